@@ -1,0 +1,31 @@
+"""How TextArena's environments and wrappers are put together."""
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import textarena
+
+# TextArena has no type annotations that could be checked.
+Env: TypeAlias = Any
+# The sender, the text (which some games get wrong) and the `ObservationType`.
+Message: TypeAlias = tuple[int, Any, Any]
+
+_GAMES_PACKAGE = "textarena.envs."
+
+
+def layers(env: Env) -> Iterator[Env]:
+    """The wrappers from the outside in, and last the game itself."""
+    while isinstance(env, textarena.Wrapper):
+        yield env
+        env = env.env
+    yield env
+
+
+def family_of_module(module: str) -> str:
+    """The folder of one of TextArena's games, such as `Othello`; else empty."""
+    return module.split(".")[2] if module.startswith(_GAMES_PACKAGE) else ""
+
+
+def family_of(game: Env) -> str:
+    """The TextArena game that an unwrapped environment is or extends; else empty."""
+    return next(filter(None, (family_of_module(c.__module__) for c in type(game).__mro__)), "")
