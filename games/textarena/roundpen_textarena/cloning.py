@@ -1,10 +1,15 @@
 """A deep copy for game states: faster than `copy.deepcopy`, and right for closures."""
 
 import copy
+import random
+import re
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable
 from enum import Enum
 from types import BuiltinFunctionType, CellType, FunctionType, MethodType, ModuleType, NoneType
 from typing import Any, TypeAlias, TypeVar, cast
+
+from textarena import Wrapper
 
 T = TypeVar("T")
 # The copies made so far, by the id of their originals, as `copy.deepcopy` keeps them.
@@ -17,13 +22,19 @@ class Immutable:
 
 
 # Grows as enumerations and `Immutable` classes are met.
-_shared: set[type] = {NoneType, bool, int, float, str, bytes, range, type}
+_shared: set[type] = {NoneType, bool, int, float, str, bytes, range, type, re.Pattern}
 _all_shared = _shared.issuperset
+
+# A game that keeps `random.choice` in an attribute must go on drawing from the global generator.
+_GLOBAL_GENERATOR = cast(BuiltinFunctionType, random.random).__self__
 
 
 def clone(value: T, memo: Memo | None = None) -> T:
-    """An independent copy, in which whatever was one object is still one object."""
-    return cast(T, _clone(value, {} if memo is None else memo))
+    """An independent copy, in which whatever was one object is still one object.
+
+    `memo` gives ready copies of some of the parts.
+    """
+    return cast(T, _clone(value, {id(_GLOBAL_GENERATOR): _GLOBAL_GENERATOR, **(memo or {})}))
 
 
 def _clone(value: Any, memo: Memo) -> Any:
@@ -36,10 +47,11 @@ def _clone(value: Any, memo: Memo) -> Any:
     return (_copiers.get(kind) or _choose_copier(kind))(value, memo)
 
 
-def _list(items: list[Any], memo: Memo) -> list[Any]:
+def _sequence(items: list[Any] | deque[Any], memo: Memo) -> list[Any] | deque[Any]:
     twin = memo[id(items)] = items.copy()
     if not _all_shared(map(type, items)):
-        twin[:] = [_clone(item, memo) for item in items]
+        twin.clear()
+        twin.extend([_clone(item, memo) for item in items])
     return twin
 
 
@@ -57,14 +69,14 @@ def _set(items: set[Any], memo: Memo) -> set[Any]:
 
 def _dict(entries: dict[Any, Any], memo: Memo) -> dict[Any, Any]:
     twin = memo[id(entries)] = entries.copy()
-    if _all_shared(map(type, entries)):
-        for key, value in entries.items():
-            if type(value) not in _shared:
-                twin[key] = _clone(value, memo)
-    else:
+    if not _all_shared(map(type, entries)):
         twin.clear()
         for key, value in entries.items():
             twin[_clone(key, memo)] = _clone(value, memo)
+    elif not _all_shared(map(type, entries.values())):
+        for key, value in entries.items():
+            if type(value) not in _shared:
+                twin[key] = _clone(value, memo)
     return twin
 
 
@@ -113,10 +125,13 @@ def _same(value: Any, _memo: Memo) -> Any:
 
 
 _copiers: dict[type, Copier] = {
-    list: _list,
+    list: _sequence,
+    deque: _sequence,
     tuple: _tuple,
     set: _set,
     dict: _dict,
+    defaultdict: _dict,
+    Counter: _dict,
     MethodType: _method,
     BuiltinFunctionType: _builtin,
     FunctionType: _function,
@@ -140,8 +155,8 @@ def _choose_copier(kind: type) -> Copier:
         copier = _same
     elif (kind.__module__, kind.__name__) == ("chess", "Board"):
         copier = _chess_board
-    # TextArena's wrappers define a `__deepcopy__` that calls constructors, some of them wrongly.
-    elif _is_plain(kind) or any(base.__module__ == "textarena.core" for base in kind.__mro__):
+    # The `__deepcopy__` of TextArena's wrappers fails for those that take arguments.
+    elif _is_plain(kind) or issubclass(kind, Wrapper):
         copier = _instance
     else:
         copier = copy.deepcopy

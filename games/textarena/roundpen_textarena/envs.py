@@ -1,6 +1,5 @@
 """How TextArena's environments and wrappers are put together."""
 
-from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import textarena
@@ -13,12 +12,12 @@ Message: TypeAlias = tuple[int, Any, Any]
 _GAMES_PACKAGE = "textarena.envs."
 
 
-def layers(env: Env) -> Iterator[Env]:
+def layers(env: Env) -> list[Env]:
     """The wrappers from the outside in, and last the game itself."""
-    while isinstance(env, textarena.Wrapper):
-        yield env
-        env = env.env
-    yield env
+    found = [env]
+    while isinstance(found[-1], textarena.Wrapper):
+        found.append(found[-1].env)
+    return found
 
 
 def family_of_module(module: str) -> str:

@@ -6,6 +6,9 @@ from textarena import GAME_ID, ObservationType
 
 from .envs import Message
 
+_PROMPT = ObservationType.PROMPT
+_PLAYER_ACTION = ObservationType.PLAYER_ACTION
+
 _LABELS = (
     "Available Moves:",
     "Available Actions:",
@@ -20,39 +23,38 @@ _LABELS = (
     "No valid moves \N{EN DASH}",
 )
 _HINT = re.compile(f"(?:{'|'.join(map(re.escape, _LABELS))})(.*)")
+# Blank space, and the bullet that UltimateTexasHoldem uses.
+_LEAD_IN = " \n\N{DIRECT HIT}"
 
 # In any other prompt the same words introduce the rules.
 _HINTS_IN_PROMPT = frozenset({"Santorini", "UltimateTexasHoldem"})
 
 
 def strip(text: str) -> str:
-    """The text without its hints and the blank space that leads up to them."""
-    *before_hints, rest = _HINT.split(text)[::2]
-    return "".join(part.rstrip() for part in before_hints) + rest
+    """The text without its hints and what leads up to them."""
+    while hint := _HINT.search(text):
+        text = text[: hint.start()].rstrip(_LEAD_IN) + text[hint.end() :]
+    return text
 
 
 def _may_hint(message: Message, family: str) -> bool:
     sender, text, kind = message
-    if kind is ObservationType.PROMPT:
+    if kind is _PROMPT:
         return family in _HINTS_IN_PROMPT
-    return sender == GAME_ID and kind is not ObservationType.PLAYER_ACTION and isinstance(text, str)
+    return sender == GAME_ID and kind is not _PLAYER_ACTION and isinstance(text, str)
 
 
 def without_hints(messages: list[Message], family: str) -> list[Message]:
-    """The messages as a player without hints gets them. One that is only a hint is dropped."""
-    kept = []
-    for message in messages:
-        sender, text, kind = message
-        if not (_may_hint(message, family) and _HINT.search(text)):
-            kept.append(message)
-        elif rest := strip(text):
-            kept.append((sender, rest, kind))
-    return kept
+    """The messages without hints. One that was only a hint stays, to replace an older board."""
+    return [
+        (message[0], strip(message[1]), message[2]) if _may_hint(message, family) else message
+        for message in messages
+    ]
 
 
-def latest(messages: list[Message], family: str) -> str | None:
-    """What the last hint among the messages lists."""
+def latest(messages: list[Message], family: str) -> str:
+    """What the last hint among the messages lists; empty if there is none."""
     for message in reversed(messages):
         if _may_hint(message, family) and (hint := _HINT.search(message[1])):
             return hint[1]
-    return None
+    return ""

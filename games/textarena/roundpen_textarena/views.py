@@ -21,16 +21,16 @@ class View(Immutable, ABC):
     """What one player has seen so far."""
 
     @abstractmethod
-    def after(self, messages: list[Message], roles: dict[int, str]) -> Self:
-        """The view once these messages have arrived. `roles` names their senders."""
+    def after(self, messages: list[Message], game: Env) -> Self:
+        """The view once these messages have arrived."""
 
     @abstractmethod
     def text(self) -> str:
         """The observation."""
 
 
-def _sender_name(sender: int, roles: dict[int, str]) -> str:
-    return "GAME" if sender == GAME_ID else roles.get(sender, f"Player {sender}")
+def _sender_name(sender: int, game: Env) -> object:
+    return "GAME" if sender == GAME_ID else game.state.role_mapping.get(sender, f"Player {sender}")
 
 
 class _Transcript(View):
@@ -39,8 +39,8 @@ class _Transcript(View):
     def __init__(self, history: str = "") -> None:
         self._history = history
 
-    def after(self, messages: list[Message], roles: dict[int, str]) -> Self:
-        lines = [f"\n[{_sender_name(sender, roles)}] {text}" for sender, text, _ in messages]
+    def after(self, messages: list[Message], game: Env) -> Self:
+        lines = [f"\n[{_sender_name(sender, game)}] {text}" for sender, text, _ in messages]
         return type(self)(self._history + "".join(lines))
 
     def text(self) -> str:
@@ -50,7 +50,7 @@ class _Transcript(View):
 class _News(_Transcript):
     """The game's own messages."""
 
-    def after(self, messages: list[Message], roles: dict[int, str]) -> Self:
+    def after(self, messages: list[Message], game: Env) -> Self:
         lines = [f"\n {text}" for _, text, kind in messages if kind not in _NOT_NEWS]
         return type(self)(self._history + "".join(lines))
 
@@ -62,7 +62,7 @@ class _Board(View):
         self._prompt = prompt
         self._board = board
 
-    def after(self, messages: list[Message], roles: dict[int, str]) -> Self:
+    def after(self, messages: list[Message], game: Env) -> Self:
         prompt, board = self._prompt, self._board
         for _, text, kind in messages:
             if kind is _BOARD:
@@ -83,7 +83,7 @@ class _NewsAndBoard(View):
         self._news = news
         self._board = board
 
-    def after(self, messages: list[Message], roles: dict[int, str]) -> Self:
+    def after(self, messages: list[Message], game: Env) -> Self:
         prompt, news, board = self._prompt, self._news, self._board
         for _, text, kind in messages:
             if kind is _BOARD:
@@ -104,17 +104,36 @@ class _TranscriptAndBoard(View):
     def __init__(self, earlier: str = "", board: str = "", later: str = "") -> None:
         self._parts = (earlier, board, later)
 
-    def after(self, messages: list[Message], roles: dict[int, str]) -> Self:
+    def after(self, messages: list[Message], game: Env) -> Self:
         earlier, board, later = self._parts
         for sender, text, kind in messages:
             if kind is _BOARD:
                 earlier, board, later = earlier + later, f"\n{text}", ""
             else:
-                later += f"\n[{_sender_name(sender, roles)}]\t{text}"
+                later += f"\n[{_sender_name(sender, game)}]\t{text}"
         return type(self)(earlier, board, later)
 
     def text(self) -> str:
         return "".join(self._parts)
+
+
+class _Wrapped(View):
+    """What wrappers of any other kind make of the messages. It works on copies of them."""
+
+    def __init__(self, player: int, inside_out: list[Env], text: str = "") -> None:
+        self._player = player
+        self._wrappers = inside_out
+        self._text = text
+
+    def after(self, messages: list[Message], game: Env) -> Self:
+        copies = [clone(wrapper, {id(wrapper.env): game}) for wrapper in self._wrappers]
+        observation: object = list(messages)
+        for wrapper in copies:
+            observation = wrapper.observation(self._player, observation)
+        return type(self)(self._player, copies, str(observation))
+
+    def text(self) -> str:
+        return self._text
 
 
 _VIEWS: dict[tuple[type, ...], View] = {
@@ -128,6 +147,8 @@ _VIEWS: dict[tuple[type, ...], View] = {
 }
 
 
-def blank_view(layers: list[Env]) -> View:
-    """The view that stands for an environment's observation wrappers, before any message."""
-    return _VIEWS[tuple(type(layer) for layer in layers if isinstance(layer, ObservationWrapper))]
+def blank_views(layers: list[Env], players: int) -> list[View]:
+    """Each player's view through an environment's wrappers, before any message."""
+    inside_out = [layer for layer in reversed(layers) if isinstance(layer, ObservationWrapper)]
+    known = _VIEWS.get(tuple(map(type, inside_out)))
+    return [known or _Wrapped(player, inside_out) for player in range(players)]
