@@ -1,0 +1,116 @@
+"""The `game-interpreter` world: TextArena's games, or the one in a loaded source file."""
+
+import functools
+import random
+from collections.abc import Callable
+from typing import Any
+
+from componentize_py_types import Err, Ok
+from wit_world.exports import environment as wit
+
+from roundpen_guest import BadOption, Game, IllegalAction
+from roundpen_runtime import faults, snapshot
+from roundpen_runtime.script import Script
+from roundpen_textarena.preload import preload
+
+snapshot.import_standard_library()
+preload()
+
+# These need TextArena to be importable, which it now is.
+from roundpen_runtime.game_file import open_game_file  # noqa: E402
+from roundpen_textarena.catalog import open_game  # noqa: E402
+
+_script: Script | None = None
+_game: Game
+_slots: dict[int, tuple[Game, tuple[Any, ...]]] = {}
+
+
+def _reporting[**P, R](function: Callable[P, R]) -> Callable[P, R]:
+    @functools.wraps(function)
+    def report(*arguments: P.args, **keywords: P.kwargs) -> R:
+        try:
+            return function(*arguments, **keywords)
+        except BaseException as error:
+            raise faults.from_exception(error) from None
+
+    return report
+
+
+def _turn() -> Any:
+    player = _game.player()
+    if not isinstance(player, int) or not 0 <= player < _game.players:
+        raise faults.bad_return("player", player, f"a number from 0 to {_game.players - 1}")
+    return wit.Turn(player, faults.text("observe", _game.observe(player)))
+
+
+class Source:
+    def load(self, name: str, text: str) -> None:
+        global _script
+        _script = Script(name, text)
+
+
+class Environment:
+    @_reporting
+    def configure(self, settings: Any) -> Any:
+        global _game
+        options = dict(settings.options)
+        try:
+            if _script is None:
+                _game = open_game(settings.id, options, settings.keep_hints)
+            else:
+                _game = open_game_file(_script.run("game"), options, settings.keep_hints)
+        except BadOption as error:
+            return Err(str(error))
+        if not isinstance(_game.players, int) or not 0 < _game.players < 1 << 32:
+            raise faults.bad_return("players", _game.players, "a positive int")
+        lowest, highest = map(float, _game.reward_range)
+        name, rules = faults.text("name", _game.name), faults.text("rules", _game.rules)
+        return Ok(wit.Description(name, rules, _game.players, lowest, highest))
+
+    @_reporting
+    def reset(self, seed: int) -> Any:
+        _slots.clear()
+        random.seed(seed)
+        _game.reset(seed)
+        return _turn()
+
+    @_reporting
+    def step(self, action: str) -> Any:
+        try:
+            ending = _game.step(action)
+        except IllegalAction as illegal:
+            reason = faults.text("IllegalAction", str(illegal.reason))
+            return wit.Outcome_Illegal(wit.Rejection(reason, bool(illegal.hidden)))
+        if ending is None:
+            return wit.Outcome_Next(_turn())
+        rewards = [float(reward) for reward in ending.rewards]
+        return wit.Outcome_Over(wit.Ending(rewards, faults.text("Ending", ending.reason)))
+
+    @_reporting
+    def observe(self, player: int) -> str:
+        return faults.text("observe", _game.observe(player))
+
+    @_reporting
+    def legal_actions(self) -> list[str] | None:
+        actions = _game.legal_actions()
+        return None if actions is None else faults.texts("legal_actions", actions)
+
+    @_reporting
+    def save(self, slot: int) -> bool:
+        copy = _game.copy()
+        if copy is not None:
+            _slots[slot] = (copy, random.getstate())
+        return copy is not None
+
+    @_reporting
+    def restore(self, slot: int) -> None:
+        global _game
+        saved, generator = _slots[slot]
+        copy = saved.copy()
+        if copy is None:
+            raise faults.bad_return("copy", copy, "a game, as it did before")
+        _game = copy
+        random.setstate(generator)
+
+
+snapshot.seal()

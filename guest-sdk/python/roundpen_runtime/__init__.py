@@ -1,0 +1,1 @@
+"""The trusted code inside the two interpreter components."""

@@ -1,0 +1,104 @@
+"""Failures of the author's code, in words that it can be repaired from."""
+
+import linecache
+import reprlib
+import sys
+import traceback
+
+from componentize_py_types import Err
+from wit_world.imports.faults import Fault, FaultKind
+
+# Less than the smallest return size that the host allows, at four bytes a character.
+_MAX_MESSAGE = 4000
+_MAX_FRAMES = 12
+_AVAILABLE = (
+    "Only Python 3.14's standard library is available (re, math, random, itertools, functools, "
+    "collections, heapq, dataclasses, json and so on), without the parts that need files, "
+    "threads, a network or ctypes. There is no numpy, nor any other package."
+)
+
+_sources: dict[str, str] = {}
+
+
+def remember_source(name: str, text: str) -> None:
+    _sources[name] = text
+
+
+def from_compiling(error: BaseException) -> BaseException:
+    return _fault(FaultKind.COMPILE_ERROR, "".join(traceback.format_exception_only(error)))
+
+
+def from_exception(error: BaseException) -> BaseException:
+    """What to raise to the host for an exception that escaped the author's code."""
+    if isinstance(error, Err):
+        return error
+    kind = FaultKind.EXCEPTION
+    if isinstance(error, MemoryError):
+        kind = FaultKind.OUT_OF_MEMORY
+        traceback.clear_frames(error.__traceback__)
+    elif isinstance(error, RecursionError):
+        kind = FaultKind.STACK_OVERFLOW
+    elif isinstance(error, ModuleNotFoundError):
+        error.add_note(_AVAILABLE)
+    _cache_source_lines()
+    report = traceback.TracebackException.from_exception(error)
+    report.stack = _without_runtime(report.stack)
+    return _fault(kind, "".join(report.format()))
+
+
+def bad_return(function: str, value: object, expected: str) -> BaseException:
+    found = f"{reprlib.repr(value)} ({type(value).__name__})"
+    return _fault(FaultKind.BAD_RETURN, f"{function} returned {found}, but must return {expected}")
+
+
+def absent(message: str) -> BaseException:
+    return _fault(FaultKind.COMPILE_ERROR, message)
+
+
+def text(function: str, value: object) -> str:
+    """The value, if it can cross to the host as a string. Anything else would be a bare trap."""
+    if not isinstance(value, str):
+        raise bad_return(function, value, "a str")
+    if not str.isascii(value):
+        try:
+            str.encode(value)
+        except UnicodeEncodeError:
+            raise bad_return(function, value, "a str without lone surrogates") from None
+    return value
+
+
+def texts(function: str, values: object) -> list[str]:
+    if not isinstance(values, list | tuple) or not all(isinstance(v, str) for v in values):
+        raise bad_return(function, values, "a list of str")
+    return [text(function, value) for value in values]
+
+
+def current_stack() -> str:
+    """Called by the host, as `sys.roundpen_stack`, on top of code that it has stopped."""
+    sys.setrecursionlimit(1 << 30)
+    _cache_source_lines()
+    stack = _without_runtime(traceback.extract_stack(limit=_MAX_FRAMES))
+    return "".join(["Traceback (most recent call last):\n", *stack.format()]) if stack else ""
+
+
+def _cache_source_lines() -> None:
+    for name, source in _sources.items():
+        # No modification time, so that linecache never looks for the file.
+        linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
+
+
+def _without_runtime(stack: traceback.StackSummary) -> traceback.StackSummary:
+    ours = ("/roundpen_runtime/", "_interpreter.py")
+    frames = [frame for frame in stack if not any(part in frame.filename for part in ours)]
+    return traceback.StackSummary.from_list(frames)
+
+
+def _fault(kind: FaultKind, message: str) -> BaseException:
+    if len(message) > _MAX_MESSAGE:
+        half = _MAX_MESSAGE // 2
+        message = f"{message[:half]}\n[...]\n{message[-half:]}"
+    error: BaseException = Err(Fault(kind, message.encode(errors="backslashreplace").decode()))
+    return error
+
+
+vars(sys)["roundpen_stack"] = current_stack

@@ -1,0 +1,37 @@
+"""The author's source: compiled once, and run in a new namespace as often as needed."""
+
+import gc
+import sys
+from types import ModuleType
+from typing import Any
+
+from roundpen_runtime import faults
+
+_RECURSION_LIMIT = sys.getrecursionlimit()
+
+
+class Script:
+    def __init__(self, name: str, text: str) -> None:
+        faults.remember_source(name, text)
+        self._file = name
+        try:
+            self._code = compile(text, name, "exec", dont_inherit=True)
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            raise faults.from_compiling(error) from None
+        self._module: ModuleType | None = None
+
+    def forget(self) -> None:
+        """Free all that the last run made, so that it does not count against the next."""
+        if self._module is not None:
+            vars(self._module).clear()
+            gc.collect()
+            gc.enable()
+            sys.setrecursionlimit(_RECURSION_LIMIT)
+
+    def run(self, module_name: str) -> dict[str, Any]:
+        """Run the top level, and return its globals."""
+        # dataclasses and pickle look a class's module up by name.
+        self._module = sys.modules[module_name] = ModuleType(module_name)
+        self._module.__file__ = self._file
+        exec(self._code, vars(self._module))
+        return vars(self._module)

@@ -1,0 +1,143 @@
+//! Puts a module's plain functions behind the `harness` world.
+
+pub use bindings::exports::roundpen::guest::{lifecycle, rules, strategy};
+pub use bindings::roundpen::guest::faults::{Fault, FaultKind};
+
+pub mod bindings {
+    wit_bindgen::generate!({
+        path: "../../wit",
+        world: "harness",
+        pub_export_macro: true,
+        export_macro_name: "export_harness_world",
+        default_bindings_module: "$crate::harness_export::bindings",
+        runtime_path: "wit_bindgen::rt",
+    });
+}
+
+pub type Chooser<'a> = &'a dyn Fn(&str) -> String;
+pub type Checker<'a> = &'a dyn Fn(&str, &str) -> bool;
+pub type Lister<'a> = &'a dyn Fn(&str) -> Vec<String>;
+
+/// Whatever the author gave a name of the contract to. Its inherent methods exist only
+/// where the signature fits; elsewhere the call falls through to [`Absent`].
+pub struct Named<'a, T>(pub &'a T);
+
+impl<'a, T: Fn(&str) -> String> Named<'a, T> {
+    pub fn chooser(self) -> Option<Chooser<'a>> {
+        Some(self.0)
+    }
+}
+
+impl<'a, T: Fn(&str, &str) -> bool> Named<'a, T> {
+    pub fn checker(self) -> Option<Checker<'a>> {
+        Some(self.0)
+    }
+}
+
+impl<'a, T: Fn(&str) -> Vec<String>> Named<'a, T> {
+    pub fn lister(self) -> Option<Lister<'a>> {
+        Some(self.0)
+    }
+}
+
+pub trait Absent: Sized {
+    fn chooser(self) -> Option<Chooser<'static>> {
+        None
+    }
+
+    fn checker(self) -> Option<Checker<'static>> {
+        None
+    }
+
+    fn lister(self) -> Option<Lister<'static>> {
+        None
+    }
+}
+
+impl<T> Absent for Named<'_, T> {}
+
+pub fn absent() -> Fault {
+    Fault { kind: FaultKind::CompileError, message: "the harness has no such function".into() }
+}
+
+/// Makes this crate a harness component, from the functions of the calling module:
+///
+/// ```text
+/// fn propose_action(board: &str) -> String
+/// fn is_legal_action(board: &str, action: &str) -> bool
+/// fn legal_actions(board: &str) -> Vec<String>
+/// fn policy(board: &str) -> String
+/// ```
+///
+/// A name that is missing, or has another signature, counts as absent.
+#[macro_export]
+macro_rules! export_harness {
+    () => {
+        #[cfg(target_arch = "wasm32")]
+        mod __roundpen {
+            use $crate::harness_export::{self as sdk, Absent as _, Fault, lifecycle::Functions};
+
+            // The author's own items hide these wherever `named!` imports them.
+            fn propose_action() {}
+            fn is_legal_action() {}
+            fn legal_actions() {}
+            fn policy() {}
+
+            macro_rules! named {
+                ($name:ident) => {
+                    sdk::Named({
+                        #[allow(unused_imports)]
+                        use super::*;
+                        &$name
+                    })
+                };
+            }
+
+            struct Exported;
+
+            impl sdk::lifecycle::Guest for Exported {
+                fn start(_seed: u64) -> Result<Functions, Fault> {
+                    // SAFETY: between calls nothing is borrowed, and this one has not allocated.
+                    unsafe { $crate::rewind::rewind() };
+                    let mut has = Functions::empty();
+                    has.set(Functions::PROPOSE_ACTION, named!(propose_action).chooser().is_some());
+                    has.set(
+                        Functions::IS_LEGAL_ACTION,
+                        named!(is_legal_action).checker().is_some(),
+                    );
+                    has.set(Functions::LEGAL_ACTIONS, named!(legal_actions).lister().is_some());
+                    has.set(Functions::POLICY, named!(policy).chooser().is_some());
+                    Ok(has)
+                }
+            }
+
+            impl sdk::rules::Guest for Exported {
+                fn propose_action(board: String) -> Result<String, Fault> {
+                    Ok(named!(propose_action).chooser().ok_or_else(sdk::absent)?(&board))
+                }
+
+                fn is_legal_action(board: String, action: String) -> Result<bool, Fault> {
+                    Ok(named!(is_legal_action).checker().ok_or_else(sdk::absent)?(&board, &action))
+                }
+
+                fn legal_actions(board: String) -> Result<Vec<String>, Fault> {
+                    Ok(named!(legal_actions).lister().ok_or_else(sdk::absent)?(&board))
+                }
+            }
+
+            impl sdk::strategy::Guest for Exported {
+                fn policy(board: String) -> Result<String, Fault> {
+                    Ok(named!(policy).chooser().ok_or_else(sdk::absent)?(&board))
+                }
+            }
+
+            /// Replaces the C library's, so that the heap is rewound with the statics.
+            #[unsafe(no_mangle)]
+            extern "C" fn sbrk(bytes: isize) -> usize {
+                $crate::rewind::sbrk(bytes)
+            }
+
+            sdk::bindings::export_harness_world!(Exported);
+        }
+    };
+}

@@ -1,0 +1,20 @@
+//! What Roundpen's Rust harnesses and games build on.
+//!
+//! Build a `cdylib` for `wasm32-wasip2` that calls [`export_game!`] or [`export_harness!`].
+//! A harness in one file needs neither: Roundpen adds the call.
+#![warn(missing_docs)]
+
+mod action;
+mod game;
+#[doc(hidden)]
+pub mod game_export;
+#[doc(hidden)]
+pub mod harness_export;
+mod options;
+#[doc(hidden)]
+#[cfg(target_arch = "wasm32")]
+pub mod rewind;
+
+pub use action::{find_action, numbers};
+pub use game::{Description, Ending, Game, Rejection};
+pub use options::Options;

@@ -1,0 +1,41 @@
+use std::fmt::Display;
+use std::str::FromStr;
+
+/// The user's `--game-option KEY=VALUE` pairs. A key that the game never asks for is an error.
+#[derive(Debug, Default)]
+pub struct Options {
+    given: Vec<(String, String)>,
+    known: Vec<&'static str>,
+}
+
+impl Options {
+    /// Options from pairs. Of two with the same key, the later wins.
+    pub fn new(given: Vec<(String, String)>) -> Self {
+        Self { given, known: Vec::new() }
+    }
+
+    /// The value of `key`, or `default` if the user gave none.
+    pub fn get<T: FromStr<Err: Display>>(
+        &mut self,
+        key: &'static str,
+        default: T,
+    ) -> Result<T, String> {
+        self.known.push(key);
+        match self.given.iter().rfind(|(given, _)| given == key) {
+            Some((_, value)) => value.parse().map_err(|error| format!("{key}={value}: {error}")),
+            None => Ok(default),
+        }
+    }
+
+    pub(crate) fn refuse_unknown(&self) -> Result<(), String> {
+        match self.given.iter().find(|(key, _)| !self.known.contains(&key.as_str())) {
+            None => Ok(()),
+            Some((key, _)) if self.known.is_empty() => {
+                Err(format!("there is no option `{key}`; this game has none"))
+            }
+            Some((key, _)) => {
+                Err(format!("there is no option `{key}`; this game has {}", self.known.join(", ")))
+            }
+        }
+    }
+}

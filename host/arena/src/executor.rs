@@ -1,0 +1,58 @@
+use roundpen_compile::{Cache, Compiler, Role, Source, Worker};
+use roundpen_sandbox::{Error, HostError, Sandbox};
+
+use crate::{Blame, Game, GameSpec, Harness, Plan, Report, evaluate};
+
+/// Compiles harnesses and games. Make one for the process, and share it between threads.
+pub struct Executor {
+    compiler: Compiler,
+}
+
+impl Executor {
+    /// An executor with the user's cache and the default stack. It sets up nothing until needed.
+    pub fn new(worker: Worker) -> Result<Self, HostError> {
+        let sandbox = Sandbox::new(Sandbox::DEFAULT_STACK)?;
+        Ok(Self::with(Compiler::new(sandbox, Cache::for_user()?, worker)))
+    }
+
+    /// An executor with a sandbox and a cache of your choice.
+    pub fn with(compiler: Compiler) -> Self {
+        Self { compiler }
+    }
+
+    /// The compiler, for setting things up ahead of time.
+    pub fn compiler(&self) -> &Compiler {
+        &self.compiler
+    }
+
+    /// Compiles a game, and has it check its settings.
+    pub fn game(&self, spec: &GameSpec) -> Result<Game, Error> {
+        Game::open(&self.compiler, spec)
+    }
+
+    /// Compiles a harness. A Python syntax error shows only when a [`Player`](crate::Player) starts.
+    pub fn harness(&self, source: &Source) -> Result<Harness, Error> {
+        Ok(Harness::new(self.compiler.compile(source, Role::Harness)?)?)
+    }
+
+    /// Compiles and evaluates a harness. One that does not compile gets a report too.
+    pub fn evaluate(&self, source: &Source, game: &Game, plan: &Plan) -> Result<Report, HostError> {
+        self.evaluate_with_progress(source, game, plan, &|_| {})
+    }
+
+    /// As [`Executor::evaluate`], with the `progress` of [`evaluate`](fn@evaluate).
+    pub fn evaluate_with_progress(
+        &self,
+        source: &Source,
+        game: &Game,
+        plan: &Plan,
+        progress: &(dyn Fn(u64) + Sync),
+    ) -> Result<Report, HostError> {
+        plan.validate()?;
+        match self.harness(source) {
+            Ok(harness) => evaluate(&harness, game, plan, progress),
+            Err(Error::Guest(fault)) => Ok(Report::of_fault(fault, Blame::Harness, plan)),
+            Err(Error::Host(error)) => Err(error),
+        }
+    }
+}

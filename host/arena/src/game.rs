@@ -1,0 +1,87 @@
+use std::sync::Arc;
+
+use roundpen_compile::{Compiler, Program};
+use roundpen_sandbox::{Error, Fault, FaultKind, HostError};
+
+use crate::bindings::environment;
+use crate::running::{FuelUse, Running, wrong_world};
+use crate::{Description, GameSpec};
+
+/// Each player takes an instance from a pool of at least 128.
+const MAX_PLAYERS: u32 = 64;
+
+/// A compiled game whose settings it has accepted. Cheap to clone.
+#[derive(Clone)]
+pub struct Game(Arc<(CompiledGame, Description)>);
+
+pub(crate) struct CompiledGame {
+    pub program: Program,
+    pub capacity: usize,
+    spec: GameSpec,
+    exports: environment::GuestIndices,
+}
+
+impl Game {
+    pub(crate) fn open(compiler: &Compiler, spec: &GameSpec) -> Result<Self, Error> {
+        let program = spec.compile(compiler)?;
+        let exports = environment::GuestIndices::new(program.guest.linked()).map_err(|error| {
+            let missing = format!(
+                "roundpen:guest/environment@0.1.0 ({error}), which in Rust comes from \
+                 `roundpen_guest::export_game!(YourGame);`"
+            );
+            wrong_world(&program, "game", &missing)
+        })?;
+        let capacity = compiler.sandbox().capacity();
+        let compiled = CompiledGame { program, capacity, spec: spec.clone(), exports };
+        let (_, description) = compiled.instantiate(&mut FuelUse::default())?;
+        check(&description)?;
+        Ok(Self(Arc::new((compiled, description))))
+    }
+
+    /// What the game says of itself.
+    pub fn description(&self) -> &Description {
+        &self.0.1
+    }
+
+    pub(crate) fn compiled(&self) -> &CompiledGame {
+        &self.0.0
+    }
+}
+
+impl CompiledGame {
+    pub fn instantiate(
+        &self,
+        fuel: &mut FuelUse,
+    ) -> Result<(Running<environment::Guest>, Description), Error> {
+        let Self { program, spec, exports, .. } = self;
+        let mut running = Running::new(
+            program,
+            &spec.limits,
+            0,
+            spec.data.as_deref(),
+            fuel,
+            |store, instance| exports.load(store, instance),
+        )?;
+        let settings = environment::Settings {
+            id: spec.id().to_owned(),
+            options: spec.options.clone(),
+            keep_hints: spec.keep_hints,
+        };
+        let verdict = running.call(program, "configure", fuel, async |game, store| {
+            game.call_configure(store, &settings).await
+        })?;
+        Ok((running, verdict.map_err(|why| HostError::because(&spec.name, why))?))
+    }
+}
+
+fn check(description: &Description) -> Result<(), Fault> {
+    let &Description { players, min_reward, max_reward, .. } = description;
+    let problem = if !(1..=MAX_PLAYERS).contains(&players) {
+        format!("the game has {players} players; it must have from 1 to {MAX_PLAYERS}")
+    } else if !((max_reward - min_reward).is_finite() && min_reward < max_reward) {
+        format!("the game's rewards run from {min_reward} to {max_reward}, which is no range")
+    } else {
+        return Ok(());
+    };
+    Err(Fault::new(FaultKind::BadReturn, problem))
+}

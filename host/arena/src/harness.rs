@@ -1,0 +1,44 @@
+use std::sync::Arc;
+
+use roundpen_compile::Program;
+use roundpen_sandbox::Fault;
+
+use crate::bindings::{lifecycle, rules, strategy};
+use crate::running::wrong_world;
+
+/// A compiled harness or policy. Cheap to clone.
+#[derive(Clone)]
+pub struct Harness(pub(crate) Arc<CompiledHarness>);
+
+pub(crate) struct CompiledHarness {
+    pub program: Program,
+    pub lifecycle: lifecycle::GuestIndices,
+    pub rules: Option<rules::GuestIndices>,
+    pub strategy: Option<strategy::GuestIndices>,
+}
+
+impl Harness {
+    pub(crate) fn new(program: Program) -> Result<Self, Fault> {
+        const LIFECYCLE: &str = "roundpen:guest/lifecycle@0.1.0 (start)";
+        const PLAY: &str = "roundpen:guest/rules@0.1.0 (propose-action, is-legal-action, \
+            legal-actions) or roundpen:guest/strategy@0.1.0 (policy)";
+        let linked = program.guest.linked();
+        let rules = rules::GuestIndices::new(linked).ok();
+        let strategy = strategy::GuestIndices::new(linked).ok();
+        let missing =
+            match (lifecycle::GuestIndices::new(linked), rules.is_some() || strategy.is_some()) {
+                (Ok(lifecycle), true) => {
+                    return Ok(Self(Arc::new(CompiledHarness {
+                        program,
+                        lifecycle,
+                        rules,
+                        strategy,
+                    })));
+                }
+                (Ok(_), false) => PLAY.to_owned(),
+                (Err(_), true) => LIFECYCLE.to_owned(),
+                (Err(_), false) => format!("{LIFECYCLE}, and {PLAY}"),
+            };
+        Err(wrong_world(&program, "harness", &missing))
+    }
+}

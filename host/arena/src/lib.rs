@@ -1,0 +1,46 @@
+//! Plays sandboxed harnesses on sandboxed games. This is the crate to embed.
+//!
+//! ```no_run
+//! use roundpen_arena::{Executor, GameSpec, Plan, Source, Worker};
+//!
+//! fn main() -> Result<(), Box<dyn std::error::Error>> {
+//!     let executor = Executor::new(Worker::this_program()?)?;
+//!     let game = executor.game(&GameSpec::new("textarena:Othello-v0-train"))?;
+//!     let report = executor.evaluate(&Source::read("othello.py")?, &game, &Plan::default())?;
+//!     println!("{} of {} actions were legal", report.legal_steps, report.steps);
+//!     Ok(())
+//! }
+//! ```
+//!
+//! Whatever a harness does wrong is a [`Failure`] in the [`Report`]. An `Err` means that
+//! the job could not be done. To write a loop of your own, use [`Player`] and [`Table`].
+
+mod bindings;
+mod evaluate;
+mod executor;
+mod game;
+mod game_spec;
+mod harness;
+mod plan;
+mod player;
+mod report;
+mod rollout;
+mod running;
+mod table;
+mod tally;
+
+pub use bindings::{Description, Ending, Outcome, Rejection, Turn};
+pub use evaluate::evaluate;
+pub use executor::Executor;
+pub use game::Game;
+pub use game_spec::GameSpec;
+pub use harness::Harness;
+pub use plan::{Mode, Plan};
+pub use player::Player;
+pub use report::{Blame, Checker, End, Episode, Failure, FailureKind, Interpreters, Move, Report};
+pub use roundpen_compile::{Cache, Compiler, Language, Role, Source, Worker};
+pub use roundpen_sandbox::{
+    Error, FUEL_PER_SECOND, Fault, FaultKind, HostError, Limits, Sandbox, clip,
+};
+pub use running::FuelUse;
+pub use table::Table;

@@ -1,0 +1,123 @@
+use std::fmt;
+use std::str::FromStr;
+
+use roundpen_sandbox::{HostError, Limits};
+use serde::Serialize;
+
+/// What a harness is for, and so which of its functions are called and how it is scored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mode {
+    /// It checks a model's actions. `propose_action` plays.
+    #[default]
+    Verifier,
+    /// It lists actions for a model to rank. A seeded pick from `legal_actions` plays,
+    /// or `propose_action` where the list is empty.
+    Filter,
+    /// It plays by itself, with `policy` or else `propose_action`.
+    Policy,
+}
+
+impl fmt::Display for Mode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl FromStr for Mode {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let mut modes = [Self::Verifier, Self::Filter, Self::Policy].into_iter();
+        modes.find(|mode| mode.to_string() == name).ok_or("use verifier, filter or policy".into())
+    }
+}
+
+/// How to evaluate a harness. Nothing but `seconds` in a report depends on `threads`.
+///
+/// Episode *i* has the seed `seed + i`, and belongs to rollout *i* mod `envs`.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    /// Default: verifier.
+    pub mode: Mode,
+    /// The number of rollouts. Default 10.
+    pub envs: u32,
+    /// Steps in each rollout, which ends at its first failure. With `episodes`,
+    /// steps in each episode. Default 1,000.
+    pub steps: u64,
+    /// Play exactly this many episodes instead, whatever fails.
+    pub episodes: Option<u64>,
+    /// The first episode's seed. Default 0.
+    pub seed: u64,
+    /// Default: one for each core.
+    pub threads: Option<usize>,
+    /// The harness's limits. The game's are in its [`GameSpec`](crate::GameSpec).
+    pub limits: Limits,
+    /// Whether the report lists every episode. Default false.
+    pub details: bool,
+    /// Report only the episode with this seed, move by move. The episodes before it in
+    /// its rollout are played first, so that it burns the same fuel and sees the same clock.
+    pub replay: Option<u64>,
+}
+
+impl Default for Plan {
+    fn default() -> Self {
+        Self {
+            mode: Mode::default(),
+            envs: 10,
+            steps: 1000,
+            episodes: None,
+            seed: 0,
+            threads: None,
+            limits: Limits::default(),
+            details: false,
+            replay: None,
+        }
+    }
+}
+
+impl Plan {
+    const MAX_ENVS: u32 = 100_000;
+
+    /// The units of work that progress counts up to: episodes if they are fixed, else steps.
+    pub fn work(&self) -> u64 {
+        self.episodes.unwrap_or(u64::from(self.envs).saturating_mul(self.steps))
+    }
+
+    /// Refuses a plan that cannot be carried out.
+    pub fn validate(&self) -> Result<(), HostError> {
+        self.limits.validate()?;
+        let problem = if self.work() == 0 || self.steps == 0 || self.envs == 0 {
+            "envs, steps and episodes must be at least 1".to_owned()
+        } else if self.threads == Some(0) {
+            "threads must be at least 1".to_owned()
+        } else if self.envs > Self::MAX_ENVS {
+            format!("envs can be at most {}", Self::MAX_ENVS)
+        } else if self.seed.checked_add(self.work()).is_none() {
+            "the seeds of this run would not fit in 64 bits".to_owned()
+        } else if self
+            .replay
+            .is_some_and(|seed| !(self.seed..self.seed + self.work()).contains(&seed))
+        {
+            "no episode of this run has the seed to replay".to_owned()
+        } else {
+            return Ok(());
+        };
+        Err(HostError::new(problem))
+    }
+
+    /// The rollouts that have something to play.
+    pub(crate) fn rollouts(&self) -> std::ops::Range<u64> {
+        let envs = u64::from(self.envs);
+        match self.replay {
+            Some(seed) => (seed - self.seed) % envs..(seed - self.seed) % envs + 1,
+            None => 0..envs.min(self.work()),
+        }
+    }
+
+    /// The seeds of a rollout's episodes, as far as it could get.
+    pub(crate) fn seeds(&self, rollout: u64) -> impl Iterator<Item = u64> + use<> {
+        let end = self.replay.map_or(self.seed + self.work(), |seed| seed + 1);
+        (self.seed + rollout..end).step_by(self.envs as usize)
+    }
+}

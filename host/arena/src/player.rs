@@ -1,0 +1,200 @@
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{Rng, SeedableRng};
+use roundpen_compile::Language;
+use roundpen_sandbox::{Error, Fault, FaultKind, HostError, InstanceState, Limits};
+use wasmtime::Store;
+
+use crate::bindings::{Functions, faults, lifecycle, rules, strategy};
+use crate::running::{FuelUse, Running};
+use crate::{Harness, Mode};
+
+/// Each function's signature in Python and in Rust.
+const SIGNATURES: [(Functions, &str, &str); 4] = [
+    (
+        Functions::PROPOSE_ACTION,
+        "def propose_action(board: str) -> str",
+        "pub fn propose_action(board: &str) -> String",
+    ),
+    (
+        Functions::IS_LEGAL_ACTION,
+        "def is_legal_action(board: str, action: str) -> bool",
+        "pub fn is_legal_action(board: &str, action: &str) -> bool",
+    ),
+    (
+        Functions::LEGAL_ACTIONS,
+        "def legal_actions(board: str) -> list[str]",
+        "pub fn legal_actions(board: &str) -> Vec<String>",
+    ),
+    (Functions::POLICY, "def policy(board: str) -> str", "pub fn policy(board: &str) -> String"),
+];
+
+struct Exports {
+    lifecycle: lifecycle::Guest,
+    rules: Option<rules::Guest>,
+    strategy: Option<strategy::Guest>,
+}
+
+/// A harness in one seat, with an instance of its own.
+///
+/// Call [`start`](Self::start) before each episode. After an error, nothing else
+/// works until it has been called again.
+pub struct Player {
+    harness: Harness,
+    limits: Limits,
+    running: Option<Running<Exports>>,
+    functions: Functions,
+    fuel: FuelUse,
+}
+
+impl Player {
+    /// Does no work until the first episode starts.
+    pub fn new(harness: &Harness, limits: Limits) -> Self {
+        let (harness, functions) = (harness.clone(), Functions::empty());
+        Self { harness, limits, running: None, functions, fuel: FuelUse::default() }
+    }
+
+    /// Loads the harness afresh, with randomness that derives from the episode's seed and the seat.
+    pub fn start(&mut self, episode_seed: u64, seat: u32) -> Result<(), Error> {
+        let mut seeds = Xoshiro256PlusPlus::seed_from_u64(episode_seed);
+        let seed = (0..=seat).fold(0, |_, _| seeds.next_u64());
+        let language = self.harness.0.program.language;
+        self.running.take_if(|running| match language {
+            Language::Python => false,
+            // Rewinding its memory would make it forget the handles that it holds.
+            Language::Rust => running.instance.holds_resources(),
+            // Not built by us, so not trusted to forget the last episode.
+            Language::Component => true,
+        });
+        match &mut self.running {
+            Some(running) => running.instance.reseed(seed),
+            None => self.running = Some(self.instantiate(seed)?),
+        }
+        self.functions = self.call("loading", async |exports, store| {
+            exports.lifecycle.call_start(store, seed).await
+        })?;
+        Ok(())
+    }
+
+    /// Fails, as a compile error, if the harness lacks a function that `mode` calls.
+    pub fn require(&self, mode: Mode) -> Result<(), Fault> {
+        let both = Functions::PROPOSE_ACTION | Functions::IS_LEGAL_ACTION;
+        self.require_all(match mode {
+            Mode::Verifier => both,
+            Mode::Filter => both | Functions::LEGAL_ACTIONS,
+            Mode::Policy if self.functions.contains(Functions::PROPOSE_ACTION) => {
+                Functions::empty()
+            }
+            Mode::Policy => Functions::POLICY,
+        })
+    }
+
+    /// Whether the harness has `is_legal_action`, which a policy may lack.
+    pub fn has_checker(&self) -> bool {
+        self.functions.contains(Functions::IS_LEGAL_ACTION)
+    }
+
+    /// Any action that the harness holds to be legal.
+    pub fn propose_action(&mut self, board: &str) -> Result<String, Error> {
+        self.call("propose_action", async |exports, store| match &exports.rules {
+            Some(rules) => rules.call_propose_action(store, board).await,
+            None => Ok(Err(not_exported("rules"))),
+        })
+    }
+
+    /// The harness's verdict on an action.
+    pub fn is_legal_action(&mut self, board: &str, action: &str) -> Result<bool, Error> {
+        self.call("is_legal_action", async |exports, store| match &exports.rules {
+            Some(rules) => rules.call_is_legal_action(store, board, action).await,
+            None => Ok(Err(not_exported("rules"))),
+        })
+    }
+
+    /// All actions that the harness holds to be legal.
+    pub fn legal_actions(&mut self, board: &str) -> Result<Vec<String>, Error> {
+        self.call("legal_actions", async |exports, store| match &exports.rules {
+            Some(rules) => rules.call_legal_actions(store, board).await,
+            None => Ok(Err(not_exported("rules"))),
+        })
+    }
+
+    /// The harness's best action: from `policy`, or else from `propose_action`.
+    pub fn policy(&mut self, board: &str) -> Result<String, Error> {
+        if !self.functions.contains(Functions::POLICY) {
+            return self.propose_action(board);
+        }
+        self.call("policy", async |exports, store| match &exports.strategy {
+            Some(strategy) => strategy.call_policy(store, board).await,
+            None => Ok(Err(not_exported("strategy"))),
+        })
+    }
+
+    /// The fuel that this player has burnt in all its episodes.
+    pub fn fuel(&self) -> FuelUse {
+        self.fuel
+    }
+
+    fn instantiate(&mut self, seed: u64) -> Result<Running<Exports>, Error> {
+        let harness = &*self.harness.0;
+        Running::new(
+            &harness.program,
+            &self.limits,
+            seed,
+            None,
+            &mut self.fuel,
+            |store, instance| {
+                Ok(Exports {
+                    lifecycle: harness.lifecycle.load(&mut *store, instance)?,
+                    rules: harness
+                        .rules
+                        .as_ref()
+                        .map(|it| it.load(&mut *store, instance))
+                        .transpose()?,
+                    strategy: harness
+                        .strategy
+                        .as_ref()
+                        .map(|it| it.load(store, instance))
+                        .transpose()?,
+                })
+            },
+        )
+    }
+
+    fn require_all(&self, needed: Functions) -> Result<(), Fault> {
+        if self.functions.contains(needed) {
+            return Ok(());
+        }
+        let program = &self.harness.0.program;
+        let mut message = format!("{} lacks a function that this mode calls:", program.name);
+        for (function, python, rust) in SIGNATURES {
+            if needed.contains(function) && !self.functions.contains(function) {
+                message += "\n    ";
+                message += if program.language == Language::Python { python } else { rust };
+            }
+        }
+        Err(Fault::new(FaultKind::CompileError, message))
+    }
+
+    #[inline]
+    fn call<R>(
+        &mut self,
+        name: &str,
+        call: impl AsyncFnOnce(
+            &Exports,
+            &mut Store<InstanceState>,
+        ) -> wasmtime::Result<Result<R, faults::Fault>>,
+    ) -> Result<R, Error> {
+        let Some(running) = &mut self.running else {
+            return Err(HostError::new("the player has not started an episode").into());
+        };
+        let result = running.call(&self.harness.0.program, name, &mut self.fuel, call);
+        if result.is_err() {
+            self.running = None;
+        }
+        result
+    }
+}
+
+fn not_exported(interface: &str) -> faults::Fault {
+    let message = format!("the component does not export roundpen:guest/{interface}@0.1.0");
+    faults::Fault { kind: faults::FaultKind::CompileError, message }
+}

@@ -1,0 +1,219 @@
+//! What an evaluation found. These types are also the JSON of `roundpen eval`.
+
+use std::fmt;
+
+use roundpen_sandbox::{Fault, FaultKind, Limits};
+use serde::{Serialize, Serializer};
+
+use crate::{FuelUse, Mode};
+
+/// The result of evaluating one harness on one game.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Report {
+    /// The mode that `score` belongs to.
+    pub mode: Mode,
+    /// Every action asked for, whether or not one came.
+    pub steps: u64,
+    /// Actions that the game accepted.
+    pub legal_steps: u64,
+    /// `legal_steps / steps`.
+    pub legal_rate: Option<f64>,
+    /// Episodes started.
+    pub episodes: u64,
+    /// Episodes that the game ended, with rewards.
+    pub finished_episodes: u64,
+    /// Episodes cut short by the step limit.
+    pub capped_episodes: u64,
+    /// The game's own reward for seat 0, over finished episodes.
+    pub mean_reward: Option<f64>,
+    /// The mode's heuristic, from 0 to 1.
+    pub score: f64,
+    /// Wall time in rollouts.
+    pub seconds: f64,
+    /// How `is_legal_action` fared against the game.
+    pub checker: Checker,
+    /// Fuel burnt by the harness.
+    pub fuel: FuelUse,
+    /// Fuel burnt by the game.
+    pub game_fuel: FuelUse,
+    /// The harness's limits.
+    pub limits: Limits,
+    /// The Python builds that were used.
+    pub interpreters: Interpreters,
+    /// Sorted by seed, then step. Wrong verdicts past 16 MiB of text are counted but not listed.
+    pub failures: Vec<Failure>,
+    /// Every episode in order of seed, if the plan asked for details or a replay.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub episode_details: Option<Vec<Episode>>,
+}
+
+impl Report {
+    /// Whether any failure is blamed on this side.
+    pub fn blames(&self, side: Blame) -> bool {
+        self.failures.iter().any(|failure| failure.blame == side)
+    }
+}
+
+/// The verdicts of `is_legal_action`, on played actions and on probes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Checker {
+    /// Checks beyond the played actions.
+    pub probes: u64,
+    /// Accepted, as by the game.
+    pub true_accepts: u64,
+    /// Refused, as by the game.
+    pub true_rejects: u64,
+    /// Accepted, but the game rejected it.
+    pub false_accepts: u64,
+    /// Refused, but the game accepted it.
+    pub false_rejects: u64,
+}
+
+/// The SHA-256 of each Python build in use.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Interpreters {
+    /// None unless the harness is Python source.
+    pub harness: Option<String>,
+    /// None unless the game is TextArena's or Python source.
+    pub game: Option<String>,
+}
+
+/// One thing that went wrong. Its texts come from guests: escape them before showing them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Failure {
+    /// What went wrong.
+    pub kind: FailureKind,
+    /// Whose fault it is.
+    pub blame: Blame,
+    /// A traceback, a diagnostic or the game's reason.
+    pub message: String,
+    /// The episode's seed.
+    pub seed: u64,
+    /// Counted from 0 within the episode.
+    pub step: u64,
+    /// Whose turn it was, once there was one.
+    pub player: Option<u32>,
+    /// What that player saw. The middle of one longer than 256 KiB is left out.
+    pub observation: Option<String>,
+    /// The action, if it came to one. The middle of one longer than 4 KiB is left out.
+    pub action: Option<String>,
+    /// What `is_legal_action` said of the action, if it was asked.
+    pub checker_accepted: Option<bool>,
+    /// Whether the game's rejection rested on something that the player cannot see.
+    pub hidden: bool,
+}
+
+impl Failure {
+    /// A failure before the episode's first turn.
+    pub(crate) fn at_start(kind: FailureKind, blame: Blame, message: String, seed: u64) -> Self {
+        Self {
+            kind,
+            blame,
+            message,
+            seed,
+            step: 0,
+            player: None,
+            observation: None,
+            action: None,
+            checker_accepted: None,
+            hidden: false,
+        }
+    }
+
+    pub(crate) fn of_fault(fault: Fault, blame: Blame, seed: u64) -> Self {
+        Self::at_start(FailureKind::Fault(fault.kind), blame, fault.message, seed)
+    }
+}
+
+/// The kinds of [`Failure`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FailureKind {
+    /// The code itself failed.
+    Fault(FaultKind),
+    /// The game rejected the action that the harness played.
+    IllegalAction,
+    /// The checker accepted a probe that the game rejects.
+    FalseAccept,
+    /// The checker refused an action that the game accepts.
+    FalseReject,
+}
+
+impl fmt::Display for FailureKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Fault(kind) => kind.fmt(f),
+            Self::IllegalAction => f.write_str("illegal-action"),
+            Self::FalseAccept => f.write_str("false-accept"),
+            Self::FalseReject => f.write_str("false-reject"),
+        }
+    }
+}
+
+impl Serialize for FailureKind {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// The two sides of an evaluation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Blame {
+    /// The code that plays.
+    Harness,
+    /// The code that is played.
+    Game,
+}
+
+impl fmt::Display for Blame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// One episode.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Episode {
+    /// The seed that the game was given.
+    pub seed: u64,
+    /// Actions asked for.
+    pub steps: u64,
+    /// How it ended.
+    pub ending: End,
+    /// One for each player, if it finished.
+    pub rewards: Option<Vec<f64>>,
+    /// The game's words on the ending, if it finished.
+    pub reason: Option<String>,
+    /// What was played, in a replay.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub moves: Vec<Move>,
+}
+
+/// How an episode ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum End {
+    /// The game ended it.
+    Finished,
+    /// The steps ran out.
+    Capped,
+    /// The harness or the game failed.
+    Failed,
+}
+
+impl fmt::Display for End {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// One played action.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Move {
+    /// Who played it.
+    pub player: u32,
+    /// What they saw, cut as in a [`Failure`].
+    pub observation: String,
+    /// What they played, cut as in a [`Failure`].
+    pub action: String,
+}

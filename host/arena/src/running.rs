@@ -1,0 +1,109 @@
+//! What a running harness and a running game have in common.
+
+use std::path::Path;
+
+use roundpen_compile::Program;
+use roundpen_sandbox::{Error, Fault, FaultKind, Instance, InstanceState, Limits};
+use serde::Serialize;
+use wasmtime::{Store, component};
+
+use crate::bindings::{faults, source};
+
+/// Fuel burnt over a number of calls.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct FuelUse {
+    /// By all calls together.
+    pub total: u64,
+    /// By the costliest call: the figure to compare with [`Limits::fuel`].
+    pub most_in_a_call: u64,
+}
+
+impl FuelUse {
+    pub(crate) fn add(&mut self, other: Self) {
+        self.total = self.total.saturating_add(other.total);
+        self.most_in_a_call = self.most_in_a_call.max(other.most_in_a_call);
+    }
+}
+
+pub(crate) struct Running<Exports> {
+    pub instance: Instance,
+    pub exports: Exports,
+}
+
+impl<Exports> Running<Exports> {
+    /// Instantiates a program, and hands an interpreter its script.
+    pub fn new(
+        program: &Program,
+        limits: &Limits,
+        seed: u64,
+        data: Option<&Path>,
+        fuel: &mut FuelUse,
+        find_exports: impl FnOnce(
+            &mut Store<InstanceState>,
+            &component::Instance,
+        ) -> wasmtime::Result<Exports>,
+    ) -> Result<Self, Error> {
+        let (instance, (exports, loader)) =
+            Instance::new(&program.guest, limits, seed, data, |store, instance| {
+                let find_loader = |_| {
+                    source::GuestIndices::new(program.guest.linked())?.load(&mut *store, instance)
+                };
+                let loader = program.script.as_ref().map(find_loader).transpose()?;
+                Ok((find_exports(store, instance)?, loader))
+            })?;
+        let mut running = Self { instance, exports };
+        if let Some((loader, text)) = loader.zip(program.script.as_ref()) {
+            running.call(program, "compiling", fuel, async |_, store| {
+                loader.call_load(store, &program.name, text).await
+            })?;
+        }
+        Ok(running)
+    }
+
+    /// Makes one call, and treats a fault that the guest reports like one that the host finds.
+    #[inline]
+    pub fn call<R>(
+        &mut self,
+        program: &Program,
+        name: &str,
+        fuel: &mut FuelUse,
+        call: impl AsyncFnOnce(
+            &Exports,
+            &mut Store<InstanceState>,
+        ) -> wasmtime::Result<Result<R, faults::Fault>>,
+    ) -> Result<R, Error> {
+        let result = self.instance.call(name, async |store| call(&self.exports, store).await);
+        let burnt = self.instance.last_fuel();
+        fuel.add(FuelUse { total: burnt, most_in_a_call: burnt });
+        let error = match result {
+            Ok(Ok(value)) => return Ok(value),
+            Ok(Err(fault)) => self.instance.reported(name, kind_of(fault.kind), &fault.message),
+            Err(error) => error,
+        };
+        Err(match error {
+            Error::Guest(fault) => {
+                Fault::new(fault.kind, program.with_file_name(&fault.message)).into()
+            }
+            host => host,
+        })
+    }
+}
+
+fn kind_of(reported: faults::FaultKind) -> FaultKind {
+    match reported {
+        faults::FaultKind::CompileError => FaultKind::CompileError,
+        faults::FaultKind::Exception => FaultKind::Exception,
+        faults::FaultKind::BadReturn => FaultKind::BadReturn,
+        faults::FaultKind::OutOfMemory => FaultKind::OutOfMemory,
+        faults::FaultKind::StackOverflow => FaultKind::StackOverflow,
+    }
+}
+
+/// The fault of a component that is not of the world that it was given as.
+pub(crate) fn wrong_world(program: &Program, world: &str, missing: &str) -> Fault {
+    let exports = program.guest.exports();
+    let found = if exports.is_empty() { "nothing".to_owned() } else { exports.join(", ") };
+    let name = &program.name;
+    let message = format!("{name} is not a {world}: it lacks {missing}. It exports {found}.");
+    Fault::new(FaultKind::CompileError, message)
+}

@@ -1,0 +1,112 @@
+use roundpen_sandbox::{Error, Fault, FaultKind, HostError, InstanceState};
+use wasmtime::Store;
+
+use crate::bindings::{environment, faults};
+use crate::running::{FuelUse, Running};
+use crate::{Ending, Game, Outcome, Turn};
+
+/// A game being played, in an instance of its own. It holds the game to its description.
+///
+/// Call [`reset`](Self::reset) before each episode. After an error, nothing else
+/// works until it has been called again.
+pub struct Table {
+    game: Game,
+    running: Option<Running<environment::Guest>>,
+    fuel: FuelUse,
+}
+
+impl Table {
+    /// Does no work until the first episode starts.
+    pub fn new(game: &Game) -> Self {
+        Self { game: game.clone(), running: None, fuel: FuelUse::default() }
+    }
+
+    /// Starts the episode of this seed.
+    pub fn reset(&mut self, seed: u64) -> Result<Turn, Error> {
+        let running = match &mut self.running {
+            Some(running) => running,
+            None => self.running.insert(self.game.compiled().instantiate(&mut self.fuel)?.0),
+        };
+        running.instance.reseed(seed);
+        let turn = self.call("reset", async |game, store| game.call_reset(store, seed).await)?;
+        self.check_turn(&turn)?;
+        Ok(turn)
+    }
+
+    /// Plays an action for the player to move.
+    pub fn step(&mut self, action: &str) -> Result<Outcome, Error> {
+        let outcome = self.call("step", async |game, store| game.call_step(store, action).await)?;
+        match &outcome {
+            Outcome::Next(turn) => self.check_turn(turn)?,
+            Outcome::Over(ending) => self.check_ending(ending)?,
+            Outcome::Illegal(_) => {}
+        }
+        Ok(outcome)
+    }
+
+    /// What any player sees now, also once the episode is over.
+    pub fn observe(&mut self, player: u32) -> Result<String, Error> {
+        self.call("observe", async |game, store| game.call_observe(store, player).await)
+    }
+
+    /// One spelling of each legal action, if the game can tell.
+    pub fn legal_actions(&mut self) -> Result<Option<Vec<String>>, Error> {
+        self.call("legal_actions", async |game, store| game.call_legal_actions(store).await)
+    }
+
+    /// Copies the state into a slot, until the next reset. False if the game cannot.
+    pub fn save(&mut self, slot: u32) -> Result<bool, Error> {
+        self.call("save", async |game, store| game.call_save(store, slot).await)
+    }
+
+    /// Goes on from a copy of a saved state.
+    pub fn restore(&mut self, slot: u32) -> Result<(), Error> {
+        self.call("restore", async |game, store| game.call_restore(store, slot).await)
+    }
+
+    /// The fuel that the game has burnt at this table.
+    pub fn fuel(&self) -> FuelUse {
+        self.fuel
+    }
+
+    fn check_turn(&self, &Turn { player, .. }: &Turn) -> Result<(), Fault> {
+        let players = self.game.description().players;
+        if player < players {
+            return Ok(());
+        }
+        let message =
+            format!("the game gave the turn to player {player}, but has {players} players");
+        Err(Fault::new(FaultKind::BadReturn, message))
+    }
+
+    fn check_ending(&self, Ending { rewards, .. }: &Ending) -> Result<(), Fault> {
+        let game = self.game.description();
+        let range = game.min_reward..=game.max_reward;
+        if rewards.len() == game.players as usize && rewards.iter().all(|r| range.contains(r)) {
+            return Ok(());
+        }
+        let players = game.players;
+        let message =
+            format!("the game paid {rewards:?}, but declared {players} rewards within {range:?}");
+        Err(Fault::new(FaultKind::BadReturn, message))
+    }
+
+    #[inline]
+    fn call<R>(
+        &mut self,
+        name: &str,
+        call: impl AsyncFnOnce(
+            &environment::Guest,
+            &mut Store<InstanceState>,
+        ) -> wasmtime::Result<Result<R, faults::Fault>>,
+    ) -> Result<R, Error> {
+        let Some(running) = &mut self.running else {
+            return Err(HostError::new("the table has not started an episode").into());
+        };
+        let result = running.call(&self.game.compiled().program, name, &mut self.fuel, call);
+        if result.is_err() {
+            self.running = None;
+        }
+        result
+    }
+}

@@ -1,0 +1,146 @@
+//! The running counts of a rollout, and the score that they come to.
+
+use roundpen_sandbox::{Fault, FaultKind};
+
+use crate::{
+    Blame, Checker, Description, End, Episode, Failure, FailureKind, FuelUse, Interpreters, Mode,
+    Plan, Report,
+};
+
+/// Wrong verdicts end no rollout, so only this bounds the text that they pile up.
+const MAX_VERDICT_BYTES: usize = 16 << 20;
+
+#[derive(Default)]
+pub(crate) struct Tally {
+    pub steps: u64,
+    pub legal_steps: u64,
+    pub checker: Checker,
+    pub fuel: FuelUse,
+    pub game_fuel: FuelUse,
+    episodes: u64,
+    finished: u64,
+    capped: u64,
+    /// Failures that cost no step, such as a crash while loading.
+    failures_between_steps: u64,
+    reward_sum: f64,
+    policy_score_sum: f64,
+    failures: Vec<Failure>,
+    verdict_bytes: usize,
+    details: Vec<Episode>,
+}
+
+impl Tally {
+    /// Counts a verdict of the checker against the game's.
+    pub fn verdict(&mut self, checker_accepted: bool, game_accepted: bool) {
+        *match (checker_accepted, game_accepted) {
+            (true, true) => &mut self.checker.true_accepts,
+            (true, false) => &mut self.checker.false_accepts,
+            (false, true) => &mut self.checker.false_rejects,
+            (false, false) => &mut self.checker.true_rejects,
+        } += 1;
+    }
+
+    /// Lists a wrong verdict, while this rollout's share of the room lasts.
+    pub fn wrong_verdict(&mut self, plan: &Plan, failure: impl FnOnce() -> Failure) {
+        if self.verdict_bytes <= MAX_VERDICT_BYTES / plan.envs as usize {
+            let failure = failure();
+            let texts = failure.observation.iter().chain(&failure.action).chain([&failure.message]);
+            self.verdict_bytes += texts.map(String::len).sum::<usize>();
+            self.failures.push(failure);
+        }
+    }
+
+    pub fn failure(&mut self, failure: Failure, cost_a_step: bool) {
+        self.failures_between_steps += u64::from(!cost_a_step);
+        self.failures.push(failure);
+    }
+
+    pub fn episode(&mut self, episode: Episode, game: &Description, plan: &Plan) {
+        self.episodes += 1;
+        let reward = episode.rewards.as_ref().map(|rewards| rewards[0]);
+        if let Some(reward) = reward {
+            self.finished += 1;
+            self.reward_sum += reward;
+        }
+        self.capped += u64::from(episode.ending == End::Capped);
+        if episode.ending != End::Failed {
+            let above_lowest = reward.map_or(0.0, |reward| reward - game.min_reward);
+            self.policy_score_sum += 0.5 + 0.5 * above_lowest / (game.max_reward - game.min_reward);
+        }
+        if plan.details || plan.replay.is_some() {
+            self.details.push(episode);
+        }
+    }
+
+    pub fn add(&mut self, other: Self) {
+        self.steps += other.steps;
+        self.legal_steps += other.legal_steps;
+        self.checker.probes += other.checker.probes;
+        self.checker.true_accepts += other.checker.true_accepts;
+        self.checker.true_rejects += other.checker.true_rejects;
+        self.checker.false_accepts += other.checker.false_accepts;
+        self.checker.false_rejects += other.checker.false_rejects;
+        self.fuel.add(other.fuel);
+        self.game_fuel.add(other.game_fuel);
+        self.episodes += other.episodes;
+        self.finished += other.finished;
+        self.capped += other.capped;
+        self.failures_between_steps += other.failures_between_steps;
+        self.reward_sum += other.reward_sum;
+        self.policy_score_sum += other.policy_score_sum;
+        self.failures.extend(other.failures);
+        self.details.extend(other.details);
+    }
+
+    pub fn into_report(mut self, plan: &Plan, interpreters: Interpreters, seconds: f64) -> Report {
+        self.failures.sort_by_key(|failure| (failure.seed, failure.step));
+        // Every rollout meets the same compile error.
+        let compile_error = FailureKind::Fault(FaultKind::CompileError);
+        self.failures.dedup_by(|a, b| a.kind == compile_error && a.message == b.message);
+        self.details.sort_by_key(|episode| episode.seed);
+        Report {
+            mode: plan.mode,
+            steps: self.steps,
+            legal_steps: self.legal_steps,
+            legal_rate: mean(self.legal_steps as f64, self.steps),
+            episodes: self.episodes,
+            finished_episodes: self.finished,
+            capped_episodes: self.capped,
+            mean_reward: mean(self.reward_sum, self.finished),
+            score: self.score(plan.mode),
+            seconds,
+            checker: self.checker,
+            fuel: self.fuel,
+            game_fuel: self.game_fuel,
+            limits: plan.limits,
+            interpreters,
+            failures: self.failures,
+            episode_details: (plan.details || plan.replay.is_some()).then_some(self.details),
+        }
+    }
+
+    fn score(&self, mode: Mode) -> f64 {
+        if mode == Mode::Policy {
+            return mean(self.policy_score_sum, self.episodes).unwrap_or(0.0);
+        }
+        let attempts = self.steps + self.failures_between_steps;
+        let Checker { true_accepts, false_accepts, false_rejects, .. } = self.checker;
+        let precision = mean(true_accepts as f64, true_accepts + false_accepts);
+        let recall = mean(true_accepts as f64, true_accepts + false_rejects);
+        let legal_rate = mean(self.legal_steps as f64, attempts).unwrap_or(0.0);
+        [precision, recall].into_iter().flatten().fold(legal_rate, f64::min)
+    }
+}
+
+impl Report {
+    /// The report of a run that could not start, because one side did not compile or load.
+    pub fn of_fault(fault: Fault, blame: Blame, plan: &Plan) -> Self {
+        let mut tally = Tally::default();
+        tally.failure(Failure::of_fault(fault, blame, plan.seed), false);
+        tally.into_report(plan, Interpreters::default(), 0.0)
+    }
+}
+
+fn mean(sum: f64, count: u64) -> Option<f64> {
+    (count > 0).then(|| sum / count as f64)
+}

@@ -1,0 +1,63 @@
+//! `roundpen eval`
+
+mod args;
+mod summary;
+
+use std::path::Path;
+use std::time::Duration;
+
+pub use args::Args;
+use roundpen_arena::{Blame, Error, Report, Source, Worker};
+use serde_json::json;
+
+use crate::{Status, terminal};
+
+pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
+    let plan = args.plan();
+    plan.validate()?;
+    // A mistyped path should not wait for set-up, or for the harnesses before it.
+    let sources: Vec<Source> = args.harnesses.iter().map(Source::read).collect::<Result<_, _>>()?;
+    let executor = crate::executor(worker, args.limits.stack())?;
+    let game = match executor.game(&args.settings.spec(&args.game)) {
+        Ok(game) => Ok(game),
+        Err(Error::Guest(fault)) => Err(fault),
+        Err(Error::Host(error)) => return Err(error.into()),
+    };
+
+    let mut status = Status::Held;
+    for (path, source) in args.harnesses.iter().zip(sources) {
+        let report = match &game {
+            Ok(game) => {
+                let bar = terminal::progress_bar(&path.to_string_lossy(), plan.work());
+                if !bar.is_hidden() {
+                    bar.enable_steady_tick(Duration::from_millis(200));
+                }
+                let report = executor.evaluate_with_progress(&source, game, &plan, &|n| bar.inc(n));
+                bar.finish_and_clear();
+                report?
+            }
+            Err(fault) => Report::of_fault(fault.clone(), Blame::Game, &plan),
+        };
+        print(args, path, &report)?;
+        if report.blames(Blame::Harness) {
+            status = Status::FellShort;
+        } else if report.blames(Blame::Game) && status == Status::Held {
+            status = Status::NotDone;
+        }
+    }
+    Ok(status)
+}
+
+fn print(args: &Args, path: &Path, report: &Report) -> anyhow::Result<()> {
+    if !args.json {
+        return Ok(terminal::print(&summary::render(args, path, report)?)?);
+    }
+    let mut line = json!({ "harness": path.to_string_lossy(), "game": args.game });
+    if let (Some(line), serde_json::Value::Object(report)) = (line.as_object_mut(), json!(report)) {
+        line.extend(report);
+    }
+    for (index, failure) in report.failures.iter().enumerate() {
+        line["failures"][index]["replay"] = args.replay_command(path, failure).into();
+    }
+    Ok(terminal::print_json(&line)?)
+}

@@ -1,0 +1,113 @@
+//! A report for people to read.
+
+use std::fmt::{self, Write};
+use std::path::Path;
+
+use indicatif::HumanCount;
+use roundpen_arena::{Episode, Failure, Report, clip};
+
+use super::Args;
+
+const FAILURES_IN_FULL: usize = 3;
+const FAILURES_LISTED: usize = 20;
+const OBSERVATION_LINES: usize = 16;
+
+pub fn render(args: &Args, harness: &Path, report: &Report) -> Result<String, fmt::Error> {
+    let mut text = format!("{} on {}, as a {}\n", harness.display(), args.game, report.mode);
+    if report.steps > 0 {
+        figures(&mut text, report)?;
+    }
+    writeln!(text, "  score      {}", rounded_down(report.score, 4))?;
+    for episode in report.episode_details.iter().flatten() {
+        list_episode(&mut text, episode)?;
+    }
+    let mut shown_in_full: Vec<&Failure> = Vec::new();
+    for failure in report.failures.iter().take(FAILURES_LISTED) {
+        let Failure { kind, blame, seed, step, .. } = failure;
+        writeln!(text, "\n{kind} in the {blame}, at step {step} of seed {seed}")?;
+        let alike = |shown: &&Failure| shown.kind == *kind && shown.message == failure.message;
+        if shown_in_full.len() < FAILURES_IN_FULL && !shown_in_full.iter().any(alike) {
+            shown_in_full.push(failure);
+            details(&mut text, failure, args.replay.is_some())?;
+        } else if let Some(action) = &failure.action {
+            writeln!(text, "  action: {:?}", clip(action, 200))?;
+        }
+        if args.replay.is_none() && report.episodes > 0 {
+            writeln!(text, "  replay: {}", args.replay_command(harness, failure))?;
+        }
+    }
+    if let Some(more @ 1..) = report.failures.len().checked_sub(FAILURES_LISTED) {
+        writeln!(text, "\n{} more failures are in the output of --json", HumanCount(more as u64))?;
+    }
+    Ok(text)
+}
+
+fn figures(text: &mut String, report: &Report) -> fmt::Result {
+    let [steps, legal, episodes, finished, capped] = [
+        report.steps,
+        report.legal_steps,
+        report.episodes,
+        report.finished_episodes,
+        report.capped_episodes,
+    ]
+    .map(HumanCount);
+    let percent = rounded_down(100.0 * report.legal_rate.unwrap_or(0.0), 2);
+    writeln!(text, "  legal      {legal} of {steps} actions ({percent}%)")?;
+    writeln!(text, "  episodes   {episodes}: {finished} finished, {capped} cut off by --steps")?;
+    if let Some(mean) = report.mean_reward {
+        writeln!(text, "  reward     {mean:.3} on average for seat 0, over {finished} episodes")?;
+    }
+    let checker = report.checker;
+    let wrong = checker.false_accepts + checker.false_rejects;
+    let [verdicts, accepts, rejects] = [
+        checker.true_accepts + checker.true_rejects + wrong,
+        checker.false_accepts,
+        checker.false_rejects,
+    ]
+    .map(HumanCount);
+    if verdicts.0 > 0 {
+        writeln!(
+            text,
+            "  checker    {accepts} false accepts and {rejects} false rejects in {verdicts} verdicts"
+        )?;
+    }
+    let [total, most, limit] =
+        [report.fuel.total, report.fuel.most_in_a_call, report.limits.fuel].map(|fuel| fuel as f64);
+    writeln!(text, "  fuel       {total:.1e} in all, at most {most:.1e} of {limit:.1e} in a call")?;
+    let speed = HumanCount((report.steps as f64 / report.seconds) as u64);
+    writeln!(text, "  time       {:.3} s, {speed} steps a second", report.seconds)
+}
+
+/// Rounding up could show a flawed harness as perfect.
+fn rounded_down(value: f64, decimals: i32) -> f64 {
+    let scale = 10f64.powi(decimals);
+    (value * scale + 1e-9).floor() / scale
+}
+
+fn list_episode(text: &mut String, episode: &Episode) -> fmt::Result {
+    let Episode { seed, steps, ending, .. } = episode;
+    write!(text, "  seed {seed}: {ending} after {steps} steps")?;
+    if let Some((rewards, reason)) = episode.rewards.as_ref().zip(episode.reason.as_ref()) {
+        write!(text, ", rewards {rewards:?}, {reason:?}")?;
+    }
+    writeln!(text)?;
+    for (step, played) in episode.moves.iter().enumerate() {
+        writeln!(text, "    step {step}: player {} plays {:?}", played.player, played.action)?;
+    }
+    Ok(())
+}
+
+fn details(text: &mut String, failure: &Failure, whole_observation: bool) -> fmt::Result {
+    failure.message.lines().try_for_each(|line| writeln!(text, "    {line}"))?;
+    if let Some(observation) = &failure.observation {
+        let lines: Vec<&str> = observation.trim_matches('\n').lines().collect();
+        let skipped =
+            if whole_observation { 0 } else { lines.len().saturating_sub(OBSERVATION_LINES) };
+        writeln!(text, "  {}:", if skipped > 0 { "the observation ends" } else { "observation" })?;
+        lines[skipped..].iter().try_for_each(|line| writeln!(text, "    | {line}"))?;
+    }
+    match &failure.action {
+        Some(action) => writeln!(text, "  action: {:?}", clip(action, 200)),
+        None => Ok(()),
+    }
+}

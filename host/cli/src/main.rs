@@ -1,0 +1,63 @@
+//! The `roundpen` command: arguments in, text or JSON out.
+
+mod eval;
+mod game_args;
+mod limit_args;
+mod setup;
+mod terminal;
+
+use std::io::{self, ErrorKind};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use roundpen_arena::{Cache, Compiler, Executor, Sandbox, Worker};
+
+/// Runs untrusted agent harnesses in a WebAssembly sandbox.
+#[derive(Parser)]
+#[command(name = "roundpen", version, after_help = EXIT_STATUS)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Play harnesses on a game, and report how they fare
+    Eval(Box<eval::Args>),
+    /// Download and build now what the first use would
+    Setup(setup::Args),
+}
+
+const EXIT_STATUS: &str =
+    "Exit status: 0 the harness held, 1 the harness fell short, 2 the job could not be done.";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Held = 0,
+    FellShort = 1,
+    NotDone = 2,
+}
+
+fn main() -> ExitCode {
+    let status = run().unwrap_or_else(|error| {
+        let reader_left = error.downcast_ref().map(io::Error::kind) == Some(ErrorKind::BrokenPipe);
+        if !reader_left {
+            terminal::note(&format!("error: {error:#}"));
+        }
+        Status::NotDone
+    });
+    ExitCode::from(status as u8)
+}
+
+fn run() -> anyhow::Result<Status> {
+    let worker = Worker::this_program()?;
+    match Arguments::parse().command {
+        Command::Eval(args) => eval::run(&args, worker),
+        Command::Setup(args) => setup::run(&args, worker),
+    }
+}
+
+fn executor(worker: Worker, stack: u64) -> anyhow::Result<Executor> {
+    let cache = Cache::for_user()?.on_set_up(|step| terminal::note(&format!("{step} (once)...")));
+    Ok(Executor::with(Compiler::new(Sandbox::new(stack)?, cache, worker)))
+}

@@ -1,0 +1,41 @@
+//! `roundpen setup`
+
+use roundpen_arena::{Cache, GameSpec, Role, Sandbox, Worker};
+use serde_json::json;
+
+use crate::{Status, terminal};
+
+#[derive(clap::Args)]
+#[command(after_help = "Afterwards no run needs the network, and the cache may be read-only.\n\n\
+    Example:\n  ROUNDPEN_CACHE=/opt/roundpen roundpen setup")]
+pub struct Args {
+    /// Leave out what .rs files need, for a machine without Rust
+    #[arg(long)]
+    no_rust: bool,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
+    let executor = crate::executor(worker, Sandbox::DEFAULT_STACK)?;
+    let compiler = executor.compiler();
+    let harness = compiler.interpreter(Role::Harness)?.interpreter;
+    let game = compiler.interpreter(Role::Game)?.interpreter;
+    for name in GameSpec::built_in() {
+        executor.game(&GameSpec::new(name))?;
+    }
+    if !args.no_rust {
+        compiler.set_up_rust()?;
+    }
+    let cache = Cache::for_user()?.root().display().to_string();
+    if args.json {
+        let interpreters = json!({ "harness": harness, "game": game });
+        terminal::print_json(
+            &json!({ "cache": cache, "interpreters": interpreters, "rust": !args.no_rust }),
+        )?;
+    } else {
+        terminal::print(&format!("Ready. The cache is {cache}"))?;
+    }
+    Ok(Status::Held)
+}

@@ -1,0 +1,48 @@
+//! Output that is safe to show, whoever wrote the text in it.
+
+use std::io::{self, Write};
+use std::sync::LazyLock;
+
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+
+/// Draws on standard error, and only if that is a terminal.
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+pub fn print(text: &str) -> io::Result<()> {
+    writeln!(io::stdout(), "{}", inert(text))
+}
+
+/// One line of JSON. serde_json leaves DEL and the C1 controls as they are, and terminals obey those.
+pub fn print_json(value: &impl serde::Serialize) -> io::Result<()> {
+    let json = serde_json::to_string(value)?;
+    writeln!(io::stdout(), "{}", escape(&json, |c| format!("\\u{:04x}", u32::from(c))))
+}
+
+pub fn note(text: &str) {
+    // With nowhere to say so, there is nothing to do about a closed standard error.
+    let _ = BARS.suspend(|| writeln!(io::stderr(), "{}", inert(text)));
+}
+
+pub fn progress_bar(label: &str, length: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {human_pos}/{human_len} {elapsed}");
+    let bar = ProgressBar::new(length).with_style(style.expect("the template is valid"));
+    BARS.add(bar.with_message(inert(label)))
+}
+
+fn inert(text: &str) -> String {
+    escape(text, |c| c.escape_default().to_string())
+}
+
+/// Spells out the characters that would move the cursor, change colours or reorder text.
+fn escape(text: &str, spell: impl Fn(char) -> String) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if reorders || c.is_control() && c != '\n' && c != '\t' {
+            escaped += &spell(c);
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
+}

@@ -1,0 +1,112 @@
+use std::sync::{Arc, Mutex, PoisonError};
+
+use roundpen_sandbox::{Error, Guest, HostError, Sandbox};
+
+use crate::native::{Loader, component_bytes};
+use crate::python::Interpreter;
+use crate::{Cache, Language, Source, Worker, python, rust};
+
+/// What a source is meant to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Code that plays.
+    Harness,
+    /// Code that is played.
+    Game,
+}
+
+/// A source, ready to be instantiated. Cheap to clone.
+#[derive(Clone)]
+pub struct Program {
+    /// The component. For Python it is the interpreter.
+    pub guest: Guest,
+    /// The source's file name.
+    pub name: String,
+    /// What the source was written in.
+    pub language: Language,
+    /// Python text, to be handed to each instance of the interpreter.
+    pub script: Option<Arc<str>>,
+    /// The SHA-256 of the interpreter's build. Builds differ in the order of their sets.
+    pub interpreter: Option<String>,
+}
+
+impl Program {
+    /// Puts the source's own name into a message from the running guest.
+    pub fn with_file_name(&self, message: &str) -> String {
+        match self.language {
+            Language::Rust => rust::with_file_name(message, &self.name),
+            Language::Python | Language::Component => message.to_owned(),
+        }
+    }
+}
+
+/// Compiles sources for one [`Sandbox`], and sets up what that takes on first use.
+pub struct Compiler {
+    loader: Loader,
+    interpreters: [Mutex<Option<Interpreter>>; 2],
+    rust_sdk: Mutex<Option<rust::Sdk>>,
+}
+
+impl Compiler {
+    /// Does no work yet.
+    pub fn new(sandbox: Sandbox, cache: Cache, worker: Worker) -> Self {
+        let loader = Loader { sandbox, cache, worker };
+        Self { loader, interpreters: Default::default(), rust_sdk: Mutex::default() }
+    }
+
+    /// The sandbox that programs are compiled for.
+    pub fn sandbox(&self) -> &Sandbox {
+        &self.loader.sandbox
+    }
+
+    /// Compiles a source. Python's syntax errors appear only when an instance loads the text.
+    pub fn compile(&self, source: &Source, role: Role) -> Result<Program, Error> {
+        let (name, language) = (source.name.clone(), source.language);
+        let guest = match language {
+            Language::Python => {
+                let script = Some(source.text()?.into());
+                return Ok(Program { name, script, ..self.interpreter(role)? });
+            }
+            Language::Rust => {
+                let (cache, stack) = (&self.loader.cache, self.sandbox().stack());
+                let component = rust::compile(cache, || self.rust_sdk(), source, role, stack)?;
+                self.loader.load_bytes(&component)?
+            }
+            Language::Component => self.loader.load_bytes(component_bytes(source)?)?,
+        };
+        Ok(Program { guest, name, language, script: None, interpreter: None })
+    }
+
+    /// The Python interpreter for a role, with no script. The one for games holds TextArena.
+    pub fn interpreter(&self, role: Role) -> Result<Program, HostError> {
+        let Interpreter { guest, build } =
+            once(&self.interpreters[role as usize], || python::interpreter(&self.loader, role))?;
+        let (name, language) = (String::new(), Language::Python);
+        Ok(Program { guest, name, language, script: None, interpreter: Some(build) })
+    }
+
+    /// Builds the libraries that Rust sources are linked with, unless the cache has them.
+    pub fn set_up_rust(&self) -> Result<(), HostError> {
+        self.rust_sdk().map(drop)
+    }
+
+    fn rust_sdk(&self) -> Result<rust::Sdk, HostError> {
+        once(&self.rust_sdk, || rust::Sdk::install(&self.loader.cache))
+    }
+}
+
+/// Set-up handles trusted code alone, so whatever goes wrong in it is no guest's fault.
+fn once<T: Clone>(
+    slot: &Mutex<Option<T>>,
+    set_up: impl FnOnce() -> Result<T, Error>,
+) -> Result<T, HostError> {
+    let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
+    match &*slot {
+        Some(ready) => Ok(ready.clone()),
+        None => match set_up() {
+            Ok(ready) => Ok(slot.insert(ready).clone()),
+            Err(Error::Host(error)) => Err(error),
+            Err(Error::Guest(fault)) => Err(HostError::because("set-up failed", fault.message)),
+        },
+    }
+}

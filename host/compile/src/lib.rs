@@ -1,0 +1,19 @@
+//! Turns untrusted source into components, and components into native code.
+//!
+//! Python is never run here: it is handed to a trusted interpreter component at run time.
+//! rustc and Cranelift run in limited child processes. Results are cached by content.
+
+mod bundle;
+mod cache;
+mod compiler;
+mod native;
+mod process;
+mod python;
+mod rust;
+mod source;
+mod worker;
+
+pub use cache::Cache;
+pub use compiler::{Compiler, Program, Role};
+pub use source::{Language, Source};
+pub use worker::Worker;

@@ -1,0 +1,90 @@
+//! Builds the two trusted CPython components.
+//!
+//! They are two so that a harness cannot import TextArena and read a game's secrets off its code.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use roundpen_sandbox::{Error, Guest};
+use sha2::{Digest, Sha256};
+
+use crate::cache::{self, Cache};
+use crate::native::Loader;
+use crate::process::run_tool;
+use crate::{Role, bundle};
+
+const DOWNLOAD: &str = include_str!("download.py");
+const COMPONENTIZE: &str = include_str!("componentize.py");
+const COMPONENT: &str = "interpreter.wasm";
+const BUILD: &str = "sha256";
+
+#[derive(Clone)]
+pub struct Interpreter {
+    pub guest: Guest,
+    pub build: String,
+}
+
+struct Recipe {
+    title: &'static str,
+    world: &'static str,
+    bundles: &'static [&'static [u8]],
+    packages: &'static [&'static str],
+}
+
+const HARNESS: Recipe = Recipe {
+    title: "Python for harnesses",
+    world: "harness-interpreter",
+    bundles: &[bundle::PYTHON_SDK],
+    packages: &[],
+};
+
+const GAME: Recipe = Recipe {
+    title: "Python with TextArena",
+    world: "game-interpreter",
+    bundles: &[bundle::PYTHON_SDK, bundle::TEXTARENA_ADAPTER],
+    packages: &["textarena", "chess"],
+};
+
+pub fn interpreter(loader: &Loader, role: Role) -> Result<Interpreter, Error> {
+    let recipe = if role == Role::Harness { &HARNESS } else { &GAME };
+    let key =
+        cache::key(&[&[DOWNLOAD.as_bytes(), COMPONENTIZE.as_bytes()], recipe.bundles].concat());
+    let cache = &loader.cache;
+    let folder = cache.installed(recipe.world, &key, |to| build(cache, recipe, to))?;
+    let build = cache::read_text(&folder.join(BUILD))?;
+    let guest = loader.load_interpreter(&folder.join(COMPONENT), &build, recipe.title)?;
+    Ok(Interpreter { guest, build })
+}
+
+fn build(cache: &Cache, recipe: &Recipe, folder: &Path) -> Result<(), Error> {
+    let builder = download(cache, "componentize-py")?;
+    let packages: Vec<_> =
+        recipe.packages.iter().map(|name| download(cache, name)).collect::<Result<_, _>>()?;
+    cache.announce(&format!("Building {}", recipe.title));
+    let sources = cache::private_folder(folder)?;
+    for archive in recipe.bundles {
+        bundle::unpack(archive, sources.path())?;
+    }
+    let component = folder.join(COMPONENT);
+    let mut command = python(COMPONENTIZE);
+    command.arg(builder).arg(sources.path()).arg(recipe.world).arg(&component).args(packages);
+    run_tool(&mut command, &format!("build {}", recipe.title))?;
+    let hash = hex::encode(Sha256::digest(cache::read(&component)?));
+    Ok(cache::write(&folder.join(BUILD), hash)?)
+}
+
+fn download(cache: &Cache, package: &str) -> Result<PathBuf, Error> {
+    let key = cache::key(&[DOWNLOAD.as_bytes(), package.as_bytes()]);
+    cache.installed("packages", &key, |folder| {
+        cache.announce(&format!("Downloading {package}"));
+        run_tool(python(DOWNLOAD).arg(package).arg(folder), &format!("download {package}"))?;
+        Ok(())
+    })
+}
+
+fn python(script: &str) -> Command {
+    let mut command = Command::new("python3");
+    // Isolated, so that no file in the user's folder stands in for a module.
+    command.args(["-I", "-B", "-c", script]);
+    command
+}

@@ -1,0 +1,87 @@
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use bytesize::{ByteSize, MIB};
+use roundpen_sandbox::{Fault, FaultKind, HostError};
+
+use crate::cache::cannot;
+
+/// What a [`Source`] is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    /// One `.py` file.
+    Python,
+    /// One `.rs` file.
+    Rust,
+    /// A ready `.wasm` component.
+    Component,
+}
+
+impl Language {
+    /// The language that a file's extension stands for.
+    pub fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "py" => Some(Self::Python),
+            "rs" => Some(Self::Rust),
+            "wasm" => Some(Self::Component),
+            _ => None,
+        }
+    }
+
+    fn max_bytes(self) -> u64 {
+        match self {
+            Self::Python | Self::Rust => MIB,
+            Self::Component => 128 * MIB,
+        }
+    }
+}
+
+/// An untrusted harness or game, as its author wrote it.
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub(crate) name: String,
+    pub(crate) language: Language,
+    bytes: Vec<u8>,
+}
+
+impl Source {
+    /// Source held in memory. `name` is the file name that diagnostics show.
+    pub fn new(name: impl Into<String>, language: Language, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { name: name.into(), language, bytes: bytes.into() }
+    }
+
+    /// Reads a `.py`, `.rs` or `.wasm` file. Guests learn its name, but not its folder.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, HostError> {
+        let path = path.as_ref();
+        let file = File::open(path).map_err(cannot("read", path))?;
+        let language = Language::of(path).ok_or_else(|| {
+            HostError::new(format!("{} is not a .py, .rs or .wasm file", path.display()))
+        })?;
+        let mut bytes = Vec::new();
+        // One byte more than the limit is enough to be refused.
+        file.take(language.max_bytes() + 1)
+            .read_to_end(&mut bytes)
+            .map_err(cannot("read", path))?;
+        Ok(Self::new(path.file_name().unwrap_or_default().to_string_lossy(), language, bytes))
+    }
+
+    pub(crate) fn bytes(&self) -> Result<&[u8], Fault> {
+        let limit = self.language.max_bytes();
+        if self.bytes.len() as u64 > limit {
+            return Err(self.unfit(format!("is larger than the limit of {}", ByteSize(limit))));
+        }
+        Ok(&self.bytes)
+    }
+
+    pub(crate) fn text(&self) -> Result<String, Fault> {
+        match encoding_rs::UTF_8.decode(self.bytes()?) {
+            (text, _, false) => Ok(text.into_owned()),
+            (_, _, true) => Err(self.unfit("is not UTF-8 text; save it as UTF-8")),
+        }
+    }
+
+    pub(crate) fn unfit(&self, why: impl std::fmt::Display) -> Fault {
+        Fault::new(FaultKind::CompileError, format!("{} {why}", self.name))
+    }
+}

@@ -1,0 +1,181 @@
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+use std::sync::Arc;
+
+use bytesize::{ByteSize, KIB, MIB};
+use rustix::process::{Resource, getrlimit};
+use wasmtime::component::{Component, InstancePre, Linker};
+use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
+
+use crate::limits::{MAX_CORE_INSTANCES, MAX_MEMORIES, MAX_TABLE_ELEMENTS, MAX_TABLES};
+use crate::{Error, Fault, FaultKind, HostError, InstanceState, wasi};
+
+/// Imports run on the guest's stack, beyond the part that the guest may use.
+const HOST_STACK: usize = MIB as usize;
+const STACK_RANGE: std::ops::RangeInclusive<u64> = 64 * KIB..=256 * MIB;
+
+/// How linear memories lie in the address space. Native code fits only one layout.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// A pool of 4 GiB reservations: no bounds checks, and the fastest instantiation.
+    Pooled,
+    /// Only what is used, for processes whose address space is limited (`ulimit -v`).
+    Compact,
+}
+
+/// The engine, its pool of instances and the imports that guests get. Cheap to clone.
+#[derive(Clone)]
+pub struct Sandbox {
+    linker: Arc<Linker<InstanceState>>,
+    layout: Layout,
+    stack: u64,
+    capacity: usize,
+}
+
+/// A component in native code, ready to be instantiated. Cheap to clone.
+#[derive(Clone)]
+pub struct Guest(InstancePre<InstanceState>);
+
+impl Sandbox {
+    /// The stack that a guest gets unless told otherwise.
+    pub const DEFAULT_STACK: u64 = 8 * MIB;
+
+    /// A sandbox whose guests have `stack` bytes of stack each, whatever thread calls them.
+    pub fn new(stack: u64) -> Result<Self, HostError> {
+        if !STACK_RANGE.contains(&stack) {
+            let (least, most) = (ByteSize(*STACK_RANGE.start()), ByteSize(*STACK_RANGE.end()));
+            return Err(HostError::new(format!(
+                "the stack limit must lie between {least} and {most}"
+            )));
+        }
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let capacity = (32 * cores).clamp(128, 1024);
+        let layout = match getrlimit(Resource::As).current {
+            None => Layout::Pooled,
+            Some(_) => Layout::Compact,
+        };
+        let mut config = config(layout);
+        config.max_wasm_stack(stack as usize).async_stack_size(stack as usize + HOST_STACK);
+        if layout == Layout::Pooled {
+            config.allocation_strategy(pool(capacity));
+        }
+        let linker = Engine::new(&config)
+            .and_then(|engine| wasi::linker(&engine))
+            .map_err(|error| HostError::because("cannot start the WebAssembly engine", error))?;
+        Ok(Self { linker: Arc::new(linker), layout, stack, capacity })
+    }
+
+    /// The layout that [`precompile`] must target for this sandbox.
+    pub fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    /// Each guest's stack, in bytes.
+    pub fn stack(&self) -> u64 {
+        self.stack
+    }
+
+    /// How many instances can be alive at once.
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    /// Equal for sandboxes that can load each other's native code.
+    pub fn compatibility(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.linker.engine().precompile_compatibility_hash().hash(&mut hasher);
+        hasher.finish()
+    }
+
+    /// Loads native code. A component that imports more than WASI is a [`Fault`].
+    ///
+    /// # Safety
+    ///
+    /// The file is run as it is. It must hold the output of [`precompile`], must
+    /// come from nobody untrusted, and must not change while the guest lives.
+    pub unsafe fn load(&self, native_code: &Path) -> Result<Guest, Error> {
+        // SAFETY: the caller vouches for the file.
+        let component = unsafe { Component::deserialize_file(self.linker.engine(), native_code) }
+            .map_err(|error| {
+            HostError::because(format!("cannot load {}", native_code.display()), error)
+        })?;
+        let linked = self.linker.instantiate_pre(&component).map_err(|error| {
+            let message = format!("the component needs more than WASI 0.2 offers: {error:#}");
+            Fault::new(FaultKind::CompileError, message)
+        })?;
+        Ok(Guest(linked))
+    }
+}
+
+impl Guest {
+    /// The linked component, for looking up its exports.
+    pub fn linked(&self) -> &InstancePre<InstanceState> {
+        &self.0
+    }
+
+    /// The names of all that the component exports.
+    pub fn exports(&self) -> Vec<String> {
+        let component_type = self.0.component().component_type();
+        component_type.exports(self.0.engine()).map(|(name, _)| name.to_owned()).collect()
+    }
+}
+
+/// Compiles a component to native code for [`Sandbox::load`].
+///
+/// Nothing limits the time or memory that this takes, so give it untrusted bytes
+/// only in a process that can be killed.
+pub fn precompile(layout: Layout, component: &[u8]) -> Result<Vec<u8>, Error> {
+    let unfit = |error| Fault::new(FaultKind::CompileError, format!("{error:#}"));
+    let mut config = config(layout);
+    // A component that no pool would take is refused here, as the guest's fault.
+    if layout == Layout::Pooled {
+        config.allocation_strategy(pool(1));
+    }
+    let engine = Engine::new(&config)
+        .map_err(|error| HostError::because("cannot start the WebAssembly engine", error))?;
+    let compiled = Component::new(&engine, component).map_err(unfit)?;
+    Ok(compiled.serialize().map_err(unfit)?)
+}
+
+fn config(layout: Layout) -> Config {
+    let mut config = Config::new();
+    config
+        .consume_fuel(true)
+        .cranelift_nan_canonicalization(true)
+        .relaxed_simd_deterministic(true)
+        .wasm_memory64(false)
+        .concurrency_support(false)
+        // The only way to a trapped component's globals and memory, which say why it trapped.
+        .coredump_on_trap(true)
+        // Registering it costs milliseconds for an interpreter, and only debuggers read it.
+        .native_unwind_info(false)
+        // An interpreter's heap must be mapped, never copied, however sparse it is.
+        .memory_guaranteed_dense_image_size(128 * MIB);
+    if layout == Layout::Compact {
+        config
+            .memory_reservation(0)
+            .memory_reservation_for_growth(32 * MIB)
+            .memory_guard_size(64 * KIB);
+    }
+    config
+}
+
+fn pool(capacity: usize) -> PoolingAllocationConfig {
+    let total = |each: usize| (capacity * each) as u32;
+    let mut pool = PoolingAllocationConfig::new();
+    pool.total_component_instances(total(1))
+        .total_stacks(total(1))
+        .total_core_instances(total(MAX_CORE_INSTANCES))
+        .total_memories(total(MAX_MEMORIES))
+        .total_tables(total(MAX_TABLES))
+        .max_memories_per_module(MAX_MEMORIES as u32)
+        .max_tables_per_module(MAX_TABLES as u32)
+        .table_elements(MAX_TABLE_ELEMENTS)
+        // Copying dirty pages back is far cheaper than faulting them in again.
+        .pagemap_scan(Enabled::Auto)
+        .table_keep_resident(128 * KIB as usize);
+    if PoolingAllocationConfig::is_pagemap_scan_available() {
+        pool.linear_memory_keep_resident(8 * MIB as usize);
+    }
+    pool
+}

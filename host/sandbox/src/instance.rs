@@ -1,0 +1,149 @@
+use std::path::Path;
+use std::pin::pin;
+use std::task::{Context, Poll, Waker};
+
+use rand::SeedableRng;
+use wasmtime::Store;
+use wasmtime::component::{self, ResourceTable};
+use wasmtime_wasi::WasiCtx;
+
+use crate::diagnosis::{self, Phase};
+use crate::limits::MAX_HANDLES;
+use crate::memory::MemoryBudget;
+use crate::meter::{self, FUEL_BETWEEN_CHECKS, Meter};
+use crate::wasi::{self, Generator, OutputTail};
+use crate::{Error, Fault, FaultKind, Guest, HostError, Limits};
+
+/// What the host keeps for each [`Instance`].
+pub struct InstanceState {
+    pub(crate) limits: Limits,
+    pub(crate) meter: Meter,
+    pub(crate) memory: MemoryBudget,
+    pub(crate) generator: Generator,
+    pub(crate) output: OutputTail,
+    pub(crate) wasi: WasiCtx,
+    pub(crate) resources: ResourceTable,
+}
+
+/// A running copy of a [`Guest`], which shares nothing with any other.
+/// After a trap every further call fails.
+pub struct Instance {
+    store: Store<InstanceState>,
+    last_fuel: u64,
+}
+
+impl Instance {
+    /// Instantiates a guest under `limits`, which bind its start functions too.
+    ///
+    /// `seed` is as for [`reseed`](Self::reseed), and `data` is a host folder that the
+    /// guest may read as `/data`. `find_exports` looks up the functions to be called;
+    /// its error is a [`FaultKind::CompileError`].
+    pub fn new<Exports>(
+        guest: &Guest,
+        limits: &Limits,
+        seed: u64,
+        data: Option<&Path>,
+        find_exports: impl FnOnce(
+            &mut Store<InstanceState>,
+            &component::Instance,
+        ) -> wasmtime::Result<Exports>,
+    ) -> Result<(Self, Exports), Error> {
+        limits.validate()?;
+        let mut this = Self { store: limited_store(guest, limits, seed, data)?, last_fuel: 0 };
+        let instance = this.run(Phase::Instantiation, async |store| {
+            guest.linked().instantiate_async(store).await
+        })?;
+        let exports = find_exports(&mut this.store, &instance).map_err(|error| {
+            let message = format!("the component's exports do not fit the contract: {error:#}");
+            Fault::new(FaultKind::CompileError, message)
+        })?;
+        Ok((this, exports))
+    }
+
+    /// Makes one call with a full tank of fuel. `name` is what a fault's message calls it.
+    #[inline]
+    pub fn call<R>(
+        &mut self,
+        name: &str,
+        call: impl AsyncFnOnce(&mut Store<InstanceState>) -> wasmtime::Result<R>,
+    ) -> Result<R, Error> {
+        self.run(Phase::Call(name), call)
+    }
+
+    /// Seeds the guest's randomness, sets its clocks back to their start and forgets its output.
+    pub fn reseed(&mut self, seed: u64) {
+        let state = self.store.data_mut();
+        state.generator = Generator::seed_from_u64(seed);
+        state.meter.zero_clock();
+        state.output.clear();
+    }
+
+    /// The fuel that the last call burnt.
+    pub fn last_fuel(&self) -> u64 {
+        self.last_fuel
+    }
+
+    /// Whether the guest holds a stream, a file or any other handle of WASI's.
+    pub fn holds_resources(&self) -> bool {
+        !self.store.data().resources.is_empty()
+    }
+
+    /// Completes a failure that the guest reported itself in the last call, as for a trap.
+    pub fn reported(&mut self, name: &str, kind: FaultKind, message: &str) -> Error {
+        diagnosis::of_report(self.store.data_mut(), name, kind, message)
+    }
+
+    #[inline]
+    fn run<R>(
+        &mut self,
+        phase: Phase<'_>,
+        call: impl AsyncFnOnce(&mut Store<InstanceState>) -> wasmtime::Result<R>,
+    ) -> Result<R, Error> {
+        let store = &mut self.store;
+        store.data_mut().memory.shortage = None;
+        store.set_fuel(store.data().limits.fuel).expect("the engine meters fuel");
+        let result = run_to_end(call(store));
+        let fuel_left = store.get_fuel().expect("the engine meters fuel");
+        self.last_fuel = store.data_mut().meter.end_call(fuel_left);
+        result.map_err(|error| diagnosis::of_trap(store, phase, error))
+    }
+}
+
+fn limited_store(
+    guest: &Guest,
+    limits: &Limits,
+    seed: u64,
+    data: Option<&Path>,
+) -> Result<Store<InstanceState>, HostError> {
+    let output = OutputTail::new(limits.output);
+    let mut resources = ResourceTable::new();
+    resources.set_max_capacity(MAX_HANDLES);
+    let state = InstanceState {
+        limits: *limits,
+        meter: Meter::new(limits),
+        memory: MemoryBudget::new(limits.memory),
+        generator: Generator::seed_from_u64(seed),
+        wasi: wasi::context(&output, data)?,
+        output,
+        resources,
+    };
+    let mut store = Store::new(guest.linked().engine(), state);
+    store.limiter(|state| &mut state.memory);
+    store.call_hook(meter::on_transition);
+    store.set_hostcall_fuel(limits.return_size as usize);
+    store.set_max_component_handles(MAX_HANDLES);
+    store.fuel_async_yield_interval(Some(FUEL_BETWEEN_CHECKS)).expect("the engine meters fuel");
+    Ok(store)
+}
+
+/// Calls are futures so that they run on a stack of their own and pause for the
+/// backstop. A guest has nothing to wait for, so no runtime is needed.
+#[inline]
+pub(crate) fn run_to_end<F: Future>(future: F) -> F::Output {
+    let mut future = pin!(future);
+    loop {
+        if let Poll::Ready(output) = future.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            return output;
+        }
+    }
+}

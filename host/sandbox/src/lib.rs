@@ -1,0 +1,23 @@
+//! Runs untrusted WebAssembly components under limits. Knows no game.
+//!
+//! There are three lifetimes: a [`Sandbox`] for the process, a [`Guest`] for each
+//! compiled component, and an [`Instance`] for each running copy of one.
+//!
+//! A guest has no host files, network, environment or real clock. Whatever it
+//! does wrong comes back as a [`Fault`].
+
+mod diagnosis;
+mod engine;
+mod fault;
+mod instance;
+mod limits;
+mod memory;
+mod meter;
+mod python_stack;
+mod wasi;
+
+pub use engine::{Guest, Layout, Sandbox, precompile};
+pub use fault::{Error, Fault, FaultKind, HostError, clip};
+pub use instance::{Instance, InstanceState};
+pub use limits::{FUEL_PER_SECOND, Limits};
+pub use wasmtime;

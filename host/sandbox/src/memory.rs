@@ -1,0 +1,80 @@
+//! One budget for all of an instance's memories and tables.
+
+use wasmtime::ResourceLimiter;
+
+use crate::limits::{MAX_CORE_INSTANCES, MAX_MEMORIES, MAX_TABLE_ELEMENTS, MAX_TABLES};
+
+/// Why growth failed during the running call.
+pub(crate) enum Shortage {
+    /// The guest asked for more than its limit.
+    Limit,
+    /// The machine had no more to give.
+    Machine(wasmtime::Error),
+}
+
+pub(crate) struct MemoryBudget {
+    bytes_left: u64,
+    pub shortage: Option<Shortage>,
+}
+
+impl MemoryBudget {
+    pub fn new(bytes: u64) -> Self {
+        Self { bytes_left: bytes, shortage: None }
+    }
+
+    /// A refusal is no trap: Python turns it into an exception, with a traceback.
+    fn take(&mut self, bytes: usize, within_maximum: bool) -> bool {
+        match self.bytes_left.checked_sub(bytes as u64) {
+            Some(left) if within_maximum => {
+                self.bytes_left = left;
+                true
+            }
+            _ => {
+                self.shortage = Some(Shortage::Limit);
+                false
+            }
+        }
+    }
+}
+
+impl ResourceLimiter for MemoryBudget {
+    fn memory_growing(
+        &mut self,
+        current: usize,
+        desired: usize,
+        maximum: Option<usize>,
+    ) -> wasmtime::Result<bool> {
+        Ok(self.take(desired - current, maximum.is_none_or(|most| desired <= most)))
+    }
+
+    fn memory_grow_failed(&mut self, error: wasmtime::Error) -> wasmtime::Result<()> {
+        // Growth past 4 GiB fails too, without the budget being asked.
+        self.shortage = Some(match error.is::<rustix::io::Errno>() {
+            true => Shortage::Machine(error),
+            false => Shortage::Limit,
+        });
+        Ok(())
+    }
+
+    fn table_growing(
+        &mut self,
+        current: usize,
+        desired: usize,
+        maximum: Option<usize>,
+    ) -> wasmtime::Result<bool> {
+        let most = maximum.unwrap_or(usize::MAX).min(MAX_TABLE_ELEMENTS);
+        Ok(self.take((desired - current).saturating_mul(size_of::<usize>()), desired <= most))
+    }
+
+    fn instances(&self) -> usize {
+        MAX_CORE_INSTANCES
+    }
+
+    fn tables(&self) -> usize {
+        MAX_TABLES
+    }
+
+    fn memories(&self) -> usize {
+        MAX_MEMORIES
+    }
+}
