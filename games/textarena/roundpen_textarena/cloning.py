@@ -24,6 +24,8 @@ class Immutable:
 # Grows as enumerations and `Immutable` classes are met.
 _shared: set[type] = {NoneType, bool, int, float, str, bytes, range, type, re.Pattern}
 _all_shared = _shared.issuperset
+# Also works on frozen classes.
+_set_attribute = object.__setattr__
 
 # A game that keeps `random.choice` in an attribute must go on drawing from the global generator.
 _GLOBAL_GENERATOR = cast(BuiltinFunctionType, random.random).__self__
@@ -82,7 +84,9 @@ def _dict(entries: dict[Any, Any], memo: Memo) -> dict[Any, Any]:
 
 def _instance(original: object, memo: Memo) -> object:
     twin = memo[id(original)] = object.__new__(type(original))
-    object.__setattr__(twin, "__dict__", _dict(original.__dict__, memo))
+    # One by one, since CPython reads attributes more slowly from a `__dict__` that was assigned.
+    for name, value in original.__dict__.items():
+        _set_attribute(twin, name, value if type(value) in _shared else _clone(value, memo))
     return twin
 
 

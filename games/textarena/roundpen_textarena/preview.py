@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from textarena import ObservationType
+from textarena import ObservationType, SinglePlayerState
 
 from .envs import Env, Message, family_of, layers
 from .facts import REWARD_RANGES, USUAL_PLAYERS
@@ -28,6 +28,8 @@ def _start(env: Env, players: int) -> Preview:
     if game.state.num_players != players:
         raise ValueError(f"the game is for {game.state.num_players} players")
     family = family_of(game)
+    if family and players == 1 and not isinstance(game.state, SinglePlayerState):
+        raise ValueError("the game needs an opponent")
     prompts = [sent for sent in game.state.observations[0] if sent[2] is ObservationType.PROMPT]
     usual_range = REWARD_RANGES.get(family, (0.0, 1.0) if players == 1 else (-1.0, 1.0))
     low, high = getattr(game, "reward_range", usual_range)

@@ -1,4 +1,8 @@
-"""Applies the table. An object moves to a subclass, so TextArena's classes stay as they are."""
+"""Applies the table to one game, leaving TextArena's classes as they are.
+
+The replacements are attributes of the instance. Moving it to a subclass instead would cost
+CPython its fast attribute access, and Othello a fifth of its speed.
+"""
 
 import functools
 from collections.abc import Callable
@@ -23,21 +27,26 @@ def _method(replacement: Callable[..., Any], original: Callable[..., Any]) -> Ca
 
 
 @functools.cache
-def _corrected_class(base: type, family: str, *, on_state: bool) -> type:
+def _corrected_methods(owner: type, family: str, on_state: bool) -> dict[str, Any]:
     methods: dict[str, Any] = {}
     for correction in CORRECTIONS:
         name = correction.method.removeprefix(_ON_STATE)
         if correction.family in (family, EVERY_GAME) and on_state == (name != correction.method):
-            original = methods.get(name) or getattr(base, name, _absent)
+            original = methods.get(name) or getattr(owner, name, _absent)
             methods[name] = _method(correction.replacement, original)
-    return type(base.__name__, (base,), methods)
+    return methods
+
+
+def _override(target: Env, family: str, *, on_state: bool) -> None:
+    for name, method in _corrected_methods(target.__class__, family, on_state).items():
+        setattr(target, name, MethodType(method, target))
 
 
 def correct_game(game: Env, family: str) -> None:
     """Call before the game's `reset`."""
-    game.__class__ = _corrected_class(game.__class__, family, on_state=False)
+    _override(game, family, on_state=False)
 
 
 def correct_state(state: Env, family: str) -> None:
     """Call after the game's `reset`, which makes the state."""
-    state.__class__ = _corrected_class(state.__class__, family, on_state=True)
+    _override(state, family, on_state=True)
