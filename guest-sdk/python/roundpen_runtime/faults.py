@@ -1,5 +1,6 @@
 """Failures of the author's code, in words that it can be repaired from."""
 
+import io
 import linecache
 import reprlib
 import sys
@@ -41,8 +42,9 @@ def from_exception(error: BaseException) -> BaseException:
     elif isinstance(error, ModuleNotFoundError):
         error.add_note(_AVAILABLE)
     _cache_source_lines()
-    report = traceback.TracebackException.from_exception(error)
-    report.stack = _without_runtime(report.stack)
+    report = traceback.TracebackException.from_exception(error, limit=-_MAX_FRAMES)
+    frames = [frame for frame in report.stack if not _is_runtime(frame.filename)]
+    report.stack = traceback.StackSummary.from_list(frames)
     return _fault(kind, "".join(report.format()))
 
 
@@ -74,23 +76,36 @@ def texts(function: str, values: object) -> list[str]:
 
 
 def current_stack() -> str:
-    """Called by the host, as `sys.roundpen_stack`, on top of code that it has stopped."""
+    """Called by the host, as `sys.roundpen_stack`, on top of code that it has stopped.
+
+    Any call to WASI would end it, and `traceback` looks for source files.
+    """
     sys.setrecursionlimit(1 << 30)
-    _cache_source_lines()
-    stack = _without_runtime(traceback.extract_stack(limit=_MAX_FRAMES))
-    return "".join(["Traceback (most recent call last):\n", *stack.format()]) if stack else ""
+    entries: list[str] = []
+    frame = sys._getframe().f_back
+    while frame is not None and len(entries) < _MAX_FRAMES:
+        file, number = frame.f_code.co_filename, frame.f_lineno or 0
+        if not _is_runtime(file):
+            entry = f'  File "{file}", line {number}, in {frame.f_code.co_name}\n'
+            line = _lines(_sources.get(file, ""))[number - 1 : number]
+            entries.append(entry + "".join(f"    {text.strip()}\n" for text in line))
+        frame = frame.f_back
+    return "".join(["Traceback (most recent call last):\n", *entries[::-1]]) if entries else ""
 
 
 def _cache_source_lines() -> None:
     for name, source in _sources.items():
         # No modification time, so that linecache never looks for the file.
-        linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
+        linecache.cache[name] = (len(source), None, _lines(source), name)
 
 
-def _without_runtime(stack: traceback.StackSummary) -> traceback.StackSummary:
-    ours = ("/roundpen_runtime/", "_interpreter.py")
-    frames = [frame for frame in stack if not any(part in frame.filename for part in ours)]
-    return traceback.StackSummary.from_list(frames)
+def _lines(source: str) -> list[str]:
+    """As the compiler counts them. `splitlines` knows more kinds of line break."""
+    return io.StringIO(source, newline=None).readlines()
+
+
+def _is_runtime(file: str) -> bool:
+    return file not in _sources and ("/roundpen_runtime/" in file or "_interpreter.py" in file)
 
 
 def _fault(kind: FaultKind, message: str) -> BaseException:

@@ -8,7 +8,7 @@ use roundpen_arena::{FUEL_PER_SECOND, Limits, Sandbox};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Limits on the harness")]
 pub struct LimitArgs {
-    /// Fuel for each call: a count (5e9, 500M) or time on the guest's clock (250ms) [default: 4s]
+    /// Fuel for each call: a count (5e9, 500M) or time on the guest's clock (250ms) [default: 3s]
     #[arg(long, value_name = "F", value_parser = fuel)]
     fuel: Option<u64>,
     /// Memory for each seat, such as 512MiB [default: 256MiB]

@@ -25,7 +25,7 @@ const MAX_MEMORY: u64 = 4096 * MIB;
 /// What one instance may use. The stack limit belongs to the [`Sandbox`](crate::Sandbox).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Limits {
-    /// Fuel for each call, roughly one unit an instruction. Default 4·10¹⁰.
+    /// Fuel for each call, roughly one unit an instruction. Default 3·10¹⁰.
     pub fuel: u64,
     /// Bytes in all linear memories and tables together. Default 256 MiB.
     pub memory: u64,
@@ -40,7 +40,7 @@ pub struct Limits {
 impl Default for Limits {
     fn default() -> Self {
         Self {
-            fuel: 4 * FUEL_PER_SECOND,
+            fuel: 3 * FUEL_PER_SECOND,
             memory: 256 * MIB,
             return_size: MIB,
             output: 2 * KIB,

@@ -22,6 +22,8 @@ pub(crate) fn read(store: &mut Store<InstanceState>, dump: &WasmCoreDump) -> Opt
     store.fuel_async_yield_interval(None).ok()?;
     store.set_fuel(FUEL.min(store.data().limits.fuel)).ok()?;
 
+    // Python lets go of its lock while it sleeps or writes.
+    call::<(), u32>(store, python, "PyGILState_Ensure", ())?;
     // The interrupted frames are not in a state that the collector could walk.
     call::<(), u32>(store, python, "PyGC_Disable", ())?;
     let name: u32 = call(store, python, "PyMem_RawMalloc", FORMATTER.len() as u32)?;

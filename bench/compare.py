@@ -1,0 +1,139 @@
+"""Times Roundpen beside its peers, and prints the ratios. Started by bench/run."""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import fresh_peers
+
+EXAMPLES = Path("examples/harnesses")
+MODEL_WRITTEN = Path("tests/data/harnesses")
+CORES = len(os.sched_getaffinity(0))
+EMPTY_BOARD = "Current Board:\n\n 0 | 1 | 2 \n---+---+---\n 3 | 4 | 5 \n---+---+---\n 6 | 7 | 8 \n"
+
+type Measure = Callable[[], float]
+
+
+@dataclass
+class Row:
+    work: str
+    ours: str
+    theirs: str
+    ratio: float
+
+
+@dataclass
+class Bench:
+    build: Path
+    repeats: int
+
+    def roundpen(self, harness: Path, game: str) -> list[str]:
+        program = str(self.build / "roundpen")
+        return [program, "eval", str(harness), "--game", game, "--probes", "0", "--json"]
+
+    def side_by_side(self, ours: Measure, theirs: Measure) -> tuple[float, float]:
+        """Medians of runs that take turns, so that a drifting machine treats both alike."""
+        pairs = [(ours(), theirs()) for _ in range(self.repeats)]
+        return statistics.median(p[0] for p in pairs), statistics.median(p[1] for p in pairs)
+
+    def rates(self, work: str, ours: list[str], theirs: list[str]) -> Row:
+        our_rate, their_rate = self.side_by_side(partial(rate, ours), partial(rate, theirs))
+        return Row(work, f"{our_rate:,.0f}/s", f"{their_rate:,.0f}/s", our_rate / their_rate)
+
+    def rust(self) -> Iterator[Row]:
+        for game, counterpart in (("othello", "Othello-v0"), ("tic-tac-toe", "TicTacToe-v0")):
+            harness = EXAMPLES / game.replace("-", "_")
+            for steps in (1000, 10_000):
+                yield self.rates(
+                    f"Rust on built-in {game}, 10 x {steps:,} steps",
+                    self.roundpen(harness.with_suffix(".rs"), game) + size(steps),
+                    native(harness.with_suffix(".py"), f"{counterpart}-train", 2) + size(steps),
+                )
+
+    def python(self) -> Iterator[Row]:
+        ratios = []
+        games = [("Chess", 2, 1000), ("Othello", 2, 1000), ("2048", 1, 300), ("Sudoku", 1, 1000)]
+        for game, players, steps in games:
+            harness = MODEL_WRITTEN / f"{game.lower()}.py"
+            row = self.rates(
+                f"Python on TextArena {game}, 10 x {steps:,} steps",
+                self.roundpen(harness, f"textarena:{game}-v0-train") + size(steps),
+                native(harness, f"{game}-v0-train", players) + size(steps),
+            )
+            ratios.append(row.ratio)
+            yield row
+        yield Row("Python on TextArena, geometric mean", "", "", statistics.geometric_mean(ratios))
+
+    def threads(self) -> Iterator[Row]:
+        for work, harness, game, steps in (
+            ("Python on TextArena Othello", "othello.py", "textarena:Othello-v0-train", 1000),
+            ("Rust on built-in othello", "othello.rs", "othello", 30_000),
+            ("Rust on built-in tic-tac-toe", "tic_tac_toe.rs", "tic-tac-toe", 100_000),
+        ):
+            command = self.roundpen(EXAMPLES / harness, game)
+            two, one = (command + size(steps, threads=count) for count in (2, 1))
+            yield self.rates(f"Two threads against one, {work}", two, one)
+
+    def fresh(self) -> Iterator[Row]:
+        harness = EXAMPLES / "tic_tac_toe.py"
+        command = [str(self.build / "examples/first_action"), str(harness), EMPTY_BOARD, "500"]
+        ours = float(subprocess.check_output(command))
+        for peer, theirs in fresh_peers.median_seconds(harness.read_text(), EMPTY_BOARD).items():
+            yield times(f"Fresh Python sandbox to first action, against {peer}", ours, theirs)
+
+    def start(self) -> Iterator[Row]:
+        harness, one_step = EXAMPLES / "othello.py", size(1, envs=1, threads=1)
+        ours = partial(duration, self.roundpen(harness, "textarena:Othello-v0-train") + one_step)
+        theirs = partial(duration, native(harness, "Othello-v0-train", 2) + one_step)
+        yield times("Whole process, one step, Python on TextArena", *self.side_by_side(ours, theirs))
+
+
+def native(harness: Path, game: str, players: int) -> list[str]:
+    return [sys.executable, "bench/native.py", str(harness), "--game", game, f"--players={players}"]
+
+
+def size(steps: int, envs: int = 10, threads: int = CORES) -> list[str]:
+    return [f"--envs={envs}", f"--steps={steps}", f"--threads={threads}"]
+
+
+def rate(command: list[str]) -> float:
+    """Steps a second. A harness that fails makes the command, and so the benchmark, fail."""
+    report = json.loads(subprocess.check_output(command))
+    return float(report["steps"] / report["seconds"])
+
+
+def duration(command: list[str]) -> float:
+    started = time.perf_counter()
+    subprocess.check_output(command)
+    return time.perf_counter() - started
+
+
+def times(work: str, ours: float, theirs: float) -> Row:
+    return Row(work, f"{ours * 1000:.2f} ms", f"{theirs * 1000:.2f} ms", theirs / ours)
+
+
+def main() -> None:
+    groups = ["rust", "python", "threads", "fresh", "start"]
+    parser = argparse.ArgumentParser(prog="bench/run")
+    parser.add_argument("groups", nargs="*", choices=groups, help="default: all")
+    parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--repeats", type=int, default=5)
+    arguments = parser.parse_args()
+    bench = Bench(arguments.build, arguments.repeats)
+    print(f"{CORES} cores, CPython {sys.version.split()[0]}; a ratio above 1 favours Roundpen\n")
+    print("| Work | Roundpen | Peer | Ratio |\n|---|--:|--:|--:|")
+    for group in arguments.groups or groups:
+        for row in getattr(bench, group)():
+            print(f"| {row.work} | {row.ours} | {row.theirs} | {row.ratio:.2f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
