@@ -20,4 +20,5 @@ pub use engine::{Guest, Layout, Sandbox, precompile};
 pub use fault::{Error, Fault, FaultKind, HostError, clip};
 pub use instance::{Instance, InstanceState};
 pub use limits::{FUEL_PER_SECOND, Limits};
+pub use python_stack::PYTHON_STACK_FUNCTIONS;
 pub use wasmtime;

@@ -9,6 +9,16 @@ use wasmtime::{Store, WasmCoreDump, WasmParams, WasmResults};
 use crate::InstanceState;
 use crate::instance::run_to_end;
 
+/// The core functions that an interpreter must export for its stack to be read.
+pub const PYTHON_STACK_FUNCTIONS: [&str; 6] = [
+    "PyGILState_Ensure",
+    "PyGC_Disable",
+    "PyMem_RawMalloc",
+    "PySys_GetObject",
+    "PyObject_CallNoArgs",
+    "PyUnicode_AsUTF8",
+];
+
 /// The attribute of `sys` where the Python SDK keeps a function that formats the stack.
 const FORMATTER: &[u8] = b"roundpen_stack\0";
 const FUEL: u64 = 200_000_000;

@@ -2,10 +2,12 @@
 //!
 //! They are two so that a harness cannot import TextArena and read a game's secrets off its code.
 
+mod relink;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use roundpen_sandbox::{Error, Guest};
+use roundpen_sandbox::{Error, Guest, HostError};
 use sha2::{Digest, Sha256};
 
 use crate::cache::{self, Cache};
@@ -47,8 +49,8 @@ const GAME: Recipe = Recipe {
 
 pub fn interpreter(loader: &Loader, role: Role) -> Result<Interpreter, Error> {
     let recipe = if role == Role::Harness { &HARNESS } else { &GAME };
-    let key =
-        cache::key(&[&[DOWNLOAD.as_bytes(), COMPONENTIZE.as_bytes()], recipe.bundles].concat());
+    let scripts = [DOWNLOAD.as_bytes(), COMPONENTIZE.as_bytes()];
+    let key = cache::key(&[&scripts, recipe.bundles, &relink::RECIPE].concat());
     let cache = &loader.cache;
     let folder = cache.installed(recipe.world, &key, |to| build(cache, recipe, to))?;
     let build = cache::read_text(&folder.join(BUILD))?;
@@ -65,12 +67,14 @@ fn build(cache: &Cache, recipe: &Recipe, folder: &Path) -> Result<(), Error> {
     for archive in recipe.bundles {
         bundle::unpack(archive, sources.path())?;
     }
-    let component = folder.join(COMPONENT);
+    let linked = sources.path().join(COMPONENT);
     let mut command = python(COMPONENTIZE);
-    command.arg(builder).arg(sources.path()).arg(recipe.world).arg(&component).args(packages);
+    command.arg(builder).arg(sources.path()).arg(recipe.world).arg(&linked).args(packages);
     run_tool(&mut command, &format!("build {}", recipe.title))?;
-    let hash = hex::encode(Sha256::digest(cache::read(&component)?));
-    Ok(cache::write(&folder.join(BUILD), hash)?)
+    let component = relink::relink(&cache::read(&linked)?)
+        .map_err(|error| HostError::because(format!("cannot link {}", recipe.title), error))?;
+    cache::write(&folder.join(COMPONENT), &component)?;
+    Ok(cache::write(&folder.join(BUILD), hex::encode(Sha256::digest(component)))?)
 }
 
 fn download(cache: &Cache, package: &str) -> Result<PathBuf, Error> {

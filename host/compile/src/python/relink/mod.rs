@@ -1,0 +1,41 @@
+//! Links a built interpreter statically.
+//!
+//! componentize-py leaves CPython, libc and its own runtime as a dozen shared libraries. Each
+//! instance then links them anew, every address is read from a global, and even `malloc` is
+//! five calls deep, each with its own fuel check. Once the snapshot is taken none of that can
+//! change, so the libraries are merged into one module, with constants for addresses and
+//! small functions inlined. This handles the output of the pinned version only.
+
+mod emit;
+mod image;
+mod optimize;
+mod wiring;
+
+use anyhow::{Result, bail};
+use wit_component::{ComponentEncoder, DecodedWasm, StringEncoding};
+
+const ALLOCATOR: &str = include_str!("allocator.wat");
+
+/// All that decides the output, for the cache's key.
+pub const RECIPE: [&[u8]; 6] = [
+    include_bytes!("mod.rs"),
+    include_bytes!("emit.rs"),
+    include_bytes!("image.rs"),
+    include_bytes!("optimize.rs"),
+    include_bytes!("wiring.rs"),
+    ALLOCATOR.as_bytes(),
+];
+
+pub fn relink(component: &[u8]) -> Result<Vec<u8>> {
+    let allocator = wat::parse_str(ALLOCATOR)?;
+    let mut image = image::Image::link(&wiring::Wiring::read(component)?)?;
+    image.patch(&allocator)?;
+    optimize::optimize(&mut image);
+    let mut module = emit::module(&image);
+
+    let DecodedWasm::Component(resolve, world) = wit_component::decode(component)? else {
+        bail!("the interpreter is not a component");
+    };
+    wit_component::embed_component_metadata(&mut module, &resolve, world, StringEncoding::UTF8)?;
+    ComponentEncoder::default().validate(true).module(&module)?.encode()
+}
