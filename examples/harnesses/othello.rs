@@ -3,48 +3,60 @@
 use rand::seq::IndexedRandom;
 use roundpen_guest::{find_action, numbers};
 
-const DIRECTIONS: [(isize, isize); 8] =
-    [(-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0), (1, 1)];
+/// Room for the largest board, with an empty border that ends every line.
+const WIDTH: usize = 18;
+const ROW: isize = WIDTH as isize;
+const DIRECTIONS: [isize; 8] = [-ROW - 1, -ROW, -ROW + 1, -1, 1, ROW - 1, ROW, ROW + 1];
 
-struct Position<'a> {
-    me: u8,
-    /// Rows of the latest board, as `.|B|W|`.
-    rows: Vec<&'a [u8]>,
+struct Position {
+    mine: u8,
+    theirs: u8,
+    size: usize,
+    cells: [u8; WIDTH * WIDTH],
 }
 
-impl<'a> Position<'a> {
-    fn read(board: &'a str) -> Self {
-        let me = if board.contains("playing Black (B)") { b'B' } else { b'W' };
-        let cells = |line: &'a str| Some(line.split_once('|')?.1.as_bytes());
-        let from_the_end = board.rsplit('\n').map(cells).skip_while(Option::is_none);
-        let mut rows: Vec<_> = from_the_end.map_while(|row| row).collect();
-        rows.reverse();
-        Self { me, rows }
-    }
-
-    fn at(&self, row: usize, column: usize) -> Option<u8> {
-        self.rows.get(row)?.get(column.checked_mul(2)?).copied()
+impl Position {
+    /// The latest board ends at the last bar. Its rows read `3|.|B|W|.|`.
+    fn read(board: &str) -> Self {
+        let black = board.contains("playing Black (B)");
+        let (mine, theirs) = if black { (b'B', b'W') } else { (b'W', b'B') };
+        let text = board.as_bytes();
+        let mut end = board.rfind('|').expect("the observation has a board");
+        let size = text[..end].iter().rev().take_while(|byte| !byte.is_ascii_digit()).count() / 2;
+        let mut cells = [b'.'; WIDTH * WIDTH];
+        for row in (0..size).rev() {
+            let start = end - 2 * size;
+            for (column, pair) in text[start..end].chunks_exact(2).enumerate() {
+                cells[(row + 1) * WIDTH + column + 1] = pair[1];
+            }
+            end = start - if row < 10 { "|\n9".len() } else { "|\n10".len() };
+        }
+        Self { mine, theirs, size, cells }
     }
 
     fn turns_discs(&self, [row, column]: [usize; 2]) -> bool {
-        self.at(row, column) == Some(b'.')
-            && DIRECTIONS.iter().any(|&(down, right)| {
-                let (mut r, mut c, mut passed) = (row, column, 0);
-                loop {
-                    (r, c) = (r.wrapping_add_signed(down), c.wrapping_add_signed(right));
-                    match self.at(r, c) {
-                        None | Some(b'.') => return false,
-                        Some(disc) if disc == self.me => return passed > 0,
-                        Some(_) => passed += 1,
-                    }
+        if row >= self.size || column >= self.size {
+            return false;
+        }
+        let start = (row + 1) * WIDTH + column + 1;
+        self.cells[start] == b'.'
+            && DIRECTIONS.into_iter().any(|step| {
+                let first = start.wrapping_add_signed(step);
+                let mut cell = first;
+                while self.cells[cell] == self.theirs {
+                    cell = cell.wrapping_add_signed(step);
                 }
+                cell != first && self.cells[cell] == self.mine
             })
     }
 
     fn moves(&self) -> Vec<[usize; 2]> {
-        let size = self.rows.len();
-        let squares = (0..size).flat_map(|row| (0..size).map(move |column| [row, column]));
-        squares.filter(|square| self.turns_discs(*square)).collect()
+        let mut moves = Vec::with_capacity(32);
+        for row in 0..self.size {
+            let squares = (0..self.size).map(|column| [row, column]);
+            moves.extend(squares.filter(|square| self.turns_discs(*square)));
+        }
+        moves
     }
 }
 

@@ -46,6 +46,10 @@ impl Board {
         self.cells[index(square)]
     }
 
+    pub fn row(&self, row: usize) -> &[Option<Colour>] {
+        &self.cells[index([row, 0])..][..self.size]
+    }
+
     pub fn count(&self, colour: Colour) -> usize {
         self.cells.iter().filter(|cell| **cell == Some(colour)).count()
     }

@@ -15,8 +15,6 @@ const INTRODUCTIONS: [&str; 2] = [
     "Othello. You are Player 0, playing Black (B).\n",
     "Othello. You are Player 1, playing White (W).\n",
 ];
-const LABELS: [&str; MAX_SIZE] =
-    ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "10", "11", "12", "13", "14", "15"];
 
 /// A board and whose turn it is.
 #[derive(Clone)]
@@ -35,6 +33,12 @@ impl Othello {
             Ordering::Equal => Ending::drawn(score),
         }
     }
+}
+
+/// A number below 20. `write!` would cost more than the rest of the board.
+fn push_label(text: &mut Vec<u8>, number: usize) {
+    text.extend((number >= 10).then_some(b'1'));
+    text.push(b'0' + (number % 10) as u8);
 }
 
 impl Game for Othello {
@@ -65,21 +69,22 @@ impl Game for Othello {
     }
 
     fn observe(&self, player: u32) -> String {
-        let labels = &LABELS[..self.board.size];
-        let mut text = String::with_capacity(1200);
-        text.extend([INTRODUCTIONS[player as usize], RULES, "\n\nGame Board:\n "]);
-        text.extend(labels.iter().flat_map(|label| [" ", label]));
-        for (row, label) in labels.iter().enumerate() {
-            text.extend(["\n", label, "|"]);
-            for column in 0..labels.len() {
-                text.push_str(match self.board.at([row, column]) {
-                    None => ".|",
-                    Some(Colour::Black) => "B|",
-                    Some(Colour::White) => "W|",
-                });
+        let size = self.board.size;
+        let mut grid = Vec::with_capacity(3 * (size + 2) * (size + 1));
+        for column in 0..size {
+            grid.push(b' ');
+            push_label(&mut grid, column);
+        }
+        for row in 0..size {
+            grid.push(b'\n');
+            push_label(&mut grid, row);
+            grid.push(b'|');
+            for disc in self.board.row(row) {
+                grid.extend([disc.map_or(b'.', |colour| b"BW"[colour as usize]), b'|']);
             }
         }
-        text + "\n"
+        let grid = str::from_utf8(&grid).expect("it is ASCII");
+        [INTRODUCTIONS[player as usize], RULES, "\n\nGame Board:\n ", grid, "\n"].concat()
     }
 
     fn step(&mut self, action: &str) -> Result<Option<Ending>, Rejection> {

@@ -6,8 +6,8 @@ const RULES: &str = "Take turns marking a free cell. Three of your marks in a ro
 a diagonal win. A free cell shows its number: answer with that number in brackets, such as [4].";
 const INTRODUCTIONS: [&str; 2] =
     ["Tic-tac-toe. You are Player 0 and mark O.\n", "Tic-tac-toe. You are Player 1 and mark X.\n"];
-const MARKS: [char; 2] = ['O', 'X'];
-const AFTER_CELL: [&str; 3] = [" | ", " | ", " \n"];
+const MARKS: [u8; 2] = *b"OX";
+const EMPTY_GRID: [u8; 60] = *b" 0 | 1 | 2 \n---+---+---\n 3 | 4 | 5 \n---+---+---\n 6 | 7 | 8 \n";
 const LINES: [u16; 8] = [0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124];
 const FULL: u16 = 0o777;
 
@@ -49,17 +49,14 @@ impl Game for TicTacToe {
     }
 
     fn observe(&self, player: u32) -> String {
-        let mut text = String::with_capacity(320);
-        text.extend([INTRODUCTIONS[player as usize], RULES, "\n\nCurrent Board:\n\n "]);
-        for cell in 0..9 {
-            let owner = self.0.iter().position(|cells| cells >> cell & 1 == 1);
-            text.push(owner.map_or(char::from(b'0' + cell), |owner| MARKS[owner]));
-            text.push_str(AFTER_CELL[usize::from(cell % 3)]);
-            if cell == 2 || cell == 5 {
-                text.push_str("---+---+---\n ");
+        let mut grid = EMPTY_GRID;
+        for (cells, mark) in self.0.into_iter().zip(MARKS) {
+            for cell in (0..9).filter(|cell| cells >> cell & 1 == 1) {
+                grid[cell / 3 * 24 + cell % 3 * 4 + 1] = mark;
             }
         }
-        text
+        let grid = str::from_utf8(&grid).expect("it is ASCII");
+        [INTRODUCTIONS[player as usize], RULES, "\n\nCurrent Board:\n\n", grid].concat()
     }
 
     fn step(&mut self, action: &str) -> Result<Option<Ending>, Rejection> {

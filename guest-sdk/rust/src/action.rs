@@ -11,10 +11,18 @@
 /// assert_eq!(find_action("[2 3", numbers::<2>), None);
 /// ```
 pub fn find_action<T>(text: &str, parse: impl Fn(&str) -> Option<T>) -> Option<T> {
-    if !text.contains(['[', ']']) {
-        return parse(text.trim());
+    let (mut opened, mut has_bracket) = (None, false);
+    for (at, byte) in text.bytes().enumerate() {
+        has_bracket |= matches!(byte, b'[' | b']');
+        if byte == b'[' {
+            opened = Some(at + 1);
+        } else if byte == b']'
+            && let Some(found) = opened.take().and_then(|start| parse(text[start..at].trim()))
+        {
+            return Some(found);
+        }
     }
-    text.split('[').skip(1).find_map(|part| parse(part.split_once(']')?.0.trim()))
+    if has_bracket { None } else { parse(text.trim()) }
 }
 
 /// Exactly `N` whole numbers, with spaces or one comma between them.
