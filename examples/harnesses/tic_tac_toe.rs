@@ -3,12 +3,15 @@
 use rand::seq::IndexedRandom;
 use roundpen_guest::{find_action, numbers};
 
-/// A free cell shows its number, and the latest board ends two bytes after the last bar.
+/// Where each cell stands in the grid's text.
+const OFFSETS: [usize; 9] = [0, 4, 8, 24, 28, 32, 48, 52, 56];
+
+/// A free cell shows its number. The latest grid's last cell is two bytes after the last bar.
 fn free_cells(board: &str) -> Vec<usize> {
-    let end = board.rfind('|').expect("the observation has a board") + 3;
-    let grid = &board.as_bytes()[end - 58..end];
+    let last = board.bytes().rposition(|byte| byte == b'|').expect("there is a grid") + 2;
+    let grid = &board.as_bytes()[last - OFFSETS[8]..];
     let mut cells = Vec::with_capacity(9);
-    cells.extend(grid.iter().filter(|byte| byte.is_ascii_digit()).map(|d| usize::from(d - b'0')));
+    cells.extend((0..9).filter(|cell| grid[OFFSETS[*cell]].is_ascii_digit()));
     cells
 }
 

@@ -17,5 +17,4 @@ wasmtime::component::bindgen!({
         }
     ",
     world: "roundpen:host/any-guest",
-    exports: { default: async },
 });

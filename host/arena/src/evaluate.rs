@@ -21,10 +21,11 @@ pub fn evaluate(
 ) -> Result<Report, HostError> {
     plan.validate()?;
     let instances_each = game.description().players as usize + 1;
-    let threads = plan.threads.unwrap_or_else(cores).min(game.compiled().capacity / instances_each);
+    let sandbox = &game.compiled().sandbox;
+    let threads = plan.threads.unwrap_or_else(cores).min(sandbox.capacity() / instances_each);
 
     let started = Instant::now();
-    let tallies = in_parallel(threads, plan.rollouts(), |index| {
+    let tallies = in_parallel(threads, sandbox.thread_stack(), plan.rollouts(), |index| {
         Rollout::new(harness, game, plan, progress).run(index)
     })?;
     let seconds = started.elapsed().as_secs_f64();
@@ -43,13 +44,14 @@ fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-/// Does each job once, and returns the results in the jobs' order. The calling thread works too.
+/// Does each job once, and returns the results in the jobs' order.
 fn in_parallel<T: Send>(
     threads: usize,
+    stack: usize,
     jobs: std::ops::Range<u64>,
     work: impl Fn(u64) -> Result<T, HostError> + Sync,
 ) -> Result<Vec<T>, HostError> {
-    let helpers = threads.min(jobs.clone().count()) - 1;
+    let threads = threads.min(jobs.clone().count());
     let (jobs, done) = (Mutex::new(jobs), Mutex::new(Vec::new()));
     let next_job = || jobs.lock().expect("no holder panics").next();
     let take_jobs = || {
@@ -62,12 +64,12 @@ fn in_parallel<T: Send>(
         }
     };
     std::thread::scope(|scope| {
-        for _ in 0..helpers {
-            // Where the system allows no more threads, the others do the work.
-            let _ = std::thread::Builder::new().spawn_scoped(scope, take_jobs);
-        }
-        take_jobs();
-    });
+        let spawn = || std::thread::Builder::new().stack_size(stack).spawn_scoped(scope, take_jobs);
+        let first = spawn().map(drop);
+        // Where the system allows no more threads, the first does their work.
+        (1..threads).for_each(|_| drop(spawn()));
+        first.map_err(|error| HostError::because("cannot start a thread", error))
+    })?;
     let mut done = done.into_inner().expect("no holder panics");
     done.sort_by_key(|(job, _)| *job);
     done.into_iter().map(|(_, result)| result).collect()

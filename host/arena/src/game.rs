@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use roundpen_compile::{Compiler, Program};
-use roundpen_sandbox::{Error, Fault, FaultKind, HostError};
+use roundpen_sandbox::{Error, Fault, FaultKind, HostError, Sandbox};
 
 use crate::bindings::environment;
 use crate::running::{FuelUse, Running, wrong_world};
@@ -16,7 +16,7 @@ pub struct Game(Arc<(CompiledGame, Description)>);
 
 pub(crate) struct CompiledGame {
     pub program: Program,
-    pub capacity: usize,
+    pub sandbox: Sandbox,
     spec: GameSpec,
     exports: environment::GuestIndices,
 }
@@ -31,8 +31,8 @@ impl Game {
             );
             wrong_world(&program, "game", &missing)
         })?;
-        let capacity = compiler.sandbox().capacity();
-        let compiled = CompiledGame { program, capacity, spec: spec.clone(), exports };
+        let sandbox = compiler.sandbox().clone();
+        let compiled = CompiledGame { program, sandbox, spec: spec.clone(), exports };
         let (_, description) = compiled.instantiate(&mut FuelUse::default())?;
         check(&description)?;
         Ok(Self(Arc::new((compiled, description))))
@@ -67,8 +67,8 @@ impl CompiledGame {
             options: spec.options.clone(),
             keep_hints: spec.keep_hints,
         };
-        let verdict = running.call(program, "configure", fuel, async |game, store| {
-            game.call_configure(store, &settings).await
+        let verdict = running.call(program, "configure", fuel, |game, store| {
+            game.call_configure(store, &settings)
         })?;
         Ok((running, verdict.map_err(|why| HostError::because(&spec.name, why))?))
     }

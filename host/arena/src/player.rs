@@ -69,9 +69,8 @@ impl Player {
             Some(running) => running.instance.reseed(seed),
             None => self.running = Some(self.instantiate(seed)?),
         }
-        self.functions = self.call("loading", async |exports, store| {
-            exports.lifecycle.call_start(store, seed).await
-        })?;
+        self.functions =
+            self.call("loading", |exports, store| exports.lifecycle.call_start(store, seed))?;
         Ok(())
     }
 
@@ -95,24 +94,24 @@ impl Player {
 
     /// Any action that the harness holds to be legal.
     pub fn propose_action(&mut self, board: &str) -> Result<String, Error> {
-        self.call("propose_action", async |exports, store| match &exports.rules {
-            Some(rules) => rules.call_propose_action(store, board).await,
+        self.call("propose_action", |exports, store| match &exports.rules {
+            Some(rules) => rules.call_propose_action(store, board),
             None => Ok(Err(not_exported("rules"))),
         })
     }
 
     /// The harness's verdict on an action.
     pub fn is_legal_action(&mut self, board: &str, action: &str) -> Result<bool, Error> {
-        self.call("is_legal_action", async |exports, store| match &exports.rules {
-            Some(rules) => rules.call_is_legal_action(store, board, action).await,
+        self.call("is_legal_action", |exports, store| match &exports.rules {
+            Some(rules) => rules.call_is_legal_action(store, board, action),
             None => Ok(Err(not_exported("rules"))),
         })
     }
 
     /// All actions that the harness holds to be legal.
     pub fn legal_actions(&mut self, board: &str) -> Result<Vec<String>, Error> {
-        self.call("legal_actions", async |exports, store| match &exports.rules {
-            Some(rules) => rules.call_legal_actions(store, board).await,
+        self.call("legal_actions", |exports, store| match &exports.rules {
+            Some(rules) => rules.call_legal_actions(store, board),
             None => Ok(Err(not_exported("rules"))),
         })
     }
@@ -122,8 +121,8 @@ impl Player {
         if !self.functions.contains(Functions::POLICY) {
             return self.propose_action(board);
         }
-        self.call("policy", async |exports, store| match &exports.strategy {
-            Some(strategy) => strategy.call_policy(store, board).await,
+        self.call("policy", |exports, store| match &exports.strategy {
+            Some(strategy) => strategy.call_policy(store, board),
             None => Ok(Err(not_exported("strategy"))),
         })
     }
@@ -178,7 +177,7 @@ impl Player {
     fn call<R>(
         &mut self,
         name: &str,
-        call: impl AsyncFnOnce(
+        call: impl FnOnce(
             &Exports,
             &mut Store<InstanceState>,
         ) -> wasmtime::Result<Result<R, faults::Fault>>,

@@ -53,8 +53,8 @@ impl<Exports> Running<Exports> {
             })?;
         let mut running = Self { instance, exports };
         if let Some((loader, text)) = loader.zip(program.script.as_ref()) {
-            running.call(program, "compiling", fuel, async |_, store| {
-                loader.call_load(store, &program.name, text).await
+            running.call(program, "compiling", fuel, |_, store| {
+                loader.call_load(store, &program.name, text)
             })?;
         }
         Ok(running)
@@ -67,12 +67,12 @@ impl<Exports> Running<Exports> {
         program: &Program,
         name: &str,
         fuel: &mut FuelUse,
-        call: impl AsyncFnOnce(
+        call: impl FnOnce(
             &Exports,
             &mut Store<InstanceState>,
         ) -> wasmtime::Result<Result<R, faults::Fault>>,
     ) -> Result<R, Error> {
-        let result = self.instance.call(name, async |store| call(&self.exports, store).await);
+        let result = self.instance.call(name, |store| call(&self.exports, store));
         let burnt = self.instance.last_fuel();
         fuel.add(FuelUse { total: burnt, most_in_a_call: burnt });
         let error = match result {

@@ -28,14 +28,14 @@ impl Table {
             None => self.running.insert(self.game.compiled().instantiate(&mut self.fuel)?.0),
         };
         running.instance.reseed(seed);
-        let turn = self.call("reset", async |game, store| game.call_reset(store, seed).await)?;
+        let turn = self.call("reset", |game, store| game.call_reset(store, seed))?;
         self.check_turn(&turn)?;
         Ok(turn)
     }
 
     /// Plays an action for the player to move.
     pub fn step(&mut self, action: &str) -> Result<Outcome, Error> {
-        let outcome = self.call("step", async |game, store| game.call_step(store, action).await)?;
+        let outcome = self.call("step", |game, store| game.call_step(store, action))?;
         match &outcome {
             Outcome::Next(turn) => self.check_turn(turn)?,
             Outcome::Over(ending) => self.check_ending(ending)?,
@@ -46,22 +46,22 @@ impl Table {
 
     /// What any player sees now, also once the episode is over.
     pub fn observe(&mut self, player: u32) -> Result<String, Error> {
-        self.call("observe", async |game, store| game.call_observe(store, player).await)
+        self.call("observe", |game, store| game.call_observe(store, player))
     }
 
     /// One spelling of each legal action, if the game can tell.
     pub fn legal_actions(&mut self) -> Result<Option<Vec<String>>, Error> {
-        self.call("legal_actions", async |game, store| game.call_legal_actions(store).await)
+        self.call("legal_actions", |game, store| game.call_legal_actions(store))
     }
 
     /// Copies the state into a slot, until the next reset. False if the game cannot.
     pub fn save(&mut self, slot: u32) -> Result<bool, Error> {
-        self.call("save", async |game, store| game.call_save(store, slot).await)
+        self.call("save", |game, store| game.call_save(store, slot))
     }
 
     /// Goes on from a copy of a saved state.
     pub fn restore(&mut self, slot: u32) -> Result<(), Error> {
-        self.call("restore", async |game, store| game.call_restore(store, slot).await)
+        self.call("restore", |game, store| game.call_restore(store, slot))
     }
 
     /// The fuel that the game has burnt at this table.
@@ -95,7 +95,7 @@ impl Table {
     fn call<R>(
         &mut self,
         name: &str,
-        call: impl AsyncFnOnce(
+        call: impl FnOnce(
             &environment::Guest,
             &mut Store<InstanceState>,
         ) -> wasmtime::Result<Result<R, faults::Fault>>,

@@ -11,7 +11,7 @@ use crate::limits::{MAX_CORE_INSTANCES, MAX_MEMORIES, MAX_TABLE_ELEMENTS, MAX_TA
 use crate::{Error, Fault, FaultKind, HostError, InstanceState, wasi};
 
 /// Imports run on the guest's stack, beyond the part that the guest may use.
-const HOST_STACK: usize = MIB as usize;
+pub(crate) const HOST_STACK: usize = MIB as usize;
 const STACK_RANGE: std::ops::RangeInclusive<u64> = 64 * KIB..=256 * MIB;
 
 /// How linear memories lie in the address space. Native code fits only one layout.
@@ -55,6 +55,7 @@ impl Sandbox {
             Some(_) => Layout::Compact,
         };
         let mut config = config(layout);
+        // wasmtime checks one against the other, though no call here is async.
         config.max_wasm_stack(stack as usize).async_stack_size(stack as usize + HOST_STACK);
         if layout == Layout::Pooled {
             config.allocation_strategy(pool(capacity));
@@ -73,6 +74,11 @@ impl Sandbox {
     /// Each guest's stack, in bytes.
     pub fn stack(&self) -> u64 {
         self.stack
+    }
+
+    /// The stack size for a thread that is to call guests at full speed.
+    pub fn thread_stack(&self) -> usize {
+        self.stack as usize + 2 * HOST_STACK
     }
 
     /// How many instances can be alive at once.
@@ -164,7 +170,7 @@ fn pool(capacity: usize) -> PoolingAllocationConfig {
     let total = |each: usize| (capacity * each) as u32;
     let mut pool = PoolingAllocationConfig::new();
     pool.total_component_instances(total(1))
-        .total_stacks(total(1))
+        .total_stacks(0)
         .total_core_instances(total(MAX_CORE_INSTANCES))
         .total_memories(total(MAX_MEMORIES))
         .total_tables(total(MAX_TABLES))

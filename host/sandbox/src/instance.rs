@@ -1,6 +1,4 @@
 use std::path::Path;
-use std::pin::pin;
-use std::task::{Context, Poll, Waker};
 
 use rand::SeedableRng;
 use wasmtime::Store;
@@ -8,9 +6,10 @@ use wasmtime::component::{self, ResourceTable};
 use wasmtime_wasi::WasiCtx;
 
 use crate::diagnosis::{self, Phase};
+use crate::engine::HOST_STACK;
 use crate::limits::MAX_HANDLES;
 use crate::memory::MemoryBudget;
-use crate::meter::{self, FUEL_BETWEEN_CHECKS, Meter};
+use crate::meter::{self, Meter};
 use crate::wasi::{self, Generator, OutputTail};
 use crate::{Error, Fault, FaultKind, Guest, HostError, Limits};
 
@@ -27,8 +26,13 @@ pub struct InstanceState {
 
 /// A running copy of a [`Guest`], which shares nothing with any other.
 /// After a trap every further call fails.
+///
+/// Calls block, so async code must make them on a blocking thread. Any thread will do, but
+/// on one with less than [`Sandbox::thread_stack`](crate::Sandbox::thread_stack) each call
+/// maps a stack of its own.
 pub struct Instance {
     store: Store<InstanceState>,
+    stack_needed: usize,
     last_fuel: u64,
 }
 
@@ -49,10 +53,10 @@ impl Instance {
         ) -> wasmtime::Result<Exports>,
     ) -> Result<(Self, Exports), Error> {
         limits.validate()?;
-        let mut this = Self { store: limited_store(guest, limits, seed, data)?, last_fuel: 0 };
-        let instance = this.run(Phase::Instantiation, async |store| {
-            guest.linked().instantiate_async(store).await
-        })?;
+        let store = limited_store(guest, limits, seed, data)?;
+        let stack_needed = store.engine().get_max_wasm_stack() + HOST_STACK;
+        let mut this = Self { store, stack_needed, last_fuel: 0 };
+        let instance = this.run(Phase::Instantiation, |store| guest.linked().instantiate(store))?;
         let exports = find_exports(&mut this.store, &instance).map_err(|error| {
             let message = format!("the component's exports do not fit the contract: {error:#}");
             Fault::new(FaultKind::CompileError, message)
@@ -65,7 +69,7 @@ impl Instance {
     pub fn call<R>(
         &mut self,
         name: &str,
-        call: impl AsyncFnOnce(&mut Store<InstanceState>) -> wasmtime::Result<R>,
+        call: impl FnOnce(&mut Store<InstanceState>) -> wasmtime::Result<R>,
     ) -> Result<R, Error> {
         self.run(Phase::Call(name), call)
     }
@@ -97,15 +101,17 @@ impl Instance {
     fn run<R>(
         &mut self,
         phase: Phase<'_>,
-        call: impl AsyncFnOnce(&mut Store<InstanceState>) -> wasmtime::Result<R>,
+        call: impl FnOnce(&mut Store<InstanceState>) -> wasmtime::Result<R>,
     ) -> Result<R, Error> {
-        let store = &mut self.store;
-        store.data_mut().memory.shortage = None;
-        store.set_fuel(store.data().limits.fuel).expect("the engine meters fuel");
-        let result = run_to_end(call(store));
-        let fuel_left = store.get_fuel().expect("the engine meters fuel");
-        self.last_fuel = store.data_mut().meter.end_call(fuel_left);
-        result.map_err(|error| diagnosis::of_trap(store, phase, error))
+        let Self { store, stack_needed, last_fuel } = self;
+        // A guest that outgrew the thread's stack would abort the process.
+        stacker::maybe_grow(*stack_needed, *stack_needed, || {
+            store.data_mut().memory.shortage = None;
+            meter::begin_call(store);
+            let result = call(store);
+            *last_fuel = meter::end_call(store);
+            result.map_err(|error| diagnosis::of_trap(store, phase, error))
+        })
     }
 }
 
@@ -132,18 +138,5 @@ fn limited_store(
     store.call_hook(meter::on_transition);
     store.set_hostcall_fuel(limits.return_size as usize);
     store.set_max_component_handles(MAX_HANDLES);
-    store.fuel_async_yield_interval(Some(FUEL_BETWEEN_CHECKS)).expect("the engine meters fuel");
     Ok(store)
-}
-
-/// Calls are futures so that they run on a stack of their own and pause for the
-/// backstop. A guest has nothing to wait for, so no runtime is needed.
-#[inline]
-pub(crate) fn run_to_end<F: Future>(future: F) -> F::Output {
-    let mut future = pin!(future);
-    loop {
-        if let Poll::Ready(output) = future.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
-            return output;
-        }
-    }
 }

@@ -1,16 +1,20 @@
 //! Fuel, the guest's clock that it drives, and the wall-clock backstop.
+//!
+//! A call gets its fuel in portions. When one runs out wasmtime enters the host, where the
+//! hook checks the real clock and hands out the next. Epoch interruption would cost the
+//! guest a second meter, and async yields would cost every call a switch of stacks.
 
 use std::time::{Duration, Instant};
 
-use wasmtime::{CallHook, StoreContextMut, Trap};
+use wasmtime::{AsContextMut, CallHook, Store, StoreContextMut, Trap};
 
 use crate::{FUEL_PER_SECOND, InstanceState, Limits};
 
 const FUEL_PER_NANOSECOND: u64 = FUEL_PER_SECOND / 1_000_000_000;
 
-/// A guest stops by the host after this much fuel, so that the backstop can be
-/// checked. Epoch interruption would do the same at the price of a second meter.
-pub(crate) const FUEL_BETWEEN_CHECKS: u64 = 10_000_000;
+/// Some milliseconds' worth. wasmtime does not tell how far a portion was overdrawn, so
+/// a smaller one would make huge copies, which cost a unit a byte, too cheap.
+const PORTION: u64 = 100_000_000;
 
 /// Roughly what a guest could have burnt during one cheap import.
 pub(crate) const FUEL_PER_IMPORT: u64 = 2_000;
@@ -22,6 +26,8 @@ pub(crate) struct TimedOut;
 pub(crate) struct Meter {
     fuel_per_call: u64,
     timeout: Duration,
+    /// The running call's fuel beyond the portion that the store holds.
+    reserve: u64,
     /// Burnt by finished calls since the clock was last set to zero.
     burnt_earlier: u64,
     /// Burnt by the running call when it last entered the host.
@@ -37,6 +43,7 @@ impl Meter {
         Self {
             fuel_per_call: limits.fuel,
             timeout: limits.timeout,
+            reserve: 0,
             burnt_earlier: 0,
             burnt_now: 0,
             owed: 0,
@@ -46,14 +53,6 @@ impl Meter {
 
     pub fn zero_clock(&mut self) {
         self.burnt_earlier = 0;
-    }
-
-    /// Returns the fuel that the finished call burnt.
-    pub fn end_call(&mut self, fuel_left: u64) -> u64 {
-        let burnt = self.fuel_per_call - fuel_left;
-        self.burnt_earlier = self.burnt_earlier.saturating_add(burnt);
-        (self.burnt_now, self.owed, self.started) = (0, 0, None);
-        burnt
     }
 
     pub fn nanoseconds(&self) -> u64 {
@@ -69,32 +68,69 @@ impl Meter {
     }
 }
 
-/// Runs whenever control passes between guest and host, pauses for fuel included.
-pub(crate) fn on_transition(
-    mut store: StoreContextMut<'_, InstanceState>,
-    transition: CallHook,
-) -> wasmtime::Result<()> {
+type Context<'a> = StoreContextMut<'a, InstanceState>;
+
+#[inline]
+pub(crate) fn begin_call(store: &mut Store<InstanceState>) {
+    let fuel = store.data().meter.fuel_per_call;
+    set_fuel_left(&mut store.as_context_mut(), fuel);
+}
+
+/// Returns the fuel that the call burnt.
+#[inline]
+pub(crate) fn end_call(store: &mut Store<InstanceState>) -> u64 {
+    let left = portion_left(&store.as_context_mut());
+    let meter = &mut store.data_mut().meter;
+    let burnt = meter.fuel_per_call - meter.reserve - left;
+    meter.burnt_earlier = meter.burnt_earlier.saturating_add(burnt);
+    (meter.reserve, meter.burnt_now, meter.owed, meter.started) = (0, 0, 0, None);
+    burnt
+}
+
+/// Runs whenever control passes between guest and host.
+pub(crate) fn on_transition(mut store: Context<'_>, transition: CallHook) -> wasmtime::Result<()> {
     match transition {
-        CallHook::CallingHost => {
-            let fuel_left = store.get_fuel()?;
-            let meter = &mut store.data_mut().meter;
-            meter.burnt_now = meter.fuel_per_call - fuel_left;
-            let now = Instant::now();
-            if now - *meter.started.get_or_insert(now) > meter.timeout {
-                return Err(TimedOut.into());
-            }
-        }
+        CallHook::CallingHost => on_entering_host(&mut store),
         // Only imports owe fuel. Around built-ins such as `memory.grow` the guest
         // holds its fuel in a register, and setting it here would spoil the count.
-        CallHook::ReturningFromHost if store.data().meter.owed > 0 => {
-            let owed = std::mem::take(&mut store.data_mut().meter.owed);
-            let fuel_left = store.get_fuel()?.saturating_sub(owed);
-            store.set_fuel(fuel_left)?;
-            if fuel_left == 0 {
-                return Err(Trap::OutOfFuel.into());
-            }
-        }
-        _ => {}
+        CallHook::ReturningFromHost if store.data().meter.owed > 0 => collect(&mut store),
+        _ => Ok(()),
+    }
+}
+
+#[inline(never)]
+fn on_entering_host(store: &mut Context<'_>) -> wasmtime::Result<()> {
+    let portion = portion_left(store);
+    let meter = &mut store.data_mut().meter;
+    let left = portion + meter.reserve;
+    meter.burnt_now = meter.fuel_per_call.saturating_sub(left);
+    let now = Instant::now();
+    if now - *meter.started.get_or_insert(now) > meter.timeout {
+        return Err(TimedOut.into());
+    }
+    if portion == 0 {
+        set_fuel_left(store, left);
     }
     Ok(())
+}
+
+#[inline(never)]
+fn collect(store: &mut Context<'_>) -> wasmtime::Result<()> {
+    let portion = portion_left(store);
+    let meter = &mut store.data_mut().meter;
+    let left = (portion + meter.reserve).saturating_sub(std::mem::take(&mut meter.owed));
+    set_fuel_left(store, left);
+    if left == 0 { Err(Trap::OutOfFuel.into()) } else { Ok(()) }
+}
+
+#[inline]
+fn portion_left(store: &Context<'_>) -> u64 {
+    store.get_fuel().expect("the engine meters fuel")
+}
+
+#[inline]
+fn set_fuel_left(store: &mut Context<'_>, fuel: u64) {
+    let portion = fuel.min(PORTION);
+    store.data_mut().meter.reserve = fuel - portion;
+    store.set_fuel(portion).expect("the engine meters fuel");
 }

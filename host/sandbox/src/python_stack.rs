@@ -7,7 +7,6 @@
 use wasmtime::{Store, WasmCoreDump, WasmParams, WasmResults};
 
 use crate::InstanceState;
-use crate::instance::run_to_end;
 
 /// The core functions that an interpreter must export for its stack to be read.
 pub const PYTHON_STACK_FUNCTIONS: [&str; 6] = [
@@ -21,16 +20,14 @@ pub const PYTHON_STACK_FUNCTIONS: [&str; 6] = [
 
 /// The attribute of `sys` where the Python SDK keeps a function that formats the stack.
 const FORMATTER: &[u8] = b"roundpen_stack\0";
-const FUEL: u64 = 200_000_000;
+const FUEL: u64 = 100_000_000;
 const MAX_TEXT_BYTES: usize = 8 << 10;
 
 pub(crate) fn read(store: &mut Store<InstanceState>, dump: &WasmCoreDump) -> Option<String> {
     let mut instances = dump.instances().iter().copied();
     let python = instances.find(|core| core.get_func(&mut *store, "PySys_GetObject").is_some())?;
     let memory = *dump.memories().first()?;
-    // A trapped store cannot resume from the host, so it must not pause there.
-    store.fuel_async_yield_interval(None).ok()?;
-    store.set_fuel(FUEL.min(store.data().limits.fuel)).ok()?;
+    store.set_fuel(FUEL).ok()?;
 
     // Python lets go of its lock while it sleeps or writes.
     call::<(), u32>(store, python, "PyGILState_Ensure", ())?;
@@ -47,14 +44,14 @@ pub(crate) fn read(store: &mut Store<InstanceState>, dump: &WasmCoreDump) -> Opt
     Some(String::from_utf8_lossy(&bytes[..length]).into_owned())
 }
 
-fn call<Params: WasmParams + Sync, Results: WasmResults + Sync>(
+fn call<Params: WasmParams, Results: WasmResults>(
     store: &mut Store<InstanceState>,
     python: wasmtime::Instance,
     name: &str,
     params: Params,
 ) -> Option<Results> {
     let function = python.get_typed_func::<Params, Results>(&mut *store, name).ok()?;
-    run_to_end(function.call_async(store, params)).ok()
+    function.call(store, params).ok()
 }
 
 fn non_null(pointer: u32) -> Option<u32> {

@@ -21,7 +21,7 @@ use crate::{HostError, InstanceState};
 pub(crate) fn linker(engine: &Engine) -> wasmtime::Result<Linker<InstanceState>> {
     type Ours = HasSelf<InstanceState>;
     let mut linker = Linker::new(engine);
-    wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
+    wasmtime_wasi::p2::add_to_linker_sync(&mut linker)?;
     linker.allow_shadowing(true);
     wasi_clocks::monotonic_clock::add_to_linker::<_, Ours>(&mut linker, charged)?;
     wasi_clocks::wall_clock::add_to_linker::<_, Ours>(&mut linker, charged)?;
