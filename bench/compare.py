@@ -93,7 +93,9 @@ class Bench:
         harness, one_step = EXAMPLES / "othello.py", size(1, envs=1, threads=1)
         ours = partial(duration, self.roundpen(harness, "textarena:Othello-v0-train") + one_step)
         theirs = partial(duration, native(harness, "Othello-v0-train", 2) + one_step)
-        yield times("Whole process, one step, Python on TextArena", *self.side_by_side(ours, theirs))
+        yield times(
+            "Whole process, one step, Python on TextArena", *self.side_by_side(ours, theirs)
+        )
 
 
 def native(harness: Path, game: str, players: int) -> list[str]:

@@ -25,7 +25,9 @@ def median_seconds(source: str, board: str) -> dict[str, float]:
         "eryx": lambda: eryx.Sandbox().execute(program).stdout_text,
         "eryx with a snapshot": lambda: factory.create_sandbox().execute(program).stdout_text,
     }
-    return {name: statistics.median(_time(run) for _ in range(REPEATS)) for name, run in peers.items()}
+    return {
+        name: statistics.median(_time(run) for _ in range(REPEATS)) for name, run in peers.items()
+    }
 
 
 def _time(first_action: Callable[[], str]) -> float:

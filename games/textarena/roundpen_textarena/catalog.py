@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from roundpen_guest import BadOption, Game
 from textarena.envs import DEFAULT_WRAPPERS
 from textarena.envs.registration import ENV_REGISTRY
+
+from roundpen_guest import BadOption, Game
 
 from .adapter import TextArenaGame
 from .cloning import clone

@@ -43,7 +43,7 @@ def _start_any(make_env: Callable[[], Env]) -> Preview:
     for players in (usual, 1, *range(3, _MOST_PLAYERS + 1)):
         try:
             return _start(make_env(), players)
-        except Exception as error:  # noqa: BLE001 - games refuse a count in any way they like
+        except Exception as error:
             errors.append(error)
     # A wrong count fails an assertion, so any other error says more.
     raise next((error for error in errors if not isinstance(error, AssertionError)), errors[0])

@@ -37,5 +37,5 @@ def _like(default: object, key: str, text: str) -> object:
         if isinstance(default, bool):
             return {"true": True, "false": False}[text.lower()]
         return type(default)(text) if isinstance(default, int | float) else text
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         raise BadOption(f"{key}={text}: expected {type(default).__name__}") from None

@@ -1,0 +1,12 @@
+//! Black-box tests of the `roundpen` command, with real components and real TextArena.
+
+mod components;
+mod determinism;
+mod eval;
+mod limits;
+mod python;
+mod rust;
+mod samples;
+mod setup;
+mod support;
+mod textarena;

@@ -1,0 +1,96 @@
+//! Python harnesses: the library that they get, and the messages.
+
+use crate::support::*;
+
+#[test]
+fn the_standard_library_imports_from_inside_a_function() {
+    let imports =
+        "import array, ast, asyncio, base64, bisect, cmath, collections.abc, concurrent.futures
+import contextlib, copy, csv, dataclasses, datetime, decimal, difflib, email.mime.text, enum
+import fractions, graphlib, hashlib, heapq, html.parser, inspect, itertools, json, logging
+import pathlib, pickle, pprint, queue, secrets, statistics, string.templatelib, struct, textwrap
+import threading, timeit, tomllib, typing, unicodedata, unittest.mock, urllib.parse, uuid, weakref
+import xml.etree.ElementTree
+assert datetime.datetime.strptime('2020-02-29', '%Y-%m-%d').weekday() == 5
+assert 'é'.encode('cp1252') == b'\\xe9' and unicodedata.name('\\N{BLACK CHESS KING}')
+assert hashlib.sha256(b'').hexdigest().startswith('e3b0c442') and int('9' * 4000) % 2
+assert xml.etree.ElementTree.fromstring('<a b=\"c\"/>').get('b') == 'c'";
+    assert_clean(&python_step(imports, ""));
+}
+
+#[test]
+fn a_missing_module_is_told_what_there_is() {
+    for module in ["numpy", "textarena", "chess"] {
+        let report = python_step(&format!("import {module}"), "");
+        assert_fails(&report, "exception", &format!("No module named '{module}'"));
+        assert_fails(&report, "exception", "Only Python 3.14's standard library is available");
+    }
+}
+
+#[test]
+fn recursion_through_c_code_goes_deep_and_ends_cleanly() {
+    let cached = |depth: u32| {
+        let body = format!(
+            "import functools, sys\nsys.setrecursionlimit(10**7)\n@functools.cache\n\
+             def deep(n): return n and deep(n - 1)\ndeep({depth})"
+        );
+        python_step(&body, "")
+    };
+    assert_clean(&cached(1000));
+    assert_fails(&cached(1_000_000), "stack-overflow", "deep");
+}
+
+#[test]
+fn a_stopped_harness_is_told_the_line_it_was_on() {
+    let report = python_step("def search():\n    while True: pass\nsearch()", "--fuel 1e8");
+    let stack = "  File \"h.py\", line 4, in propose_action\n    search()\n  \
+        File \"h.py\", line 3, in search\n    while True: pass";
+    assert_fails(&report, "out-of-fuel", stack);
+}
+
+#[test]
+fn an_exception_shows_the_authors_lines_and_none_of_ours() {
+    let report = python_step("print('so far')\n{}['key']", "");
+    assert_fails(&report, "exception", "File \"h.py\", line 3, in propose_action\n    {}['key']");
+    assert!(message(&report).ends_with("KeyError: 'key'\nLast output:\nso far"));
+    assert_eq!(message(&report).matches("File ").count(), 1);
+}
+
+#[test]
+fn odd_ways_to_fail_still_end_with_their_kind() {
+    for (body, kind, words) in [
+        ("return 4", "bad-return", "returned 4 (int)"),
+        (r"return '\ud800'", "bad-return", "lone surrogates"),
+        (r"raise ValueError('\ud800' + 'x' * 10**7)", "exception", r"ValueError: \ud800xx"),
+        ("raise KeyboardInterrupt", "exception", "KeyboardInterrupt"),
+        ("import os\nos._exit(3)", "exception", "exited with status"),
+        ("exit()", "exception", "SystemExit"),
+        ("input()", "exception", "EOFError"),
+        ("kept = []\nwhile True: kept.append([1])", "out-of-memory", "64.0 MiB"),
+        ("'x' * 2**30", "out-of-memory", "MemoryError"),
+    ] {
+        assert_fails(&python_step(body, "--memory 64MiB"), kind, words);
+    }
+    let vague = python_harness("pass").replace("return True", "return None");
+    assert_fails(&first_step("h.py", vague, ""), "bad-return", "must return True or False");
+    let numbers = python_harness("pass") + "def legal_actions(board): return [4]";
+    assert_fails(&first_step("h.py", numbers, "--mode filter"), "bad-return", "a list of str");
+}
+
+#[test]
+fn source_saved_on_windows_reads_the_same() {
+    for (name, text) in
+        [("h.py", python_harness("assert 'é' == '\\xe9'")), ("h.rs", rust_harness(""))]
+    {
+        let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        assert_clean(&first_step(name, &windows, ""));
+        let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_clean(&first_step(name, utf16, ""));
+        assert_fails(&first_step(name, b"# caf\xe9", ""), "compile-error", "save it as UTF-8");
+        assert_fails(
+            &first_step(name, vec![b' '; 2 << 20], ""),
+            "compile-error",
+            "limit of 1.0 MiB",
+        );
+    }
+}
