@@ -1,4 +1,7 @@
-//! The example harnesses as modules, so that rustfmt and clippy see them.
+//! The example harnesses and games as modules, so that rustfmt and clippy see them.
+
+#[path = "games/nim/nim.rs"]
+pub mod nim;
 
 pub mod harnesses {
     pub mod othello;

@@ -7,6 +7,7 @@ from typing import Any
 
 from componentize_py_types import Err, Ok
 from wit_world.exports import environment as wit
+from wit_world.exports.catalog import Listing
 
 from roundpen_guest import BadOption, Game, IllegalAction
 from roundpen_runtime import faults, snapshot
@@ -18,10 +19,14 @@ preload()
 
 # These need TextArena to be importable, which it now is.
 from roundpen_runtime.game_file import open_game_file  # noqa: E402
-from roundpen_textarena.catalog import open_game  # noqa: E402
+from roundpen_textarena.adapter import TextArenaGame  # noqa: E402
+from roundpen_textarena.catalog import listings, open_game  # noqa: E402
+
+_LISTINGS = [Listing(it.id, it.min_players, it.max_players, it.refusal) for it in listings()]
 
 _script: Script | None = None
 _game: Game
+_adds_hints = False
 _slots: dict[int, tuple[Game, tuple[Any, ...]]] = {}
 
 
@@ -36,11 +41,18 @@ def _reporting[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     return report
 
 
+def _observe(player: int) -> str:
+    observation = faults.text("observe", _game.observe(player))
+    if _adds_hints and player == _game.player() and (actions := _game.legal_actions()):
+        observation += "\nLegal actions: " + ", ".join(faults.texts("legal_actions", actions))
+    return observation
+
+
 def _turn() -> Any:
     player = _game.player()
     if not isinstance(player, int) or not 0 <= player < _game.players:
         raise faults.bad_return("player", player, f"a number from 0 to {_game.players - 1}")
-    return wit.Turn(player, faults.text("observe", _game.observe(player)))
+    return wit.Turn(player, _observe(player))
 
 
 class Source:
@@ -49,10 +61,15 @@ class Source:
         _script = Script(name, text)
 
 
+class Catalog:
+    def listings(self) -> list[Any]:
+        return _LISTINGS
+
+
 class Environment:
     @_reporting
     def configure(self, settings: Any) -> Any:
-        global _game
+        global _game, _adds_hints
         options = dict(settings.options)
         try:
             if _script is None:
@@ -61,6 +78,7 @@ class Environment:
                 _game = open_game_file(_script.run("game"), options, settings.keep_hints)
         except BadOption as error:
             return Err(str(error))
+        _adds_hints = settings.keep_hints and not isinstance(_game, TextArenaGame)
         if not isinstance(_game.players, int) or not 0 < _game.players < 1 << 32:
             raise faults.bad_return("players", _game.players, "a positive int")
         lowest, highest = map(float, _game.reward_range)
@@ -88,7 +106,7 @@ class Environment:
 
     @_reporting
     def observe(self, player: int) -> str:
-        return faults.text("observe", _game.observe(player))
+        return _observe(player)
 
     @_reporting
     def legal_actions(self) -> list[str] | None:

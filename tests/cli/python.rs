@@ -61,7 +61,7 @@ fn odd_ways_to_fail_still_end_with_their_kind() {
     for (body, kind, words) in [
         ("return 4", "bad-return", "returned 4 (int)"),
         (r"return '\ud800'", "bad-return", "lone surrogates"),
-        (r"raise ValueError('\ud800' + 'x' * 10**7)", "exception", r"ValueError: \ud800xx"),
+        (r"raise ValueError('\ud800' + 'x' * 10**6)", "exception", r"ValueError: \ud800xx"),
         ("raise KeyboardInterrupt", "exception", "KeyboardInterrupt"),
         ("import os\nos._exit(3)", "exception", "exited with status"),
         ("exit()", "exception", "SystemExit"),

@@ -31,7 +31,7 @@ def from_compiling(error: BaseException) -> BaseException:
 
 def from_exception(error: BaseException) -> BaseException:
     """What to raise to the host for an exception that escaped the author's code."""
-    if isinstance(error, Err):
+    if type(error) is Err:
         return error
     kind = FaultKind.EXCEPTION
     if isinstance(error, MemoryError):

@@ -3,7 +3,7 @@
 
 pub use exports::roundpen::guest::environment::{Description, Ending, Outcome, Rejection, Turn};
 pub use exports::roundpen::guest::lifecycle::Functions;
-pub use exports::roundpen::guest::{environment, lifecycle, rules, source, strategy};
+pub use exports::roundpen::guest::{catalog, environment, lifecycle, rules, source, strategy};
 pub use roundpen::guest::faults;
 
 // Each interface is looked up by itself, so one world of all of them serves every guest.
@@ -14,7 +14,9 @@ wasmtime::component::bindgen!({
         world any-guest {
             include roundpen:guest/harness-interpreter@0.1.0;
             include roundpen:guest/game@0.1.0;
+            export roundpen:guest/catalog@0.1.0;
         }
     ",
     world: "roundpen:host/any-guest",
+    additional_derives: [PartialEq],
 });

@@ -1,7 +1,7 @@
 use roundpen_compile::{Cache, Compiler, Role, Source, Worker};
 use roundpen_sandbox::{Error, HostError, Sandbox};
 
-use crate::{Blame, Game, GameSpec, Harness, Plan, Report, evaluate};
+use crate::{Blame, Game, GameSpec, Harness, Listing, Plan, Report, catalog, evaluate};
 
 /// Compiles harnesses and games. Make one for the process, and share it between threads.
 pub struct Executor {
@@ -23,6 +23,11 @@ impl Executor {
     /// The compiler, for setting things up ahead of time.
     pub fn compiler(&self) -> &Compiler {
         &self.compiler
+    }
+
+    /// The built-in games, then all of TextArena's.
+    pub fn listings(&self) -> Result<Vec<Listing>, Error> {
+        catalog::listings(&self.compiler)
     }
 
     /// Compiles a game, and has it check its settings.

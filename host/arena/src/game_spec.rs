@@ -5,7 +5,7 @@ use roundpen_sandbox::{Error, HostError, Limits};
 
 /// Each built-in game's name and component.
 const BUILT_IN: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/games.rs"));
-const TEXTARENA: &str = "textarena:";
+pub(crate) const TEXTARENA: &str = "textarena:";
 
 /// Which game to play, and how.
 #[derive(Clone, Debug)]
@@ -48,6 +48,10 @@ impl GameSpec {
         let source = match BUILT_IN.iter().find(|(built_in, _)| *built_in == name) {
             Some((_, component)) => Source::new(name, Language::Component, *component),
             None if Language::of(Path::new(name)).is_some() => Source::read(name)?,
+            None if crate::named_set(name).is_some() => {
+                let message = format!("{name} is a set of games, and one game is wanted here");
+                return Err(HostError::new(message).into());
+            }
             None => return Err(unknown(name).into()),
         };
         compiler.compile(&source, Role::Game)

@@ -16,20 +16,29 @@
 //! the job could not be done. To write a loop of your own, use [`Player`] and [`Table`].
 
 mod bindings;
+mod candidates;
+mod catalog;
+mod conformance;
 mod evaluate;
 mod executor;
 mod game;
 mod game_spec;
 mod harness;
+mod place;
 mod plan;
 mod player;
+mod probes;
 mod report;
 mod rollout;
 mod running;
+mod seats;
 mod table;
 mod tally;
+mod trial;
 
 pub use bindings::{Description, Ending, Outcome, Rejection, Turn};
+pub use catalog::{Listing, named_set};
+pub use conformance::{Conformance, Promise, Violation, check};
 pub use evaluate::evaluate;
 pub use executor::Executor;
 pub use game::Game;
@@ -37,7 +46,7 @@ pub use game_spec::GameSpec;
 pub use harness::Harness;
 pub use plan::{Mode, Plan};
 pub use player::Player;
-pub use report::{Blame, Checker, End, Episode, Failure, FailureKind, Interpreters, Move, Report};
+pub use report::{Blame, End, Episode, Failure, FailureKind, Interpreters, Move, Report, Verdicts};
 pub use roundpen_compile::{Cache, Compiler, Language, Role, Source, Worker};
 pub use roundpen_sandbox::{
     Error, FUEL_PER_SECOND, Fault, FaultKind, HostError, Limits, Sandbox, clip,

@@ -51,12 +51,15 @@ pub struct Plan {
     pub seed: u64,
     /// Default: one for each core.
     pub threads: Option<usize>,
+    /// The run's total of further checks of the checker against the game. By default up to
+    /// 1,000, as far as 60% more fuel goes, and none in policy mode.
+    pub probes: Option<u64>,
     /// The harness's limits. The game's are in its [`GameSpec`](crate::GameSpec).
     pub limits: Limits,
     /// Whether the report lists every episode. Default false.
     pub details: bool,
-    /// Report only the episode with this seed, move by move. The episodes before it in
-    /// its rollout are played first, so that it burns the same fuel and sees the same clock.
+    /// Report only the episode with this seed, move by move. Its whole rollout is played
+    /// again, so that it burns the same fuel and sees the same clock.
     pub replay: Option<u64>,
 }
 
@@ -69,6 +72,7 @@ impl Default for Plan {
             episodes: None,
             seed: 0,
             threads: None,
+            probes: None,
             limits: Limits::default(),
             details: false,
             replay: None,
@@ -106,18 +110,26 @@ impl Plan {
         Err(HostError::new(problem))
     }
 
-    /// The rollouts that have something to play.
+    /// The number of rollouts that have something to play.
+    pub(crate) fn rollout_count(&self) -> u64 {
+        u64::from(self.envs).min(self.work())
+    }
+
+    /// The rollouts to run.
     pub(crate) fn rollouts(&self) -> std::ops::Range<u64> {
-        let envs = u64::from(self.envs);
-        match self.replay {
-            Some(seed) => (seed - self.seed) % envs..(seed - self.seed) % envs + 1,
-            None => 0..envs.min(self.work()),
+        match self.replay.map(|seed| (seed - self.seed) % u64::from(self.envs)) {
+            Some(rollout) => rollout..rollout + 1,
+            None => 0..self.rollout_count(),
         }
     }
 
     /// The seeds of a rollout's episodes, as far as it could get.
-    pub(crate) fn seeds(&self, rollout: u64) -> impl Iterator<Item = u64> + use<> {
-        let end = self.replay.map_or(self.seed + self.work(), |seed| seed + 1);
-        (self.seed + rollout..end).step_by(self.envs as usize)
+    pub(crate) fn seeds(&self, rollout: u64) -> impl Iterator<Item = u64> + Clone + use<> {
+        (self.seed + rollout..self.seed + self.work()).step_by(self.envs as usize)
+    }
+
+    /// Whether what happens under this seed belongs in the report.
+    pub(crate) fn reports(&self, seed: u64) -> bool {
+        self.replay.is_none_or(|replayed| replayed == seed)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use roundpen_sandbox::{Fault, FaultKind, Limits};
+use roundpen_sandbox::{FaultKind, Limits};
 use serde::{Serialize, Serializer};
 
 use crate::{FuelUse, Mode};
@@ -31,10 +31,13 @@ pub struct Report {
     /// Wall time in rollouts.
     pub seconds: f64,
     /// How `is_legal_action` fared against the game.
-    pub checker: Checker,
-    /// Fuel burnt by the harness.
+    pub checker: Verdicts,
+    /// How `legal_actions` fared against the game, in filter mode: to list is to accept.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub list: Option<Verdicts>,
+    /// Fuel burnt by the harness in the scored episodes.
     pub fuel: FuelUse,
-    /// Fuel burnt by the game.
+    /// Fuel burnt by the game in the scored episodes.
     pub game_fuel: FuelUse,
     /// The harness's limits.
     pub limits: Limits,
@@ -54,9 +57,9 @@ impl Report {
     }
 }
 
-/// The verdicts of `is_legal_action`, on played actions and on probes.
+/// A harness's verdicts beside the game's, on played actions and on probes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Checker {
+pub struct Verdicts {
     /// Checks beyond the played actions.
     pub probes: u64,
     /// Accepted, as by the game.
@@ -67,6 +70,33 @@ pub struct Checker {
     pub false_accepts: u64,
     /// Refused, but the game accepted it.
     pub false_rejects: u64,
+}
+
+impl Verdicts {
+    pub(crate) fn count(&mut self, harness_accepted: bool, game_accepted: bool) {
+        *match (harness_accepted, game_accepted) {
+            (true, true) => &mut self.true_accepts,
+            (true, false) => &mut self.false_accepts,
+            (false, true) => &mut self.false_rejects,
+            (false, false) => &mut self.true_rejects,
+        } += 1;
+    }
+
+    pub(crate) fn add(&mut self, other: Self) {
+        self.probes += other.probes;
+        self.true_accepts += other.true_accepts;
+        self.true_rejects += other.true_rejects;
+        self.false_accepts += other.false_accepts;
+        self.false_rejects += other.false_rejects;
+    }
+
+    /// The lesser of precision and recall. Either is 1 where nothing speaks against it.
+    pub(crate) fn score(self) -> f64 {
+        match self.false_accepts.max(self.false_rejects) {
+            0 => 1.0,
+            wrong => self.true_accepts as f64 / (self.true_accepts + wrong) as f64,
+        }
+    }
 }
 
 /// The SHA-256 of each Python build in use.
@@ -101,28 +131,8 @@ pub struct Failure {
     pub checker_accepted: Option<bool>,
     /// Whether the game's rejection rested on something that the player cannot see.
     pub hidden: bool,
-}
-
-impl Failure {
-    /// A failure before the episode's first turn.
-    pub(crate) fn at_start(kind: FailureKind, blame: Blame, message: String, seed: u64) -> Self {
-        Self {
-            kind,
-            blame,
-            message,
-            seed,
-            step: 0,
-            player: None,
-            observation: None,
-            action: None,
-            checker_accepted: None,
-            hidden: false,
-        }
-    }
-
-    pub(crate) fn of_fault(fault: Fault, blame: Blame, seed: u64) -> Self {
-        Self::at_start(FailureKind::Fault(fault.kind), blame, fault.message, seed)
-    }
+    /// Whether it happened while probing, where the moves before it may differ from the scored ones.
+    pub probe: bool,
 }
 
 /// The kinds of [`Failure`].

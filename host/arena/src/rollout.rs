@@ -1,72 +1,29 @@
 //! One environment: a table and its seats, playing episode after episode.
 
-use rand::SeedableRng;
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::seq::IndexedRandom;
-use roundpen_sandbox::{Error, FaultKind, HostError, clip};
+use std::ops::ControlFlow;
 
+use roundpen_sandbox::{FaultKind, HostError};
+
+use crate::candidates::Candidates;
+use crate::place::{Place, Stop, recorded_move, recorded_reason};
+use crate::probes::{Budget, Prober};
+use crate::seats::Seats;
 use crate::tally::Tally;
 use crate::{
-    Blame, End, Ending, Episode, Failure, FailureKind, Game, Harness, Mode, Move, Outcome, Plan,
-    Player, Table, Turn,
+    Blame, End, Ending, Episode, Failure, FailureKind, Game, Harness, Outcome, Plan, Table, Turn,
 };
 
-const MAX_OBSERVATION_BYTES: usize = 256 << 10;
-const MAX_ACTION_BYTES: usize = 4 << 10;
-const MAX_REASON_BYTES: usize = 4 << 10;
 /// Threads that report every step would fight over the counter.
 const STEPS_PER_PROGRESS: u64 = 20;
-
-/// Why an episode cannot go on.
-enum Stop {
-    Failure(Box<Failure>),
-    Host(HostError),
-}
-
-/// Where in an episode something happens.
-#[derive(Clone, Copy)]
-struct Place<'a> {
-    seed: u64,
-    step: u64,
-    turn: Option<&'a Turn>,
-    action: Option<&'a str>,
-    checker_accepted: Option<bool>,
-}
-
-impl Place<'_> {
-    fn failure(self, kind: FailureKind, blame: Blame, message: String) -> Failure {
-        Failure {
-            step: self.step,
-            player: self.turn.map(|turn| turn.player),
-            observation: self
-                .turn
-                .map(|turn| clip(&turn.observation, MAX_OBSERVATION_BYTES).into()),
-            action: self.action.map(|action| clip(action, MAX_ACTION_BYTES).into()),
-            checker_accepted: self.checker_accepted,
-            ..Failure::at_start(kind, blame, message, self.seed)
-        }
-    }
-
-    fn blame(self, side: Blame) -> impl FnOnce(Error) -> Stop {
-        move |error| match error {
-            Error::Guest(fault) => Stop::Failure(
-                self.failure(FailureKind::Fault(fault.kind), side, fault.message).into(),
-            ),
-            Error::Host(error) => Stop::Host(error),
-        }
-    }
-}
 
 pub(crate) struct Rollout<'a> {
     game: &'a Game,
     plan: &'a Plan,
     progress: &'a (dyn Fn(u64) + Sync),
     table: Table,
-    seats: Vec<Player>,
-    /// One bit for each seat that has loaded its harness in this episode.
-    seated: u64,
-    /// Stands in for the model that ranks a filter's list.
-    picker: Xoshiro256PlusPlus,
+    seats: Seats,
+    /// What has been played, for the probes to start from. None with probes off.
+    candidates: Option<Candidates>,
     steps: u64,
     tally: Tally,
 }
@@ -78,15 +35,15 @@ impl<'a> Rollout<'a> {
         plan: &'a Plan,
         progress: &'a (dyn Fn(u64) + Sync),
     ) -> Self {
-        let seats = (0..game.description().players).map(|_| Player::new(harness, plan.limits));
+        let (table, seats) =
+            (Table::new(game), Seats::new(harness, game.description().players, plan));
         Self {
             game,
             plan,
             progress,
-            table: Table::new(game),
-            seats: seats.collect(),
-            seated: 0,
-            picker: Xoshiro256PlusPlus::seed_from_u64(0),
+            table,
+            seats,
+            candidates: None,
             steps: 0,
             tally: Tally::default(),
         }
@@ -94,34 +51,50 @@ impl<'a> Rollout<'a> {
 
     pub fn run(mut self, index: u64) -> Result<Tally, HostError> {
         let plan = self.plan;
-        let mut reached_replay = false;
+        let budget = Budget::of(plan, index);
+        self.candidates = budget.map(|_| Candidates::new(plan.seed + index));
+        let (episodes, faulted) = self.play_episodes(index)?;
+        if plan.replay.is_some() && self.tally.episodes() == 0 {
+            return Err(HostError::new("the rollout ends before the episode to replay"));
+        }
+        (self.tally.fuel, self.tally.game_fuel) = (self.seats.fuel(), self.table.fuel());
+
+        // Code that has crashed or looped would only do so again, at the same cost.
+        if let Some((budget, candidates)) = budget.zip(self.candidates)
+            && !faulted
+            && self.seats.have_checker()
+        {
+            let seeds = plan.seeds(index).take(episodes);
+            Prober::new(plan, self.table, self.seats, candidates, &mut self.tally)
+                .run(budget, seeds, self.steps)?;
+        }
+        Ok(self.tally)
+    }
+
+    /// Returns how many were started, and whether any ended in a fault.
+    fn play_episodes(&mut self, index: u64) -> Result<(usize, bool), HostError> {
+        let plan = self.plan;
+        let (mut episodes, mut faulted) = (0, false);
         for seed in plan.seeds(index) {
-            let steps_left =
-                if plan.episodes.is_some() { plan.steps } else { plan.steps - self.steps };
-            if plan.replay == Some(seed) {
-                (self.tally, reached_replay) = (Tally::default(), true);
-            }
+            let set_aside = (!plan.reports(seed)).then(|| std::mem::take(&mut self.tally));
+            let steps_left = plan.steps - if plan.episodes.is_some() { 0 } else { self.steps };
             let failure = self.episode(seed, steps_left)?;
-            let is_over = match plan.episodes {
-                Some(_) => failure == Some(FailureKind::Fault(FaultKind::CompileError)),
-                None => failure.is_some() || self.steps == plan.steps,
-            };
+            if let Some(tally) = set_aside {
+                self.tally = tally;
+            }
+            episodes += 1;
+            faulted |= matches!(failure, Some(FailureKind::Fault(_)));
             if plan.episodes.is_some() {
                 (self.progress)(1);
-            }
-            if is_over {
+                if failure == Some(FailureKind::Fault(FaultKind::CompileError)) {
+                    break;
+                }
+            } else if failure.is_some() || self.steps == plan.steps {
+                (self.progress)(plan.steps - self.steps + self.steps % STEPS_PER_PROGRESS);
                 break;
             }
         }
-        if plan.episodes.is_none() {
-            (self.progress)(plan.steps - self.steps + self.steps % STEPS_PER_PROGRESS);
-        }
-        if plan.replay.is_some() && !reached_replay {
-            return Err(HostError::new("the rollout ends before the episode to replay"));
-        }
-        self.tally.game_fuel = self.table.fuel();
-        self.seats.iter().for_each(|seat| self.tally.fuel.add(seat.fuel()));
-        Ok(self.tally)
+        Ok((episodes, faulted))
     }
 
     /// Plays and records one episode. Returns the kind of failure that ended it, if one did.
@@ -139,7 +112,7 @@ impl<'a> Rollout<'a> {
             Ok(None) => {}
             Ok(Some(Ending { rewards, reason })) => {
                 (episode.ending, episode.rewards) = (End::Finished, Some(rewards));
-                episode.reason = Some(clip(&reason, MAX_REASON_BYTES).into_owned());
+                episode.reason = Some(recorded_reason(&reason));
             }
             Err(Stop::Failure(failure)) => {
                 (episode.ending, failure_kind) = (End::Failed, Some(failure.kind));
@@ -154,38 +127,23 @@ impl<'a> Rollout<'a> {
 
     fn play(&mut self, episode: &mut Episode, max_steps: u64) -> Result<Option<Ending>, Stop> {
         let seed = episode.seed;
-        let start = Place { seed, step: 0, turn: None, action: None, checker_accepted: None };
-        (self.seated, self.picker) = (0, Xoshiro256PlusPlus::seed_from_u64(!seed));
+        let start = Place { seed, ..Place::default() };
+        self.seats.begin_episode(seed);
         let mut turn = self.table.reset(seed).map_err(start.blame(Blame::Game))?;
         for step in 0..max_steps {
             let place = Place { step, turn: Some(&turn), ..start };
-            self.take_seat(seed, turn.player).map_err(place.blame(Blame::Harness))?;
+            self.seats.take(&turn).map_err(place.blame(Blame::Harness))?;
             self.count_step(episode);
-            let action = self.choose(&turn).map_err(place.blame(Blame::Harness))?;
+            let action = self.seats.choose(&turn).map_err(place.blame(Blame::Harness))?;
             if self.plan.replay == Some(seed) {
-                episode.moves.push(Move {
-                    player: turn.player,
-                    observation: clip(&turn.observation, MAX_OBSERVATION_BYTES).into(),
-                    action: clip(&action, MAX_ACTION_BYTES).into(),
-                });
+                episode.moves.push(recorded_move(&turn, &action));
             }
             match self.check_and_play(place, &turn, &action)? {
-                Ok(next) => turn = next,
-                Err(ending) => return Ok(Some(ending)),
+                ControlFlow::Continue(next) => turn = next,
+                ControlFlow::Break(ending) => return Ok(Some(ending)),
             }
         }
         Ok(None)
-    }
-
-    /// A seat loads its harness at its first turn, since it may never get one.
-    fn take_seat(&mut self, seed: u64, seat: u32) -> Result<(), Error> {
-        if self.seated >> seat & 1 == 0 {
-            let player = &mut self.seats[seat as usize];
-            player.start(seed, seat)?;
-            player.require(self.plan.mode)?;
-            self.seated |= 1 << seat;
-        }
-        Ok(())
     }
 
     fn count_step(&mut self, episode: &mut Episode) {
@@ -197,46 +155,36 @@ impl<'a> Rollout<'a> {
         }
     }
 
-    fn choose(&mut self, turn: &Turn) -> Result<String, Error> {
-        let (player, board) = (&mut self.seats[turn.player as usize], &turn.observation);
-        match self.plan.mode {
-            Mode::Verifier => player.propose_action(board),
-            Mode::Policy => player.policy(board),
-            Mode::Filter => match player.legal_actions(board)?.choose(&mut self.picker) {
-                Some(action) => Ok(action.clone()),
-                None => player.propose_action(board),
-            },
-        }
-    }
-
-    /// The next turn, or the ending.
     fn check_and_play(
         &mut self,
         place: Place<'_>,
         turn: &Turn,
         action: &str,
-    ) -> Result<Result<Turn, Ending>, Stop> {
+    ) -> Result<ControlFlow<Ending, Turn>, Stop> {
         let mut place = Place { action: Some(action), ..place };
-        let player = &mut self.seats[turn.player as usize];
+        let player = self.seats.player(turn);
         if player.has_checker() {
             let verdict = player.is_legal_action(&turn.observation, action);
             place.checker_accepted = Some(verdict.map_err(place.blame(Blame::Harness))?);
         }
         let next = match self.table.step(action).map_err(place.blame(Blame::Game))? {
-            Outcome::Next(turn) => Ok(turn),
-            Outcome::Over(ending) => Err(ending),
+            Outcome::Next(turn) => ControlFlow::Continue(turn),
+            Outcome::Over(ending) => ControlFlow::Break(ending),
             Outcome::Illegal(rejection) => {
                 if let Some(accepted) = place.checker_accepted.filter(|_| !rejection.hidden) {
-                    self.tally.verdict(accepted, false);
+                    self.tally.checker.count(accepted, false);
                 }
-                let reason = clip(&rejection.reason, MAX_REASON_BYTES).into();
+                let reason = recorded_reason(&rejection.reason);
                 let failure = place.failure(FailureKind::IllegalAction, Blame::Harness, reason);
                 return Err(Stop::Failure(Failure { hidden: rejection.hidden, ..failure }.into()));
             }
         };
         self.tally.legal_steps += 1;
+        if let Some(candidates) = &mut self.candidates {
+            candidates.remember(action);
+        }
         if let Some(accepted) = place.checker_accepted {
-            self.tally.verdict(accepted, true);
+            self.tally.checker.count(accepted, true);
             if !accepted {
                 let message = "is_legal_action refused an action that the game accepted";
                 let failure =

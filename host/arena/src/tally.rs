@@ -2,9 +2,10 @@
 
 use roundpen_sandbox::{Fault, FaultKind};
 
+use crate::place::Place;
 use crate::{
-    Blame, Checker, Description, End, Episode, Failure, FailureKind, FuelUse, Interpreters, Mode,
-    Plan, Report,
+    Blame, Description, End, Episode, Failure, FailureKind, FuelUse, Interpreters, Mode, Plan,
+    Report, Verdicts,
 };
 
 /// Wrong verdicts end no rollout, so only this bounds the text that they pile up.
@@ -14,7 +15,8 @@ const MAX_VERDICT_BYTES: usize = 16 << 20;
 pub(crate) struct Tally {
     pub steps: u64,
     pub legal_steps: u64,
-    pub checker: Checker,
+    pub checker: Verdicts,
+    pub list: Verdicts,
     pub fuel: FuelUse,
     pub game_fuel: FuelUse,
     episodes: u64,
@@ -30,14 +32,8 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
-    /// Counts a verdict of the checker against the game's.
-    pub fn verdict(&mut self, checker_accepted: bool, game_accepted: bool) {
-        *match (checker_accepted, game_accepted) {
-            (true, true) => &mut self.checker.true_accepts,
-            (true, false) => &mut self.checker.false_accepts,
-            (false, true) => &mut self.checker.false_rejects,
-            (false, false) => &mut self.checker.true_rejects,
-        } += 1;
+    pub fn episodes(&self) -> u64 {
+        self.episodes
     }
 
     /// Lists a wrong verdict, while this rollout's share of the room lasts.
@@ -75,11 +71,8 @@ impl Tally {
     pub fn add(&mut self, other: Self) {
         self.steps += other.steps;
         self.legal_steps += other.legal_steps;
-        self.checker.probes += other.checker.probes;
-        self.checker.true_accepts += other.checker.true_accepts;
-        self.checker.true_rejects += other.checker.true_rejects;
-        self.checker.false_accepts += other.checker.false_accepts;
-        self.checker.false_rejects += other.checker.false_rejects;
+        self.checker.add(other.checker);
+        self.list.add(other.list);
         self.fuel.add(other.fuel);
         self.game_fuel.add(other.game_fuel);
         self.episodes += other.episodes;
@@ -110,6 +103,7 @@ impl Tally {
             score: self.score(plan.mode),
             seconds,
             checker: self.checker,
+            list: (plan.mode == Mode::Filter).then_some(self.list),
             fuel: self.fuel,
             game_fuel: self.game_fuel,
             limits: plan.limits,
@@ -124,11 +118,8 @@ impl Tally {
             return mean(self.policy_score_sum, self.episodes).unwrap_or(0.0);
         }
         let attempts = self.steps + self.failures_between_steps;
-        let Checker { true_accepts, false_accepts, false_rejects, .. } = self.checker;
-        let precision = mean(true_accepts as f64, true_accepts + false_accepts);
-        let recall = mean(true_accepts as f64, true_accepts + false_rejects);
         let legal_rate = mean(self.legal_steps as f64, attempts).unwrap_or(0.0);
-        [precision, recall].into_iter().flatten().fold(legal_rate, f64::min)
+        legal_rate.min(self.checker.score()).min(self.list.score())
     }
 }
 
@@ -136,7 +127,8 @@ impl Report {
     /// The report of a run that could not start, because one side did not compile or load.
     pub fn of_fault(fault: Fault, blame: Blame, plan: &Plan) -> Self {
         let mut tally = Tally::default();
-        tally.failure(Failure::of_fault(fault, blame, plan.seed), false);
+        let start = Place { seed: plan.seed, ..Place::default() };
+        tally.failure(start.failure(FailureKind::Fault(fault.kind), blame, fault.message), false);
         tally.into_report(plan, Interpreters::default(), 0.0)
     }
 }

@@ -1,8 +1,11 @@
 //! The `roundpen` command: arguments in, text or JSON out.
 
+mod check;
 mod eval;
 mod game_args;
+mod games;
 mod limit_args;
+mod new;
 mod setup;
 mod terminal;
 
@@ -24,6 +27,12 @@ struct Arguments {
 enum Command {
     /// Play harnesses on a game, and report how they fare
     Eval(Box<eval::Args>),
+    /// List the games, or show one's rules and first observation
+    Games(games::Args),
+    /// Check that games keep their side of the contract
+    Check(check::Args),
+    /// Write a harness or a game to start from
+    New(new::Args),
     /// Download and build now what the first use would
     Setup(setup::Args),
 }
@@ -53,6 +62,9 @@ fn run() -> anyhow::Result<Status> {
     let worker = Worker::this_program()?;
     match Arguments::parse().command {
         Command::Eval(args) => eval::run(&args, worker),
+        Command::Games(args) => games::run(&args, worker),
+        Command::Check(args) => check::run(&args, worker),
+        Command::New(args) => new::run(&args),
         Command::Setup(args) => setup::run(&args, worker),
     }
 }

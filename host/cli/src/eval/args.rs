@@ -34,8 +34,9 @@ pub struct Args {
     /// Changes no result [default: all cores]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
-    /// Further checks of is_legal_action against the game; only 0 is available
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=0))]
+    /// Further checks of the checker against the game, in all; 0 for none
+    /// [default: up to 1000, as far as 60% more fuel goes]
+    #[arg(long, value_name = "N")]
     probes: Option<u64>,
     /// Show only this run's episode with that seed, move by move
     #[arg(long, value_name = "SEED")]
@@ -54,9 +55,10 @@ pub struct Args {
 
 impl Args {
     pub fn plan(&self) -> Plan {
-        let &Self { mode, envs, steps, episodes, seed, threads, details, replay, .. } = self;
+        let &Self { mode, envs, steps, episodes, seed, threads, probes, details, replay, .. } =
+            self;
         let limits = self.limits.limits();
-        Plan { mode, envs, steps, episodes, seed, threads, limits, details, replay }
+        Plan { mode, envs, steps, episodes, seed, threads, probes, limits, details, replay }
     }
 
     /// A shell command that meets the failure again.
@@ -73,6 +75,7 @@ impl Args {
         words.extend((plan.steps != default.steps).then(|| format!("--steps={}", plan.steps)));
         words.extend(plan.episodes.map(|episodes| format!("--episodes={episodes}")));
         words.extend((plan.seed != default.seed).then(|| format!("--seed={}", plan.seed)));
+        words.extend(plan.probes.map(|probes| format!("--probes={probes}")));
         words.extend(self.limits.words());
         words.push(format!("--replay={}", failure.seed));
         // A flag and its value read better apart, unless the value looks like a flag.

@@ -4,12 +4,12 @@ use std::fmt::{self, Write};
 use std::path::Path;
 
 use indicatif::HumanCount;
-use roundpen_arena::{Episode, Failure, Report, clip};
+use roundpen_arena::{Episode, Failure, Report, Verdicts, clip};
 
 use super::Args;
 
 const FAILURES_IN_FULL: usize = 3;
-const FAILURES_LISTED: usize = 20;
+const FAILURES_LISTED: usize = 10;
 const OBSERVATION_LINES: usize = 16;
 
 pub fn render(args: &Args, harness: &Path, report: &Report) -> Result<String, fmt::Error> {
@@ -24,7 +24,8 @@ pub fn render(args: &Args, harness: &Path, report: &Report) -> Result<String, fm
     let mut shown_in_full: Vec<&Failure> = Vec::new();
     for failure in report.failures.iter().take(FAILURES_LISTED) {
         let Failure { kind, blame, seed, step, .. } = failure;
-        writeln!(text, "\n{kind} in the {blame}, at step {step} of seed {seed}")?;
+        let when = if failure.probe { ", while probing" } else { "" };
+        writeln!(text, "\n{kind} in the {blame}, at step {step} of seed {seed}{when}")?;
         let alike = |shown: &&Failure| shown.kind == *kind && shown.message == failure.message;
         if shown_in_full.len() < FAILURES_IN_FULL && !shown_in_full.iter().any(alike) {
             shown_in_full.push(failure);
@@ -57,25 +58,25 @@ fn figures(text: &mut String, report: &Report) -> fmt::Result {
     if let Some(mean) = report.mean_reward {
         writeln!(text, "  reward     {mean:.3} on average for seat 0, over {finished} episodes")?;
     }
-    let checker = report.checker;
-    let wrong = checker.false_accepts + checker.false_rejects;
-    let [verdicts, accepts, rejects] = [
-        checker.true_accepts + checker.true_rejects + wrong,
-        checker.false_accepts,
-        checker.false_rejects,
-    ]
-    .map(HumanCount);
-    if verdicts.0 > 0 {
-        writeln!(
-            text,
-            "  checker    {accepts} false accepts and {rejects} false rejects in {verdicts} verdicts"
-        )?;
-    }
+    verdicts(text, "checker", report.checker)?;
+    report.list.map_or(Ok(()), |list| verdicts(text, "list", list))?;
     let [total, most, limit] =
         [report.fuel.total, report.fuel.most_in_a_call, report.limits.fuel].map(|fuel| fuel as f64);
     writeln!(text, "  fuel       {total:.1e} in all, at most {most:.1e} of {limit:.1e} in a call")?;
     let speed = HumanCount((report.steps as f64 / report.seconds) as u64);
     writeln!(text, "  time       {:.3} s, {speed} steps a second", report.seconds)
+}
+
+fn verdicts(text: &mut String, label: &str, counts: Verdicts) -> fmt::Result {
+    let Verdicts { probes, true_accepts, true_rejects, false_accepts, false_rejects } = counts;
+    let all = true_accepts + true_rejects + false_accepts + false_rejects;
+    if all == 0 {
+        return Ok(());
+    }
+    let [all, probes, accepts, rejects] =
+        [all, probes, false_accepts, false_rejects].map(HumanCount);
+    write!(text, "  {label:10} {accepts} false accepts and {rejects} false rejects")?;
+    writeln!(text, " in {all} verdicts, with {probes} probes")
 }
 
 /// Rounding up could show a flawed harness as perfect.

@@ -1,0 +1,289 @@
+//! Checks that a game keeps the promises of wit/game.wit, by playing it at random.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use rand::seq::IndexedRandom;
+use roundpen_sandbox::{Error, Fault, HostError, clip};
+use serde::Serialize;
+
+use crate::candidates::{Candidates, NONSENSE, same_action};
+use crate::trial::Trial;
+use crate::{Game, Outcome, Table, Turn};
+
+const ATTEMPTS_PER_STATE: usize = 12;
+/// For finding any legal action in a game that lists none.
+const MAX_ATTEMPTS: usize = 150;
+
+/// What every game must do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Promise {
+    /// The same seed and actions give the same episode, in any instance.
+    Repeatable,
+    /// Observing, and playing on a copy, change nothing.
+    IndependentCopies,
+    /// The listed actions are exactly the accepted ones.
+    ExactList,
+    /// No input makes it crash, loop or break its own description.
+    NeverCrashes,
+    /// States that look the same to a player have the same list and the same verdicts,
+    /// except for rejections that are marked as hidden.
+    KeepsSecrets,
+}
+
+impl fmt::Display for Promise {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// A broken promise, and how to get there.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Violation {
+    /// Which one.
+    pub promise: Promise,
+    /// What happened.
+    pub message: String,
+    /// The episode's seed.
+    pub seed: u64,
+    /// The actions played before it.
+    pub actions: Vec<String>,
+}
+
+/// How far a check got, and the first violation if it met one.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Conformance {
+    /// States examined. Few, in a game that neither lists its actions nor shows examples of them.
+    pub states: u64,
+    /// Actions tried in those states.
+    pub attempts: u64,
+    /// Episodes that were played to their end.
+    pub finished_episodes: u64,
+    /// Whether it listed its actions in any state.
+    pub lists_actions: bool,
+    /// Whether it copies its state.
+    pub copies_state: bool,
+    /// Whether it rejected nonsense at the first turn of every episode.
+    pub rejects_nonsense: bool,
+    /// None if it kept every promise.
+    pub violation: Option<Violation>,
+}
+
+impl Conformance {
+    /// The result for a game that does not compile or start.
+    pub fn of_fault(fault: &Fault) -> Self {
+        let (promise, message) = (Promise::NeverCrashes, fault.to_string());
+        Self {
+            violation: Some(Violation { promise, message, seed: 0, actions: vec![] }),
+            ..Self::default()
+        }
+    }
+}
+
+enum Broken {
+    Promise(Promise, String),
+    Host(HostError),
+}
+
+impl From<Error> for Broken {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Guest(fault) => Self::Promise(Promise::NeverCrashes, fault.to_string()),
+            Error::Host(error) => Self::Host(error),
+        }
+    }
+}
+
+fn require(holds: bool, promise: Promise, message: impl FnOnce() -> String) -> Result<(), Broken> {
+    if holds { Ok(()) } else { Err(Broken::Promise(promise, message())) }
+}
+
+/// Plays the episodes with seeds from 0, each for at most `steps` steps.
+pub fn check(game: &Game, episodes: u64, steps: u64) -> Result<Conformance, HostError> {
+    let mut check = Check {
+        game,
+        trial: Trial::new(Table::new(game)),
+        candidates: Candidates::new(0),
+        known: HashMap::new(),
+        result: Conformance { rejects_nonsense: true, ..Conformance::default() },
+    };
+    for seed in 0..episodes {
+        match check.episode(seed, steps) {
+            Ok(()) => {}
+            Err(Broken::Host(error)) => return Err(error),
+            Err(Broken::Promise(promise, message)) => {
+                let actions = check.trial.played().to_vec();
+                check.result.violation = Some(Violation { promise, message, seed, actions });
+                break;
+            }
+        }
+    }
+    Ok(check.result)
+}
+
+struct Check<'a> {
+    game: &'a Game,
+    trial: Trial,
+    candidates: Candidates,
+    /// By hashes: the answer that a question got before, behind the same observation.
+    known: HashMap<u64, u64>,
+    result: Conformance,
+}
+
+impl Check<'_> {
+    fn episode(&mut self, seed: u64, steps: u64) -> Result<(), Broken> {
+        // The witness is a new instance that only plays: no copies, no attempts, no past.
+        let mut witness = Table::new(self.game);
+        let mut turn = self.trial.reset(seed)?;
+        require(turn == witness.reset(seed)?, Promise::Repeatable, || {
+            "the same seed gave another first turn in a new instance".into()
+        })?;
+        self.result.copies_state = self.trial.table.save(0)?;
+        self.result.rejects_nonsense &= matches!(self.attempt(NONSENSE)?, Outcome::Illegal(_));
+        for _ in 0..steps {
+            let Some((action, foreseen)) = self.examine(&turn, seed)? else { return Ok(()) };
+            let (outcome, witnessed) = (self.trial.play(&action)?, witness.step(&action)?);
+            let promise = match self.result.copies_state {
+                true => Promise::IndependentCopies,
+                false => Promise::Repeatable,
+            };
+            require(outcome == foreseen && outcome == witnessed, promise, || {
+                "the last action has another outcome after other actions were tried and taken back"
+                    .into()
+            })?;
+            let Outcome::Next(next) = outcome else {
+                self.result.finished_episodes += 1;
+                return self.observe_all();
+            };
+            turn = next;
+        }
+        Ok(())
+    }
+
+    /// Tries actions in one state. Returns a legal one, if any was found, with its outcome.
+    fn examine(&mut self, turn: &Turn, seed: u64) -> Result<Option<(String, Outcome)>, Broken> {
+        self.result.states += 1;
+        self.trial.come_back()?;
+        self.observe_all()?;
+        let listed = self.trial.table.legal_actions()?;
+        self.result.lists_actions |= listed.is_some();
+        require(listed.as_ref().is_none_or(|list| !list.is_empty()), Promise::ExactList, || {
+            "the episode goes on, but the list of actions is empty".into()
+        })?;
+        let mut sorted = listed.clone();
+        sorted.iter_mut().for_each(|list| list.sort());
+        self.same_as_before((&turn.observation, "the list"), sorted, "the list of actions")?;
+
+        let examples = listed.clone().unwrap_or_else(|| bracketed(&turn.observation));
+        let mut legal = Vec::new();
+        for attempt in 0..MAX_ATTEMPTS {
+            if attempt >= ATTEMPTS_PER_STATE && !legal.is_empty() {
+                break;
+            }
+            let candidate = self.candidates.any(&examples);
+            let (action, outcome) = (&candidate.action, self.attempt(&candidate.action)?);
+            let accepted = !matches!(outcome, Outcome::Illegal(_));
+            if !matches!(&outcome, Outcome::Illegal(rejection) if rejection.hidden) {
+                self.same_as_before(
+                    (&turn.observation, action),
+                    accepted,
+                    &format!("the verdict on {action:?}"),
+                )?;
+            }
+            if let Some(list) = &listed {
+                require(accepted || !list.contains(action), Promise::ExactList, || {
+                    format!("{action:?} is listed, but rejected")
+                })?;
+                let is_listed = list.iter().any(|listed| same_action(listed, action));
+                require(
+                    is_listed || !accepted || !candidate.well_formed,
+                    Promise::ExactList,
+                    || format!("{action:?} is accepted, but not listed"),
+                )?;
+            }
+            if accepted && candidate.well_formed {
+                legal.push((candidate.action, outcome));
+            }
+        }
+        if let Some(example) = examples.first().filter(|_| self.result.states % 4 == seed % 4) {
+            hostile_texts(example).iter().try_for_each(|text| self.attempt(text).map(drop))?;
+        }
+
+        self.trial.come_back()?;
+        require(
+            self.trial.table.observe(turn.player)? == turn.observation,
+            Promise::IndependentCopies,
+            || "the observation is another after actions were tried and taken back".into(),
+        )?;
+        let chosen = legal.choose(&mut self.candidates.dice).cloned();
+        // Where any text is taken, it is no sample of the game's syntax.
+        if let Some((action, _)) =
+            chosen.as_ref().filter(|_| listed.is_some() || !self.result.lists_actions)
+        {
+            self.candidates.remember(action);
+        }
+        Ok(chosen)
+    }
+
+    fn attempt(&mut self, action: &str) -> Result<Outcome, Broken> {
+        self.result.attempts += 1;
+        self.trial.attempt(action).map_err(|error| match error.into() {
+            Broken::Promise(promise, message) => {
+                Broken::Promise(promise, format!("on {:?}: {message}", clip(action, 100)))
+            }
+            host => host,
+        })
+    }
+
+    fn observe_all(&mut self) -> Result<(), Broken> {
+        for player in 0..self.game.description().players {
+            self.trial.table.observe(player)?;
+        }
+        Ok(())
+    }
+
+    fn same_as_before(
+        &mut self,
+        question: impl Hash,
+        answer: impl Hash,
+        what: &str,
+    ) -> Result<(), Broken> {
+        let answer = hash(answer);
+        require(
+            *self.known.entry(hash(question)).or_insert(answer) == answer,
+            Promise::KeepsSecrets,
+            || format!("{what} was another in a state with the same observation"),
+        )
+    }
+}
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// The examples of actions in a text, the latest first.
+fn bracketed(text: &str) -> Vec<String> {
+    let parts = text.rsplit('[').filter_map(|part| Some(format!("[{}]", part.split_once(']')?.0)));
+    let mut examples: Vec<_> = parts.take(200).collect();
+    examples.dedup();
+    examples
+}
+
+/// What parsers tend to trip over.
+fn hostile_texts(example: &str) -> [String; 8] {
+    let with_digits = |digits: &str| example.replace(|c: char| c.is_ascii_digit(), digits);
+    [
+        with_digits("0"),
+        with_digits("-1"),
+        with_digits(&"9".repeat(30)),
+        with_digits("٣"),
+        with_digits("é"),
+        example.repeat(50),
+        "[".repeat(1000),
+        "\0\n[\u{1f40e} \u{202e}]".to_owned(),
+    ]
+}

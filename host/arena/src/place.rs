@@ -1,0 +1,66 @@
+//! Where in an episode something went wrong.
+
+use roundpen_sandbox::{Error, HostError, clip};
+
+use crate::{Blame, Failure, FailureKind, Move, Turn};
+
+const MAX_OBSERVATION_BYTES: usize = 256 << 10;
+const MAX_ACTION_BYTES: usize = 4 << 10;
+const MAX_REASON_BYTES: usize = 4 << 10;
+
+/// Why an episode cannot go on.
+pub(crate) enum Stop {
+    Failure(Box<Failure>),
+    Host(HostError),
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Place<'a> {
+    pub seed: u64,
+    pub step: u64,
+    pub turn: Option<&'a Turn>,
+    pub action: Option<&'a str>,
+    pub checker_accepted: Option<bool>,
+    pub probe: bool,
+}
+
+impl Place<'_> {
+    pub fn failure(self, kind: FailureKind, blame: Blame, message: String) -> Failure {
+        Failure {
+            kind,
+            blame,
+            message,
+            seed: self.seed,
+            step: self.step,
+            player: self.turn.map(|turn| turn.player),
+            observation: self.turn.map(|it| clip(&it.observation, MAX_OBSERVATION_BYTES).into()),
+            action: self.action.map(|action| clip(action, MAX_ACTION_BYTES).into()),
+            checker_accepted: self.checker_accepted,
+            hidden: false,
+            probe: self.probe,
+        }
+    }
+
+    pub fn blame(self, side: Blame) -> impl FnOnce(Error) -> Stop {
+        move |error| match error {
+            Error::Guest(fault) => {
+                let kind = FailureKind::Fault(fault.kind);
+                Stop::Failure(self.failure(kind, side, fault.message).into())
+            }
+            Error::Host(error) => Stop::Host(error),
+        }
+    }
+}
+
+pub(crate) fn recorded_move(turn: &Turn, action: &str) -> Move {
+    Move {
+        player: turn.player,
+        observation: clip(&turn.observation, MAX_OBSERVATION_BYTES).into(),
+        action: clip(action, MAX_ACTION_BYTES).into(),
+    }
+}
+
+/// A game's reason for an ending or a rejection, cut to a size that can be kept.
+pub(crate) fn recorded_reason(reason: &str) -> String {
+    clip(reason, MAX_REASON_BYTES).into()
+}

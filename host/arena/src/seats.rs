@@ -1,0 +1,69 @@
+//! One harness in every seat of a game.
+
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::IndexedRandom;
+use roundpen_sandbox::Error;
+
+use crate::{FuelUse, Harness, Mode, Plan, Player, Turn};
+
+pub(crate) struct Seats {
+    players: Vec<Player>,
+    mode: Mode,
+    seed: u64,
+    /// One bit for each seat that has loaded its harness in this episode.
+    seated: u64,
+    /// Stands in for the model that ranks a filter's list.
+    picker: Xoshiro256PlusPlus,
+}
+
+impl Seats {
+    pub fn new(harness: &Harness, count: u32, plan: &Plan) -> Self {
+        let players = (0..count).map(|_| Player::new(harness, plan.limits)).collect();
+        let picker = Xoshiro256PlusPlus::seed_from_u64(0);
+        Self { players, mode: plan.mode, seed: 0, seated: 0, picker }
+    }
+
+    pub fn begin_episode(&mut self, seed: u64) {
+        (self.seed, self.seated) = (seed, 0);
+        self.picker = Xoshiro256PlusPlus::seed_from_u64(!seed);
+    }
+
+    /// A seat loads its harness at its first turn, since it may never get one.
+    pub fn take(&mut self, turn: &Turn) -> Result<(), Error> {
+        if self.seated >> turn.player & 1 == 0 {
+            let player = &mut self.players[turn.player as usize];
+            player.start(self.seed, turn.player)?;
+            player.require(self.mode)?;
+            self.seated |= 1 << turn.player;
+        }
+        Ok(())
+    }
+
+    pub fn player(&mut self, turn: &Turn) -> &mut Player {
+        &mut self.players[turn.player as usize]
+    }
+
+    /// The action that the mode plays.
+    pub fn choose(&mut self, turn: &Turn) -> Result<String, Error> {
+        let (player, board) = (&mut self.players[turn.player as usize], &turn.observation);
+        match self.mode {
+            Mode::Verifier => player.propose_action(board),
+            Mode::Policy => player.policy(board),
+            Mode::Filter => match player.legal_actions(board)?.choose(&mut self.picker) {
+                Some(action) => Ok(action.clone()),
+                None => player.propose_action(board),
+            },
+        }
+    }
+
+    pub fn have_checker(&self) -> bool {
+        self.players.iter().any(Player::has_checker)
+    }
+
+    pub fn fuel(&self) -> FuelUse {
+        let mut fuel = FuelUse::default();
+        self.players.iter().for_each(|player| fuel.add(player.fuel()));
+        fuel
+    }
+}

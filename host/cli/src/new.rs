@@ -1,0 +1,50 @@
+//! `roundpen new`
+
+use std::fs::File;
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, bail};
+use roundpen_arena::Language;
+
+use crate::{Status, terminal};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  roundpen new harness mine.py\n  roundpen new game duel.rs")]
+pub struct Args {
+    kind: Kind,
+    /// A new .py or .rs file
+    file: PathBuf,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Kind {
+    Harness,
+    Game,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<Status> {
+    let name = args.file.to_string_lossy();
+    let template = match (args.kind, Language::of(&args.file)) {
+        (Kind::Harness, Some(Language::Python)) => {
+            include_str!("../../../examples/harnesses/tic_tac_toe.py")
+        }
+        (Kind::Harness, Some(Language::Rust)) => {
+            include_str!("../../../examples/harnesses/tic_tac_toe.rs")
+        }
+        (Kind::Game, Some(Language::Python)) => {
+            include_str!("../../../examples/games/higher_or_lower.py")
+        }
+        (Kind::Game, Some(Language::Rust)) => include_str!("../../../examples/games/nim/nim.rs"),
+        _ => bail!("{name} must end in .py or .rs, which picks the language"),
+    };
+    File::create_new(&args.file)
+        .and_then(|mut file| file.write_all(template.as_bytes()))
+        .with_context(|| format!("cannot create {name}"))?;
+    let word = shlex::try_quote(&name)?;
+    terminal::print(&match args.kind {
+        Kind::Harness => format!("Wrote {name}. Try: roundpen eval {word} --game tic-tac-toe"),
+        Kind::Game => format!("Wrote {name}. Try: roundpen check {word}"),
+    })?;
+    Ok(Status::Held)
+}
