@@ -1,0 +1,101 @@
+//! Connect Four, on a board with 4 to 32 rows and columns.
+
+mod action;
+mod board;
+#[cfg(test)]
+mod tests;
+
+use std::ops::RangeInclusive;
+
+use board::Board;
+use roundpen_guest::{Description, Ending, Game, Options, Rejection};
+
+const RULES: &str = "Pick a column that is not full, and your disc falls to its lowest empty cell. \
+A straight or diagonal line of four of your discs wins; a full board without one is a draw. Answer \
+with the column's number, counted from 0, such as [col 3].";
+const INTRODUCTIONS: [&str; 2] = [
+    "Connect Four. You are Player 0 and drop X.\n",
+    "Connect Four. You are Player 1 and drop O.\n",
+];
+const DISCS: [u8; 2] = *b"XO";
+const SIDES: RangeInclusive<usize> = 4..=32;
+
+/// A board and how many discs it holds.
+#[derive(Clone)]
+pub struct ConnectFour {
+    board: Board,
+    discs: usize,
+}
+
+fn side(options: &mut Options, key: &'static str, default: usize) -> Result<usize, String> {
+    match options.get(key, default)? {
+        side if SIDES.contains(&side) => Ok(side),
+        side => Err(format!("{key} must be from {} to {}, not {side}", SIDES.start(), SIDES.end())),
+    }
+}
+
+impl Game for ConnectFour {
+    fn new(options: &mut Options) -> Result<Self, String> {
+        let board = Board::empty(side(options, "num_rows", 6)?, side(options, "num_cols", 7)?);
+        Ok(Self { board, discs: 0 })
+    }
+
+    fn describe(&self) -> Description {
+        Description {
+            name: "connect-four".into(),
+            rules: RULES.into(),
+            players: 2,
+            min_reward: -1.0,
+            max_reward: 1.0,
+        }
+    }
+
+    fn reset(&mut self, _seed: u64) {
+        self.board.clear();
+        self.discs = 0;
+    }
+
+    fn player(&self) -> u32 {
+        self.discs as u32 % 2
+    }
+
+    fn observe(&self, player: u32) -> String {
+        let parts =
+            [INTRODUCTIONS[player as usize], RULES, "\n\nBoard state:\n", self.board.picture()];
+        parts.concat()
+    }
+
+    fn step(&mut self, action: &str) -> Result<Option<Ending>, Rejection> {
+        let column = action::named_column(action).ok_or_else(|| {
+            Rejection::new("an action is [col N], such as [col 3], with no space next to a bracket")
+        })?;
+        let last = self.board.columns - 1;
+        if column > last {
+            return Err(Rejection::new(format!(
+                "there is no such column; they run from 0 to {last}"
+            )));
+        }
+        let player = self.player();
+        let Some(row) = self.board.drop_disc(DISCS[player as usize], column) else {
+            return Err(Rejection::new(format!("column {column} is full")));
+        };
+        self.discs += 1;
+        Ok(if self.board.is_in_line_of_four(row, column) {
+            Some(Ending::won_by(player, "four in a line"))
+        } else {
+            let full = self.discs == self.board.rows * self.board.columns;
+            full.then(|| Ending::drawn("the board is full"))
+        })
+    }
+
+    fn legal_actions(&self) -> Option<Vec<String>> {
+        let open = (0..self.board.columns).filter(|column| self.board.has_room(*column));
+        Some(open.map(|column| format!("[col {column}]")).collect())
+    }
+
+    fn copy(&self) -> Option<Self> {
+        Some(self.clone())
+    }
+}
+
+roundpen_guest::export_game!(ConnectFour);
