@@ -1,0 +1,146 @@
+//! Bids or calls at random in `liars-dice` or in `textarena:LiarsDice-v0-train`.
+
+use rand::Rng;
+
+/// TextArena refuses a longer number, as Python's `int` does.
+const MOST_DIGITS: usize = 4300;
+
+/// A quantity and a face.
+type Bid = [u64; 2];
+
+struct Round {
+    /// `[0, 0]` before the first bid.
+    bid: Bid,
+    dice: u64,
+    /// TextArena, unlike the built-in game, allows a bid of more dice than there are.
+    capped: bool,
+}
+
+impl Round {
+    /// A round opens with a line that ends `Player 0: 5; Player 1: 4`. My dice follow, and
+    /// then lines such as `Player 0 bids 2 of face 3.`
+    fn read(board: &str) -> Self {
+        let mut lines = board.as_bytes().rsplit(|byte| *byte == b'\n');
+        let mut bid = None;
+        for line in lines.by_ref() {
+            match line {
+                [b'Y', ..] => break,
+                [start @ .., face, b'.'] if bid.is_none() => {
+                    let quantity = last_number(&start[..start.len() - " of face ".len()]);
+                    bid = Some([quantity, u64::from(face - b'0')]);
+                }
+                _ => {}
+            }
+        }
+        let counts = lines.next().expect("a round has begun");
+        let dice = counts.split(|byte| *byte == b';').map(last_number).sum();
+        Self { bid: bid.unwrap_or_default(), dice, capped: counts.starts_with(b"Dice in play") }
+    }
+
+    fn can_call(&self) -> bool {
+        self.bid[0] > 0
+    }
+
+    fn allows(&self, bid @ [quantity, face]: Bid) -> bool {
+        let raises = quantity >= self.bid[0] && face >= self.bid[1] && bid != self.bid;
+        raises && (1..=6).contains(&face) && (quantity <= self.dice || !self.capped)
+    }
+
+    /// How many bids lower neither number and fit the dice, the standing bid included.
+    fn bid_count(&self) -> u64 {
+        (self.dice + 1).saturating_sub(self.bid[0]) * self.faces()
+    }
+
+    fn faces(&self) -> u64 {
+        7 - self.bid[1].max(1)
+    }
+
+    /// The action for one of those bids. A call takes the standing bid's place.
+    fn action(&self, index: u64) -> Option<String> {
+        let bid = [self.bid[0] + index / self.faces(), self.bid[1].max(1) + index % self.faces()];
+        if bid == self.bid { self.can_call().then(|| "[Call]".into()) } else { Some(spell(bid)) }
+    }
+}
+
+fn value(digits: &[u8]) -> u64 {
+    let append =
+        |number: u64, digit: &u8| number.saturating_mul(10).saturating_add(u64::from(digit - b'0'));
+    digits.iter().fold(0, append)
+}
+
+fn last_number(text: &[u8]) -> u64 {
+    value(text.rsplit(|byte| !byte.is_ascii_digit()).next().unwrap_or_default())
+}
+
+/// The digits that `text` starts with, and what follows them.
+fn split_digits(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let length = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    (length > 0).then(|| text.split_at(length))
+}
+
+/// The digits of a bid's two numbers.
+fn parse_bid(text: &[u8]) -> Option<[&[u8]; 2]> {
+    let [b'b' | b'B', b'i' | b'I', b'd' | b'D', rest @ ..] = text else { return None };
+    let rest = rest.trim_ascii_start();
+    let (quantity, rest) =
+        split_digits(rest.strip_prefix(b":").unwrap_or(rest).trim_ascii_start())?;
+    let gap = rest.iter().take_while(|byte| **byte == b',' || byte.is_ascii_whitespace()).count();
+    let (face, rest) = split_digits(&rest[gap..])?;
+    rest.is_empty().then_some([quantity, face])
+}
+
+/// The parts of `text` in brackets, or all of it if it has no bracket. `find_action` would
+/// forgive spaces next to the brackets, which TextArena refuses in this game.
+fn bracketed(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let bare = !text.iter().any(|byte| matches!(byte, b'[' | b']'));
+    let opened = text.split(|byte| *byte == b'[').skip(1);
+    let closed =
+        opened.filter_map(|rest| Some(&rest[..rest.iter().position(|byte| *byte == b']')?]));
+    closed.chain(bare.then_some(text))
+}
+
+/// For a quantity below 1,000. `format!` would cost more than reading the round.
+fn spell([quantity, face]: Bid) -> String {
+    let digit = |number: u64| char::from(b'0' + (number % 10) as u8);
+    let mut action = String::with_capacity(16);
+    action.push_str("[Bid: ");
+    for place in [100, 10] {
+        if quantity >= place {
+            action.push(digit(quantity / place));
+        }
+    }
+    action.push(digit(quantity));
+    action.push_str(", ");
+    action.push(digit(face));
+    action.push(']');
+    action
+}
+
+/// On TextArena this leaves out the endless bids of more dice than there are.
+pub fn legal_actions(board: &str) -> Vec<String> {
+    let round = Round::read(board);
+    (0..round.bid_count().max(1)).filter_map(|index| round.action(index)).collect()
+}
+
+pub fn propose_action(board: &str) -> String {
+    let round = Round::read(board);
+    loop {
+        if let Some(action) = round.action(rand::rng().random_range(0..round.bid_count().max(1))) {
+            return action;
+        }
+    }
+}
+
+pub fn is_legal_action(board: &str, action: &str) -> bool {
+    let round = Round::read(board);
+    let mut first_bid = None;
+    for part in bracketed(action.as_bytes()) {
+        if part.eq_ignore_ascii_case(b"call") {
+            return round.can_call();
+        }
+        first_bid = first_bid.or_else(|| parse_bid(part));
+    }
+    first_bid.is_some_and(|numbers| {
+        numbers.iter().all(|digits| digits.len() <= MOST_DIGITS) && round.allows(numbers.map(value))
+    })
+}
