@@ -3,16 +3,11 @@
 use rand::seq::IndexedRandom;
 
 /// The latest board's top row follows the last rule of dashes.
-fn open_columns(board: &str) -> Vec<usize> {
-    let rule_end = board.bytes().rposition(|byte| byte == b'-').expect("there is a board");
+fn open_columns(board: &str) -> impl Iterator<Item = usize> {
+    let rule_end = board.rfind('-').expect("there is a board");
     let top_row = board.as_bytes()[rule_end + 2..].iter().take_while(|byte| **byte != b'\n');
-    let mut columns = Vec::with_capacity(16);
-    for (column, cell) in top_row.filter(|byte| **byte != b' ').enumerate() {
-        if *cell == b'.' {
-            columns.push(column);
-        }
-    }
-    columns
+    let cells = top_row.filter(|byte| **byte != b' ').enumerate();
+    cells.filter_map(|(column, cell)| (*cell == b'.').then_some(column))
 }
 
 /// The column that an action names. As in TextArena, the first line that names any decides,
@@ -59,13 +54,15 @@ fn spell(column: usize) -> String {
 }
 
 pub fn legal_actions(board: &str) -> Vec<String> {
-    open_columns(board).into_iter().map(spell).collect()
+    open_columns(board).map(spell).collect()
 }
 
 pub fn propose_action(board: &str) -> String {
-    spell(*open_columns(board).choose(&mut rand::rng()).expect("a column is open"))
+    let mut columns = Vec::with_capacity(16);
+    open_columns(board).for_each(|column| columns.push(column));
+    spell(*columns.choose(&mut rand::rng()).expect("a column is open"))
 }
 
 pub fn is_legal_action(board: &str, action: &str) -> bool {
-    named_column(action).is_some_and(|column| open_columns(board).contains(&column))
+    named_column(action).is_some_and(|column| open_columns(board).any(|open| open == column))
 }

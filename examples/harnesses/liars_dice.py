@@ -20,7 +20,7 @@ class Round:
         counts = board[board.rindex("\n", 0, my_dice) + 1 : my_dice]
         self.dice = sum(map(int, COUNT.findall(counts)))
         # TextArena, unlike the built-in game, allows a bid of more dice than there are.
-        self.capped = counts.startswith("Dice in play")
+        self.capped = counts.startswith("Dice left")
         bid = STANDING_BID.match(board, max(board.rfind(" bids "), my_dice))
         self.quantity, self.face = (int(bid[1]), int(bid[2])) if bid else (0, 0)
         self.faces = range(max(self.face, 1), 7)

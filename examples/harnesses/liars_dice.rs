@@ -20,21 +20,15 @@ impl Round {
     /// A round opens with a line that ends `Player 0: 5; Player 1: 4`. My dice follow, and
     /// then lines such as `Player 0 bids 2 of face 3.`
     fn read(board: &str) -> Self {
-        let mut lines = board.as_bytes().rsplit(|byte| *byte == b'\n');
-        let mut bid = None;
-        for line in lines.by_ref() {
-            match line {
-                [b'Y', ..] => break,
-                [start @ .., face, b'.'] if bid.is_none() => {
-                    let quantity = last_number(&start[..start.len() - " of face ".len()]);
-                    bid = Some([quantity, u64::from(face - b'0')]);
-                }
-                _ => {}
-            }
-        }
-        let counts = lines.next().expect("a round has begun");
+        let my_dice = board.rfind('Y').expect("`Your` starts the line of my dice");
+        let (before, after) = board.as_bytes().split_at(my_dice);
+        let bid = after.iter().rposition(|byte| *byte == b'.').map(|stop| {
+            let quantity = last_number(&after[..stop - " of face 3".len()]);
+            [quantity, u64::from(after[stop - 1] - b'0')]
+        });
+        let counts = before[..my_dice - 1].rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
         let dice = counts.split(|byte| *byte == b';').map(last_number).sum();
-        Self { bid: bid.unwrap_or_default(), dice, capped: counts.starts_with(b"Dice in play") }
+        Self { bid: bid.unwrap_or_default(), dice, capped: counts.starts_with(b"Dice left") }
     }
 
     fn can_call(&self) -> bool {
@@ -62,9 +56,10 @@ impl Round {
     }
 }
 
+/// Stops growing at 19 digits. `saturating_mul` would need a slow 128-bit product.
 fn value(digits: &[u8]) -> u64 {
     let append =
-        |number: u64, digit: &u8| number.saturating_mul(10).saturating_add(u64::from(digit - b'0'));
+        |number: u64, digit: &u8| number.min(10_u64.pow(18)) * 10 + u64::from(digit - b'0');
     digits.iter().fold(0, append)
 }
 
@@ -125,7 +120,8 @@ pub fn legal_actions(board: &str) -> Vec<String> {
 pub fn propose_action(board: &str) -> String {
     let round = Round::read(board);
     loop {
-        if let Some(action) = round.action(rand::rng().random_range(0..round.bid_count().max(1))) {
+        let index = rand::rng().random_range(0..round.bid_count().max(1) as u32);
+        if let Some(action) = round.action(index.into()) {
             return action;
         }
     }

@@ -3,9 +3,10 @@
 use crate::table::{Bid, Showdown, Table};
 
 pub const RULES: &str = "You see only your own dice. [Bid: 3, 4] claims that at least 3 of \
-everyone's dice show a 4; no face is wild. A bid must raise the quantity, the face or both, and \
-lower neither. Or doubt a last bid of 1 or more with [Call]: if it holds you lose a die, or else its \
-bidder does, and all roll again. The longer you keep any dice, the better you place.";
+everyone's dice show a 4; no face is wild. A bid must raise the quantity, the face or both, lower \
+neither, and claim no more dice than are left. Or doubt a last bid of 1 or more with [Call]: if it \
+holds you lose a die, or else its bidder does, and all roll again. The longer you keep any dice, \
+the better you place.";
 
 #[derive(Clone, Default)]
 pub struct View {
@@ -30,7 +31,7 @@ impl View {
             push_number(text, ", so Player ", showdown.loser);
             text.push_str(" lost a die.");
         }
-        text.push_str("\nDice in play, whose total no bid may exceed - ");
+        text.push_str("\nDice left: ");
         for (player, hand) in table.hands.iter().enumerate() {
             if player > 0 {
                 text.push_str("; ");
