@@ -1,0 +1,127 @@
+//! Writes a digit of the solution in `sudoku` or in any `textarena:Sudoku-v0`.
+//!
+//! Any digit that fits is legal by the visible rules, but TextArena takes only the solution's.
+
+use rand::seq::IndexedRandom;
+
+/// Where rows and cells stand in the grid's text, whose rows read `R1  5  .  3 |  .  .  1 | …`.
+const ROW_STARTS: [usize; 9] = [0, 34, 68, 138, 172, 206, 276, 310, 344];
+const COLUMN_OFFSETS: [usize; 9] = [4, 7, 10, 15, 18, 21, 26, 29, 32];
+const LAST_BAR: usize = ROW_STARTS[8] + 23;
+/// In a set of digits, bit 1 stands for the digit 1, and so on.
+const ALL_DIGITS: u16 = 0b11_1111_1110;
+
+/// A row and a column, from 0.
+type Cell = [usize; 2];
+
+/// The digits that each row, column and box has.
+#[derive(Default)]
+struct Used([[u16; 9]; 3]);
+
+impl Used {
+    fn candidates(&self, [row, column]: Cell) -> u16 {
+        let [rows, columns, boxes] = &self.0;
+        ALL_DIGITS & !(rows[row] | columns[column] | boxes[row / 3 * 3 + column / 3])
+    }
+
+    fn fitting(&self, cell: Cell) -> impl Iterator<Item = u8> + use<> {
+        let candidates = self.candidates(cell);
+        (1..=9).filter(move |digit| candidates >> digit & 1 == 1)
+    }
+
+    /// Writes a digit, or takes it back.
+    fn toggle(&mut self, [row, column]: Cell, digit: u8) {
+        let [rows, columns, boxes] = &mut self.0;
+        rows[row] ^= 1 << digit;
+        columns[column] ^= 1 << digit;
+        boxes[row / 3 * 3 + column / 3] ^= 1 << digit;
+    }
+}
+
+/// The latest grid's digits and its empty cells.
+fn read(board: &str) -> (Used, Vec<Cell>) {
+    let last_bar = board.bytes().rposition(|byte| byte == b'|').expect("there is a grid");
+    let text = &board.as_bytes()[last_bar - LAST_BAR..];
+    let (mut used, mut empty) = (Used::default(), Vec::with_capacity(81));
+    for (row, start) in ROW_STARTS.iter().enumerate() {
+        for (column, offset) in COLUMN_OFFSETS.iter().enumerate() {
+            match text[start + offset] {
+                b'.' => empty.push([row, column]),
+                digit => used.toggle([row, column], digit - b'0'),
+            }
+        }
+    }
+    (used, empty)
+}
+
+/// The first step of a solution, found by backtracking from the cell with the fewest candidates.
+fn solve(used: &mut Used, empty: &mut [Cell]) -> Option<(Cell, u8)> {
+    let tightest = (0..empty.len()).min_by_key(|at| used.candidates(empty[*at]).count_ones())?;
+    empty.swap(0, tightest);
+    let (&mut cell, rest) = empty.split_first_mut()?;
+    let digit = used.fitting(cell).find(|digit| {
+        used.toggle(cell, *digit);
+        let solved = rest.is_empty() || solve(used, rest).is_some();
+        used.toggle(cell, *digit);
+        solved
+    })?;
+    Some((cell, digit))
+}
+
+/// `format!` would cost more than reading the grid.
+fn spell([row, column]: Cell, digit: u8) -> String {
+    let text = [b'[', b'1' + row as u8, b' ', b'1' + column as u8, b' ', b'0' + digit, b']'];
+    String::from_utf8(text.into()).expect("it is ASCII")
+}
+
+/// The first `[row column digit]`. The game allows no comma or padding, so `find_action` will
+/// not do.
+fn read_action(text: &str) -> Option<[usize; 3]> {
+    let text = text.as_bytes();
+    if !text.iter().any(|byte| matches!(byte, b'[' | b']')) {
+        return spaced_numbers(text);
+    }
+    let mut opened = text.split(|byte| *byte == b'[').skip(1);
+    opened.find_map(|rest| spaced_numbers(&rest[..rest.iter().position(|byte| *byte == b']')?]))
+}
+
+fn spaced_numbers(text: &[u8]) -> Option<[usize; 3]> {
+    let mut words = text.split(|byte| matches!(byte, b' ' | b'\t'..=b'\r'));
+    let mut numbers = [0usize; 3];
+    for number in &mut numbers {
+        for byte in words.next().filter(|word| !word.is_empty())? {
+            let digit = char::from(*byte).to_digit(10)?;
+            *number = number.saturating_mul(10).saturating_add(digit as usize);
+        }
+    }
+    words.next().is_none().then_some(numbers)
+}
+
+pub fn legal_actions(board: &str) -> Vec<String> {
+    let (used, empty) = read(board);
+    empty.iter().flat_map(|cell| used.fitting(*cell).map(|digit| spell(*cell, digit))).collect()
+}
+
+pub fn propose_action(board: &str) -> String {
+    let (mut used, mut empty) = read(board);
+    // A cell with one candidate needs no search.
+    let mut forced = empty.clone();
+    forced.retain(|cell| used.candidates(*cell).is_power_of_two());
+    if let Some(cell) = forced.choose(&mut rand::rng()) {
+        return spell(*cell, used.candidates(*cell).ilog2() as u8);
+    }
+    match solve(&mut used, &mut empty) {
+        Some((cell, digit)) => spell(cell, digit),
+        // The built-in game goes on after a wrong digit, with no solution left.
+        None => legal_actions(board).choose(&mut rand::rng()).expect("a digit fits").clone(),
+    }
+}
+
+pub fn is_legal_action(board: &str, action: &str) -> bool {
+    let Some([row @ 1..=9, column @ 1..=9, digit @ 1..=9]) = read_action(action) else {
+        return false;
+    };
+    let (used, empty) = read(board);
+    let cell = [row - 1, column - 1];
+    empty.contains(&cell) && used.candidates(cell) >> digit & 1 == 1
+}
