@@ -31,7 +31,9 @@ def legal_actions(board: str) -> list[str]:
 
 
 def propose_action(board: str) -> str:
-    return random.choice(legal_actions(board))
+    rows, directions = read(board), [0, 1, 2, 3]
+    random.shuffle(directions)
+    return next(ACTIONS[direction] for direction in directions if can_slide(rows, direction))
 
 
 def is_legal_action(board: str, action: str) -> bool:

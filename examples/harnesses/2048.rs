@@ -1,6 +1,6 @@
 //! Plays a random move that changes the board in `2048` or in any `textarena:2048-v0`.
 
-use rand::seq::IndexedRandom;
+use rand::seq::SliceRandom;
 
 const ACTIONS: [&str; 4] = ["[Up]", "[Down]", "[Left]", "[Right]"];
 const NAMES: [[&str; 2]; 4] = [["up", "w"], ["down", "s"], ["left", "a"], ["right", "d"]];
@@ -8,36 +8,39 @@ const NAMES: [[&str; 2]; 4] = [["up", "w"], ["down", "s"], ["left", "a"], ["righ
 const CELL_WIDTH: usize = 7;
 const EMPTY: &[u8; 6] = b"  .   ";
 
-/// For each of `ACTIONS`, whether some tile has a gap or its equal on that side.
-/// The latest board ends at the last bar. Its rows read `|  2      .     128  |`.
-fn open_directions(board: &str) -> [bool; 4] {
-    let text = board.as_bytes();
-    let end = text.iter().rposition(|byte| *byte == b'|').expect("there is a board");
-    let size = text[..end].iter().rev().take_while(|byte| **byte != b'\n').count() / CELL_WIDTH;
-    let width = size * CELL_WIDTH + "|\n".len();
-    let rows = &text[end + "|\n".len() - size * width..];
-    // Equal tiles are spelled alike, so their values are never needed.
-    let tile = |row: usize, column: usize| -> &[u8; 6] {
-        rows[row * width + column * CELL_WIDTH + 1..].first_chunk().expect("the row is whole")
-    };
-    let slides = |from, onto| from != EMPTY && (onto == EMPTY || onto == from);
-    let [mut up, mut down, mut left, mut right] = [false; 4];
-    for line in 0..size {
-        for place in 1..size {
-            let (upper, lower) = (tile(place - 1, line), tile(place, line));
-            let (former, latter) = (tile(line, place - 1), tile(line, place));
-            up = up || slides(lower, upper);
-            down = down || slides(upper, lower);
-            left = left || slides(latter, former);
-            right = right || slides(former, latter);
-        }
-    }
-    [up, down, left, right]
+/// The latest board's rows, which read `|  2      .     128  |`.
+struct Tiles<'a> {
+    size: usize,
+    width: usize,
+    text: &'a [u8],
 }
 
-fn moves(board: &str) -> Vec<&'static str> {
-    let pairs = ACTIONS.into_iter().zip(open_directions(board));
-    pairs.filter_map(|(action, is_open)| is_open.then_some(action)).collect()
+impl<'a> Tiles<'a> {
+    /// The latest board ends at the last bar, and the frame's lower edge is as wide as a row.
+    fn read(board: &'a str) -> Self {
+        let text = board.as_bytes();
+        let end = text.iter().rposition(|byte| *byte == b'|').expect("there is a board");
+        let edge = &text[end + "|\n".len()..];
+        let size = (2..).find(|size| edge[size * CELL_WIDTH] == b'+').expect("it has a corner");
+        let width = size * CELL_WIDTH + "|\n".len();
+        Self { size, width, text: &text[end + "|\n".len() - size * width..] }
+    }
+
+    /// Whether some tile has a gap or its equal on the side that `ACTIONS[direction]` names.
+    fn can_slide(&self, direction: usize) -> bool {
+        let (along, across) =
+            if direction < 2 { (self.width, CELL_WIDTH) } else { (CELL_WIDTH, self.width) };
+        // Equal tiles are spelled alike, so their values are never needed.
+        let tile = |at: usize| self.text[at + 1..].first_chunk().expect("the row is whole");
+        (0..self.size).any(|line| {
+            (1..self.size).any(|place| {
+                let at = line * across + place * along;
+                let pair = [tile(at - along), tile(at)];
+                let (onto, from) = (pair[direction % 2], pair[1 - direction % 2]);
+                from != EMPTY && (onto == EMPTY || onto == from)
+            })
+        })
+    }
 }
 
 fn last_named(text: &str) -> Option<usize> {
@@ -63,13 +66,21 @@ fn read_direction(action: &str) -> Option<usize> {
 }
 
 pub fn legal_actions(board: &str) -> Vec<String> {
-    moves(board).into_iter().map(String::from).collect()
+    let tiles = Tiles::read(board);
+    (0..4)
+        .filter(|direction| tiles.can_slide(*direction))
+        .map(|open| ACTIONS[open].into())
+        .collect()
 }
 
 pub fn propose_action(board: &str) -> String {
-    String::from(*moves(board).choose(&mut rand::rng()).expect("a move is left"))
+    let tiles = Tiles::read(board);
+    let mut directions = [0, 1, 2, 3];
+    directions.shuffle(&mut rand::rng());
+    let open = directions.into_iter().find(|direction| tiles.can_slide(*direction));
+    ACTIONS[open.expect("a move is left")].into()
 }
 
 pub fn is_legal_action(board: &str, action: &str) -> bool {
-    read_direction(action).is_some_and(|direction| open_directions(board)[direction])
+    read_direction(action).is_some_and(|direction| Tiles::read(board).can_slide(direction))
 }

@@ -12,23 +12,23 @@ def read(board: str) -> list[str]:
     return [line[4::3] for line in lines]
 
 
-def covered(board: str) -> list[tuple[int, int]]:
-    rows = read(board)
-    return [(r, c) for r, row in enumerate(rows) for c, cell in enumerate(row) if cell == "."]
-
-
 def number(digits: str) -> int:
     """Three digits are already off the board, and `int` raises on thousands of them."""
     return int(digits.lstrip("0")[:3] or "0")
 
 
 def legal_actions(board: str) -> list[str]:
-    return [f"[{row} {column}]" for row, column in covered(board)]
+    rows = enumerate(read(board))
+    return [f"[{r} {c}]" for r, row in rows for c, cell in enumerate(row) if cell == "."]
 
 
 def propose_action(board: str) -> str:
-    row, column = random.choice(covered(board))
-    return f"[{row} {column}]"
+    rows = read(board)
+    # The mines stay covered, so a few draws find a cell.
+    while True:
+        row, column = random.randrange(len(rows)), random.randrange(len(rows[0]))
+        if rows[row][column] == ".":
+            return f"[{row} {column}]"
 
 
 def is_legal_action(board: str, action: str) -> bool:

@@ -1,6 +1,6 @@
 //! Opens a random covered cell in `minesweeper` or in any `textarena:Minesweeper-v0`.
 
-use rand::seq::IndexedRandom;
+use rand::Rng;
 
 /// The latest board, whose rows read ` 3  .  1  0 `: three places for the label and each cell.
 struct Field<'a> {
@@ -28,26 +28,14 @@ impl<'a> Field<'a> {
             && column < self.columns
             && self.text[row * self.width + 3 * column + 4] == b'.'
     }
-
-    fn covered(&self) -> Vec<[usize; 2]> {
-        let mut covered = Vec::with_capacity(self.rows * self.columns);
-        for row in 0..self.rows {
-            for column in 0..self.columns {
-                if self.is_covered([row, column]) {
-                    covered.push([row, column]);
-                }
-            }
-        }
-        covered
-    }
 }
 
 /// For numbers below 100. `format!` would cost more than reading the board.
-fn spell(square: &[usize; 2]) -> String {
+fn spell(square: [usize; 2]) -> String {
     let mut action = String::with_capacity(8);
     for (lead, number) in ['[', ' '].into_iter().zip(square) {
         action.push(lead);
-        if *number >= 10 {
+        if number >= 10 {
             action.push(char::from(b'0' + (number / 10) as u8));
         }
         action.push(char::from(b'0' + (number % 10) as u8));
@@ -79,11 +67,21 @@ fn spaced_numbers(text: &[u8]) -> Option<[usize; 2]> {
 }
 
 pub fn legal_actions(board: &str) -> Vec<String> {
-    Field::read(board).covered().iter().map(spell).collect()
+    let field = Field::read(board);
+    let squares =
+        (0..field.rows).flat_map(|row| (0..field.columns).map(move |column| [row, column]));
+    squares.filter(|square| field.is_covered(*square)).map(spell).collect()
 }
 
 pub fn propose_action(board: &str) -> String {
-    spell(Field::read(board).covered().choose(&mut rand::rng()).expect("a cell is covered"))
+    let (field, mut rng) = (Field::read(board), rand::rng());
+    // The mines stay covered, so a few draws find a cell.
+    loop {
+        let square = [rng.random_range(0..field.rows), rng.random_range(0..field.columns)];
+        if field.is_covered(square) {
+            return spell(square);
+        }
+    }
 }
 
 pub fn is_legal_action(board: &str, action: &str) -> bool {

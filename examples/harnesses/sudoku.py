@@ -15,9 +15,14 @@ BITS = {str(digit): 1 << digit for digit in range(1, 10)}
 UNITS = [(r, 9 + c, 18 + r // 3 * 3 + c // 3) for r in range(9) for c in range(9)]
 
 
+def symbols(board: str) -> str:
+    """The latest grid, one character a cell."""
+    return "".join(ROW.findall(board, board.rindex("\nR1 "))).replace("|", "").replace(" ", "")
+
+
 def read(board: str) -> tuple[list[int], list[int]]:
     """The digits that each unit of the latest grid has, and the empty cells."""
-    cells = "".join(ROW.findall(board, board.rindex("\nR1 "))).replace("|", "").replace(" ", "")
+    cells = symbols(board)
     used, empty = [0] * 27, []
     for cell, (row, column, box) in enumerate(UNITS):
         if bit := BITS.get(cells[cell]):
@@ -84,7 +89,8 @@ def is_legal_action(board: str, action: str) -> bool:
     numbers = [digits.lstrip("0") for digits in move.groups()] if move else []
     if not numbers or any(len(number) != 1 for number in numbers):
         return False
-    row, column, digit = map(int, numbers)
-    used, empty = read(board)
-    cell = (row - 1) * 9 + column - 1
-    return cell in empty and bool(candidates(used, cell) >> digit & 1)
+    row, column, digit = int(numbers[0]) - 1, int(numbers[1]) - 1, numbers[2]
+    cells, corner = symbols(board), row // 3 * 27 + column // 3 * 3
+    box = "".join(cells[start : start + 3] for start in (corner, corner + 9, corner + 18))
+    peers = cells[row * 9 : row * 9 + 9] + cells[column::9] + box
+    return cells[row * 9 + column] == "." and digit not in peers

@@ -8,6 +8,7 @@ use rand::seq::IndexedRandom;
 const ROW_STARTS: [usize; 9] = [0, 34, 68, 138, 172, 206, 276, 310, 344];
 const COLUMN_OFFSETS: [usize; 9] = [4, 7, 10, 15, 18, 21, 26, 29, 32];
 const LAST_BAR: usize = ROW_STARTS[8] + 23;
+const GRID_LENGTH: usize = ROW_STARTS[8] + COLUMN_OFFSETS[8] + 1;
 /// In a set of digits, bit 1 stands for the digit 1, and so on.
 const ALL_DIGITS: u16 = 0b11_1111_1110;
 
@@ -38,14 +39,23 @@ impl Used {
     }
 }
 
+/// The latest grid's text, which ends soon after the last bar.
+fn find_grid(board: &str) -> &[u8; GRID_LENGTH] {
+    let last_bar = board.bytes().rposition(|byte| byte == b'|').expect("there is a grid");
+    board.as_bytes()[last_bar - LAST_BAR..].first_chunk().expect("the grid is whole")
+}
+
+fn symbol(grid: &[u8; GRID_LENGTH], [row, column]: Cell) -> u8 {
+    grid[ROW_STARTS[row] + COLUMN_OFFSETS[column]]
+}
+
 /// The latest grid's digits and its empty cells.
 fn read(board: &str) -> (Used, Vec<Cell>) {
-    let last_bar = board.bytes().rposition(|byte| byte == b'|').expect("there is a grid");
-    let text = &board.as_bytes()[last_bar - LAST_BAR..];
+    let grid = find_grid(board);
     let (mut used, mut empty) = (Used::default(), Vec::with_capacity(81));
-    for (row, start) in ROW_STARTS.iter().enumerate() {
-        for (column, offset) in COLUMN_OFFSETS.iter().enumerate() {
-            match text[start + offset] {
+    for row in 0..9 {
+        for column in 0..9 {
+            match symbol(grid, [row, column]) {
                 b'.' => empty.push([row, column]),
                 digit => used.toggle([row, column], digit - b'0'),
             }
@@ -121,7 +131,10 @@ pub fn is_legal_action(board: &str, action: &str) -> bool {
     let Some([row @ 1..=9, column @ 1..=9, digit @ 1..=9]) = read_action(action) else {
         return false;
     };
-    let (used, empty) = read(board);
-    let cell = [row - 1, column - 1];
-    empty.contains(&cell) && used.candidates(cell) >> digit & 1 == 1
+    let (grid, row, column) = (find_grid(board), row - 1, column - 1);
+    let lacks = |cell| symbol(grid, cell) != b'0' + digit as u8;
+    let (top, left) = (row / 3 * 3, column / 3 * 3);
+    symbol(grid, [row, column]) == b'.'
+        && (0..9)
+            .all(|n| lacks([row, n]) && lacks([n, column]) && lacks([top + n / 3, left + n % 3]))
 }

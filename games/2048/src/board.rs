@@ -43,10 +43,14 @@ impl Board {
 
     /// Puts a 2, or one time in ten a 4, on an empty cell. A slide always leaves one.
     pub fn add_tile(&mut self, rng: &mut impl Rng) {
-        let empty = self.ranks().iter().filter(|rank| **rank == 0).count();
-        let chosen = rng.random_range(0..empty as u32) as usize;
-        let cell = self.ranks.iter_mut().filter(|rank| **rank == 0).nth(chosen);
-        *cell.expect("it was counted") = if rng.random_range(0..10u32) == 0 { 2 } else { 1 };
+        // Drawing again is cheaper than listing the empty cells, and as fair.
+        let cell = loop {
+            let cell = rng.random_range(0..self.ranks().len() as u32) as usize;
+            if self.ranks[cell] == 0 {
+                break cell;
+            }
+        };
+        self.ranks[cell] = if rng.random_range(0..10u32) == 0 { 2 } else { 1 };
     }
 
     pub fn can_slide(&self, direction: Direction) -> bool {
