@@ -4,6 +4,13 @@
 pub mod nim;
 
 pub mod harnesses {
+    pub mod chess;
+    pub mod connect_four;
+    #[path = "2048.rs"]
+    pub mod game_2048;
+    pub mod liars_dice;
+    pub mod minesweeper;
     pub mod othello;
+    pub mod sudoku;
     pub mod tic_tac_toe;
 }
