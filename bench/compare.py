@@ -17,6 +17,17 @@ import fresh_peers
 EXAMPLES = Path("examples/harnesses")
 MODEL_WRITTEN = Path("tests/data/harnesses")
 CORES = len(os.sched_getaffinity(0))
+# Each built-in game's TextArena counterpart, and its players.
+COUNTERPARTS = {
+    "tic-tac-toe": ("TicTacToe", 2),
+    "connect-four": ("ConnectFour", 2),
+    "othello": ("Othello", 2),
+    "chess": ("Chess", 2),
+    "liars-dice": ("LiarsDice", 2),
+    "2048": ("2048", 1),
+    "minesweeper": ("Minesweeper", 1),
+    "sudoku": ("Sudoku", 1),
+}
 EMPTY_BOARD = "Current Board:\n\n 0 | 1 | 2 \n---+---+---\n 3 | 4 | 5 \n---+---+---\n 6 | 7 | 8 \n"
 
 type Measure = Callable[[], float]
@@ -35,9 +46,9 @@ class Bench:
     build: Path
     repeats: int
 
-    def roundpen(self, harness: Path, game: str) -> list[str]:
-        program = str(self.build / "roundpen")
-        return [program, "eval", str(harness), "--game", game, "--probes", "0", "--json"]
+    def roundpen(self, harness: Path, game: str, probes: bool = False) -> list[str]:
+        command = [str(self.build / "roundpen"), "eval", str(harness), "--game", game, "--json"]
+        return command if probes else [*command, "--probes=0"]
 
     def side_by_side(self, ours: Measure, theirs: Measure) -> tuple[float, float]:
         """Medians of runs that take turns, so that a drifting machine treats both alike."""
@@ -49,14 +60,33 @@ class Bench:
         return Row(work, f"{our_rate:,.0f}/s", f"{their_rate:,.0f}/s", our_rate / their_rate)
 
     def rust(self) -> Iterator[Row]:
-        for game, counterpart in (("othello", "Othello-v0"), ("tic-tac-toe", "TicTacToe-v0")):
+        ratios = []
+        for game, (counterpart, players) in COUNTERPARTS.items():
             harness = EXAMPLES / game.replace("-", "_")
-            for steps in (1000, 10_000):
-                yield self.rates(
-                    f"Rust on built-in {game}, 10 x {steps:,} steps",
-                    self.roundpen(harness.with_suffix(".rs"), game) + size(steps),
-                    native(harness.with_suffix(".py"), f"{counterpart}-train", 2) + size(steps),
-                )
+            row = self.rates(
+                f"Rust on built-in {game}",
+                self.roundpen(harness.with_suffix(".rs"), game) + size(1000),
+                native(harness.with_suffix(".py"), f"{counterpart}-v0-train", players) + size(1000),
+            )
+            ratios.append(row.ratio)
+            yield row
+        yield Row(
+            "Rust on built-in games, geometric mean", "", "", statistics.geometric_mean(ratios)
+        )
+
+    def probes(self) -> Iterator[Row]:
+        for harness, game in (
+            (EXAMPLES / "tic_tac_toe.rs", "tic-tac-toe"),
+            (EXAMPLES / "chess.rs", "chess"),
+            (EXAMPLES / "tic_tac_toe.py", "textarena:TicTacToe-v0"),
+            (EXAMPLES / "othello.py", "textarena:Othello-v0-train"),
+            (EXAMPLES / "chess.py", "textarena:Chess-v0-train"),
+        ):
+            commands = (self.roundpen(harness, game, probes) for probes in (True, False))
+            with_probes, without = self.side_by_side(*(partial(duration, c) for c in commands))
+            yield times(
+                f"Default probes against none, {harness.name} on {game}", with_probes, without
+            )
 
     def python(self) -> Iterator[Row]:
         ratios = []
@@ -123,7 +153,7 @@ def times(work: str, ours: float, theirs: float) -> Row:
 
 
 def main() -> None:
-    groups = ["rust", "python", "threads", "fresh", "start"]
+    groups = ["rust", "python", "threads", "fresh", "start", "probes"]
     parser = argparse.ArgumentParser(prog="bench/run")
     parser.add_argument("groups", nargs="*", choices=groups, help="default: all")
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)

@@ -34,7 +34,10 @@ def rollout(arguments: argparse.Namespace, index: int) -> int:
             action = propose_action(board)
             accepted = is_legal_action(board, action)
             done, _ = game.step(action)
-            if state.error_count or not accepted:
+            # TextArena calls a mine an invalid move. In Roundpen it ends the episode.
+            if state.error_count and arguments.game.startswith("Minesweeper"):
+                done = True
+            elif state.error_count or not accepted:
                 raise SystemExit(f"{arguments.harness} failed on {action} with seed {seed}")
             steps += 1
         seed += arguments.envs

@@ -3,7 +3,10 @@
 mod components;
 mod determinism;
 mod eval;
+mod game_modules;
+mod games;
 mod limits;
+mod probes;
 mod python;
 mod rust;
 mod samples;

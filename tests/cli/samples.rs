@@ -23,7 +23,11 @@ fn each_misbehaving_harness_ends_as_listed_and_the_next_runs_normally() {
 fn each_model_written_harness_ends_as_listed() {
     for row in rows("harnesses/expected.tsv") {
         let (file, game, expected) = (&row[0], &row[1], row[3].as_str());
-        let size = if expected == "exact" { "--episodes 5 --seed 100 --steps 5000" } else { "" };
+        let size = match (expected, file.as_str()) {
+            // Over hundreds of episodes chopsticks.py meets a hand of ten, which it cannot read.
+            ("exact", _) | (_, "chopsticks.py") => "--episodes 5 --seed 100 --steps 5000",
+            _ => "",
+        };
         let report =
             Scratch::new().eval(&format!("data/harnesses/{file} --game textarena:{game} {size}"));
         if expected == "exact" {

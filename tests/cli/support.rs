@@ -67,9 +67,14 @@ impl Scratch {
         Ran::of(&mut self.shell(line))
     }
 
-    /// The one report of `roundpen eval ARGUMENTS --probes 0 --json`.
+    /// The one report of `roundpen eval ARGUMENTS`, with probes off.
     pub fn eval(&self, arguments: &str) -> Value {
-        self.run(&format!("roundpen eval {arguments} --probes 0 --json")).report()
+        self.probed(&format!("{arguments} --probes 0"))
+    }
+
+    /// The one report of `roundpen eval ARGUMENTS`.
+    pub fn probed(&self, arguments: &str) -> Value {
+        self.run(&format!("roundpen eval {arguments} --json")).report()
     }
 }
 

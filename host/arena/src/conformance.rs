@@ -196,12 +196,11 @@ impl Check<'_> {
                 require(accepted || !list.contains(action), Promise::ExactList, || {
                     format!("{action:?} is listed, but rejected")
                 })?;
-                let is_listed = list.iter().any(|listed| same_action(listed, action));
-                require(
-                    is_listed || !accepted || !candidate.well_formed,
-                    Promise::ExactList,
-                    || format!("{action:?} is accepted, but not listed"),
-                )?;
+                if accepted && candidate.well_formed {
+                    require(self.is_listed(action, &outcome, list)?, Promise::ExactList, || {
+                        format!("{action:?} is accepted, but not listed")
+                    })?;
+                }
             }
             if accepted && candidate.well_formed {
                 legal.push((candidate.action, outcome));
@@ -225,6 +224,24 @@ impl Check<'_> {
             self.candidates.remember(action);
         }
         Ok(chosen)
+    }
+
+    /// In any spelling: two actions with one outcome are the same.
+    fn is_listed(
+        &mut self,
+        action: &str,
+        outcome: &Outcome,
+        list: &[String],
+    ) -> Result<bool, Broken> {
+        if list.iter().any(|listed| same_action(listed, action)) {
+            return Ok(true);
+        }
+        for listed in list {
+            if self.attempt(listed)? == *outcome {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn attempt(&mut self, action: &str) -> Result<Outcome, Broken> {

@@ -60,6 +60,8 @@ pub(crate) struct Prober<'a> {
 struct Site<'a> {
     place: Place<'a>,
     turn: &'a Turn,
+    /// The game's list, or nothing.
+    listed: Vec<String>,
     /// The filter's list, in filter mode.
     filtered: Option<Vec<String>>,
     found_legal: Vec<String>,
@@ -177,7 +179,7 @@ impl<'a> Prober<'a> {
         if let Some(action) = listed.choose(&mut self.candidates.dice) {
             self.candidates.remember(action);
         }
-        let mut site = Site { place, turn, filtered: None, found_legal: Vec::new() };
+        let mut site = Site { place, turn, listed, filtered: None, found_legal: Vec::new() };
         if self.plan.mode == Mode::Filter {
             let filtered = self.seats.player(turn).legal_actions(&turn.observation);
             site.filtered = Some(filtered.map_err(place.blame(Blame::Harness))?);
@@ -188,7 +190,7 @@ impl<'a> Prober<'a> {
             let own = site.filtered.as_ref().filter(|_| index == 1);
             let candidate = match own.and_then(|own| own.choose(&mut self.candidates.dice)) {
                 Some(action) => Candidate { action: action.clone(), well_formed: true },
-                None => self.candidates.any(&listed),
+                None => self.candidates.any(&site.listed),
             };
             self.probe(&mut site, candidate)?;
         }
@@ -209,7 +211,11 @@ impl<'a> Prober<'a> {
         }
         self.done += 1;
         self.tally.checker.probes += 1;
-        let Candidate { action, well_formed } = candidate;
+        self.tally.probed.probes += 1;
+        let Candidate { action, mut well_formed } = candidate;
+        // What a game takes but does not list is another spelling, such as e1h1 for castling.
+        well_formed &=
+            site.listed.is_empty() || site.listed.iter().any(|it| same_action(it, &action));
         let mut place = Place { action: Some(&action), ..site.place };
         let checked = self.seats.player(site.turn).is_legal_action(&site.turn.observation, &action);
         let checked = checked.map_err(place.blame(Blame::Harness))?;
@@ -233,6 +239,7 @@ impl<'a> Prober<'a> {
             return Ok(());
         }
         self.tally.checker.count(checked, rejection.is_none());
+        self.tally.probed.count(checked, rejection.is_none());
         self.list_if_wrong(
             place,
             checked,

@@ -32,6 +32,8 @@ pub struct Report {
     pub seconds: f64,
     /// How `is_legal_action` fared against the game.
     pub checker: Verdicts,
+    /// The same, on the probes alone.
+    pub probed: Verdicts,
     /// How `legal_actions` fared against the game, in filter mode: to list is to accept.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub list: Option<Verdicts>,

@@ -16,6 +16,7 @@ pub(crate) struct Tally {
     pub steps: u64,
     pub legal_steps: u64,
     pub checker: Verdicts,
+    pub probed: Verdicts,
     pub list: Verdicts,
     pub fuel: FuelUse,
     pub game_fuel: FuelUse,
@@ -72,6 +73,7 @@ impl Tally {
         self.steps += other.steps;
         self.legal_steps += other.legal_steps;
         self.checker.add(other.checker);
+        self.probed.add(other.probed);
         self.list.add(other.list);
         self.fuel.add(other.fuel);
         self.game_fuel.add(other.game_fuel);
@@ -103,6 +105,7 @@ impl Tally {
             score: self.score(plan.mode),
             seconds,
             checker: self.checker,
+            probed: self.probed,
             list: (plan.mode == Mode::Filter).then_some(self.list),
             fuel: self.fuel,
             game_fuel: self.game_fuel,
@@ -119,7 +122,11 @@ impl Tally {
         }
         let attempts = self.steps + self.failures_between_steps;
         let legal_rate = mean(self.legal_steps as f64, attempts).unwrap_or(0.0);
-        legal_rate.min(self.checker.score()).min(self.list.score())
+        // Played actions are nearly all legal, and would drown out what the probes found.
+        [self.checker, self.probed, self.list]
+            .map(Verdicts::score)
+            .into_iter()
+            .fold(legal_rate, f64::min)
     }
 }
 

@@ -1,0 +1,113 @@
+//! Checkers are tested on more than their own harness's proposals.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const GAME: &str = "--game textarena:TicTacToe-v0";
+
+fn right_but(condition: &str, verdict: &str) -> String {
+    let right = std::fs::read_to_string(repository("tests/data/checkers/right.py")).unwrap();
+    let header = "def is_legal_action(board, action):\n";
+    right.replace(header, &format!("{header}    if {condition}:\n        return {verdict}\n"))
+}
+
+fn scored(report: &Value) -> Value {
+    json!(
+        ["steps", "legal_steps", "episode_details", "mean_reward", "fuel"].map(|key| &report[key])
+    )
+}
+
+#[test]
+fn the_right_checker_passes_and_each_wrong_one_is_shown_up() {
+    let probed = |file: &str| Scratch::new().probed(&format!("data/checkers/{file} {GAME}"));
+    let right = probed("right.py");
+    assert_clean(&right);
+    assert!(right["score"] == 1.0 && right["checker"]["probes"].as_u64() > Some(500), "{right}");
+
+    for (file, kind) in [
+        ("accepts_everything.py", "false-accept"),
+        ("ignores_taken_cells.py", "false-accept"),
+        ("refuses_cell_8.py", "false-reject"),
+    ] {
+        let report = probed(file);
+        assert_fails(&report, kind, "is_legal_action");
+        assert!(report["legal_rate"] == 1.0 && report["score"].as_f64() < Some(0.95), "{report}");
+        let [board, action] =
+            ["observation", "action"].map(|key| report["failures"][0][key].as_str().unwrap());
+        let is_free = (0..9).any(|cell| {
+            action == format!("[{cell}]")
+                && board.rsplit("Board:").next().unwrap().contains(&format!(" {cell} "))
+        });
+        assert_eq!(is_free, kind == "false-reject", "{action} on {board}");
+    }
+}
+
+#[test]
+fn the_number_of_probes_is_the_runs_total() {
+    for (flags, probes) in [
+        ("--probes 777", 777),
+        ("--probes 3", 3),
+        ("--episodes 2 --probes 400", 400),
+        ("--probes 0", 0),
+    ] {
+        let report =
+            Scratch::new().probed(&format!("data/checkers/right.py {GAME} --steps 50 {flags}"));
+        assert_eq!(report["checker"]["probes"], probes, "{flags}");
+    }
+}
+
+#[test]
+fn probes_leave_the_scored_episodes_of_a_stateful_harness_alone() {
+    let arguments = "data/harnesses/cryptarithm.py --game textarena:Cryptarithm-v0-train --episodes 5 --details";
+    let (without, with) = (Scratch::new().eval(arguments), Scratch::new().probed(arguments));
+    assert!(with["checker"]["probes"].as_u64() > Some(0));
+    assert_eq!(scored(&with), scored(&without));
+    assert_clean(&with);
+}
+
+#[test]
+fn probes_reach_states_that_the_harness_never_would() {
+    // Playing the first free cell never takes cell 8.
+    let source = right_but("'8' not in free(board)", "True")
+        .replace("random.choice(free(board))", "free(board)[0]");
+    let scratch = Scratch::with("h.py", source);
+    let report = scratch.probed(&format!("h.py {GAME}"));
+    assert_fails(&report, "false-accept", "");
+
+    let failure = &report["failures"][0];
+    let replay = scratch.run(&format!("{} --json", failure["replay"].as_str().unwrap())).report();
+    assert!(failure["probe"] == true && replay["failures"].as_array().unwrap().contains(failure));
+}
+
+#[test]
+fn strictness_about_spelling_and_what_cannot_be_seen_are_not_held_against_a_checker() {
+    let strict = right_but(r"not re.fullmatch(r'\[\d\]', action)", "False");
+    assert_clean(&Scratch::with("h.py", strict).probed(&format!("h.py {GAME}")));
+    // TextArena rejects a digit that fits the rules but is not its solution's.
+    let sudoku =
+        "data/harnesses/sudoku.py --game textarena:Sudoku-v0-train --steps 60 --probes 3000";
+    assert_clean(&Scratch::new().probed(sudoku));
+}
+
+#[test]
+fn a_checker_that_crashes_on_junk_is_at_fault() {
+    let fragile = right_but("int(action[1:-1]) < 0", "False");
+    let report = Scratch::with("h.py", fragile).probed(&format!("h.py {GAME}"));
+    assert_fails(&report, "exception", "ValueError");
+    assert!(report["legal_rate"] == 1.0 && report["score"].as_f64() < Some(1.0));
+}
+
+#[test]
+fn a_filters_list_is_probed_for_what_it_adds_and_omits() {
+    let listing = |cells: &str| {
+        let list = format!("\ndef legal_actions(board): return [f'[{{c}}]' for c in {cells}]\n");
+        Scratch::with("h.py", right_but("False", "0") + &list)
+            .probed(&format!("h.py {GAME} --mode filter"))
+    };
+    assert_eq!(listing("free(board)")["score"], 1.0);
+    let short = listing("free(board)[:1]");
+    assert_fails(&short, "false-reject", "legal_actions left out");
+    assert!(short["legal_rate"] == 1.0 && short["score"].as_f64() < Some(0.8), "{short}");
+    assert!(listing("range(9)")["list"]["false_accepts"].as_u64() > Some(0));
+}
