@@ -1,6 +1,7 @@
 //! Plays a random move that changes the board in `2048` or in any `textarena:2048-v0`.
 
 use rand::seq::SliceRandom;
+use roundpen_guest::find_last_action;
 
 const ACTIONS: [&str; 4] = ["[Up]", "[Down]", "[Left]", "[Right]"];
 const NAMES: [[&str; 2]; 4] = [["up", "w"], ["down", "s"], ["left", "a"], ["right", "d"]];
@@ -44,25 +45,13 @@ impl<'a> Tiles<'a> {
 }
 
 fn last_named(text: &str) -> Option<usize> {
-    text.rsplit(|letter: char| !letter.is_alphanumeric() && letter != '_').find_map(|word| {
+    let named = |word: &str| {
         NAMES.iter().position(|names| names.iter().any(|name| word.eq_ignore_ascii_case(name)))
+    };
+    // Most actions are one word, which needs no splitting.
+    named(text).or_else(|| {
+        text.rsplit(|letter: char| !letter.is_alphanumeric() && letter != '_').find_map(named)
     })
-}
-
-/// The last direction that stands in brackets. A text with no bracket counts as bracketed.
-fn read_direction(action: &str) -> Option<usize> {
-    let (mut closed, mut has_bracket) = (None, false);
-    for (at, byte) in action.bytes().enumerate().rev() {
-        has_bracket |= matches!(byte, b'[' | b']');
-        if byte == b']' {
-            closed = Some(at);
-        } else if byte == b'['
-            && let Some(found) = closed.take().and_then(|end| last_named(&action[at + 1..end]))
-        {
-            return Some(found);
-        }
-    }
-    if has_bracket { None } else { last_named(action) }
 }
 
 pub fn legal_actions(board: &str) -> Vec<String> {
@@ -82,5 +71,6 @@ pub fn propose_action(board: &str) -> String {
 }
 
 pub fn is_legal_action(board: &str, action: &str) -> bool {
-    read_direction(action).is_some_and(|direction| Tiles::read(board).can_slide(direction))
+    find_last_action(action, last_named)
+        .is_some_and(|direction| Tiles::read(board).can_slide(direction))
 }

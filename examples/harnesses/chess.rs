@@ -1,6 +1,7 @@
 //! Plays a random legal move in `chess` or in `textarena:Chess-v0-train`.
 
 use rand::Rng;
+use roundpen_guest::bracketed;
 
 /// Squares run from a1 = 21 to h8 = 98, inside a border that stops even a knight.
 type Square = usize;
@@ -187,16 +188,6 @@ fn parse(text: &[u8]) -> Option<Move> {
     Some(Move { from: square(text)?, to: square(&text[2..])?, promotion })
 }
 
-/// The parts of `text` in brackets, or all of it if it has no bracket. `find_action` would
-/// forgive spaces next to the brackets, which TextArena refuses in this game.
-fn bracketed(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let bare = !text.iter().any(|byte| matches!(byte, b'[' | b']'));
-    let opened = text.split(|byte| *byte == b'[').skip(1);
-    let closed =
-        opened.filter_map(|rest| Some(&rest[..rest.iter().position(|byte| *byte == b']')?]));
-    closed.chain(bare.then_some(text))
-}
-
 fn spell(Move { from, to, promotion }: Move) -> String {
     let mut action = String::with_capacity(7);
     action.push('[');
@@ -228,7 +219,7 @@ pub fn propose_action(board: &str) -> String {
 }
 
 pub fn is_legal_action(board: &str, action: &str) -> bool {
-    let Some(mut named) = bracketed(action.as_bytes()).find_map(parse) else { return false };
+    let Some(mut named) = bracketed(action).find_map(parse) else { return false };
     let position = Position::read(board);
     // Moving the king onto its own rook is another way to write castling.
     if named.from == position.king && position.cells[named.to] == b'R' {

@@ -1,6 +1,7 @@
 //! Plays a random open column in `connect-four` or in `textarena:ConnectFour-v0`.
 
 use rand::seq::IndexedRandom;
+use roundpen_guest::{find_last_in_line, spaced_numbers, spell_action};
 
 /// The latest board's top row follows the last rule of dashes.
 fn open_columns(board: &str) -> impl Iterator<Item = usize> {
@@ -10,47 +11,17 @@ fn open_columns(board: &str) -> impl Iterator<Item = usize> {
     cells.filter_map(|(column, cell)| (*cell == b'.').then_some(column))
 }
 
-/// The column that an action names. As in TextArena, the first line that names any decides,
-/// and within that line the last one.
-fn named_column(action: &str) -> Option<usize> {
-    let text = action.as_bytes();
-    if !text.iter().any(|byte| matches!(byte, b'[' | b']')) {
-        return column(text);
-    }
-    let mut named = None;
-    for rest in text.split(|byte| *byte == b'[').skip(1) {
-        let closed = rest.iter().position(|byte| *byte == b']');
-        named = closed.and_then(|end| column(&rest[..end])).or(named);
-        if named.is_some() && rest.contains(&b'\n') {
-            break;
-        }
-    }
-    named
-}
-
 /// Reads `col 3` or `3`, with no space around it.
 fn column(text: &[u8]) -> Option<usize> {
     let digits = match text {
         [b'c' | b'C', b'o' | b'O', b'l' | b'L', rest @ ..] => rest.trim_ascii_start(),
         _ => text,
     };
-    let append = |number: usize, digit: &u8| {
-        number.saturating_mul(10).saturating_add(usize::from(digit - b'0'))
-    };
-    (!digits.is_empty() && digits.iter().all(u8::is_ascii_digit))
-        .then(|| digits.iter().fold(0, append))
+    spaced_numbers(digits).map(|[column]| column)
 }
 
-/// For a column below 100. `format!` would cost more than reading the board.
 fn spell(column: usize) -> String {
-    let mut action = String::with_capacity(8);
-    action.push_str("[col ");
-    if column >= 10 {
-        action.push(char::from(b'0' + (column / 10) as u8));
-    }
-    action.push(char::from(b'0' + (column % 10) as u8));
-    action.push(']');
-    action
+    spell_action("[col ", [column], "")
 }
 
 pub fn legal_actions(board: &str) -> Vec<String> {
@@ -64,5 +35,6 @@ pub fn propose_action(board: &str) -> String {
 }
 
 pub fn is_legal_action(board: &str, action: &str) -> bool {
-    named_column(action).is_some_and(|column| open_columns(board).any(|open| open == column))
+    find_last_in_line(action, column)
+        .is_some_and(|named| open_columns(board).any(|open| open == named))
 }

@@ -1,6 +1,7 @@
 //! Bids or calls at random in `liars-dice` or in `textarena:LiarsDice-v0-train`.
 
 use rand::Rng;
+use roundpen_guest::{bracketed, spell_action};
 
 /// TextArena refuses a longer number, as Python's `int` does.
 const MOST_DIGITS: usize = 4300;
@@ -84,31 +85,8 @@ fn parse_bid(text: &[u8]) -> Option<[&[u8]; 2]> {
     rest.is_empty().then_some([quantity, face])
 }
 
-/// The parts of `text` in brackets, or all of it if it has no bracket. `find_action` would
-/// forgive spaces next to the brackets, which TextArena refuses in this game.
-fn bracketed(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let bare = !text.iter().any(|byte| matches!(byte, b'[' | b']'));
-    let opened = text.split(|byte| *byte == b'[').skip(1);
-    let closed =
-        opened.filter_map(|rest| Some(&rest[..rest.iter().position(|byte| *byte == b']')?]));
-    closed.chain(bare.then_some(text))
-}
-
-/// For a quantity below 1,000. `format!` would cost more than reading the round.
-fn spell([quantity, face]: Bid) -> String {
-    let digit = |number: u64| char::from(b'0' + (number % 10) as u8);
-    let mut action = String::with_capacity(16);
-    action.push_str("[Bid: ");
-    for place in [100, 10] {
-        if quantity >= place {
-            action.push(digit(quantity / place));
-        }
-    }
-    action.push(digit(quantity));
-    action.push_str(", ");
-    action.push(digit(face));
-    action.push(']');
-    action
+fn spell(bid: Bid) -> String {
+    spell_action("[Bid: ", bid.map(|number| number as usize), ", ")
 }
 
 /// On TextArena this leaves out the endless bids of more dice than there are.
@@ -130,7 +108,7 @@ pub fn propose_action(board: &str) -> String {
 pub fn is_legal_action(board: &str, action: &str) -> bool {
     let round = Round::read(board);
     let mut first_bid = None;
-    for part in bracketed(action.as_bytes()) {
+    for part in bracketed(action) {
         if part.eq_ignore_ascii_case(b"call") {
             return round.can_call();
         }

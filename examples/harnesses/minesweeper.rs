@@ -1,6 +1,7 @@
 //! Opens a random covered cell in `minesweeper` or in any `textarena:Minesweeper-v0`.
 
 use rand::Rng;
+use roundpen_guest::{bracketed, spaced_numbers, spell_action};
 
 /// The latest board, whose rows read ` 3  .  1  0 `: three places for the label and each cell.
 struct Field<'a> {
@@ -30,40 +31,8 @@ impl<'a> Field<'a> {
     }
 }
 
-/// For numbers below 100. `format!` would cost more than reading the board.
 fn spell(square: [usize; 2]) -> String {
-    let mut action = String::with_capacity(8);
-    for (lead, number) in ['[', ' '].into_iter().zip(square) {
-        action.push(lead);
-        if number >= 10 {
-            action.push(char::from(b'0' + (number / 10) as u8));
-        }
-        action.push(char::from(b'0' + (number % 10) as u8));
-    }
-    action.push(']');
-    action
-}
-
-/// The first `[row column]`. The game allows no comma or padding, so `find_action` will not do.
-fn read_action(text: &str) -> Option<[usize; 2]> {
-    let text = text.as_bytes();
-    if !text.iter().any(|byte| matches!(byte, b'[' | b']')) {
-        return spaced_numbers(text);
-    }
-    let mut opened = text.split(|byte| *byte == b'[').skip(1);
-    opened.find_map(|rest| spaced_numbers(&rest[..rest.iter().position(|byte| *byte == b']')?]))
-}
-
-fn spaced_numbers(text: &[u8]) -> Option<[usize; 2]> {
-    let mut words = text.split(|byte| matches!(byte, b' ' | b'\t'..=b'\r'));
-    let mut numbers = [0usize; 2];
-    for number in &mut numbers {
-        for byte in words.next().filter(|word| !word.is_empty())? {
-            let digit = char::from(*byte).to_digit(10)?;
-            *number = number.saturating_mul(10).saturating_add(digit as usize);
-        }
-    }
-    words.next().is_none().then_some(numbers)
+    spell_action("[", square, " ")
 }
 
 pub fn legal_actions(board: &str) -> Vec<String> {
@@ -85,5 +54,7 @@ pub fn propose_action(board: &str) -> String {
 }
 
 pub fn is_legal_action(board: &str, action: &str) -> bool {
-    read_action(action).is_some_and(|square| Field::read(board).is_covered(square))
+    bracketed(action)
+        .find_map(spaced_numbers)
+        .is_some_and(|square| Field::read(board).is_covered(square))
 }

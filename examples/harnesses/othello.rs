@@ -1,7 +1,7 @@
 //! Plays a random legal move in `othello` or in any `textarena:Othello-v0`.
 
 use rand::seq::IndexedRandom;
-use roundpen_guest::{find_action, numbers};
+use roundpen_guest::{find_action, numbers, spell_action};
 
 /// Room for the largest board, with an empty border that ends every line.
 const WIDTH: usize = 18;
@@ -60,8 +60,8 @@ impl Position {
     }
 }
 
-fn spell([row, column]: &[usize; 2]) -> String {
-    format!("[{row}, {column}]")
+fn spell(square: &[usize; 2]) -> String {
+    spell_action("[", *square, ", ")
 }
 
 pub fn legal_actions(board: &str) -> Vec<String> {

@@ -3,6 +3,7 @@
 //! Any digit that fits is legal by the visible rules, but TextArena takes only the solution's.
 
 use rand::seq::IndexedRandom;
+use roundpen_guest::{bracketed, spaced_numbers};
 
 /// Where rows and cells stand in the grid's text, whose rows read `R1  5  .  3 |  .  .  1 | …`.
 const ROW_STARTS: [usize; 9] = [0, 34, 68, 138, 172, 206, 276, 310, 344];
@@ -84,29 +85,6 @@ fn spell([row, column]: Cell, digit: u8) -> String {
     String::from_utf8(text.into()).expect("it is ASCII")
 }
 
-/// The first `[row column digit]`. The game allows no comma or padding, so `find_action` will
-/// not do.
-fn read_action(text: &str) -> Option<[usize; 3]> {
-    let text = text.as_bytes();
-    if !text.iter().any(|byte| matches!(byte, b'[' | b']')) {
-        return spaced_numbers(text);
-    }
-    let mut opened = text.split(|byte| *byte == b'[').skip(1);
-    opened.find_map(|rest| spaced_numbers(&rest[..rest.iter().position(|byte| *byte == b']')?]))
-}
-
-fn spaced_numbers(text: &[u8]) -> Option<[usize; 3]> {
-    let mut words = text.split(|byte| matches!(byte, b' ' | b'\t'..=b'\r'));
-    let mut numbers = [0usize; 3];
-    for number in &mut numbers {
-        for byte in words.next().filter(|word| !word.is_empty())? {
-            let digit = char::from(*byte).to_digit(10)?;
-            *number = number.saturating_mul(10).saturating_add(digit as usize);
-        }
-    }
-    words.next().is_none().then_some(numbers)
-}
-
 pub fn legal_actions(board: &str) -> Vec<String> {
     let (used, empty) = read(board);
     empty.iter().flat_map(|cell| used.fitting(*cell).map(|digit| spell(*cell, digit))).collect()
@@ -128,7 +106,9 @@ pub fn propose_action(board: &str) -> String {
 }
 
 pub fn is_legal_action(board: &str, action: &str) -> bool {
-    let Some([row @ 1..=9, column @ 1..=9, digit @ 1..=9]) = read_action(action) else {
+    let Some([row @ 1..=9, column @ 1..=9, digit @ 1..=9]) =
+        bracketed(action).find_map(spaced_numbers)
+    else {
         return false;
     };
     let (grid, row, column) = (find_grid(board), row - 1, column - 1);

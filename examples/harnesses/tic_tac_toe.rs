@@ -1,7 +1,7 @@
 //! Plays a random free cell in `tic-tac-toe` or in `textarena:TicTacToe-v0`.
 
 use rand::seq::IndexedRandom;
-use roundpen_guest::{find_action, numbers};
+use roundpen_guest::{find_action, numbers, spell_action};
 
 /// Where each cell stands in the grid's text.
 const OFFSETS: [usize; 9] = [0, 4, 8, 24, 28, 32, 48, 52, 56];
@@ -15,12 +15,16 @@ fn free_cells(board: &str) -> Vec<usize> {
     cells
 }
 
+fn spell(cell: &usize) -> String {
+    spell_action("[", [*cell], "")
+}
+
 pub fn legal_actions(board: &str) -> Vec<String> {
-    free_cells(board).iter().map(|cell| format!("[{cell}]")).collect()
+    free_cells(board).iter().map(spell).collect()
 }
 
 pub fn propose_action(board: &str) -> String {
-    format!("[{}]", free_cells(board).choose(&mut rand::rng()).expect("a cell is free"))
+    spell(free_cells(board).choose(&mut rand::rng()).expect("a cell is free"))
 }
 
 pub fn is_legal_action(board: &str, action: &str) -> bool {

@@ -1,5 +1,7 @@
 //! Reading a direction. Unlike `find_action`, the last one named counts, as in TextArena's 2048.
 
+use roundpen_guest::find_last_action;
+
 use crate::board::Direction;
 
 pub fn spell(direction: Direction) -> &'static str {
@@ -8,26 +10,19 @@ pub fn spell(direction: Direction) -> &'static str {
 
 /// The last direction that stands in brackets. A text with no bracket counts as bracketed.
 pub fn parse(text: &str) -> Option<Direction> {
-    let (mut closed, mut has_bracket) = (None, false);
-    for (at, byte) in text.bytes().enumerate().rev() {
-        has_bracket |= matches!(byte, b'[' | b']');
-        if byte == b']' {
-            closed = Some(at);
-        } else if byte == b'['
-            && let Some(found) = closed.take().and_then(|end| last_named(&text[at + 1..end]))
-        {
-            return Some(found);
-        }
-    }
-    if has_bracket { None } else { last_named(text) }
+    find_last_action(text, last_named)
 }
 
 fn last_named(text: &str) -> Option<Direction> {
     const NAMES: [[&str; 2]; 4] = [["up", "w"], ["down", "s"], ["left", "a"], ["right", "d"]];
-    text.rsplit(|letter: char| !letter.is_alphanumeric() && letter != '_').find_map(|word| {
+    let named = |word: &str| {
         Direction::ALL.into_iter().find(|direction| {
             NAMES[*direction as usize].iter().any(|name| word.eq_ignore_ascii_case(name))
         })
+    };
+    // Most actions are one word, which needs no splitting.
+    named(text).or_else(|| {
+        text.rsplit(|letter: char| !letter.is_alphanumeric() && letter != '_').find_map(named)
     })
 }
 

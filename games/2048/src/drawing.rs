@@ -1,5 +1,7 @@
 //! The score and the board as text, without `write!`, which would cost more than the move.
 
+use roundpen_guest::write_number;
+
 use crate::board::{Board, Rank};
 
 /// The highest tile that a 4×4 board can hold, 131072.
@@ -19,10 +21,7 @@ pub fn draw(introduction: &str, board: &Board) -> String {
     let digits = board.score.checked_ilog10().unwrap_or(0) as usize + 1;
     let mut text = vec![b'-'; digits + width * (board.size + 2)];
     let (score, frame) = text.split_at_mut(digits);
-    let mut rest = board.score;
-    for digit in score.iter_mut().rev() {
-        (*digit, rest) = (b'0' + (rest % 10) as u8, rest / 10);
-    }
+    write_number(score, board.score as usize);
     for (index, line) in frame.chunks_exact_mut(width).enumerate() {
         let has_tiles = (1..=board.size).contains(&index);
         if has_tiles {

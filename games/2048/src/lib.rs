@@ -48,11 +48,8 @@ impl Game2048 {
 
 impl Game for Game2048 {
     fn new(options: &mut Options) -> Result<Self, String> {
-        let size: usize = options.get("board_size", 4)?;
+        let size = options.get_within("board_size", 4, 2..=MAX_SIZE)?;
         let target: u32 = options.get("target_tile", 2048)?;
-        if !(2..=MAX_SIZE).contains(&size) {
-            return Err(format!("board_size must be from 2 to {MAX_SIZE}, not {size}"));
-        }
         // A 4 may be there from the start.
         let most = 1 << MAX_RANK;
         if !target.is_power_of_two() || !(8..=most).contains(&target) {
@@ -71,13 +68,7 @@ impl Game for Game2048 {
     }
 
     fn describe(&self) -> Description {
-        Description {
-            name: "2048".into(),
-            rules: self.rules.to_string(),
-            players: 1,
-            min_reward: 0.0,
-            max_reward: 1.0,
-        }
+        Description::solo("2048", &*self.rules)
     }
 
     fn reset(&mut self, seed: u64) {

@@ -45,13 +45,7 @@ impl Game for Chess {
     }
 
     fn describe(&self) -> Description {
-        Description {
-            name: "chess".into(),
-            rules: self.rules.clone(),
-            players: 2,
-            min_reward: -1.0,
-            max_reward: 1.0,
-        }
+        Description::contest("chess", &self.rules, 2)
     }
 
     fn reset(&mut self, _seed: u64) {

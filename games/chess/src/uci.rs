@@ -1,10 +1,11 @@
 //! Moves as text, such as `[e2e4]` and `[e7e8q]`.
 
 use cozy_chess::{Board, File, Move, Piece, Rank, Square};
+use roundpen_guest::bracketed;
 
 /// The first move that `action` names, legal or not, as it is written.
 pub fn named_move(action: &str) -> Option<Move> {
-    bracketed(action.as_bytes()).find_map(|text| {
+    bracketed(action).find_map(|text| {
         let (&[from_file, from_rank, to_file, to_rank], suffix) = text.split_first_chunk()?;
         let promotion = match suffix {
             [] => None,
@@ -42,14 +43,4 @@ pub fn spell(board: &Board, legal: Move) -> String {
 fn square(file: u8, rank: u8) -> Option<Square> {
     let file = File::try_index(file.to_ascii_lowercase().checked_sub(b'a')?.into())?;
     Some(Square::new(file, Rank::try_index(rank.checked_sub(b'1')?.into())?))
-}
-
-/// The parts of `text` in brackets, or all of it if it has no bracket. `find_action` would
-/// forgive spaces next to the brackets, which TextArena refuses in this game.
-fn bracketed(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let bare = !text.iter().any(|byte| matches!(byte, b'[' | b']'));
-    let opened = text.split(|byte| *byte == b'[').skip(1);
-    let closed =
-        opened.filter_map(|rest| Some(&rest[..rest.iter().position(|byte| *byte == b']')?]));
-    closed.chain(bare.then_some(text))
 }

@@ -1,21 +1,11 @@
 //! Reading actions. `find_action` is more forgiving than TextArena is in this game.
 
+use roundpen_guest::{find_last_in_line, spaced_numbers};
+
 /// The column that an action names. As in TextArena, the first line that names any decides,
 /// and within that line the last one.
 pub fn named_column(action: &str) -> Option<usize> {
-    let text = action.as_bytes();
-    if !text.iter().any(|byte| matches!(byte, b'[' | b']')) {
-        return column(text);
-    }
-    let mut named = None;
-    for rest in text.split(|byte| *byte == b'[').skip(1) {
-        let closed = rest.iter().position(|byte| *byte == b']');
-        named = closed.and_then(|end| column(&rest[..end])).or(named);
-        if named.is_some() && rest.contains(&b'\n') {
-            break;
-        }
-    }
-    named
+    find_last_in_line(action, column)
 }
 
 /// Reads `col 3` or `3`, with no space around it.
@@ -24,11 +14,7 @@ fn column(text: &[u8]) -> Option<usize> {
         [b'c' | b'C', b'o' | b'O', b'l' | b'L', rest @ ..] => rest.trim_ascii_start(),
         _ => text,
     };
-    let append = |number: usize, digit: &u8| {
-        number.saturating_mul(10).saturating_add(usize::from(digit - b'0'))
-    };
-    (!digits.is_empty() && digits.iter().all(u8::is_ascii_digit))
-        .then(|| digits.iter().fold(0, append))
+    spaced_numbers(digits).map(|[column]| column)
 }
 
 #[cfg(test)]

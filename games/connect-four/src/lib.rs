@@ -8,7 +8,7 @@ mod tests;
 use std::ops::RangeInclusive;
 
 use board::Board;
-use roundpen_guest::{Description, Ending, Game, Options, Rejection};
+use roundpen_guest::{Description, Ending, Game, Options, Rejection, spell_action};
 
 const RULES: &str = "Pick a column that is not full, and your disc falls to its lowest empty cell. \
 A straight or diagonal line of four of your discs wins; a full board without one is a draw. Answer \
@@ -27,27 +27,15 @@ pub struct ConnectFour {
     discs: usize,
 }
 
-fn side(options: &mut Options, key: &'static str, default: usize) -> Result<usize, String> {
-    match options.get(key, default)? {
-        side if SIDES.contains(&side) => Ok(side),
-        side => Err(format!("{key} must be from {} to {}, not {side}", SIDES.start(), SIDES.end())),
-    }
-}
-
 impl Game for ConnectFour {
     fn new(options: &mut Options) -> Result<Self, String> {
-        let board = Board::empty(side(options, "num_rows", 6)?, side(options, "num_cols", 7)?);
-        Ok(Self { board, discs: 0 })
+        let rows = options.get_within("num_rows", 6, SIDES)?;
+        let columns = options.get_within("num_cols", 7, SIDES)?;
+        Ok(Self { board: Board::empty(rows, columns), discs: 0 })
     }
 
     fn describe(&self) -> Description {
-        Description {
-            name: "connect-four".into(),
-            rules: RULES.into(),
-            players: 2,
-            min_reward: -1.0,
-            max_reward: 1.0,
-        }
+        Description::contest("connect-four", RULES, 2)
     }
 
     fn reset(&mut self, _seed: u64) {
@@ -90,7 +78,7 @@ impl Game for ConnectFour {
 
     fn legal_actions(&self) -> Option<Vec<String>> {
         let open = (0..self.board.columns).filter(|column| self.board.has_room(*column));
-        Some(open.map(|column| format!("[col {column}]")).collect())
+        Some(open.map(|column| spell_action("[col ", [column], "")).collect())
     }
 
     fn copy(&self) -> Option<Self> {

@@ -1,5 +1,7 @@
 //! Reading `[Call]` and `[Bid: 3, 4]`.
 
+use roundpen_guest::{bracketed, leading_number};
+
 use crate::table::Bid;
 
 #[derive(Debug, PartialEq)]
@@ -11,7 +13,7 @@ pub enum Action {
 /// As in TextArena, a call anywhere in the text counts, or else the first bid.
 pub fn named_action(text: &str) -> Option<Action> {
     let mut first_bid = None;
-    for part in bracketed(text.as_bytes()) {
+    for part in bracketed(text) {
         if part.eq_ignore_ascii_case(b"call") {
             return Some(Action::Call);
         }
@@ -23,30 +25,11 @@ pub fn named_action(text: &str) -> Option<Action> {
 fn bid(text: &[u8]) -> Option<Bid> {
     let [b'b' | b'B', b'i' | b'I', b'd' | b'D', rest @ ..] = text else { return None };
     let rest = rest.trim_ascii_start();
-    let (quantity, rest) = number(rest.strip_prefix(b":").unwrap_or(rest).trim_ascii_start())?;
+    let (quantity, rest) =
+        leading_number(rest.strip_prefix(b":").unwrap_or(rest).trim_ascii_start())?;
     let gap = rest.iter().take_while(|byte| **byte == b',' || byte.is_ascii_whitespace()).count();
-    let (face, rest) = number(&rest[gap..])?;
+    let (face, rest) = leading_number(&rest[gap..])?;
     rest.is_empty().then_some(Bid { quantity, face })
-}
-
-/// The number that `text` starts with, and what follows it.
-fn number(text: &[u8]) -> Option<(usize, &[u8])> {
-    let (digits, rest) =
-        text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count());
-    let append = |number: usize, digit: &u8| {
-        number.saturating_mul(10).saturating_add(usize::from(digit - b'0'))
-    };
-    (!digits.is_empty()).then(|| (digits.iter().fold(0, append), rest))
-}
-
-/// The parts of `text` in brackets, or all of it if it has no bracket. `find_action` would
-/// forgive spaces next to the brackets, which TextArena refuses in this game.
-fn bracketed(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let bare = !text.iter().any(|byte| matches!(byte, b'[' | b']'));
-    let opened = text.split(|byte| *byte == b'[').skip(1);
-    let closed =
-        opened.filter_map(|rest| Some(&rest[..rest.iter().position(|byte| *byte == b']')?]));
-    closed.chain(bare.then_some(text))
 }
 
 #[cfg(test)]

@@ -6,10 +6,8 @@ mod table;
 mod tests;
 mod view;
 
-use std::ops::RangeInclusive;
-
 use action::Action;
-use roundpen_guest::{Description, Ending, Game, Options, Rejection};
+use roundpen_guest::{Description, Ending, Game, Options, Rejection, spell_action};
 use table::{BadBid, Bid, FACES, Table};
 use view::{RULES, View};
 
@@ -53,24 +51,10 @@ impl LiarsDice {
     }
 }
 
-fn count(
-    options: &mut Options,
-    key: &'static str,
-    default: usize,
-    range: RangeInclusive<usize>,
-) -> Result<usize, String> {
-    match options.get(key, default)? {
-        count if range.contains(&count) => Ok(count),
-        count => {
-            Err(format!("{key} must be from {} to {}, not {count}", range.start(), range.end()))
-        }
-    }
-}
-
 impl Game for LiarsDice {
     fn new(options: &mut Options) -> Result<Self, String> {
-        let players = count(options, "players", 2, 2..=15)?;
-        let dice_each = count(options, "num_dice", 5, 1..=50)?;
+        let players = options.get_within("players", 2, 2..=15)?;
+        let dice_each = options.get_within("num_dice", 5, 1..=50)?;
         let mut game =
             Self { dice_each, table: Table::new(players, dice_each, 0), view: View::default() };
         game.view.start_round(&game.table, None);
@@ -78,13 +62,7 @@ impl Game for LiarsDice {
     }
 
     fn describe(&self) -> Description {
-        Description {
-            name: "liars-dice".into(),
-            rules: RULES.into(),
-            players: self.table.hands.len() as u32,
-            min_reward: -1.0,
-            max_reward: 1.0,
-        }
+        Description::contest("liars-dice", RULES, self.table.hands.len() as u32)
     }
 
     fn reset(&mut self, seed: u64) {
@@ -114,7 +92,7 @@ impl Game for LiarsDice {
         let bids = (0..=self.table.dice_in_play())
             .flat_map(|quantity| (1..=FACES).map(move |face| Bid { quantity, face }))
             .filter(|bid| self.table.check(*bid).is_ok())
-            .map(|Bid { quantity, face }| format!("[Bid: {quantity}, {face}]"));
+            .map(|Bid { quantity, face }| spell_action("[Bid: ", [quantity, face], ", "));
         Some(bids.chain(self.table.can_call().then(|| "[Call]".into())).collect())
     }
 

@@ -1,5 +1,7 @@
 //! What the players see. The public text is written as things happen, not once for each look.
 
+use roundpen_guest::push_number;
+
 use crate::table::{Bid, Showdown, Table};
 
 pub const RULES: &str = "You see only your own dice. [Bid: 3, 4] claims that at least 3 of \
@@ -64,19 +66,4 @@ impl View {
         text.push_str(&self.bids);
         text
     }
-}
-
-/// A label and a number below 1,000. `write!` would cost more than the rest of the turn, and
-/// inlining makes the label's copy one of a fixed length.
-#[inline(always)]
-fn push_number(text: &mut String, label: &str, number: usize) {
-    text.push_str(label);
-    let digit = |place: usize| char::from(b'0' + (number / place % 10) as u8);
-    if number >= 100 {
-        text.push(digit(100));
-    }
-    if number >= 10 {
-        text.push(digit(10));
-    }
-    text.push(digit(1));
 }

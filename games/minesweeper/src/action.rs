@@ -1,27 +1,12 @@
 //! Reading `[row column]`. `find_action` would allow commas and padding, which TextArena's
 //! Minesweeper refuses, and then no checker could be right about both games.
 
+use roundpen_guest::{bracketed, spaced_numbers};
+
 /// The first two numbers in brackets with one space between them. A text with no bracket
 /// counts as bracketed.
 pub fn parse(text: &str) -> Option<[usize; 2]> {
-    let text = text.as_bytes();
-    if !text.iter().any(|byte| matches!(byte, b'[' | b']')) {
-        return spaced_numbers(text);
-    }
-    let mut opened = text.split(|byte| *byte == b'[').skip(1);
-    opened.find_map(|rest| spaced_numbers(&rest[..rest.iter().position(|byte| *byte == b']')?]))
-}
-
-fn spaced_numbers(text: &[u8]) -> Option<[usize; 2]> {
-    let mut words = text.split(|byte| matches!(byte, b' ' | b'\t'..=b'\r'));
-    let mut numbers = [0usize; 2];
-    for number in &mut numbers {
-        for byte in words.next().filter(|word| !word.is_empty())? {
-            let digit = char::from(*byte).to_digit(10)?;
-            *number = number.saturating_mul(10).saturating_add(digit as usize);
-        }
-    }
-    words.next().is_none().then_some(numbers)
+    bracketed(text).find_map(spaced_numbers)
 }
 
 #[cfg(test)]

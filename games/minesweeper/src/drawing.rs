@@ -1,5 +1,7 @@
 //! What the player sees, as text, without `write!`, which would cost more than the move.
 
+use roundpen_guest::write_number;
+
 use crate::field::{Field, Sight};
 
 /// The introduction, the turns left, and rows such as ` 3  .  1  0 ` under column numbers.
@@ -28,16 +30,6 @@ pub fn draw(introduction: &str, turns_left: u32, field: &Field) -> String {
         }
     }
     [introduction, "\n\nTurns left: ", str::from_utf8(&text).expect("it is ASCII"), "\n"].concat()
-}
-
-/// Aligned to the right.
-fn write_number(places: &mut [u8], mut number: usize) {
-    for place in places.iter_mut().rev() {
-        (*place, number) = (b'0' + (number % 10) as u8, number / 10);
-        if number == 0 {
-            break;
-        }
-    }
 }
 
 #[cfg(test)]

@@ -4,19 +4,19 @@ mod action;
 mod drawing;
 mod field;
 
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use field::{Field, Sight, Square};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
-use roundpen_guest::{Description, Ending, Game, Options, Rejection};
+use roundpen_guest::{Description, Ending, Game, Options, Rejection, spell_action};
 
 const RULES: &str = "Open one covered cell (.) a turn. It then shows how many of its eight \
 neighbours hide a mine, and a 0 opens those neighbours too. No mine lies on or beside the first \
 cell that you open. You win once only mines are covered; opening a mine or running out of turns \
 ends the game. Answer with [row column], both counted from 0, with one space between, such as [1 3].";
-const MIN_SIDE: usize = 4;
-const MAX_SIDE: usize = 50;
+const SIDES: RangeInclusive<usize> = 4..=50;
 /// The first cell and its neighbours.
 const SPARED_CELLS: usize = 9;
 
@@ -65,15 +65,10 @@ impl Minesweeper {
 
 impl Game for Minesweeper {
     fn new(options: &mut Options) -> Result<Self, String> {
-        let rows: usize = options.get("rows", 8)?;
-        let columns: usize = options.get("cols", 8)?;
+        let rows = options.get_within("rows", 8, SIDES)?;
+        let columns = options.get_within("cols", 8, SIDES)?;
         let mines: usize = options.get("num_mines", 10)?;
         let max_turns: u32 = options.get("max_turns", 100)?;
-        for (name, side) in [("rows", rows), ("cols", columns)] {
-            if !(MIN_SIDE..=MAX_SIDE).contains(&side) {
-                return Err(format!("{name} must be from {MIN_SIDE} to {MAX_SIDE}, not {side}"));
-            }
-        }
         let room = rows * columns - SPARED_CELLS;
         let shape = format!("{rows} rows and {columns} columns");
         if !(1..=room).contains(&mines) {
@@ -95,13 +90,7 @@ impl Game for Minesweeper {
     }
 
     fn describe(&self) -> Description {
-        Description {
-            name: "minesweeper".into(),
-            rules: self.rules.to_string(),
-            players: 1,
-            min_reward: 0.0,
-            max_reward: 1.0,
-        }
+        Description::solo("minesweeper", &*self.rules)
     }
 
     fn reset(&mut self, seed: u64) {
@@ -139,7 +128,7 @@ impl Game for Minesweeper {
         let squares = (0..self.field.rows)
             .flat_map(|row| (0..self.field.columns).map(move |column| [row, column]))
             .filter(|square| !self.over && self.field.sight(*square) == Sight::Covered);
-        Some(squares.map(|[row, column]| format!("[{row} {column}]")).collect())
+        Some(squares.map(|square| spell_action("[", square, " ")).collect())
     }
 
     fn copy(&self) -> Option<Self> {

@@ -5,7 +5,9 @@ mod board;
 use std::cmp::Ordering;
 
 use board::{Board, Colour, MAX_SIZE};
-use roundpen_guest::{Description, Ending, Game, Options, Rejection, find_action, numbers};
+use roundpen_guest::{
+    Description, Ending, Game, Options, Rejection, find_action, numbers, push_number, spell_action,
+};
 
 const RULES: &str = "Put a disc on an empty square so that it closes an unbroken line of your \
 opponent's discs against another of yours, straight or diagonal. Every line so closed turns to \
@@ -35,12 +37,6 @@ impl Othello {
     }
 }
 
-/// A number below 20. `write!` would cost more than the rest of the board.
-fn push_label(text: &mut Vec<u8>, number: usize) {
-    text.extend((number >= 10).then_some(b'1'));
-    text.push(b'0' + (number % 10) as u8);
-}
-
 impl Game for Othello {
     fn new(options: &mut Options) -> Result<Self, String> {
         let size: usize = options.get("board_size", 8)?;
@@ -51,13 +47,7 @@ impl Game for Othello {
     }
 
     fn describe(&self) -> Description {
-        Description {
-            name: "othello".into(),
-            rules: RULES.into(),
-            players: 2,
-            min_reward: -1.0,
-            max_reward: 1.0,
-        }
+        Description::contest("othello", RULES, 2)
     }
 
     fn reset(&mut self, _seed: u64) {
@@ -70,21 +60,23 @@ impl Game for Othello {
 
     fn observe(&self, player: u32) -> String {
         let size = self.board.size;
-        let mut grid = Vec::with_capacity(3 * (size + 2) * (size + 1));
+        let mut grid = String::with_capacity(3 * (size + 2) * (size + 1));
         for column in 0..size {
-            grid.push(b' ');
-            push_label(&mut grid, column);
+            push_number(&mut grid, " ", column);
         }
         for row in 0..size {
-            grid.push(b'\n');
-            push_label(&mut grid, row);
-            grid.push(b'|');
+            push_number(&mut grid, "\n", row);
+            grid.push('|');
             for disc in self.board.row(row) {
-                grid.extend([disc.map_or(b'.', |colour| b"BW"[colour as usize]), b'|']);
+                // Each arm copies a fixed length.
+                match disc {
+                    None => grid.push_str(".|"),
+                    Some(Colour::Black) => grid.push_str("B|"),
+                    Some(Colour::White) => grid.push_str("W|"),
+                }
             }
         }
-        let grid = str::from_utf8(&grid).expect("it is ASCII");
-        [INTRODUCTIONS[player as usize], RULES, "\n\nGame Board:\n ", grid, "\n"].concat()
+        [INTRODUCTIONS[player as usize], RULES, "\n\nGame Board:\n ", &grid, "\n"].concat()
     }
 
     fn step(&mut self, action: &str) -> Result<Option<Ending>, Rejection> {
@@ -111,7 +103,7 @@ impl Game for Othello {
 
     fn legal_actions(&self) -> Option<Vec<String>> {
         let squares = self.board.placements(self.to_move);
-        Some(squares.map(|[row, column]| format!("[{row}, {column}]")).collect())
+        Some(squares.map(|square| spell_action("[", square, ", ")).collect())
     }
 
     fn copy(&self) -> Option<Self> {

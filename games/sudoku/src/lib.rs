@@ -9,7 +9,7 @@ mod solver;
 use grid::{CELLS, Grid, each};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
-use roundpen_guest::{Description, Ending, Game, Options, Rejection};
+use roundpen_guest::{Description, Ending, Game, Options, Rejection, spell_action};
 
 const RULES: &str = "Sudoku. Write a digit from 1 to 9 into an empty cell (.) whose row, column \
 and 3x3 box do not have it yet. What is written stays. The puzzle has one solution, and a full grid \
@@ -42,21 +42,12 @@ impl Sudoku {
 
 impl Game for Sudoku {
     fn new(options: &mut Options) -> Result<Self, String> {
-        let clues: usize = options.get("clues", 60)?;
-        if !(MIN_CLUES..CELLS).contains(&clues) {
-            return Err(format!("clues must be from {MIN_CLUES} to {}, not {clues}", CELLS - 1));
-        }
+        let clues = options.get_within("clues", 60, MIN_CLUES..=CELLS - 1)?;
         Ok(Self { clues, grid: Grid::EMPTY, solution: Grid::EMPTY, blanks: CELLS })
     }
 
     fn describe(&self) -> Description {
-        Description {
-            name: "sudoku".into(),
-            rules: RULES.into(),
-            players: 1,
-            min_reward: 0.0,
-            max_reward: 1.0,
-        }
+        Description::solo("sudoku", RULES)
     }
 
     fn reset(&mut self, seed: u64) {
@@ -92,7 +83,8 @@ impl Game for Sudoku {
     fn legal_actions(&self) -> Option<Vec<String>> {
         let actions = self.grid.empty_cells().flat_map(|cell| {
             let (row, column) = (cell / 9 + 1, cell % 9 + 1);
-            each(self.grid.candidates(cell)).map(move |digit| format!("[{row} {column} {digit}]"))
+            each(self.grid.candidates(cell))
+                .map(move |digit| spell_action("[", [row, column, digit.into()], " "))
         });
         Some(actions.collect())
     }

@@ -1,6 +1,8 @@
 //! Three in a row on a 3×3 board.
 
-use roundpen_guest::{Description, Ending, Game, Options, Rejection, find_action, numbers};
+use roundpen_guest::{
+    Description, Ending, Game, Options, Rejection, find_action, numbers, spell_action,
+};
 
 const RULES: &str = "Take turns marking a free cell. Three of your marks in a row, a column or \
 a diagonal win. A free cell shows its number: answer with that number in brackets, such as [4].";
@@ -31,13 +33,7 @@ impl Game for TicTacToe {
     }
 
     fn describe(&self) -> Description {
-        Description {
-            name: "tic-tac-toe".into(),
-            rules: RULES.into(),
-            players: 2,
-            min_reward: -1.0,
-            max_reward: 1.0,
-        }
+        Description::contest("tic-tac-toe", RULES, 2)
     }
 
     fn reset(&mut self, _seed: u64) {
@@ -80,7 +76,12 @@ impl Game for TicTacToe {
     }
 
     fn legal_actions(&self) -> Option<Vec<String>> {
-        Some((0..9).filter(|cell| self.is_free(*cell)).map(|cell| format!("[{cell}]")).collect())
+        Some(
+            (0..9)
+                .filter(|cell| self.is_free(*cell))
+                .map(|cell| spell_action("[", [cell], ""))
+                .collect(),
+        )
     }
 
     fn copy(&self) -> Option<Self> {

@@ -1,3 +1,5 @@
+use std::ops::RangeInclusive;
+
 use crate::Options;
 pub use crate::game_export::environment::{Description, Ending, Rejection};
 
@@ -32,6 +34,44 @@ pub trait Game: Sized + 'static {
     /// An independent copy, if the game can make one: usually `Some(self.clone())`.
     fn copy(&self) -> Option<Self> {
         None
+    }
+}
+
+impl Options {
+    /// As [`get`](Self::get), for a count that must lie in `range`.
+    pub fn get_within(
+        &mut self,
+        key: &'static str,
+        default: usize,
+        range: RangeInclusive<usize>,
+    ) -> Result<usize, String> {
+        let count = self.get(key, default)?;
+        if !range.contains(&count) {
+            return Err(format!(
+                "{key} must be from {} to {}, not {count}",
+                range.start(),
+                range.end()
+            ));
+        }
+        Ok(count)
+    }
+}
+
+impl Description {
+    /// A game for one player, with rewards from 0 to 1.
+    pub fn solo(name: impl Into<String>, rules: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            rules: rules.into(),
+            players: 1,
+            min_reward: 0.0,
+            max_reward: 1.0,
+        }
+    }
+
+    /// A game between `players` players, with rewards from -1 to 1.
+    pub fn contest(name: impl Into<String>, rules: impl Into<String>, players: u32) -> Self {
+        Self { players, min_reward: -1.0, ..Self::solo(name, rules) }
     }
 }
 

@@ -15,6 +15,9 @@ mod options;
 #[cfg(target_arch = "wasm32")]
 pub mod rewind;
 
-pub use action::{find_action, numbers};
+pub use action::{
+    bracketed, find_action, find_last_action, find_last_in_line, leading_number, numbers,
+    push_number, spaced_numbers, spell_action, write_number,
+};
 pub use game::{Description, Ending, Game, Rejection};
 pub use options::Options;
