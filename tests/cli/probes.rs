@@ -37,7 +37,7 @@ fn the_right_checker_passes_and_each_wrong_one_is_shown_up() {
             ["observation", "action"].map(|key| report["failures"][0][key].as_str().unwrap());
         let is_free = (0..9).any(|cell| {
             action == format!("[{cell}]")
-                && board.rsplit("Board:").next().unwrap().contains(&format!(" {cell} "))
+                && board.rsplit("Board:").next().unwrap().contains(&format!(" {cell}"))
         });
         assert_eq!(is_free, kind == "false-reject", "{action} on {board}");
     }

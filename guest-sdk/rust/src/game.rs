@@ -1,5 +1,3 @@
-use std::ops::RangeInclusive;
-
 use crate::Options;
 pub use crate::game_export::environment::{Description, Ending, Rejection};
 
@@ -34,26 +32,6 @@ pub trait Game: Sized + 'static {
     /// An independent copy, if the game can make one: usually `Some(self.clone())`.
     fn copy(&self) -> Option<Self> {
         None
-    }
-}
-
-impl Options {
-    /// As [`get`](Self::get), for a count that must lie in `range`.
-    pub fn get_within(
-        &mut self,
-        key: &'static str,
-        default: usize,
-        range: RangeInclusive<usize>,
-    ) -> Result<usize, String> {
-        let count = self.get(key, default)?;
-        if !range.contains(&count) {
-            return Err(format!(
-                "{key} must be from {} to {}, not {count}",
-                range.start(),
-                range.end()
-            ));
-        }
-        Ok(count)
     }
 }
 

@@ -1,4 +1,5 @@
 use std::fmt::Display;
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 /// The user's `--game-option KEY=VALUE` pairs. A key that the game never asks for is an error.
@@ -25,6 +26,24 @@ impl Options {
             Some((_, value)) => value.parse().map_err(|error| format!("{key}={value}: {error}")),
             None => Ok(default),
         }
+    }
+
+    /// As [`get`](Self::get), for a count that must lie in `range`.
+    pub fn get_within(
+        &mut self,
+        key: &'static str,
+        default: usize,
+        range: RangeInclusive<usize>,
+    ) -> Result<usize, String> {
+        let count = self.get(key, default)?;
+        if !range.contains(&count) {
+            return Err(format!(
+                "{key} must be from {} to {}, not {count}",
+                range.start(),
+                range.end()
+            ));
+        }
+        Ok(count)
     }
 
     pub(crate) fn refuse_unknown(&self) -> Result<(), String> {

@@ -145,10 +145,7 @@ impl Check<'_> {
         for _ in 0..steps {
             let Some((action, foreseen)) = self.examine(&turn, seed)? else { return Ok(()) };
             let (outcome, witnessed) = (self.trial.play(&action)?, witness.step(&action)?);
-            let promise = match self.result.copies_state {
-                true => Promise::IndependentCopies,
-                false => Promise::Repeatable,
-            };
+            let promise = self.promise_of_undoing();
             require(outcome == foreseen && outcome == witnessed, promise, || {
                 "the last action has another outcome after other actions were tried and taken back"
                     .into()
@@ -185,6 +182,9 @@ impl Check<'_> {
             let candidate = self.candidates.any(&examples);
             let (action, outcome) = (&candidate.action, self.attempt(&candidate.action)?);
             let accepted = !matches!(outcome, Outcome::Illegal(_));
+            if accepted && legal.is_empty() {
+                self.require_unchanged(turn)?;
+            }
             if !matches!(&outcome, Outcome::Illegal(rejection) if rejection.hidden) {
                 self.same_as_before(
                     (&turn.observation, action),
@@ -210,12 +210,7 @@ impl Check<'_> {
             hostile_texts(example).iter().try_for_each(|text| self.attempt(text).map(drop))?;
         }
 
-        self.trial.come_back()?;
-        require(
-            self.trial.table.observe(turn.player)? == turn.observation,
-            Promise::IndependentCopies,
-            || "the observation is another after actions were tried and taken back".into(),
-        )?;
+        self.require_unchanged(turn)?;
         let chosen = legal.choose(&mut self.candidates.dice).cloned();
         // Where any text is taken, it is no sample of the game's syntax.
         if let Some((action, _)) =
@@ -224,6 +219,18 @@ impl Check<'_> {
             self.candidates.remember(action);
         }
         Ok(chosen)
+    }
+
+    fn require_unchanged(&mut self, turn: &Turn) -> Result<(), Broken> {
+        self.trial.come_back()?;
+        let observation = self.trial.table.observe(turn.player)?;
+        require(observation == turn.observation, self.promise_of_undoing(), || {
+            "the observation is another after an action was tried and taken back".into()
+        })
+    }
+
+    fn promise_of_undoing(&self) -> Promise {
+        if self.result.copies_state { Promise::IndependentCopies } else { Promise::Repeatable }
     }
 
     /// In any spelling: two actions with one outcome are the same.

@@ -1,7 +1,8 @@
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use roundpen_compile::{Compiler, Language, Program, Role, Source};
-use roundpen_sandbox::{Error, HostError, Limits};
+use roundpen_sandbox::{Error, FUEL_PER_SECOND, HostError, Limits};
 
 /// Each built-in game's name and component.
 const BUILT_IN: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/games.rs"));
@@ -19,15 +20,20 @@ pub struct GameSpec {
     /// A folder that the game may read as `/data`.
     pub data: Option<PathBuf>,
     /// As a harness's by default, but for 512 MiB of memory and 32 MiB of return size:
-    /// an observation may hold the whole episode.
+    /// an observation may hold the whole episode. TextArena gets 2·10¹² fuel and ten minutes,
+    /// because some of its puzzles take many seconds to generate.
     pub limits: Limits,
 }
 
 impl GameSpec {
     /// The named game with default settings.
     pub fn new(name: impl Into<String>) -> Self {
-        let limits = Limits { memory: 512 << 20, return_size: 32 << 20, ..Limits::default() };
-        Self { name: name.into(), options: Vec::new(), keep_hints: false, data: None, limits }
+        let name = name.into();
+        let mut limits = Limits { memory: 512 << 20, return_size: 32 << 20, ..Limits::default() };
+        if name.starts_with(TEXTARENA) {
+            (limits.fuel, limits.timeout) = (200 * FUEL_PER_SECOND, Duration::from_secs(600));
+        }
+        Self { name, options: Vec::new(), keep_hints: false, data: None, limits }
     }
 
     /// The names of the built-in games.
