@@ -18,7 +18,7 @@ def read(board: str) -> list[list[str]]:
 
 def can_slide(rows: list[list[str]], direction: int) -> bool:
     """Whether some tile has a gap or its equal on that side."""
-    for line in zip(*rows) if direction < 2 else rows:
+    for line in zip(*rows, strict=True) if direction < 2 else rows:
         for onto, tile in pairwise(reversed(line) if direction % 2 else line):
             if tile != "." and (onto == "." or onto == tile):
                 return True

@@ -14,20 +14,12 @@ pub struct Nim {
 
 impl Game for Nim {
     fn new(options: &mut Options) -> Result<Self, String> {
-        match options.get("stones", 10)? {
-            fewest_stones @ 1..=1000 => Ok(Self { fewest_stones, stones: 0, player: 0 }),
-            stones => Err(format!("stones must be from 1 to 1000, not {stones}")),
-        }
+        let fewest_stones = options.get_within("stones", 10, 1..=1000)?;
+        Ok(Self { fewest_stones, stones: 0, player: 0 })
     }
 
     fn describe(&self) -> Description {
-        Description {
-            name: "nim".into(),
-            rules: RULES.into(),
-            players: 2,
-            min_reward: -1.0,
-            max_reward: 1.0,
-        }
+        Description::contest("nim", RULES, 2)
     }
 
     fn reset(&mut self, seed: u64) {

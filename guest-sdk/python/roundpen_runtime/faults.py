@@ -18,6 +18,8 @@ _AVAILABLE = (
     "threads, a network or ctypes. There is no numpy, nor any other package."
 )
 
+_REPORTED: type[BaseException] = Err
+
 _sources: dict[str, str] = {}
 
 
@@ -31,7 +33,7 @@ def from_compiling(error: BaseException) -> BaseException:
 
 def from_exception(error: BaseException) -> BaseException:
     """What to raise to the host for an exception that escaped the author's code."""
-    if type(error) is Err:
+    if isinstance(error, _REPORTED):
         return error
     kind = FaultKind.EXCEPTION
     if isinstance(error, MemoryError):
@@ -112,8 +114,7 @@ def _fault(kind: FaultKind, message: str) -> BaseException:
     if len(message) > _MAX_MESSAGE:
         half = _MAX_MESSAGE // 2
         message = f"{message[:half]}\n[...]\n{message[-half:]}"
-    error: BaseException = Err(Fault(kind, message.encode(errors="backslashreplace").decode()))
-    return error
+    return _REPORTED(Fault(kind, message.encode(errors="backslashreplace").decode()))
 
 
 vars(sys)["roundpen_stack"] = current_stack
