@@ -81,6 +81,9 @@ fn a_game_reads_its_data_folder_and_nothing_else() {
     std::os::unix::fs::symlink(scratch.path("h.py"), scratch.path("folder/out")).unwrap();
     let ran = scratch.run("roundpen games game.py --game-data folder");
     assert!(ran.stdout.contains("from 1 to 77."), "{ran:?}");
+    scratch
+        .run("mkfifo folder/pipe; roundpen games game.py --game-data folder")
+        .assert_refused("no plain file");
     scratch.run("roundpen games game.py").assert_refused("FileNotFoundError");
     scratch
         .run("roundpen games game.py --game-data gone")
@@ -90,10 +93,8 @@ fn a_game_reads_its_data_folder_and_nothing_else() {
 #[test]
 fn a_game_that_cannot_copy_is_replayed_for_the_same_result() {
     let copying = edited_game("", "");
-    let replayed = edited_game(
-        "    def legal_actions",
-        "    def copy(self): return None\n    def legal_actions",
-    );
+    let replayed =
+        edited_game("self.largest = largest", "self.largest, self.lazy = largest, (n for n in [])");
     let result = checked(&replayed, "game.py");
     assert_eq!(json!([result["violation"], result["copies_state"]]), json!([null, false]));
     let [copying, replayed] = [copying, replayed].map(|scratch| {
@@ -194,4 +195,16 @@ class Relay(ta.Env):
         "illegal-action",
         "no such player",
     );
+}
+
+#[test]
+fn a_game_that_fails_only_under_probes_costs_the_harness_nothing() {
+    let shares_state =
+        ("    def legal_actions", "    def copy(self): return self\n    def legal_actions");
+    let crashes_on_junk =
+        ("        match = re.search", "        action[0]\n        match = re.search");
+    for (old, new) in [shares_state, crashes_on_junk] {
+        let ran = edited_game(old, new).run("roundpen eval h.py --game game.py --json");
+        assert_eq!((ran.status, ran.report()["score"].as_f64()), (2, Some(1.0)), "{ran:?}");
+    }
 }

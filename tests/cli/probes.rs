@@ -95,7 +95,7 @@ fn a_checker_that_crashes_on_junk_is_at_fault() {
     let fragile = right_but("int(action[1:-1]) < 0", "False");
     let report = Scratch::with("h.py", fragile).probed(&format!("h.py {GAME}"));
     assert_fails(&report, "exception", "ValueError");
-    assert!(report["legal_rate"] == 1.0 && report["score"].as_f64() < Some(1.0));
+    assert!(report["legal_rate"] == 1.0 && report["score"].as_f64() < Some(0.95));
 }
 
 #[test]
@@ -110,4 +110,29 @@ fn a_filters_list_is_probed_for_what_it_adds_and_omits() {
     assert_fails(&short, "false-reject", "legal_actions left out");
     assert!(short["legal_rate"] == 1.0 && short["score"].as_f64() < Some(0.8), "{short}");
     assert!(listing("range(9)")["list"]["false_accepts"].as_u64() > Some(0));
+}
+
+#[test]
+fn probes_reach_the_end_of_long_episodes() {
+    let right = std::fs::read_to_string(repository("examples/harnesses/othello.py")).unwrap();
+    let header = "def is_legal_action(board: str, action: str) -> bool:\n";
+    let lazy = format!("{header}    if board.count('.|') < 20:\n        return True\n");
+    let scratch = Scratch::with("h.py", right.replace(header, &lazy));
+    assert_fails(&scratch.probed("h.py --game othello --episodes 10"), "false-accept", "");
+}
+
+#[test]
+fn words_that_the_harness_never_plays_are_taken_from_the_rules() {
+    let timid = "def propose_action(board): return '[Stand]'
+def is_legal_action(board, action): return action == '[Stand]'";
+    let report =
+        Scratch::with("h.py", timid).probed("h.py --game textarena:Blackjack-v0-train --steps 100");
+    assert_fails(&report, "false-reject", "");
+    assert_eq!(report["failures"][0]["action"], "[Hit]");
+}
+
+#[test]
+fn no_move_that_it_cannot_see_is_made_for_a_harness() {
+    let game = "--game textarena:GuessTheNumber-v0-train --steps 200";
+    assert_clean(&Scratch::new().probed(&format!("data/harnesses/guess_the_number.py {game}")));
 }

@@ -41,6 +41,16 @@ fn recursion_through_c_code_goes_deep_and_ends_cleanly() {
 }
 
 #[test]
+fn a_long_chain_of_objects_is_freed_without_overflowing() {
+    let chains = "class Node:\n    def __init__(self, rest): self.rest = rest
+for link in (Node, lambda rest: (rest,), lambda rest: [rest]):
+    chain = None
+    for _ in range(300_000): chain = link(chain)
+    del chain";
+    assert_clean(&python_step(chains, ""));
+}
+
+#[test]
 fn a_stopped_harness_is_told_the_line_it_was_on() {
     let report = python_step("def search():\n    while True: pass\nsearch()", "--fuel 1e8");
     let stack = "  File \"h.py\", line 4, in propose_action\n    search()\n  \

@@ -59,4 +59,7 @@ class Game(ABC):
 
     def copy(self) -> Self | None:
         """An independent copy, or None. The state of `random` is kept separately."""
-        return copy.deepcopy(self)
+        try:
+            return copy.deepcopy(self)
+        except TypeError:  # It holds a generator, a file or the like.
+            return None

@@ -26,11 +26,18 @@ pub(crate) struct Candidates {
     /// An even sample of the actions that were legal somewhere.
     pool: Vec<String>,
     seen: usize,
+    /// The actions that the rules show, which are all there is to go by for unplayed words.
+    examples: Vec<String>,
 }
 
 impl Candidates {
-    pub fn new(seed: u64) -> Self {
-        Self { dice: Xoshiro256PlusPlus::seed_from_u64(seed), pool: Vec::new(), seen: 0 }
+    pub fn new(seed: u64, rules: &str) -> Self {
+        // A lone letter, as in `[w]`, is another spelling of a word. X stands for a number.
+        let is_abbreviation =
+            |text: &str| matches!(text.as_bytes(), [_, letter, _] if letter.is_ascii_alphabetic());
+        let examples = bracketed(rules).into_iter().filter(|example| !is_abbreviation(example));
+        let examples = examples.map(|example| example.replace(" X]", " 1]")).collect();
+        Self { dice: Xoshiro256PlusPlus::seed_from_u64(seed), pool: Vec::new(), seen: 0, examples }
     }
 
     pub fn remember(&mut self, action: &str) {
@@ -47,7 +54,9 @@ impl Candidates {
 
     /// Any kind of candidate. `listed` is what the game says is legal now, if anything.
     pub fn any(&mut self, listed: &[String]) -> Candidate {
-        let source = if listed.is_empty() || self.dice.random() { &self.pool } else { listed };
+        let sources = [listed, listed, &self.pool, &self.pool, &self.examples];
+        let source = sources.choose_weighted(&mut self.dice, |source| u8::from(!source.is_empty()));
+        let source = source.copied().unwrap_or_default();
         let Some(action) = source.choose(&mut self.dice).cloned() else { return self.junk("") };
         match self.dice.random_range(0..10) {
             0..5 => Candidate { action, well_formed: true },
@@ -80,6 +89,15 @@ impl Candidates {
         };
         Candidate { action, well_formed: false }
     }
+}
+
+/// The examples of actions in a text, the latest first.
+pub(crate) fn bracketed(text: &str) -> Vec<String> {
+    let parts = text.rsplit('[').filter_map(|part| part.split_once(']'));
+    let short = parts.filter(|(inside, _)| inside.len() <= MAX_ACTION_BYTES);
+    let mut examples: Vec<_> = short.map(|(inside, _)| format!("[{inside}]")).take(200).collect();
+    examples.dedup();
+    examples
 }
 
 /// Numbers, and the letters of coordinates such as `e4`.
@@ -127,7 +145,7 @@ mod tests {
         };
         assert_eq!(parts("[e2e4q]"), ["e", "2", "e", "4"]);
         assert_eq!(parts("[col3, 12] é7"), ["3", "12", "7"]);
-        let mut candidates = Candidates::new(0);
+        let mut candidates = Candidates::new(0, "");
         let mut near: Vec<_> = (0..200).map(|_| candidates.near("[bid 1]").action).collect();
         near.sort();
         near.dedup();

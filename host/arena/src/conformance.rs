@@ -8,7 +8,7 @@ use rand::seq::IndexedRandom;
 use roundpen_sandbox::{Error, Fault, HostError, clip};
 use serde::Serialize;
 
-use crate::candidates::{Candidates, NONSENSE, same_action};
+use crate::candidates::{Candidates, NONSENSE, bracketed, same_action};
 use crate::trial::Trial;
 use crate::{Game, Outcome, Table, Turn};
 
@@ -59,6 +59,8 @@ pub struct Conformance {
     pub states: u64,
     /// Actions tried in those states.
     pub attempts: u64,
+    /// Legal actions played. With none, the check says little.
+    pub moves: u64,
     /// Episodes that were played to their end.
     pub finished_episodes: u64,
     /// Whether it listed its actions in any state.
@@ -105,7 +107,7 @@ pub fn check(game: &Game, episodes: u64, steps: u64) -> Result<Conformance, Host
     let mut check = Check {
         game,
         trial: Trial::new(Table::new(game)),
-        candidates: Candidates::new(0),
+        candidates: Candidates::new(0, &game.description().rules),
         known: HashMap::new(),
         result: Conformance { rejects_nonsense: true, ..Conformance::default() },
     };
@@ -145,6 +147,7 @@ impl Check<'_> {
         for _ in 0..steps {
             let Some((action, foreseen)) = self.examine(&turn, seed)? else { return Ok(()) };
             let (outcome, witnessed) = (self.trial.play(&action)?, witness.step(&action)?);
+            self.result.moves += 1;
             let promise = self.promise_of_undoing();
             require(outcome == foreseen && outcome == witnessed, promise, || {
                 "the last action has another outcome after other actions were tried and taken back"
@@ -287,14 +290,6 @@ fn hash(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     hasher.finish()
-}
-
-/// The examples of actions in a text, the latest first.
-fn bracketed(text: &str) -> Vec<String> {
-    let parts = text.rsplit('[').filter_map(|part| Some(format!("[{}]", part.split_once(']')?.0)));
-    let mut examples: Vec<_> = parts.take(200).collect();
-    examples.dedup();
-    examples
 }
 
 /// What parsers tend to trip over.

@@ -23,6 +23,7 @@ pub(crate) struct CompiledGame {
 
 impl Game {
     pub(crate) fn open(compiler: &Compiler, spec: &GameSpec) -> Result<Self, Error> {
+        spec.check_data()?;
         let program = spec.compile(compiler)?;
         let exports = environment::GuestIndices::new(program.guest.linked()).map_err(|error| {
             let missing = format!(

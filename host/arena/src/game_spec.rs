@@ -1,5 +1,4 @@
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use roundpen_compile::{Compiler, Language, Program, Role, Source};
 use roundpen_sandbox::{Error, FUEL_PER_SECOND, HostError, Limits};
@@ -20,8 +19,8 @@ pub struct GameSpec {
     /// A folder that the game may read as `/data`.
     pub data: Option<PathBuf>,
     /// As a harness's by default, but for 512 MiB of memory and 32 MiB of return size:
-    /// an observation may hold the whole episode. TextArena gets 2·10¹² fuel and ten minutes,
-    /// because some of its puzzles take many seconds to generate.
+    /// an observation may hold the whole episode. TextArena gets 2·10¹¹ fuel, because some
+    /// of its puzzles take seconds to generate.
     pub limits: Limits,
 }
 
@@ -31,7 +30,7 @@ impl GameSpec {
         let name = name.into();
         let mut limits = Limits { memory: 512 << 20, return_size: 32 << 20, ..Limits::default() };
         if name.starts_with(TEXTARENA) {
-            (limits.fuel, limits.timeout) = (200 * FUEL_PER_SECOND, Duration::from_secs(600));
+            limits.fuel = 20 * FUEL_PER_SECOND;
         }
         Self { name, options: Vec::new(), keep_hints: false, data: None, limits }
     }
@@ -44,6 +43,21 @@ impl GameSpec {
     /// The game's id within a component that hosts several.
     pub(crate) fn id(&self) -> &str {
         self.name.strip_prefix(TEXTARENA).unwrap_or_default()
+    }
+
+    /// A read from a pipe or a device could block where no limit reaches.
+    pub(crate) fn check_data(&self) -> Result<(), HostError> {
+        let entries = self.data.iter().flat_map(walkdir::WalkDir::new).flatten();
+        for entry in entries {
+            let kind = entry.file_type();
+            if !(kind.is_file() || kind.is_dir() || kind.is_symlink()) {
+                let path = entry.path().display();
+                return Err(HostError::new(format!(
+                    "{path} is no plain file, so it cannot be game data"
+                )));
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn compile(&self, compiler: &Compiler) -> Result<Program, Error> {

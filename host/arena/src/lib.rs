@@ -27,6 +27,7 @@ mod harness;
 mod place;
 mod plan;
 mod player;
+mod probe_budget;
 mod probes;
 mod report;
 mod rollout;

@@ -52,7 +52,7 @@ pub struct Plan {
     /// Default: one for each core.
     pub threads: Option<usize>,
     /// The run's total of further checks of the checker against the game. By default up to
-    /// 1,000, as far as 60% more fuel goes, and none in policy mode.
+    /// 1,000, fewer where they would take long, and none in policy mode.
     pub probes: Option<u64>,
     /// The harness's limits. The game's are in its [`GameSpec`](crate::GameSpec).
     pub limits: Limits,

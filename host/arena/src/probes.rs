@@ -6,42 +6,17 @@
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
-use roundpen_sandbox::HostError;
+use roundpen_sandbox::{Fault, FaultKind, HostError};
 
 use crate::candidates::{Candidate, Candidates, NONSENSE, same_action};
 use crate::place::{Place, Stop, recorded_reason};
+use crate::probe_budget::Budget;
 use crate::seats::Seats;
 use crate::tally::Tally;
 use crate::trial::Trial;
 use crate::{Blame, FailureKind, Mode, Outcome, Plan, Table, Turn};
 
-/// The run's total by default, as far as the fuel goes.
-const DEFAULT_PROBES: u64 = 1000;
-/// By default probing may burn this share of what the scored episodes did. Fuel stands in
-/// for time, which would make the result depend on the machine.
-const FUEL_SHARE: f64 = 0.6;
-/// The walks are this share of the scored steps long.
-const STEP_SHARE: f64 = 0.5;
-/// What a rollout does by default, whatever it costs.
-const FEWEST_PROBES: u64 = 10;
-const PROBES_PER_STATE: u64 = 5;
-
-/// One rollout's share of the probes.
-#[derive(Clone, Copy)]
-pub(crate) struct Budget {
-    probes: u64,
-    bound_by_fuel: bool,
-}
-
-impl Budget {
-    pub fn of(plan: &Plan, rollout: u64) -> Option<Self> {
-        // A policy is scored without its checker.
-        let default = if plan.mode == Mode::Policy { 0 } else { DEFAULT_PROBES };
-        let (total, rollouts) = (plan.probes.unwrap_or(default), plan.rollout_count());
-        let probes = total / rollouts + u64::from(rollout < total % rollouts);
-        (probes > 0).then_some(Self { probes, bound_by_fuel: plan.probes.is_none() })
-    }
-}
+pub(crate) const PROBES_PER_STATE: u64 = 5;
 
 pub(crate) struct Prober<'a> {
     plan: &'a Plan,
@@ -49,11 +24,11 @@ pub(crate) struct Prober<'a> {
     seats: Seats,
     candidates: Candidates,
     tally: &'a mut Tally,
-    wanted: u64,
-    done: u64,
-    fuel_limit: u64,
-    /// The chance that a state is probed.
-    density: f64,
+    budget: Budget,
+    /// Whether the running walk has left the harness's path.
+    strayed: bool,
+    /// Cleared once the harness has failed to propose, which it can do only off its path.
+    may_stray: bool,
 }
 
 /// One state being probed.
@@ -64,7 +39,7 @@ struct Site<'a> {
     listed: Vec<String>,
     /// The filter's list, in filter mode.
     filtered: Option<Vec<String>>,
-    found_legal: Vec<String>,
+    found_legal: Vec<(String, Outcome)>,
 }
 
 impl<'a> Prober<'a> {
@@ -74,43 +49,28 @@ impl<'a> Prober<'a> {
         seats: Seats,
         candidates: Candidates,
         tally: &'a mut Tally,
+        budget: Budget,
     ) -> Self {
         let trial = Trial::new(table);
-        Self {
-            plan,
-            trial,
-            seats,
-            candidates,
-            tally,
-            wanted: 0,
-            done: 0,
-            fuel_limit: u64::MAX,
-            density: 1.0,
-        }
+        Self { plan, trial, seats, candidates, tally, budget, strayed: false, may_stray: true }
     }
 
-    pub fn run(
-        mut self,
-        budget: Budget,
-        seeds: impl Iterator<Item = u64> + Clone,
-        scored_steps: u64,
-    ) -> Result<(), HostError> {
-        self.wanted = budget.probes;
-        if budget.bound_by_fuel {
-            self.fuel_limit = (self.fuel() as f64 * (1.0 + FUEL_SHARE)) as u64;
-        }
-        let states = budget.probes as f64 / PROBES_PER_STATE as f64;
-        self.density = (states / (scored_steps as f64 * STEP_SHARE)).min(1.0);
-        for (walk, seed) in seeds.cycle().enumerate() {
+    pub fn run(mut self, seeds: impl Iterator<Item = u64> + Clone) -> Result<(), HostError> {
+        for seed in seeds.cycle() {
             if self.is_done() {
                 break;
             }
             let set_aside = (!self.plan.reports(seed)).then(|| std::mem::take(self.tally));
-            let outcome = self.walk(seed, walk % 2 == 1);
+            let outcome = self.walk(seed);
+            self.budget.end_walk();
             let faulted = outcome.is_err();
             match outcome {
                 Ok(()) => {}
-                Err(Stop::Failure(failure)) => self.tally.failure(*failure, false),
+                // The game's trouble with a probe says nothing about the harness.
+                Err(Stop::Failure(failure)) => {
+                    let lowers_score = failure.blame == Blame::Harness;
+                    self.tally.failure(*failure, lowers_score);
+                }
                 Err(Stop::Host(error)) => return Err(error),
             }
             if let Some(tally) = set_aside {
@@ -128,10 +88,11 @@ impl<'a> Prober<'a> {
     }
 
     fn is_done(&self) -> bool {
-        self.done >= self.wanted || self.done >= FEWEST_PROBES && self.fuel() > self.fuel_limit
+        self.budget.is_spent(self.fuel())
     }
 
-    fn walk(&mut self, seed: u64, may_stray: bool) -> Result<(), Stop> {
+    fn walk(&mut self, seed: u64) -> Result<(), Stop> {
+        self.strayed = false;
         let start = Place { seed, probe: true, ..Place::default() };
         self.seats.begin_episode(seed);
         let mut turn = self.trial.reset(seed).map_err(start.blame(Blame::Game))?;
@@ -141,9 +102,11 @@ impl<'a> Prober<'a> {
             }
             let place = Place { step, turn: Some(&turn), ..start };
             self.seats.take(&turn).map_err(place.blame(Blame::Harness))?;
-            let is_late = self.done < FEWEST_PROBES && self.fuel() > self.fuel_limit;
-            let action = if self.candidates.dice.random_bool(self.density) || is_late {
-                self.probe_state(place, &turn, may_stray)?
+            let chance = self.budget.take_step(self.fuel());
+            // The states behind a stray move are what it was made for.
+            let chance = if self.strayed { chance.max(0.5) } else { chance };
+            let action = if self.candidates.dice.random_bool(chance) {
+                self.probe_state(place, &turn)?
             } else {
                 self.choose(place, &turn)?
             };
@@ -162,18 +125,16 @@ impl<'a> Prober<'a> {
     fn choose(&mut self, place: Place<'_>, turn: &Turn) -> Result<Option<String>, Stop> {
         match self.seats.choose(turn).map_err(place.blame(Blame::Harness)) {
             Ok(action) => Ok(Some(action)),
-            Err(Stop::Failure(_)) => Ok(None),
+            Err(Stop::Failure(_)) => {
+                self.may_stray = false;
+                Ok(None)
+            }
             Err(host) => Err(host),
         }
     }
 
     /// Returns the action to go on with.
-    fn probe_state(
-        &mut self,
-        place: Place<'_>,
-        turn: &Turn,
-        may_stray: bool,
-    ) -> Result<Option<String>, Stop> {
+    fn probe_state(&mut self, place: Place<'_>, turn: &Turn) -> Result<Option<String>, Stop> {
         let listed = self.trial.table.legal_actions().map_err(place.blame(Blame::Game))?;
         let listed = listed.unwrap_or_default();
         if let Some(action) = listed.choose(&mut self.candidates.dice) {
@@ -194,7 +155,12 @@ impl<'a> Prober<'a> {
             };
             self.probe(&mut site, candidate)?;
         }
-        if may_stray && let Some(action) = site.found_legal.choose(&mut self.candidates.dice) {
+        if self.may_stray
+            && self.budget.walk_strays()
+            && let Some((action, outcome)) = site.found_legal.choose(&mut self.candidates.dice)
+            && self.shows_in_observation(place, action, outcome)?
+        {
+            self.strayed = true;
             return Ok(Some(action.clone()));
         }
         let action = self.choose(place, turn)?;
@@ -205,11 +171,37 @@ impl<'a> Prober<'a> {
         Ok(action)
     }
 
+    /// Some games expect players to remember their own moves. A harness cannot be judged
+    /// after such a move was made for it.
+    fn shows_in_observation(
+        &mut self,
+        place: Place<'_>,
+        action: &str,
+        outcome: &Outcome,
+    ) -> Result<bool, Stop> {
+        const COMPARISONS: usize = 3;
+        let Outcome::Next(next) = outcome else { return Ok(false) };
+        if place.turn.is_some_and(|turn| turn.player != next.player) {
+            return Ok(true);
+        }
+        for _ in 0..COMPARISONS {
+            let other = self.candidates.near(action).action;
+            if other != action && self.attempt(place, &other)? == *outcome {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn attempt(&mut self, place: Place<'_>, action: &str) -> Result<Outcome, Stop> {
+        let place = Place { action: Some(action), checker_accepted: None, ..place };
+        self.trial.attempt(action).map_err(place.blame(Blame::Game))
+    }
+
     fn probe(&mut self, site: &mut Site<'_>, candidate: Candidate) -> Result<(), Stop> {
-        if self.done == self.wanted {
+        if !self.budget.take_probe() {
             return Ok(());
         }
-        self.done += 1;
         self.tally.checker.probes += 1;
         self.tally.probed.probes += 1;
         let Candidate { action, mut well_formed } = candidate;
@@ -217,10 +209,16 @@ impl<'a> Prober<'a> {
         well_formed &=
             site.listed.is_empty() || site.listed.iter().any(|it| same_action(it, &action));
         let mut place = Place { action: Some(&action), ..site.place };
+        let outcome = self.attempt(place, &action)?;
         let checked = self.seats.player(site.turn).is_legal_action(&site.turn.observation, &action);
+        if checked.is_err() {
+            // Or a checker that crashes in place of refusing would look nearly perfect.
+            let legal = !matches!(outcome, Outcome::Illegal(_));
+            self.tally.probed.count(!legal, legal);
+        }
         let checked = checked.map_err(place.blame(Blame::Harness))?;
         place.checker_accepted = Some(checked);
-        let rejection = match self.trial.attempt(&action).map_err(place.blame(Blame::Game))? {
+        let rejection = match &outcome {
             Outcome::Illegal(rejection) if rejection.hidden => return Ok(()),
             Outcome::Illegal(rejection) => Some(recorded_reason(&rejection.reason)),
             Outcome::Next(_) | Outcome::Over(_) if !well_formed => return Ok(()),
@@ -232,14 +230,16 @@ impl<'a> Prober<'a> {
             Some(_) => list.contains(&action),
             None => list.iter().any(|listed| same_action(listed, &action)),
         });
-        if rejection.is_none()
-            && (!checked || in_list == Some(false))
-            && self.takes_any_text(place)?
-        {
-            return Ok(());
+        let legal = rejection.is_none();
+        if checked != legal || in_list == Some(!legal) {
+            self.require_same_state(site)?;
+            // As when a player must pass. Acceptance then says nothing about an action.
+            if legal && !matches!(self.attempt(place, NONSENSE)?, Outcome::Illegal(_)) {
+                return Ok(());
+            }
         }
-        self.tally.checker.count(checked, rejection.is_none());
-        self.tally.probed.count(checked, rejection.is_none());
+        self.tally.checker.count(checked, legal);
+        self.tally.probed.count(checked, legal);
         self.list_if_wrong(
             place,
             checked,
@@ -248,7 +248,7 @@ impl<'a> Prober<'a> {
         );
         if let Some(in_list) = in_list {
             self.tally.list.probes += 1;
-            self.tally.list.count(in_list, rejection.is_none());
+            self.tally.list.count(in_list, legal);
             self.list_if_wrong(
                 place,
                 in_list,
@@ -256,17 +256,22 @@ impl<'a> Prober<'a> {
                 ["legal_actions listed", "legal_actions left out"],
             );
         }
-        if rejection.is_none() {
-            site.found_legal.push(action);
+        if legal {
+            site.found_legal.push((action, outcome));
         }
         Ok(())
     }
 
-    /// As when a player must pass. Acceptance then says nothing about an action.
-    fn takes_any_text(&mut self, place: Place<'_>) -> Result<bool, Stop> {
-        let place = Place { action: Some(NONSENSE), checker_accepted: None, ..place };
-        let outcome = self.trial.attempt(NONSENSE).map_err(place.blame(Blame::Game))?;
-        Ok(!matches!(outcome, Outcome::Illegal(_)))
+    /// A game whose copies or replays go astray must not get its checker blamed.
+    fn require_same_state(&mut self, site: &Site<'_>) -> Result<(), Stop> {
+        let Turn { player, observation } = site.turn;
+        let seen = self.trial.come_back().and_then(|()| self.trial.table.observe(*player));
+        if seen.map_err(site.place.blame(Blame::Game))? == *observation {
+            return Ok(());
+        }
+        let message = "the game is in another state after an action was tried and taken back; \
+            see `roundpen check`";
+        Err(site.place.blame(Blame::Game)(Fault::new(FaultKind::BadReturn, message).into()))
     }
 
     fn list_if_wrong(
@@ -286,6 +291,11 @@ impl<'a> Prober<'a> {
             }
             _ => return,
         };
-        self.tally.wrong_verdict(self.plan, || place.failure(kind, Blame::Harness, message));
+        let note = if self.strayed {
+            "\nSome earlier moves of this episode were made for the harness."
+        } else {
+            ""
+        };
+        self.tally.wrong_verdict(self.plan, || place.failure(kind, Blame::Harness, message + note));
     }
 }

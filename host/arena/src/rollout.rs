@@ -6,7 +6,8 @@ use roundpen_sandbox::{FaultKind, HostError};
 
 use crate::candidates::Candidates;
 use crate::place::{Place, Stop, recorded_move, recorded_reason};
-use crate::probes::{Budget, Prober};
+use crate::probe_budget::{Budget, Scored};
+use crate::probes::Prober;
 use crate::seats::Seats;
 use crate::tally::Tally;
 use crate::{
@@ -25,6 +26,7 @@ pub(crate) struct Rollout<'a> {
     /// What has been played, for the probes to start from. None with probes off.
     candidates: Option<Candidates>,
     steps: u64,
+    steps_of_first_episode: Option<u64>,
     tally: Tally,
 }
 
@@ -45,14 +47,15 @@ impl<'a> Rollout<'a> {
             seats,
             candidates: None,
             steps: 0,
+            steps_of_first_episode: None,
             tally: Tally::default(),
         }
     }
 
     pub fn run(mut self, index: u64) -> Result<Tally, HostError> {
         let plan = self.plan;
-        let budget = Budget::of(plan, index);
-        self.candidates = budget.map(|_| Candidates::new(plan.seed + index));
+        let candidates = || Candidates::new(plan.seed + index, &self.game.description().rules);
+        self.candidates = (Budget::share(plan, index) > 0).then(candidates);
         let (episodes, faulted) = self.play_episodes(index)?;
         if plan.replay.is_some() && self.tally.episodes() == 0 {
             return Err(HostError::new("the rollout ends before the episode to replay"));
@@ -60,13 +63,18 @@ impl<'a> Rollout<'a> {
         (self.tally.fuel, self.tally.game_fuel) = (self.seats.fuel(), self.table.fuel());
 
         // Code that has crashed or looped would only do so again, at the same cost.
-        if let Some((budget, candidates)) = budget.zip(self.candidates)
+        if let Some(candidates) = self.candidates
             && !faulted
             && self.seats.have_checker()
         {
-            let seeds = plan.seeds(index).take(episodes);
-            Prober::new(plan, self.table, self.seats, candidates, &mut self.tally)
-                .run(budget, seeds, self.steps)?;
+            let scored = Scored {
+                steps: self.steps,
+                steps_of_first_episode: self.steps_of_first_episode.unwrap_or(0),
+                fuel: self.tally.fuel.total.saturating_add(self.tally.game_fuel.total),
+            };
+            let budget = Budget::new(plan, index, &scored);
+            Prober::new(plan, self.table, self.seats, candidates, &mut self.tally, budget)
+                .run(plan.seeds(index).take(episodes))?;
         }
         Ok(self.tally)
     }
@@ -116,11 +124,13 @@ impl<'a> Rollout<'a> {
             }
             Err(Stop::Failure(failure)) => {
                 (episode.ending, failure_kind) = (End::Failed, Some(failure.kind));
-                let cost_a_step = episode.steps > failure.step;
-                self.tally.failure(*failure, cost_a_step);
+                // One that cost a step has lowered the legal rate already.
+                let cost_no_step = episode.steps == failure.step;
+                self.tally.failure(*failure, cost_no_step);
             }
             Err(Stop::Host(error)) => return Err(error),
         }
+        self.steps_of_first_episode.get_or_insert(episode.steps);
         self.tally.episode(episode, self.game.description(), self.plan);
         Ok(failure_kind)
     }

@@ -47,8 +47,8 @@ impl Tally {
         }
     }
 
-    pub fn failure(&mut self, failure: Failure, cost_a_step: bool) {
-        self.failures_between_steps += u64::from(!cost_a_step);
+    pub fn failure(&mut self, failure: Failure, counts_as_a_step: bool) {
+        self.failures_between_steps += u64::from(counts_as_a_step);
         self.failures.push(failure);
     }
 
@@ -135,7 +135,7 @@ impl Report {
     pub fn of_fault(fault: Fault, blame: Blame, plan: &Plan) -> Self {
         let mut tally = Tally::default();
         let start = Place { seed: plan.seed, ..Place::default() };
-        tally.failure(start.failure(FailureKind::Fault(fault.kind), blame, fault.message), false);
+        tally.failure(start.failure(FailureKind::Fault(fault.kind), blame, fault.message), true);
         tally.into_report(plan, Interpreters::default(), 0.0)
     }
 }

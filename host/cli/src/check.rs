@@ -69,8 +69,9 @@ fn summary(name: &str, result: &Conformance) -> String {
         (result.rejects_nonsense, "; it takes any text at its first turn"),
     ];
     let remarks: String = remarks.iter().filter(|(is_usual, _)| !is_usual).map(|it| it.1).collect();
+    let verdict = if result.moves > 0 { "passes" } else { "inconclusive, as no action was legal" };
     format!(
-        "{name}: passes, over {attempts} actions in {states} states and {finished_episodes} \
+        "{name}: {verdict}, over {attempts} actions in {states} states and {finished_episodes} \
          finished episodes{remarks}"
     )
 }

@@ -18,7 +18,7 @@ pub struct GameArgs {
     /// Leave lists of legal moves in the observations
     #[arg(long)]
     keep_hints: bool,
-    /// As --fuel, for the game [default: 3s, and 200s for TextArena]
+    /// As --fuel, for the game [default: 3s, and 20s for TextArena]
     #[arg(long, value_name = "F", value_parser = fuel)]
     game_fuel: Option<u64>,
     /// As --memory, for the game [default: 512MiB]

@@ -35,7 +35,7 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
     /// Further checks of the checker against the game, in all; 0 for none
-    /// [default: up to 1000, as far as 60% more fuel goes]
+    /// [default: up to 1000, fewer where they would take long]
     #[arg(long, value_name = "N")]
     probes: Option<u64>,
     /// Show only this run's episode with that seed, move by move

@@ -128,7 +128,7 @@ impl<'a> Image<'a> {
     }
 
     /// The function with code that has this name in the name section.
-    fn find(&self, name: &str) -> Result<usize> {
+    pub fn find(&self, name: &str) -> Result<usize> {
         let found = self.functions.iter().position(|it| it.name == name && it.host.is_none());
         found.with_context(|| format!("the interpreter has no function {name}"))
     }

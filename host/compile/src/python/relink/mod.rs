@@ -30,6 +30,7 @@ pub fn relink(component: &[u8]) -> Result<Vec<u8>> {
     let allocator = wat::parse_str(ALLOCATOR)?;
     let mut image = image::Image::link(&wiring::Wiring::read(component)?)?;
     image.patch(&allocator)?;
+    optimize::spend_stack(&mut image, "_Py_Dealloc")?;
     optimize::optimize(&mut image);
     let mut module = emit::module(&image);
 

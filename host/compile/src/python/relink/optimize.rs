@@ -30,6 +30,22 @@ pub fn optimize(image: &mut Image<'_>) {
     }
 }
 
+/// Makes a function that returns nothing take room on the stack in linear memory.
+///
+/// CPython watches that stack to free long chains of objects without recursing. The functions
+/// that free them use none of it, so wasmtime's own stack would overflow first.
+pub fn spend_stack(image: &mut Image<'_>, name: &str) -> anyhow::Result<()> {
+    use Instruction::{Block, End, GlobalGet, GlobalSet, I32Add, I32Const};
+    const BYTES: i32 = 128;
+    let moved_by = |bytes| [GlobalGet(0), I32Const(bytes), I32Add, GlobalSet(0)];
+    let function = image.find(name)?;
+    let mut code = moved_by(-BYTES).to_vec();
+    code.push(Block(BlockType::Empty));
+    code.extend(as_block(&image.functions[function].code, 0).chain(moved_by(BYTES)).chain([End]));
+    image.functions[function].code = code;
+    Ok(())
+}
+
 /// The component's own functions, and what the sandbox calls to read a stopped guest's stack.
 fn is_kept(export: &str) -> bool {
     export.contains('#')
