@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from textarena import ObservationType, SinglePlayerState
 
+from .corrections.overriding import correct_game
 from .envs import Env, Message, family_of, layers
 from .facts import REWARD_RANGES, USUAL_PLAYERS
 
@@ -24,10 +25,11 @@ class Preview:
 
 def _start(env: Env, players: int) -> Preview:
     game = layers(env)[-1]
+    family = family_of(game)
+    correct_game(game, family)
     env.reset(num_players=players, seed=0)
     if game.state.num_players != players:
         raise ValueError(f"the game is for {game.state.num_players} players")
-    family = family_of(game)
     if family and players == 1 and not isinstance(game.state, SinglePlayerState):
         raise ValueError("the game needs an opponent")
     prompts = [sent for sent in game.state.observations[0] if sent[2] is ObservationType.PROMPT]

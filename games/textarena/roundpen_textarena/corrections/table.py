@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from . import dead_ends, endings, verdicts
+from . import dead_ends, endings, searches, verdicts
 
 EVERY_GAME = "*"
 
@@ -55,6 +55,9 @@ _ROWS: tuple[tuple[str, str, str, Callable[..., Any]], ...] = (
     ("stratego-stuck", "Stratego", "step", dead_ends.stratego),
     ("tak-stuck", "Tak", "step", dead_ends.tak),
     ("ultimate-stuck", "UltimateTicTacToe", "step", dead_ends.ultimate_tic_tac_toe),
+    # Every seed starts within the fuel of one call.
+    ("sokoban-search", "Sokoban", "reset", searches.build_sokoban_level),
+    ("sudoku-search", "Sudoku", "_count_solutions", searches.count_sudoku_solutions),
     # Better play pays more.
     ("bandit-reward", "Bandit", "step", endings.pay_best_arm),
 )
