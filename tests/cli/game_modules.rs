@@ -189,6 +189,9 @@ class Relay(ta.Env):
     let players: Vec<_> =
         episode["moves"].as_array().unwrap().iter().map(|it| &it["player"]).collect();
     assert_eq!(json!([players, episode["rewards"]]), json!([[0, 2, 2], [-1.0, -1.0, 1.0]]));
+    scratch
+        .write("rich.py", env.replace("set_winners([2],", "set_game_outcome({0: 10, 1: 0, 2: 0},"));
+    assert!(message(&scratch.eval("h.py --game rich.py --mode policy")).contains("reward_range"));
     scratch.write("h.py", "def policy(board): return '3'");
     assert_fails(
         &scratch.eval("h.py --game relay.py --mode policy"),

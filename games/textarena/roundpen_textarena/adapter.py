@@ -112,7 +112,12 @@ class TextArenaGame(Game):
         if any(map(math.isnan, rewards)):
             raise RuntimeError(f"the game's rewards are not all numbers: {rewards}")
         low, high = self.reward_range
+        if self._family:
+            rewards = [min(max(reward, low), high) for reward in rewards]
+        elif not low <= min(rewards) <= max(rewards) <= high:
+            advice = "give its class a `reward_range = (low, high)`"
+            raise RuntimeError(f"the game paid {rewards}, outside {low} to {high}: {advice}")
         reason = state.game_info[0].get("reason") or ""
         # Stratego puts one of its reasons in a list.
         text = " ".join(map(str, reason)) if isinstance(reason, list) else str(reason)
-        return Ending([min(max(reward, low), high) for reward in rewards], text)
+        return Ending(rewards, text)
