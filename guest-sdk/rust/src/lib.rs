@@ -1,10 +1,12 @@
 //! What Roundpen's Rust harnesses and games build on.
 //!
 //! Build a `cdylib` for `wasm32-wasip2` that calls [`export_game!`] or [`export_harness!`].
-//! A harness in one file needs neither: Roundpen adds the call.
+//! A harness in one file needs neither: Roundpen adds the call. The crate sets the global allocator.
 #![warn(missing_docs)]
 
 mod action;
+#[cfg(target_arch = "wasm32")]
+mod allocator;
 mod game;
 #[doc(hidden)]
 pub mod game_export;

@@ -7,7 +7,7 @@ use wasm_encoder::{BlockType, Instruction, ValType};
 use super::image::{Function, Image};
 
 /// In instructions. A call with its fuel check costs about as much as a function of this size.
-const MAX_INLINED: usize = 48;
+const MAX_INLINED: usize = 64;
 
 pub fn optimize(image: &mut Image<'_>) {
     image.exports.retain(|name, _| is_kept(name));
@@ -74,9 +74,11 @@ pub fn live_functions(image: &Image<'_>) -> Vec<u32> {
     order
 }
 
-/// Adds up constants, and moves a small one from an address into its load.
+/// Adds up constants, and moves a small one from an address into its load or store.
 fn fold_constants<'a>(code: impl Iterator<Item = Instruction<'a>>) -> Vec<Instruction<'a>> {
-    use Instruction::{I32Add, I32Const, I32Load, I32Load8S, I32Load8U, I32Load16U, I64Load};
+    use Instruction::{
+        I32Add, I32Const, I32Load, I32Load8S, I32Load8U, I32Load16U, I32Store, I64Load, LocalGet,
+    };
     // An offset cannot wrap as an addition can, but only an address this low could need it to.
     const UNUSED_ADDRESSES: i32 = 1024;
     let mut folded = Vec::new();
@@ -96,6 +98,16 @@ fn fold_constants<'a>(code: impl Iterator<Item = Instruction<'a>>) -> Vec<Instru
             ] => {
                 load.offset += *offset as u64;
                 folded.drain(folded.len() - 3..folded.len() - 1);
+            }
+            [
+                ..,
+                I32Const(offset @ 0..UNUSED_ADDRESSES),
+                I32Add,
+                LocalGet(_) | I32Const(_),
+                I32Store(store),
+            ] => {
+                store.offset += *offset as u64;
+                folded.drain(folded.len() - 4..folded.len() - 2);
             }
             _ => {}
         }
