@@ -21,4 +21,3 @@ pub use fault::{Error, Fault, FaultKind, HostError, clip};
 pub use instance::{Instance, InstanceState};
 pub use limits::{FUEL_PER_SECOND, Limits};
 pub use python_stack::PYTHON_STACK_FUNCTIONS;
-pub use wasmtime;
