@@ -179,15 +179,22 @@ impl<'a> Prober<'a> {
         action: &str,
         outcome: &Outcome,
     ) -> Result<bool, Stop> {
-        const COMPARISONS: usize = 3;
+        const COMPARISONS: usize = 20;
         let Outcome::Next(next) = outcome else { return Ok(false) };
         if place.turn.is_some_and(|turn| turn.player != next.player) {
             return Ok(true);
         }
+        // It does not show if any two moves lead to the same observation.
+        let mut seen = vec![(action.to_owned(), next.clone())];
         for _ in 0..COMPARISONS {
             let other = self.candidates.near(action).action;
-            if other != action && self.attempt(place, &other)? == *outcome {
-                return Ok(false);
+            if seen.iter().all(|(tried, _)| !same_action(tried, &other))
+                && let Outcome::Next(turn) = self.attempt(place, &other)?
+            {
+                if seen.iter().any(|(_, known)| *known == turn) {
+                    return Ok(false);
+                }
+                seen.push((other, turn));
             }
         }
         Ok(true)
