@@ -22,7 +22,7 @@ pub fn evaluate(
     plan.validate()?;
     let instances_each = game.description().players as usize + 1;
     let sandbox = &game.compiled().sandbox;
-    let threads = plan.threads.unwrap_or_else(cores).min(sandbox.capacity() / instances_each);
+    let threads = plan.threads.unwrap_or(sandbox.cores()).min(sandbox.capacity() / instances_each);
 
     let started = Instant::now();
     let tallies = in_parallel(threads, sandbox.thread_stack(), plan.rollouts(), |index| {
@@ -38,10 +38,6 @@ pub fn evaluate(
         game: game.compiled().program.interpreter.clone(),
     };
     Ok(total.into_report(plan, interpreters, seconds))
-}
-
-fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 /// Does each job once, and returns the results in the jobs' order.

@@ -128,6 +128,10 @@ impl Plan {
         (self.seed + rollout..self.seed + self.work()).step_by(self.envs as usize)
     }
 
+    pub(crate) fn lists_episodes(&self) -> bool {
+        self.details || self.replay.is_some()
+    }
+
     /// Whether what happens under this seed belongs in the report.
     pub(crate) fn reports(&self, seed: u64) -> bool {
         self.replay.is_none_or(|replayed| replayed == seed)

@@ -64,7 +64,7 @@ impl Tally {
             let above_lowest = reward.map_or(0.0, |reward| reward - game.min_reward);
             self.policy_score_sum += 0.5 + 0.5 * above_lowest / (game.max_reward - game.min_reward);
         }
-        if plan.details || plan.replay.is_some() {
+        if plan.lists_episodes() {
             self.details.push(episode);
         }
     }
@@ -112,7 +112,7 @@ impl Tally {
             limits: plan.limits,
             interpreters,
             failures: self.failures,
-            episode_details: (plan.details || plan.replay.is_some()).then_some(self.details),
+            episode_details: plan.lists_episodes().then_some(self.details),
         }
     }
 

@@ -29,6 +29,7 @@ pub struct Sandbox {
     linker: Arc<Linker<InstanceState>>,
     layout: Layout,
     stack: u64,
+    cores: usize,
     capacity: usize,
 }
 
@@ -57,13 +58,8 @@ impl Sandbox {
         let mut config = config(layout);
         // wasmtime checks one against the other, though no call here is async.
         config.max_wasm_stack(stack as usize).async_stack_size(stack as usize + HOST_STACK);
-        if layout == Layout::Pooled {
-            config.allocation_strategy(pool(capacity));
-        }
-        let linker = Engine::new(&config)
-            .and_then(|engine| wasi::linker(&engine))
-            .map_err(|error| HostError::because("cannot start the WebAssembly engine", error))?;
-        Ok(Self { linker: Arc::new(linker), layout, stack, capacity })
+        let linker = wasi::linker(&engine(config, layout, capacity)?).map_err(cannot_start)?;
+        Ok(Self { linker: Arc::new(linker), layout, stack, cores, capacity })
     }
 
     /// The layout that [`precompile`] must target for this sandbox.
@@ -79,6 +75,11 @@ impl Sandbox {
     /// The stack size for a thread that is to call guests at full speed.
     pub fn thread_stack(&self) -> usize {
         self.stack as usize + 2 * HOST_STACK
+    }
+
+    /// The cores that the pool was sized for.
+    pub fn cores(&self) -> usize {
+        self.cores
     }
 
     /// How many instances can be alive at once.
@@ -132,15 +133,21 @@ impl Guest {
 /// only in a process that can be killed.
 pub fn precompile(layout: Layout, component: &[u8]) -> Result<Vec<u8>, Error> {
     let unfit = |error| Fault::new(FaultKind::CompileError, format!("{error:#}"));
-    let mut config = config(layout);
     // A component that no pool would take is refused here, as the guest's fault.
-    if layout == Layout::Pooled {
-        config.allocation_strategy(pool(1));
-    }
-    let engine = Engine::new(&config)
-        .map_err(|error| HostError::because("cannot start the WebAssembly engine", error))?;
+    let engine = engine(config(layout), layout, 1)?;
     let compiled = Component::new(&engine, component).map_err(unfit)?;
     Ok(compiled.serialize().map_err(unfit)?)
+}
+
+fn engine(mut config: Config, layout: Layout, capacity: usize) -> Result<Engine, HostError> {
+    if layout == Layout::Pooled {
+        config.allocation_strategy(pool(capacity));
+    }
+    Engine::new(&config).map_err(cannot_start)
+}
+
+fn cannot_start(cause: wasmtime::Error) -> HostError {
+    HostError::because("cannot start the WebAssembly engine", cause)
 }
 
 fn config(layout: Layout) -> Config {

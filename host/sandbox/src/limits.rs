@@ -15,7 +15,7 @@ pub(crate) const MAX_RANDOM_BYTES: u64 = MIB;
 pub(crate) const MAX_MEMORIES: usize = 2;
 pub(crate) const MAX_TABLES: usize = 4;
 pub(crate) const MAX_TABLE_ELEMENTS: usize = 50_000;
-/// Core instances in one component. The Python interpreter has about 40.
+/// Core instances in one component.
 pub(crate) const MAX_CORE_INSTANCES: usize = 100;
 
 /// The arguments of a guest's calls to WASI count against the return size too.
