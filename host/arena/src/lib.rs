@@ -24,18 +24,21 @@ mod executor;
 mod game;
 mod game_spec;
 mod harness;
+mod parallel;
 mod place;
 mod plan;
 mod player;
 mod probe_budget;
 mod probes;
 mod report;
+mod retry;
 mod rollout;
 mod running;
 mod seats;
 mod table;
 mod tally;
 mod trial;
+mod verdict;
 
 pub use bindings::{Description, Ending, Outcome, Rejection, Turn};
 pub use catalog::{Listing, named_set};
@@ -48,7 +51,8 @@ pub use harness::Harness;
 pub use plan::{Mode, Plan};
 pub use player::Player;
 pub use report::{Blame, End, Episode, Failure, FailureKind, Interpreters, Move, Report, Verdicts};
-pub use roundpen_compile::{Cache, Compiler, Language, Role, Source, Worker};
+pub use retry::retry;
+pub use roundpen_compile::{Cache, Compiler, Item, Language, Outline, Role, Source, Worker};
 pub use roundpen_sandbox::{
     Error, FUEL_PER_SECOND, Fault, FaultKind, HostError, Limits, Sandbox, clip,
 };

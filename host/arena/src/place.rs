@@ -7,6 +7,7 @@ use crate::{Blame, Failure, FailureKind, Move, Turn};
 const MAX_OBSERVATION_BYTES: usize = 256 << 10;
 const MAX_ACTION_BYTES: usize = 4 << 10;
 const MAX_REASON_BYTES: usize = 4 << 10;
+const MAX_TRAIL_BYTES: usize = 64 << 10;
 
 /// Why an episode cannot go on.
 pub(crate) enum Stop {
@@ -38,6 +39,7 @@ impl Place<'_> {
             checker_accepted: self.checker_accepted,
             hidden: false,
             probe: self.probe,
+            trail: None,
         }
     }
 
@@ -57,6 +59,31 @@ pub(crate) fn recorded_move(turn: &Turn, action: &str) -> Move {
         player: turn.player,
         observation: clip(&turn.observation, MAX_OBSERVATION_BYTES).into(),
         action: clip(action, MAX_ACTION_BYTES).into(),
+    }
+}
+
+/// An episode's accepted actions so far, for as long as they are wanted and fit.
+#[derive(Default)]
+pub(crate) struct Trail {
+    actions: Option<Vec<String>>,
+    bytes: usize,
+}
+
+impl Trail {
+    pub fn new(wanted: bool) -> Self {
+        Self { actions: wanted.then(Vec::new), bytes: 0 }
+    }
+
+    pub fn push(&mut self, action: &str) {
+        self.bytes += action.len() + 1;
+        self.actions.take_if(|_| self.bytes > MAX_TRAIL_BYTES);
+        if let Some(actions) = &mut self.actions {
+            actions.push(action.to_owned());
+        }
+    }
+
+    pub fn actions(&self) -> Option<Vec<String>> {
+        self.actions.clone()
     }
 }
 

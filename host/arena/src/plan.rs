@@ -2,10 +2,10 @@ use std::fmt;
 use std::str::FromStr;
 
 use roundpen_sandbox::{HostError, Limits};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// What a harness is for, and so which of its functions are called and how it is scored.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Mode {
     /// It checks a model's actions. `propose_action` plays.
@@ -58,6 +58,8 @@ pub struct Plan {
     pub limits: Limits,
     /// Whether the report lists every episode. Default false.
     pub details: bool,
+    /// Whether failures and listed episodes carry the actions that led to them. Default false.
+    pub trails: bool,
     /// Report only the episode with this seed, move by move. Its whole rollout is played
     /// again, so that it burns the same fuel and sees the same clock.
     pub replay: Option<u64>,
@@ -75,6 +77,7 @@ impl Default for Plan {
             probes: None,
             limits: Limits::default(),
             details: false,
+            trails: false,
             replay: None,
         }
     }

@@ -9,12 +9,13 @@ use rand::seq::IndexedRandom;
 use roundpen_sandbox::{Fault, FaultKind, HostError};
 
 use crate::candidates::{Candidate, Candidates, NONSENSE, same_action};
-use crate::place::{Place, Stop, recorded_reason};
+use crate::place::{Place, Stop, Trail, recorded_reason};
 use crate::probe_budget::Budget;
 use crate::seats::Seats;
 use crate::tally::Tally;
 use crate::trial::Trial;
-use crate::{Blame, FailureKind, Mode, Outcome, Plan, Table, Turn};
+use crate::verdict::{Judge, lists};
+use crate::{Blame, Failure, FailureKind, Mode, Outcome, Plan, Table, Turn};
 
 pub(crate) const PROBES_PER_STATE: u64 = 5;
 
@@ -29,6 +30,7 @@ pub(crate) struct Prober<'a> {
     strayed: bool,
     /// Cleared once the harness has failed to propose, which it can do only off its path.
     may_stray: bool,
+    trail: Trail,
 }
 
 /// One state being probed.
@@ -52,7 +54,8 @@ impl<'a> Prober<'a> {
         budget: Budget,
     ) -> Self {
         let trial = Trial::new(table);
-        Self { plan, trial, seats, candidates, tally, budget, strayed: false, may_stray: true }
+        let (strayed, may_stray, trail) = (false, true, Trail::default());
+        Self { plan, trial, seats, candidates, tally, budget, strayed, may_stray, trail }
     }
 
     pub fn run(mut self, seeds: impl Iterator<Item = u64> + Clone) -> Result<(), HostError> {
@@ -69,7 +72,8 @@ impl<'a> Prober<'a> {
                 // The game's trouble with a probe says nothing about the harness.
                 Err(Stop::Failure(failure)) => {
                     let lowers_score = failure.blame == Blame::Harness;
-                    self.tally.failure(*failure, lowers_score);
+                    let failure = Failure { trail: self.trail.actions(), ..*failure };
+                    self.tally.failure(failure, lowers_score);
                 }
                 Err(Stop::Host(error)) => return Err(error),
             }
@@ -92,7 +96,7 @@ impl<'a> Prober<'a> {
     }
 
     fn walk(&mut self, seed: u64) -> Result<(), Stop> {
-        self.strayed = false;
+        (self.strayed, self.trail) = (false, Trail::new(self.plan.trails));
         let start = Place { seed, probe: true, ..Place::default() };
         self.seats.begin_episode(seed);
         let mut turn = self.trial.reset(seed).map_err(start.blame(Blame::Game))?;
@@ -116,6 +120,7 @@ impl<'a> Prober<'a> {
                 Outcome::Next(next) => turn = next,
                 Outcome::Over(_) | Outcome::Illegal(_) => break,
             }
+            self.trail.push(&action);
         }
         Ok(())
     }
@@ -232,12 +237,8 @@ impl<'a> Prober<'a> {
             Outcome::Next(_) | Outcome::Over(_) => None,
         };
 
-        // Only the list's own spelling can be held against it, and any spelling speaks for it.
-        let in_list = site.filtered.as_ref().map(|list| match rejection {
-            Some(_) => list.contains(&action),
-            None => list.iter().any(|listed| same_action(listed, &action)),
-        });
         let legal = rejection.is_none();
+        let in_list = site.filtered.as_ref().map(|list| lists(list, &action, legal));
         if checked != legal || in_list == Some(!legal) {
             self.require_same_state(site)?;
             // As when a player must pass. Acceptance then says nothing about an action.
@@ -247,21 +248,11 @@ impl<'a> Prober<'a> {
         }
         self.tally.checker.count(checked, legal);
         self.tally.probed.count(checked, legal);
-        self.list_if_wrong(
-            place,
-            checked,
-            &rejection,
-            ["is_legal_action accepted", "is_legal_action refused"],
-        );
+        self.list_if_wrong(place, Judge::Checker.fault(checked, rejection.as_deref()));
         if let Some(in_list) = in_list {
             self.tally.list.probes += 1;
             self.tally.list.count(in_list, legal);
-            self.list_if_wrong(
-                place,
-                in_list,
-                &rejection,
-                ["legal_actions listed", "legal_actions left out"],
-            );
+            self.list_if_wrong(place, Judge::List.fault(in_list, rejection.as_deref()));
         }
         if legal {
             site.found_legal.push((action, outcome));
@@ -281,28 +272,16 @@ impl<'a> Prober<'a> {
         Err(site.place.blame(Blame::Game)(Fault::new(FaultKind::BadReturn, message).into()))
     }
 
-    fn list_if_wrong(
-        &mut self,
-        place: Place<'_>,
-        allowed: bool,
-        rejection: &Option<String>,
-        [allowing, refusing]: [&str; 2],
-    ) {
-        let (kind, message) = match (allowed, rejection) {
-            (true, Some(reason)) => (
-                FailureKind::FalseAccept,
-                format!("{allowing} an action that the game rejects: {reason}"),
-            ),
-            (false, None) => {
-                (FailureKind::FalseReject, format!("{refusing} an action that the game accepts"))
-            }
-            _ => return,
-        };
+    fn list_if_wrong(&mut self, place: Place<'_>, wrong: Option<(FailureKind, String)>) {
+        let Some((kind, message)) = wrong else { return };
         let note = if self.strayed {
             "\nSome earlier moves of this episode were made for the harness."
         } else {
             ""
         };
-        self.tally.wrong_verdict(self.plan, || place.failure(kind, Blame::Harness, message + note));
+        self.tally.wrong_verdict(self.plan, || Failure {
+            trail: self.trail.actions(),
+            ..place.failure(kind, Blame::Harness, message + note)
+        });
     }
 }

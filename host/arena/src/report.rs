@@ -1,14 +1,14 @@
-//! What an evaluation found. These types are also the JSON of `roundpen eval`.
+//! What an evaluation found. These types are also the JSON of `roundpen eval`, and runs store them.
 
 use std::fmt;
 
 use roundpen_sandbox::{FaultKind, Limits};
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use crate::{FuelUse, Mode};
 
 /// The result of evaluating one harness on one game.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Report {
     /// The mode that `score` belongs to.
     pub mode: Mode,
@@ -60,7 +60,7 @@ impl Report {
 }
 
 /// A harness's verdicts beside the game's, on played actions and on probes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Verdicts {
     /// Checks beyond the played actions.
     pub probes: u64,
@@ -102,7 +102,7 @@ impl Verdicts {
 }
 
 /// The SHA-256 of each Python build in use.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Interpreters {
     /// None unless the harness is Python source.
     pub harness: Option<String>,
@@ -111,7 +111,7 @@ pub struct Interpreters {
 }
 
 /// One thing that went wrong. Its texts come from guests: escape them before showing them.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Failure {
     /// What went wrong.
     pub kind: FailureKind,
@@ -135,40 +135,34 @@ pub struct Failure {
     pub hidden: bool,
     /// Whether it happened while probing, where the moves before it may differ from the scored ones.
     pub probe: bool,
+    /// The episode's actions before this step, if the plan asked for trails and they fit in 64 KiB.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trail: Option<Vec<String>>,
 }
 
 /// The kinds of [`Failure`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum FailureKind {
-    /// The code itself failed.
-    Fault(FaultKind),
     /// The game rejected the action that the harness played.
     IllegalAction,
     /// The checker accepted a probe that the game rejects.
     FalseAccept,
     /// The checker refused an action that the game accepts.
     FalseReject,
+    /// The code itself failed.
+    #[serde(untagged)]
+    Fault(FaultKind),
 }
 
 impl fmt::Display for FailureKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Fault(kind) => kind.fmt(f),
-            Self::IllegalAction => f.write_str("illegal-action"),
-            Self::FalseAccept => f.write_str("false-accept"),
-            Self::FalseReject => f.write_str("false-reject"),
-        }
-    }
-}
-
-impl Serialize for FailureKind {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
+        self.serialize(f)
     }
 }
 
 /// The two sides of an evaluation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Blame {
     /// The code that plays.
@@ -184,7 +178,7 @@ impl fmt::Display for Blame {
 }
 
 /// One episode.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Episode {
     /// The seed that the game was given.
     pub seed: u64,
@@ -197,12 +191,15 @@ pub struct Episode {
     /// The game's words on the ending, if it finished.
     pub reason: Option<String>,
     /// What was played, in a replay.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub moves: Vec<Move>,
+    /// The accepted actions, as in a [`Failure`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trail: Option<Vec<String>>,
 }
 
 /// How an episode ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum End {
     /// The game ended it.
@@ -220,7 +217,7 @@ impl fmt::Display for End {
 }
 
 /// One played action.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Move {
     /// Who played it.
     pub player: u32,

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use roundpen_sandbox::{FaultKind, HostError};
 
 use crate::candidates::Candidates;
-use crate::place::{Place, Stop, recorded_move, recorded_reason};
+use crate::place::{Place, Stop, Trail, recorded_move, recorded_reason};
 use crate::probe_budget::{Budget, Scored};
 use crate::probes::Prober;
 use crate::seats::Seats;
@@ -27,6 +27,7 @@ pub(crate) struct Rollout<'a> {
     candidates: Option<Candidates>,
     steps: u64,
     steps_of_first_episode: Option<u64>,
+    trail: Trail,
     tally: Tally,
 }
 
@@ -48,6 +49,7 @@ impl<'a> Rollout<'a> {
             candidates: None,
             steps: 0,
             steps_of_first_episode: None,
+            trail: Trail::default(),
             tally: Tally::default(),
         }
     }
@@ -114,7 +116,9 @@ impl<'a> Rollout<'a> {
             rewards: None,
             reason: None,
             moves: vec![],
+            trail: None,
         };
+        self.trail = Trail::new(self.plan.trails);
         let mut failure_kind = None;
         match self.play(&mut episode, max_steps) {
             Ok(None) => {}
@@ -126,10 +130,12 @@ impl<'a> Rollout<'a> {
                 (episode.ending, failure_kind) = (End::Failed, Some(failure.kind));
                 // One that cost a step has lowered the legal rate already.
                 let cost_no_step = episode.steps == failure.step;
-                self.tally.failure(*failure, cost_no_step);
+                self.tally
+                    .failure(Failure { trail: self.trail.actions(), ..*failure }, cost_no_step);
             }
             Err(Stop::Host(error)) => return Err(error),
         }
+        episode.trail = self.trail.actions();
         self.steps_of_first_episode.get_or_insert(episode.steps);
         self.tally.episode(episode, self.game.description(), self.plan);
         Ok(failure_kind)
@@ -197,11 +203,13 @@ impl<'a> Rollout<'a> {
             self.tally.checker.count(accepted, true);
             if !accepted {
                 let message = "is_legal_action refused an action that the game accepted";
-                let failure =
-                    || place.failure(FailureKind::FalseReject, Blame::Harness, message.into());
-                self.tally.wrong_verdict(self.plan, failure);
+                self.tally.wrong_verdict(self.plan, || Failure {
+                    trail: self.trail.actions(),
+                    ..place.failure(FailureKind::FalseReject, Blame::Harness, message.into())
+                });
             }
         }
+        self.trail.push(action);
         Ok(next)
     }
 }

@@ -4,13 +4,13 @@ use std::path::Path;
 
 use roundpen_compile::Program;
 use roundpen_sandbox::{Error, Fault, FaultKind, Instance, InstanceState, Limits};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use wasmtime::{Store, component};
 
 use crate::bindings::{faults, source};
 
 /// Fuel burnt over a number of calls.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FuelUse {
     /// By all calls together.
     pub total: u64,

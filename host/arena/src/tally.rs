@@ -42,6 +42,7 @@ impl Tally {
         if self.verdict_bytes <= MAX_VERDICT_BYTES / plan.envs as usize {
             let failure = failure();
             let texts = failure.observation.iter().chain(&failure.action).chain([&failure.message]);
+            let texts = texts.chain(failure.trail.iter().flatten());
             self.verdict_bytes += texts.map(String::len).sum::<usize>();
             self.failures.push(failure);
         }

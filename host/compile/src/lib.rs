@@ -7,6 +7,7 @@ mod bundle;
 mod cache;
 mod compiler;
 mod native;
+mod outline;
 mod process;
 mod python;
 mod rust;
@@ -15,5 +16,6 @@ mod worker;
 
 pub use cache::Cache;
 pub use compiler::{Compiler, Program, Role};
+pub use outline::{Item, Outline};
 pub use source::{Language, Source};
 pub use worker::Worker;

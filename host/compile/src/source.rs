@@ -4,11 +4,13 @@ use std::path::Path;
 
 use bytesize::{ByteSize, MIB};
 use roundpen_sandbox::{Fault, FaultKind, HostError};
+use serde::{Deserialize, Serialize};
 
 use crate::cache::cannot;
 
 /// What a [`Source`] is written in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Language {
     /// One `.py` file.
     Python,
@@ -21,11 +23,17 @@ pub enum Language {
 impl Language {
     /// The language that a file's extension stands for.
     pub fn of(path: &Path) -> Option<Self> {
-        match path.extension()?.to_ascii_lowercase().to_str()? {
-            "py" => Some(Self::Python),
-            "rs" => Some(Self::Rust),
-            "wasm" => Some(Self::Component),
-            _ => None,
+        let extension = path.extension()?;
+        let mut languages = [Self::Python, Self::Rust, Self::Component].into_iter();
+        languages.find(|language| extension.eq_ignore_ascii_case(language.extension()))
+    }
+
+    /// The extension of its files, without the dot.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Python => "py",
+            Self::Rust => "rs",
+            Self::Component => "wasm",
         }
     }
 
@@ -66,7 +74,13 @@ impl Source {
         Ok(Self::new(path.file_name().unwrap_or_default().to_string_lossy(), language, bytes))
     }
 
-    pub(crate) fn bytes(&self) -> Result<&[u8], Fault> {
+    /// What it is written in.
+    pub fn language(&self) -> Language {
+        self.language
+    }
+
+    /// The content, unless it is past the limit for its language.
+    pub fn bytes(&self) -> Result<&[u8], Fault> {
         let limit = self.language.max_bytes();
         if self.bytes.len() as u64 > limit {
             return Err(self.unfit(format!("is larger than the limit of {}", ByteSize(limit))));
@@ -74,7 +88,8 @@ impl Source {
         Ok(&self.bytes)
     }
 
-    pub(crate) fn text(&self) -> Result<String, Fault> {
+    /// The content as text, without a byte-order mark.
+    pub fn text(&self) -> Result<String, Fault> {
         match encoding_rs::UTF_8.decode(self.bytes()?) {
             (text, _, false) => Ok(text.into_owned()),
             (_, _, true) => Err(self.unfit("is not UTF-8 text; save it as UTF-8")),

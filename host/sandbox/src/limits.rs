@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use bytesize::{ByteSize, KIB, MIB};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::HostError;
 
@@ -23,7 +23,7 @@ const MIN_RETURN_SIZE: u64 = 16 * KIB;
 const MAX_MEMORY: u64 = 4096 * MIB;
 
 /// What one instance may use. The stack limit belongs to the [`Sandbox`](crate::Sandbox).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Limits {
     /// Fuel for each call, roughly one unit an instruction. Default 3·10¹⁰.
     pub fuel: u64,

@@ -58,7 +58,19 @@ impl Args {
         let &Self { mode, envs, steps, episodes, seed, threads, probes, details, replay, .. } =
             self;
         let limits = self.limits.limits();
-        Plan { mode, envs, steps, episodes, seed, threads, probes, limits, details, replay }
+        Plan {
+            mode,
+            envs,
+            steps,
+            episodes,
+            seed,
+            threads,
+            probes,
+            limits,
+            details,
+            replay,
+            ..Plan::default()
+        }
     }
 
     /// A shell command that meets the failure again.
