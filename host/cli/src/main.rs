@@ -5,6 +5,7 @@ mod eval;
 mod game_args;
 mod games;
 mod limit_args;
+mod model_args;
 mod new;
 mod setup;
 mod terminal;

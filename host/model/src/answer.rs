@@ -1,0 +1,176 @@
+//! Reads a reply as models really write them.
+
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
+
+use crate::Reply;
+
+const REASONING_TAGS: [&str; 4] = ["think", "thinking", "thought", "reasoning"];
+
+/// Why nothing may be taken from a reply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unusable {
+    /// It has no text, or only reasoning.
+    #[error("the reply was empty")]
+    Empty,
+    /// The provider cut it off, or it ends inside its reasoning or inside a fence.
+    #[error("the reply was cut off")]
+    Truncated,
+}
+
+/// A whole reply, without its reasoning.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Answer {
+    /// With Unix line ends.
+    pub text: String,
+    /// The fenced blocks in it.
+    pub blocks: Vec<Block>,
+}
+
+/// What one fence holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Block {
+    /// The first word of its tag, in lower case, or nothing.
+    pub language: String,
+    /// The text within.
+    pub text: String,
+}
+
+impl Reply {
+    /// What the model meant as its answer.
+    pub fn answer(&self) -> Result<Answer, Unusable> {
+        if self.truncated {
+            return Err(Unusable::Truncated);
+        }
+        let text = self.text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let text = after_reasoning(&text)?.trim_start_matches('\n').trim_end();
+        if text.is_empty() {
+            return Err(Unusable::Empty);
+        }
+        Ok(Answer { text: text.to_owned(), blocks: blocks(text)? })
+    }
+}
+
+/// A tag counts only at the edge of a line, since code may hold one in a string.
+fn after_reasoning(mut text: &str) -> Result<&str, Unusable> {
+    for tag in REASONING_TAGS {
+        let (open, close) = (format!("<{tag}>"), format!("</{tag}>"));
+        // Some servers put the opening tag into the prompt, so a closing one is enough.
+        let opened = text.trim_start().starts_with(&open);
+        let mut ends = text.match_indices(&close).map(|(at, _)| at + close.len());
+        let at_an_edge = |&end: &usize| {
+            text[..end - close.len()].ends_with('\n')
+                || text[end..].lines().next().is_none_or(|rest| rest.trim().is_empty())
+        };
+        if let Some(end) = ends.clone().filter(at_an_edge).last().or_else(|| ends.find(|_| opened))
+        {
+            text = &text[end..];
+        }
+        if text.lines().any(|line| line.trim_start().starts_with(&open)) {
+            return Err(Unusable::Truncated);
+        }
+    }
+    Ok(text)
+}
+
+fn blocks(text: &str) -> Result<Vec<Block>, Unusable> {
+    let text = with_fences_on_their_own_lines(text);
+    let (mut blocks, mut open) = (Vec::new(), None);
+    for (event, range) in Parser::new(&text).into_offset_iter() {
+        match event {
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(tag))) => {
+                let word = tag.split(|c: char| !c.is_alphanumeric()).find(|it| !it.is_empty());
+                open = Some(Block { language: word.unwrap_or("").to_lowercase(), text: "".into() });
+            }
+            Event::Text(line) if let Some(block) = &mut open => block.text += &line,
+            Event::End(TagEnd::CodeBlock) if let Some(block) = open.take() => {
+                // Markdown closes an open fence at the end of the text.
+                let source = text[range.clone()].trim_end();
+                let closed = source.lines().count() > block.text.trim_end().lines().count() + 1;
+                if !closed && text[range.end..].trim().is_empty() {
+                    return Err(Unusable::Truncated);
+                }
+                blocks.push(block);
+            }
+            _ => {}
+        }
+    }
+    Ok(blocks)
+}
+
+/// Models glue a fence to prose, to code or to a tag such as `<code>`, where Markdown sees none.
+fn with_fences_on_their_own_lines(text: &str) -> String {
+    let (mut spaced, mut inside) = (String::new(), false);
+    for line in text.lines() {
+        match line.split_once("```") {
+            Some((before, _)) if before.trim().is_empty() => {
+                spaced += if inside { "" } else { "\n" };
+                spaced += line;
+                inside = !inside;
+            }
+            Some((before, tag)) if is_bare_fence(tag, inside) && !before.ends_with('`') => {
+                spaced += &format!("{before}\n{}```{tag}", if inside { "" } else { "\n" });
+                inside = !inside;
+            }
+            _ => spaced += line,
+        }
+        spaced.push('\n');
+    }
+    spaced
+}
+
+/// Whether what follows three backticks lets them close a block, or open one.
+fn is_bare_fence(tag: &str, inside: bool) -> bool {
+    let tag = tag.trim_end();
+    if inside { tag.is_empty() } else { !tag.is_empty() && tag.chars().all(char::is_alphanumeric) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn fenced(text: &str) -> Result<Vec<String>, Unusable> {
+        let answer = Reply { text: text.into(), ..Reply::default() }.answer()?;
+        Ok(answer.blocks.iter().map(|it| format!("{}:{}", it.language, it.text)).collect())
+    }
+
+    #[test]
+    fn a_block_is_found_however_it_is_wrapped() {
+        for text in [
+            "```python\nx = 1\n```",
+            "Sure!\r\n\r\n```Python title=\"a.py\"\r\nx = 1\r\n```\r\nDone.",
+            "~~~python\nx = 1\n~~~",
+            "Here it is: ```python\nx = 1\n```",
+            "```python\nx = 1```\nDone.",
+            "<code>\n```python\nx = 1\n```\n</code>",
+            "1. The fix:\n   ```python\n   x = 1\n   ```\n2. Done.",
+            "<think>\n```python\nx = 0\n```\n</think>\n```python\nx = 1\n```",
+            "<think>Try ```x = 0```.</think>```python\nx = 1\n```",
+            "```python\nx = 0\n```\nNo.\n</think>\n\n```python\nx = 1\n```",
+        ] {
+            assert_eq!(fenced(text), Ok(vec!["python:x = 1\n".into()]), "{text}");
+        }
+    }
+
+    #[test]
+    fn tags_and_fences_in_strings_are_code() {
+        let code = "a = b.split('</think>')[1]\nc = '<think>' + \"```\"\n";
+        assert_eq!(fenced(&format!("```py\n{code}```")), Ok(vec![format!("py:{code}")]));
+    }
+
+    #[test]
+    fn nothing_is_taken_from_a_reply_that_ends_early() {
+        for text in [
+            "```python\nx = 1",
+            "```python\nx = 1\n```\nBetter:\n```python\nx =",
+            "```python",
+            "<think>\n```python\nx = 1\n```\nBut",
+        ] {
+            assert_eq!(fenced(text), Err(Unusable::Truncated), "{text}");
+        }
+        let cut = Reply { text: "```\nx = 1\n```".into(), truncated: true, ..Reply::default() };
+        assert_eq!(cut.answer(), Err(Unusable::Truncated));
+        for text in ["", " \n", "<think>x = 1</think>\n"] {
+            assert_eq!(fenced(text), Err(Unusable::Empty), "{text}");
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! What calls cost, and when to make no more.
+
+use std::ops::AddAssign;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use crate::ModelError;
+
+/// What one call or many took.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Usage {
+    /// Calls that were answered.
+    pub calls: u64,
+    /// Tokens sent.
+    pub input_tokens: u64,
+    /// Tokens received, reasoning included.
+    pub output_tokens: u64,
+    /// Whether any of the tokens were guessed from the text's length, for want of a count.
+    pub estimated: bool,
+    /// In the currency of the [`Prices`], and 0 without them.
+    pub cost: f64,
+}
+
+impl Usage {
+    /// Tokens sent and received.
+    pub fn tokens(&self) -> u64 {
+        self.input_tokens.saturating_add(self.output_tokens)
+    }
+}
+
+impl AddAssign for Usage {
+    fn add_assign(&mut self, other: Self) {
+        self.calls += other.calls;
+        self.input_tokens = self.input_tokens.saturating_add(other.input_tokens);
+        self.output_tokens = self.output_tokens.saturating_add(other.output_tokens);
+        self.estimated |= other.estimated;
+        self.cost += other.cost;
+    }
+}
+
+/// What a million tokens cost.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Prices {
+    /// Sent.
+    pub input: f64,
+    /// Received.
+    pub output: f64,
+}
+
+impl Prices {
+    /// The cost of these tokens.
+    pub fn of(&self, usage: &Usage) -> f64 {
+        (usage.input_tokens as f64 * self.input + usage.output_tokens as f64 * self.output) / 1e6
+    }
+}
+
+/// No call starts once one of these is reached. By default there are none.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Budget {
+    /// Calls.
+    pub calls: Option<u64>,
+    /// Tokens, sent and received.
+    pub tokens: Option<u64>,
+    /// Cost, which needs [`Prices`].
+    pub cost: Option<f64>,
+    /// Real time since the [`Ledger`] was made.
+    pub time: Option<Duration>,
+}
+
+/// A budget and what has been spent of it. Clones share both, so one can serve several models.
+#[derive(Clone, Debug)]
+pub struct Ledger {
+    budget: Budget,
+    opened: Instant,
+    account: Arc<Mutex<Account>>,
+}
+
+#[derive(Debug, Default)]
+struct Account {
+    spent: Usage,
+    in_flight: u64,
+}
+
+impl Ledger {
+    /// A ledger with nothing spent.
+    pub fn new(budget: Budget) -> Self {
+        Self { budget, opened: Instant::now(), account: Arc::default() }
+    }
+
+    /// Counts what was spent elsewhere, as before a run was resumed.
+    pub fn add(&self, usage: Usage) {
+        self.account().spent += usage;
+    }
+
+    /// The total so far.
+    pub fn spent(&self) -> Usage {
+        self.account().spent
+    }
+
+    /// The limits.
+    pub fn budget(&self) -> Budget {
+        self.budget
+    }
+
+    /// Lets a call start, unless a budget is spent. [`Self::settle`] must follow.
+    pub(crate) fn admit(&self) -> Result<(), ModelError> {
+        let mut account = self.account();
+        let (Budget { calls, tokens, cost, time }, spent) = (self.budget, account.spent);
+        let reached = [
+            ("calls", calls.is_some_and(|most| spent.calls + account.in_flight >= most)),
+            ("tokens", tokens.is_some_and(|most| spent.tokens() >= most)),
+            ("cost", cost.is_some_and(|most| spent.cost >= most)),
+            ("time", time.is_some_and(|most| self.opened.elapsed() >= most)),
+        ];
+        if let Some((what, _)) = reached.into_iter().find(|(_, reached)| *reached) {
+            return Err(ModelError::Spent(format!("the budget for {what} is spent")));
+        }
+        account.in_flight += 1;
+        Ok(())
+    }
+
+    pub(crate) fn settle(&self, usage: Usage) {
+        let mut account = self.account();
+        account.in_flight -= 1;
+        account.spent += usage;
+    }
+
+    fn account(&self) -> MutexGuard<'_, Account> {
+        self.account.lock().expect("no holder panics")
+    }
+}

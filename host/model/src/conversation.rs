@@ -1,0 +1,89 @@
+//! What is sent and what comes back. Runs store these types as JSON.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::Usage;
+
+/// One call.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Request {
+    /// Names the call within its run, alike each time the run gets there. Never sent.
+    pub key: String,
+    /// The kind of call, such as `critic`. Never sent.
+    pub purpose: String,
+    /// The system prompt.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub system: Option<String>,
+    /// Oldest first.
+    pub messages: Vec<Message>,
+    /// What the model may call.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tools: Vec<Tool>,
+}
+
+impl Request {
+    /// A call with one prompt and no tools.
+    pub fn new(key: impl Into<String>, purpose: &str, prompt: impl Into<String>) -> Self {
+        let messages = vec![Message::User { text: prompt.into() }];
+        Self { key: key.into(), purpose: purpose.into(), system: None, messages, tools: vec![] }
+    }
+}
+
+/// One turn of a conversation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "role", rename_all = "kebab-case")]
+pub enum Message {
+    /// Our side's words.
+    User {
+        /// The words.
+        text: String,
+    },
+    /// An earlier reply, as it came.
+    Assistant(Reply),
+    /// What a tool call gave.
+    Tool {
+        /// The [`ToolCall::id`] that this answers.
+        call: String,
+        /// The output, or the error.
+        text: String,
+    },
+}
+
+/// A function that the model may call.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tool {
+    /// Its name.
+    pub name: String,
+    /// When and how to use it.
+    pub description: String,
+    /// The JSON Schema of its arguments.
+    pub parameters: Value,
+}
+
+/// The model's wish to call a [`Tool`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    /// Unique within the reply.
+    pub id: String,
+    /// Not always the name of a tool that was offered.
+    pub name: String,
+    /// An object, unless the model wrote something else: then that text, as a string.
+    pub arguments: Value,
+}
+
+/// What the model said.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reply {
+    /// Unedited, and empty if there was none. See [`Reply::answer`].
+    pub text: String,
+    /// In the model's order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tool_calls: Vec<ToolCall>,
+    /// Whether the provider ended the reply before the model did.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub truncated: bool,
+    /// What this call took.
+    #[serde(default)]
+    pub usage: Usage,
+}

@@ -1,0 +1,74 @@
+//! How a user names a model.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+/// A service with an API that we speak.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Provider {
+    /// `gemini:`
+    Gemini,
+    /// `openai:`, and any compatible server.
+    OpenAi,
+    /// `anthropic:`
+    Anthropic,
+    /// `openrouter:`
+    OpenRouter,
+    /// `ollama:`
+    Ollama,
+}
+
+const PREFIXES: [(&str, Provider); 5] = [
+    ("gemini", Provider::Gemini),
+    ("openai", Provider::OpenAi),
+    ("anthropic", Provider::Anthropic),
+    ("openrouter", Provider::OpenRouter),
+    ("ollama", Provider::Ollama),
+];
+
+impl fmt::Display for Provider {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(PREFIXES.iter().find(|(_, it)| it == self).expect("all are listed").0)
+    }
+}
+
+/// A MODEL of the command line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ModelSpec {
+    /// `PROVIDER:NAME`
+    Hosted(Provider, String),
+    /// `cmd:PROGRAM ARGS`, with the words quoted as in a shell.
+    Command(String),
+    /// `replay:RUN`
+    Replay(PathBuf),
+}
+
+impl FromStr for ModelSpec {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let known = |prefix| PREFIXES.iter().find(|(name, _)| *name == prefix).map(|it| it.1);
+        match text.split_once(':').filter(|(_, rest)| !rest.trim().is_empty()) {
+            Some(("cmd", line)) => Ok(Self::Command(line.into())),
+            Some(("replay", run)) => Ok(Self::Replay(run.into())),
+            Some((prefix, name)) if let Some(provider) = known(prefix) => {
+                Ok(Self::Hosted(provider, name.into()))
+            }
+            _ => {
+                let hosted = PREFIXES.map(|(prefix, _)| format!("{prefix}:NAME")).join(", ");
+                Err(format!("a model is {hosted}, cmd:PROGRAM ARGS or replay:RUN"))
+            }
+        }
+    }
+}
+
+impl fmt::Display for ModelSpec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Hosted(provider, name) => write!(f, "{provider}:{name}"),
+            Self::Command(line) => write!(f, "cmd:{line}"),
+            Self::Replay(run) => write!(f, "replay:{}", run.display()),
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! Runs on disk, to resume, audit and replay.
+//!
+//! A run is a folder with one SQLite file. It holds the run's settings, every model call, and
+//! whatever [`Record`]s the optimizer keeps. Each write is committed before it returns.
+
+mod calls;
+mod error;
+mod records;
+mod replay;
+mod run;
+mod settings;
+
+pub use calls::Call;
+pub use error::StoreError;
+pub use records::Record;
+pub use replay::open_model;
+pub use run::Run;

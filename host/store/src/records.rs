@@ -1,0 +1,58 @@
+//! What an optimizer keeps of its own: nodes, evaluations, trials.
+
+use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
+use rusqlite::{OptionalExtension, ToSql};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Run, StoreError};
+
+/// A type that runs keep as JSON, which makes its serialized form part of the run format.
+pub trait Record: Serialize + DeserializeOwned {
+    /// Its name in the `records` table.
+    const KIND: &'static str;
+}
+
+impl Run {
+    /// Keeps a record, in place of any with the same kind, scope and number.
+    pub fn put<R: Record>(&self, scope: &str, number: u32, record: &R) -> Result<(), StoreError> {
+        self.with(|database| {
+            let sql = "INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)";
+            database.prepare_cached(sql)?.execute((R::KIND, scope, number, Json(record))).map(drop)
+        })
+    }
+
+    /// The record with this scope and number.
+    pub fn get<R: Record>(&self, scope: &str, number: u32) -> Result<Option<R>, StoreError> {
+        self.with(|database| {
+            let sql = "SELECT body FROM records WHERE kind = ? AND scope = ? AND number = ?";
+            let body = |row: &rusqlite::Row<'_>| row.get(0).map(|Json(record)| record);
+            database.prepare_cached(sql)?.query_row((R::KIND, scope, number), body).optional()
+        })
+    }
+
+    /// A scope's records with their numbers, in that order.
+    pub fn all<R: Record>(&self, scope: &str) -> Result<Vec<(u32, R)>, StoreError> {
+        self.with(|database| {
+            let sql = "SELECT number, body FROM records WHERE kind = ? AND scope = ? ORDER BY 1";
+            let read = |row: &rusqlite::Row<'_>| Ok((row.get(0)?, row.get::<_, Json<R>>(1)?.0));
+            database.prepare_cached(sql)?.query_map((R::KIND, scope), read)?.collect()
+        })
+    }
+}
+
+/// A value that stands in a column as JSON.
+pub(crate) struct Json<T>(pub T);
+
+impl<T: Serialize> ToSql for Json<T> {
+    fn to_sql(&self, column: Assign<'_>) -> rusqlite::Result<()> {
+        let failed = |error| rusqlite::Error::ToSqlConversionFailure(Box::new(error));
+        serde_json::to_string(&self.0).map_err(failed)?.to_sql(column)
+    }
+}
+
+impl<T: DeserializeOwned> FromSql for Json<T> {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        serde_json::from_str(value.as_str()?).map(Self).map_err(FromSqlError::other)
+    }
+}

@@ -1,0 +1,1 @@
+//! AutoHarness: a model writes a game harness, then plays with it.
