@@ -124,7 +124,7 @@ fn shifted_letter(letter: u8, distance: i64) -> char {
 }
 
 /// Whether two spellings differ only in case, spacing and punctuation.
-pub(crate) fn same_action(one: &str, other: &str) -> bool {
+pub fn same_action(one: &str, other: &str) -> bool {
     fn words(action: &str) -> impl Iterator<Item = &str> {
         let separates = |c: char| c.is_ascii() && !c.is_ascii_alphanumeric();
         action.split(separates).filter(|word| !word.is_empty())

@@ -8,9 +8,6 @@ use crate::bindings::catalog;
 use crate::game_spec::TEXTARENA;
 use crate::{Game, GameSpec};
 
-/// The games of AutoHarness (Lou et al. 2026): a header, then an id and its players in each row.
-const PAPER: &str = include_str!("paper-games.tsv");
-
 /// One name for [`GameSpec::new`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Listing {
@@ -22,22 +19,6 @@ pub struct Listing {
     pub max_players: u32,
     /// Why it cannot be played, if it cannot.
     pub refusal: Option<String>,
-}
-
-/// The names in the set `paper-145`, `paper-1p` or `paper-2p`.
-pub fn named_set(name: &str) -> Option<Vec<String>> {
-    let players: &[&str] = match name {
-        "paper-145" => &["1", "2"],
-        "paper-1p" => &["1"],
-        "paper-2p" => &["2"],
-        _ => return None,
-    };
-    let ids = PAPER.lines().skip(1).filter_map(|row| {
-        let mut columns = row.split('\t');
-        let id = columns.next()?;
-        players.contains(&columns.next()?).then(|| format!("{TEXTARENA}{id}"))
-    });
-    Some(ids.collect())
 }
 
 pub(crate) fn listings(compiler: &Compiler) -> Result<Vec<Listing>, Error> {

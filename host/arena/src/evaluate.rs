@@ -4,12 +4,13 @@ use std::time::Instant;
 
 use roundpen_sandbox::HostError;
 
+use crate::opponents::Opponents;
 use crate::parallel::in_parallel;
 use crate::rollout::Rollout;
 use crate::tally::Tally;
 use crate::{Game, Harness, Interpreters, Plan, Report};
 
-/// Plays a compiled harness in every seat of a game.
+/// Plays a compiled harness in every seat of a game, or against the plan's opponent.
 ///
 /// `progress` is called from several threads with units of work just done, of
 /// [`Plan::work`] in all.
@@ -20,8 +21,9 @@ pub fn evaluate(
     progress: &(dyn Fn(u64) + Sync),
 ) -> Result<Report, HostError> {
     plan.validate()?;
+    let threads = threads(game, plan)?;
     let started = Instant::now();
-    let tallies = in_parallel(game, plan.threads, plan.rollouts(), |index| {
+    let tallies = in_parallel(game, threads, plan.rollouts(), |index| {
         Rollout::new(harness, game, plan, progress).run(index)
     })?;
     let seconds = started.elapsed().as_secs_f64();
@@ -29,9 +31,18 @@ pub fn evaluate(
     // In the rollouts' order, because sums of floats depend on it.
     let mut total = Tally::default();
     tallies.into_iter().for_each(|tally| total.add(tally));
+    total.check_opponent(plan)?;
     let interpreters = Interpreters {
         harness: harness.0.program.interpreter.clone(),
         game: game.compiled().program.interpreter.clone(),
     };
     Ok(total.into_report(plan, interpreters, seconds))
+}
+
+fn threads(game: &Game, plan: &Plan) -> Result<Option<usize>, HostError> {
+    let Some(opponent) = &plan.opponent else { return Ok(plan.threads) };
+    game.require_opponents()?;
+    let sandbox = &game.compiled().sandbox;
+    let room = sandbox.capacity() / Opponents::instances(game.description().players);
+    Ok(Some(opponent.pace().threads(plan.threads).unwrap_or(sandbox.cores()).min(room)))
 }

@@ -44,6 +44,20 @@ impl Game {
         &self.0.1
     }
 
+    /// The name that it was opened by.
+    pub fn name(&self) -> &str {
+        &self.compiled().spec.name
+    }
+
+    /// Refuses a game that has no seat for an opponent.
+    pub fn require_opponents(&self) -> Result<(), HostError> {
+        if self.description().players > 1 {
+            return Ok(());
+        }
+        let name = self.name();
+        Err(HostError::new(format!("{name} has one player, so it has no seat for an opponent")))
+    }
+
     pub(crate) fn compiled(&self) -> &CompiledGame {
         &self.0.0
     }

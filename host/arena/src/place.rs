@@ -2,7 +2,7 @@
 
 use roundpen_sandbox::{Error, HostError, clip};
 
-use crate::{Blame, Failure, FailureKind, Move, Turn};
+use crate::{Blame, Failure, FailureKind, Move, Rejection, Turn};
 
 const MAX_OBSERVATION_BYTES: usize = 256 << 10;
 const MAX_ACTION_BYTES: usize = 4 << 10;
@@ -90,4 +90,9 @@ impl Trail {
 /// A game's reason for an ending or a rejection, cut to a size that can be kept.
 pub(crate) fn recorded_reason(reason: &str) -> String {
     clip(reason, MAX_REASON_BYTES).into()
+}
+
+/// Says which action was rejected, and why.
+pub(crate) fn illegal(action: &str, rejection: &Rejection) -> String {
+    format!("{:?} is illegal: {}", clip(action, 200), recorded_reason(&rejection.reason))
 }

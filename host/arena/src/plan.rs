@@ -1,8 +1,11 @@
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use roundpen_sandbox::{HostError, Limits};
 use serde::{Deserialize, Serialize};
+
+use crate::Contestant;
 
 /// What a harness is for, and so which of its functions are called and how it is scored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,6 +43,9 @@ impl FromStr for Mode {
 pub struct Plan {
     /// Default: verifier.
     pub mode: Mode,
+    /// Who takes the other seats, while the harness sits in seat `seed % players`. The step
+    /// limit counts their moves too. By default the harness plays every seat.
+    pub opponent: Option<Arc<dyn Contestant>>,
     /// The number of rollouts. Default 10.
     pub envs: u32,
     /// Steps in each rollout, which ends at its first failure. With `episodes`,
@@ -69,6 +75,7 @@ impl Default for Plan {
     fn default() -> Self {
         Self {
             mode: Mode::default(),
+            opponent: None,
             envs: 10,
             steps: 1000,
             episodes: None,

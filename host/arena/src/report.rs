@@ -12,7 +12,7 @@ use crate::{FuelUse, Mode};
 pub struct Report {
     /// The mode that `score` belongs to.
     pub mode: Mode,
-    /// Every action asked for, whether or not one came.
+    /// Every action asked of the harness, whether or not one came.
     pub steps: u64,
     /// Actions that the game accepted.
     pub legal_steps: u64,
@@ -24,7 +24,13 @@ pub struct Report {
     pub finished_episodes: u64,
     /// Episodes cut short by the step limit.
     pub capped_episodes: u64,
-    /// The game's own reward for seat 0, over finished episodes.
+    /// Episodes that the opponent ended by an illegal action or a fault. No score counts them.
+    #[serde(default)]
+    pub forfeited_episodes: u64,
+    /// Why the opponent forfeited the first of them. It quotes guests, as a [`Failure`] does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_forfeit: Option<String>,
+    /// The game's own reward for the harness (seat 0 in self-play), over finished episodes.
     pub mean_reward: Option<f64>,
     /// The mode's heuristic, from 0 to 1.
     pub score: f64,
@@ -182,13 +188,16 @@ impl fmt::Display for Blame {
 pub struct Episode {
     /// The seed that the game was given.
     pub seed: u64,
-    /// Actions asked for.
+    /// The harness's seat, if it had an opponent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seat: Option<u32>,
+    /// Actions asked for, an opponent's included.
     pub steps: u64,
     /// How it ended.
     pub ending: End,
     /// One for each player, if it finished.
     pub rewards: Option<Vec<f64>>,
-    /// The game's words on the ending, if it finished.
+    /// The game's words on the ending if it finished, or why it was forfeited.
     pub reason: Option<String>,
     /// What was played, in a replay.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -208,6 +217,8 @@ pub enum End {
     Capped,
     /// The harness or the game failed.
     Failed,
+    /// The opponent played an illegal action, or failed to play one.
+    Forfeited,
 }
 
 impl fmt::Display for End {

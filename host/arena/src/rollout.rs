@@ -2,10 +2,11 @@
 
 use std::ops::ControlFlow;
 
-use roundpen_sandbox::{FaultKind, HostError};
+use roundpen_sandbox::{Error, FaultKind, HostError};
 
 use crate::candidates::Candidates;
-use crate::place::{Place, Stop, Trail, recorded_move, recorded_reason};
+use crate::opponents::Opponents;
+use crate::place::{Place, Stop, Trail, illegal, recorded_move, recorded_reason};
 use crate::probe_budget::{Budget, Scored};
 use crate::probes::Prober;
 use crate::seats::Seats;
@@ -17,12 +18,19 @@ use crate::{
 /// Threads that report every step would fight over the counter.
 const STEPS_PER_PROGRESS: u64 = 20;
 
+/// The end of an episode in which neither the harness nor the game failed.
+enum Close {
+    Finished(Ending),
+    Forfeited(String),
+}
+
 pub(crate) struct Rollout<'a> {
     game: &'a Game,
     plan: &'a Plan,
     progress: &'a (dyn Fn(u64) + Sync),
     table: Table,
     seats: Seats,
+    opponents: Option<Opponents<'a>>,
     /// What has been played, for the probes to start from. None with probes off.
     candidates: Option<Candidates>,
     steps: u64,
@@ -38,14 +46,15 @@ impl<'a> Rollout<'a> {
         plan: &'a Plan,
         progress: &'a (dyn Fn(u64) + Sync),
     ) -> Self {
-        let (table, seats) =
-            (Table::new(game), Seats::new(harness, game.description().players, plan));
+        let players = game.description().players;
+        let (table, seats) = (Table::new(game), Seats::new(harness, players, plan));
         Self {
             game,
             plan,
             progress,
             table,
             seats,
+            opponents: plan.opponent.as_deref().map(|it| Opponents::new(it, players)),
             candidates: None,
             steps: 0,
             steps_of_first_episode: None,
@@ -111,6 +120,7 @@ impl<'a> Rollout<'a> {
     fn episode(&mut self, seed: u64, max_steps: u64) -> Result<Option<FailureKind>, HostError> {
         let mut episode = Episode {
             seed,
+            seat: self.opponents.as_mut().map(|opponents| opponents.begin_episode(seed)),
             steps: 0,
             ending: End::Capped,
             rewards: None,
@@ -122,7 +132,10 @@ impl<'a> Rollout<'a> {
         let mut failure_kind = None;
         match self.play(&mut episode, max_steps) {
             Ok(None) => {}
-            Ok(Some(Ending { rewards, reason })) => {
+            Ok(Some(Close::Forfeited(why))) => {
+                (episode.ending, episode.reason) = (End::Forfeited, Some(why));
+            }
+            Ok(Some(Close::Finished(Ending { rewards, reason }))) => {
                 (episode.ending, episode.rewards) = (End::Finished, Some(rewards));
                 episode.reason = Some(recorded_reason(&reason));
             }
@@ -141,30 +154,65 @@ impl<'a> Rollout<'a> {
         Ok(failure_kind)
     }
 
-    fn play(&mut self, episode: &mut Episode, max_steps: u64) -> Result<Option<Ending>, Stop> {
+    fn play(&mut self, episode: &mut Episode, max_steps: u64) -> Result<Option<Close>, Stop> {
         let seed = episode.seed;
         let start = Place { seed, ..Place::default() };
         self.seats.begin_episode(seed);
         let mut turn = self.table.reset(seed).map_err(start.blame(Blame::Game))?;
         for step in 0..max_steps {
             let place = Place { step, turn: Some(&turn), ..start };
-            self.seats.take(&turn).map_err(place.blame(Blame::Harness))?;
-            self.count_step(episode);
-            let action = self.seats.choose(&turn).map_err(place.blame(Blame::Harness))?;
-            if self.plan.replay == Some(seed) {
-                episode.moves.push(recorded_move(&turn, &action));
-            }
-            match self.check_and_play(place, &turn, &action)? {
+            let next = if episode.seat.is_none_or(|seat| seat == turn.player) {
+                self.seats.take(&turn).map_err(place.blame(Blame::Harness))?;
+                self.count_step(episode);
+                self.tally.steps += 1;
+                let action = self.seats.choose(&turn).map_err(place.blame(Blame::Harness))?;
+                self.record(episode, &turn, &action);
+                self.check_and_play(place, &turn, &action)?.map_break(Close::Finished)
+            } else {
+                self.opponents_move(episode, place, &turn)?
+            };
+            match next {
                 ControlFlow::Continue(next) => turn = next,
-                ControlFlow::Break(ending) => return Ok(Some(ending)),
+                ControlFlow::Break(close) => return Ok(Some(close)),
             }
         }
         Ok(None)
     }
 
+    // Out of line, to keep the loop of self-play small.
+    #[inline(never)]
+    fn opponents_move(
+        &mut self,
+        episode: &mut Episode,
+        place: Place<'_>,
+        turn: &Turn,
+    ) -> Result<ControlFlow<Close, Turn>, Stop> {
+        self.count_step(episode);
+        let forfeit = |why| Ok(ControlFlow::Break(Close::Forfeited(why)));
+        let action = match self.opponents.as_mut().expect("it has a seat").act(turn) {
+            Ok(action) => action,
+            Err(Error::Guest(fault)) => return forfeit(fault.to_string()),
+            Err(Error::Host(error)) => return Err(Stop::Host(error)),
+        };
+        self.record(episode, turn, &action);
+        let place = Place { action: Some(&action), ..place };
+        let next = match self.table.step(&action).map_err(place.blame(Blame::Game))? {
+            Outcome::Next(turn) => ControlFlow::Continue(turn),
+            Outcome::Over(ending) => ControlFlow::Break(Close::Finished(ending)),
+            Outcome::Illegal(rejection) => return forfeit(illegal(&action, &rejection)),
+        };
+        self.trail.push(&action);
+        Ok(next)
+    }
+
+    fn record(&self, episode: &mut Episode, turn: &Turn, action: &str) {
+        if self.plan.replay == Some(episode.seed) {
+            episode.moves.push(recorded_move(turn, action));
+        }
+    }
+
     fn count_step(&mut self, episode: &mut Episode) {
         episode.steps += 1;
-        self.tally.steps += 1;
         self.steps += 1;
         if self.plan.episodes.is_none() && self.steps.is_multiple_of(STEPS_PER_PROGRESS) {
             (self.progress)(STEPS_PER_PROGRESS);

@@ -1,6 +1,6 @@
 //! The running counts of a rollout, and the score that they come to.
 
-use roundpen_sandbox::{Fault, FaultKind};
+use roundpen_sandbox::{Fault, FaultKind, HostError};
 
 use crate::place::Place;
 use crate::{
@@ -23,6 +23,9 @@ pub(crate) struct Tally {
     episodes: u64,
     finished: u64,
     capped: u64,
+    forfeited: u64,
+    /// With its seed.
+    first_forfeit: Option<(u64, String)>,
     /// Failures that cost no step, such as a crash while loading.
     failures_between_steps: u64,
     reward_sum: f64,
@@ -55,13 +58,18 @@ impl Tally {
 
     pub fn episode(&mut self, episode: Episode, game: &Description, plan: &Plan) {
         self.episodes += 1;
-        let reward = episode.rewards.as_ref().map(|rewards| rewards[0]);
+        let seat = episode.seat.unwrap_or(0) as usize;
+        let reward = episode.rewards.as_ref().map(|rewards| rewards[seat]);
         if let Some(reward) = reward {
             self.finished += 1;
             self.reward_sum += reward;
         }
         self.capped += u64::from(episode.ending == End::Capped);
-        if episode.ending != End::Failed {
+        if episode.ending == End::Forfeited {
+            self.forfeited += 1;
+            let why = || (episode.seed, episode.reason.clone().unwrap_or_default());
+            self.first_forfeit.get_or_insert_with(why);
+        } else if episode.ending != End::Failed {
             let above_lowest = reward.map_or(0.0, |reward| reward - game.min_reward);
             self.policy_score_sum += 0.5 + 0.5 * above_lowest / (game.max_reward - game.min_reward);
         }
@@ -81,11 +89,28 @@ impl Tally {
         self.episodes += other.episodes;
         self.finished += other.finished;
         self.capped += other.capped;
+        self.forfeited += other.forfeited;
+        self.first_forfeit = self.first_forfeit.take().into_iter().chain(other.first_forfeit).min();
         self.failures_between_steps += other.failures_between_steps;
         self.reward_sum += other.reward_sum;
         self.policy_score_sum += other.policy_score_sum;
         self.failures.extend(other.failures);
         self.details.extend(other.details);
+    }
+
+    /// Refuses a run that says nothing about the harness, because the opponent never played on.
+    pub fn check_opponent(&self, plan: &Plan) -> Result<(), HostError> {
+        // Unless episodes are fixed, each rollout's last one is cut off wherever it stands.
+        let cut_off = if plan.episodes.is_none() { self.capped.min(self.forfeited) } else { 0 };
+        match &self.first_forfeit {
+            Some((seed, why))
+                if self.forfeited + cut_off == self.episodes && plan.replay.is_none() =>
+            {
+                let what = format!("the opponent forfeited every episode, first with seed {seed}");
+                Err(HostError::because(what, why))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub fn into_report(mut self, plan: &Plan, interpreters: Interpreters, seconds: f64) -> Report {
@@ -102,6 +127,8 @@ impl Tally {
             episodes: self.episodes,
             finished_episodes: self.finished,
             capped_episodes: self.capped,
+            forfeited_episodes: self.forfeited,
+            first_forfeit: self.first_forfeit.take().map(|(_, why)| why),
             mean_reward: mean(self.reward_sum, self.finished),
             score: self.score(plan.mode),
             seconds,
@@ -119,7 +146,7 @@ impl Tally {
 
     fn score(&self, mode: Mode) -> f64 {
         if mode == Mode::Policy {
-            return mean(self.policy_score_sum, self.episodes).unwrap_or(0.0);
+            return mean(self.policy_score_sum, self.episodes - self.forfeited).unwrap_or(0.0);
         }
         let attempts = self.steps + self.failures_between_steps;
         let legal_rate = mean(self.legal_steps as f64, attempts).unwrap_or(0.0);

@@ -10,7 +10,7 @@ use crate::{Status, terminal};
 #[command(after_help = "Exits with 1 if a game breaks a promise.\n\n\
     Examples:\n  roundpen check my_game.rs\n  roundpen check paper-1p --episodes 2")]
 pub struct Args {
-    /// Games, or the sets paper-145, paper-1p and paper-2p
+    /// Games, or the sets paper-145, paper-1p, paper-2p, paper-32 and paper-policies
     #[arg(required = true, value_name = "GAME")]
     games: Vec<String>,
     /// Episodes to play in each game

@@ -12,7 +12,7 @@ use crate::{Status, terminal};
     roundpen games paper-1p\n  roundpen games textarena:Othello-v0"
 )]
 pub struct Args {
-    /// A game to show, or a set to list: paper-145, paper-1p or paper-2p
+    /// A game to show, or a set to list: paper-145, paper-1p, paper-2p, paper-32 or paper-policies
     game: Option<String>,
     /// List only names that contain this, in any case
     #[arg(long, value_name = "TEXT")]

@@ -7,6 +7,7 @@ mod games;
 mod limit_args;
 mod model_args;
 mod new;
+mod play;
 mod setup;
 mod terminal;
 

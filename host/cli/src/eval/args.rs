@@ -1,9 +1,11 @@
 use std::path::{Path, PathBuf};
 
 use roundpen_arena::{Failure, Mode, Plan};
+use roundpen_synth::PlayerSpec;
 
 use crate::game_args::GameArgs;
 use crate::limit_args::LimitArgs;
+use crate::model_args::ModelArgs;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  \
@@ -19,6 +21,10 @@ pub struct Args {
     /// verifier, filter or policy
     #[arg(long, default_value_t = Plan::default().mode)]
     mode: Mode,
+    /// Who takes the other seats: HARNESS, MODEL, MODEL+verifier=HARNESS, MODEL+filter=HARNESS
+    /// or human [default: the harness itself]
+    #[arg(long, value_name = "PLAYER")]
+    pub opponent: Option<PlayerSpec>,
     /// Rollouts, each of which ends at its first failure
     #[arg(long, value_name = "N", default_value_t = Plan::default().envs)]
     envs: u32,
@@ -51,6 +57,8 @@ pub struct Args {
     pub settings: GameArgs,
     #[command(flatten)]
     pub limits: LimitArgs,
+    #[command(flatten)]
+    pub model: ModelArgs,
 }
 
 impl Args {
@@ -83,6 +91,7 @@ impl Args {
         let mut words = vec![harness, format!("--game={}", self.game)];
         words.extend(self.settings.words());
         words.extend((plan.mode != default.mode).then(|| format!("--mode={}", plan.mode)));
+        words.extend(self.opponent.as_ref().map(|player| format!("--opponent={player}")));
         words.extend((plan.envs != default.envs).then(|| format!("--envs={}", plan.envs)));
         words.extend((plan.steps != default.steps).then(|| format!("--steps={}", plan.steps)));
         words.extend(plan.episodes.map(|episodes| format!("--episodes={episodes}")));

@@ -4,16 +4,20 @@ mod args;
 mod summary;
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::Context;
 pub use args::Args;
 use roundpen_arena::{Blame, Error, Report, Source, Worker};
+use roundpen_synth::{PlayerSpec, Venue};
 use serde_json::json;
 
+use crate::play::Terminal;
 use crate::{Status, terminal};
 
 pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
-    let plan = args.plan();
+    let mut plan = args.plan();
     plan.validate()?;
     // A mistyped path should not wait for set-up, or for the harnesses before it.
     let sources: Vec<Source> = args.harnesses.iter().map(Source::read).collect::<Result<_, _>>()?;
@@ -23,13 +27,22 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
         Err(Error::Guest(fault)) => Err(fault),
         Err(Error::Host(error)) => return Err(error.into()),
     };
+    if let (Some(opponent), Ok(game)) = (&args.opponent, &game) {
+        game.require_opponents()?;
+        let venue = Venue::new(&executor, args.model.settings(), args.model.ledger(), plan.limits);
+        let venue = Venue { console: Some(Arc::new(Terminal)), ..venue };
+        let opponent = opponent.open(&venue, game, "opponent").context("the opponent")?;
+        plan.opponent = Some(Arc::new(opponent));
+    }
 
     let mut status = Status::Held;
     for (path, source) in args.harnesses.iter().zip(sources) {
         let report = match &game {
             Ok(game) => {
                 let bar = terminal::progress_bar(&path.to_string_lossy(), plan.work());
-                if !bar.is_hidden() {
+                if args.opponent == Some(PlayerSpec::Human) {
+                    bar.finish_and_clear();
+                } else if !bar.is_hidden() {
                     bar.enable_steady_tick(Duration::from_millis(200));
                 }
                 let report = executor.evaluate_with_progress(&source, game, &plan, &|n| bar.inc(n));
@@ -53,6 +66,9 @@ fn print(args: &Args, path: &Path, report: &Report) -> anyhow::Result<()> {
         return Ok(terminal::print(&summary::render(args, path, report)?)?);
     }
     let mut line = json!({ "harness": path.to_string_lossy(), "game": args.game });
+    if let Some(opponent) = &args.opponent {
+        line["opponent"] = opponent.to_string().into();
+    }
     if let (Some(line), serde_json::Value::Object(report)) = (line.as_object_mut(), json!(report)) {
         line.extend(report);
     }

@@ -13,9 +13,13 @@ const FAILURES_LISTED: usize = 10;
 const OBSERVATION_LINES: usize = 16;
 
 pub fn render(args: &Args, harness: &Path, report: &Report) -> Result<String, fmt::Error> {
-    let mut text = format!("{} on {}, as a {}\n", harness.display(), args.game, report.mode);
+    let mut text = format!("{} on {}, as a {}", harness.display(), args.game, report.mode);
+    match &args.opponent {
+        Some(opponent) => writeln!(text, ", against {opponent}")?,
+        None => writeln!(text)?,
+    }
     if report.steps > 0 {
-        figures(&mut text, report)?;
+        figures(&mut text, report, if args.opponent.is_some() { "its seat" } else { "seat 0" })?;
     }
     writeln!(text, "  score      {}", rounded_down(report.score, 4))?;
     for episode in report.episode_details.iter().flatten() {
@@ -43,7 +47,7 @@ pub fn render(args: &Args, harness: &Path, report: &Report) -> Result<String, fm
     Ok(text)
 }
 
-fn figures(text: &mut String, report: &Report) -> fmt::Result {
+fn figures(text: &mut String, report: &Report, seat: &str) -> fmt::Result {
     let [steps, legal, episodes, finished, capped] = [
         report.steps,
         report.legal_steps,
@@ -55,8 +59,12 @@ fn figures(text: &mut String, report: &Report) -> fmt::Result {
     let percent = rounded_down(100.0 * report.legal_rate.unwrap_or(0.0), 2);
     writeln!(text, "  legal      {legal} of {steps} actions ({percent}%)")?;
     writeln!(text, "  episodes   {episodes}: {finished} finished, {capped} cut off by --steps")?;
+    if let Some(why) = &report.first_forfeit {
+        let (count, why) = (HumanCount(report.forfeited_episodes), why.replace('\n', "\n    "));
+        writeln!(text, "  forfeits   {count} by the opponent, which no score counts; first {why}")?;
+    }
     if let Some(mean) = report.mean_reward {
-        writeln!(text, "  reward     {mean:.3} on average for seat 0, over {finished} episodes")?;
+        writeln!(text, "  reward     {mean:.3} on average for {seat}, over {finished} episodes")?;
     }
     verdicts(text, "checker", report.checker)?;
     report.list.map_or(Ok(()), |list| verdicts(text, "list", list))?;
@@ -88,9 +96,9 @@ fn rounded_down(value: f64, decimals: i32) -> f64 {
 fn list_episode(text: &mut String, episode: &Episode) -> fmt::Result {
     let Episode { seed, steps, ending, .. } = episode;
     write!(text, "  seed {seed}: {ending} after {steps} steps")?;
-    if let Some((rewards, reason)) = episode.rewards.as_ref().zip(episode.reason.as_ref()) {
-        write!(text, ", rewards {rewards:?}, {reason:?}")?;
-    }
+    episode.seat.iter().try_for_each(|seat| write!(text, ", in seat {seat}"))?;
+    episode.rewards.iter().try_for_each(|rewards| write!(text, ", rewards {rewards:?}"))?;
+    episode.reason.iter().try_for_each(|reason| write!(text, ", {reason:?}"))?;
     writeln!(text)?;
     for (step, played) in episode.moves.iter().enumerate() {
         writeln!(text, "    step {step}: player {} plays {:?}", played.player, played.action)?;

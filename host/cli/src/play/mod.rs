@@ -1,0 +1,5 @@
+//! `roundpen play`
+
+mod console;
+
+pub use console::Terminal;

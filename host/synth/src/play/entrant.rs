@@ -1,0 +1,178 @@
+//! A named player, made ready for one game.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use roundpen_arena::{
+    Contestant, Error, Executor, Game, HostError, Limits, Mode, Mover, Pace, Player, Policy, Source,
+};
+use roundpen_model::{Ledger, Model, Settings};
+use roundpen_store::{Run, open_model};
+
+use super::asker::{Asker, digest};
+use super::folder::harness_in;
+use super::person::Person;
+use super::thinker::Thinker;
+use super::{Console, PlayError, PlayerSpec};
+
+/// What players need in order to play.
+#[derive(Clone)]
+pub struct Venue<'a> {
+    /// Compiles their harnesses.
+    pub executor: &'a Executor,
+    /// How to reach their models.
+    pub settings: Settings,
+    /// Where their calls are counted.
+    pub ledger: Ledger,
+    /// The limits of their harnesses.
+    pub limits: Limits,
+    /// How often a model is asked again for one move. Default 3.
+    pub retries: u32,
+    /// Records the calls, and answers those that it has recorded. Default none.
+    pub run: Option<Arc<Run>>,
+    /// Without one, `human` is refused. Default none.
+    pub console: Option<Arc<dyn Console>>,
+}
+
+impl<'a> Venue<'a> {
+    /// The default of [`Self::retries`].
+    pub const RETRIES: u32 = 3;
+
+    /// A venue with no run and no console.
+    pub fn new(executor: &'a Executor, settings: Settings, ledger: Ledger, limits: Limits) -> Self {
+        Self {
+            executor,
+            settings,
+            ledger,
+            limits,
+            retries: Self::RETRIES,
+            run: None,
+            console: None,
+        }
+    }
+}
+
+impl PlayerSpec {
+    /// Compiles and loads its harness for the game, and opens its model.
+    ///
+    /// `scope` starts the key of each of its calls, so no other player of the run may have it.
+    pub fn open(&self, venue: &Venue<'_>, game: &Game, scope: &str) -> Result<Entrant, PlayError> {
+        self.open_with(self.open_model(venue)?, venue, game, scope)
+    }
+
+    /// The SHA-256 of its harness for the named game, for a run's settings.
+    pub fn harness_digest(&self, game: &str) -> Result<Option<String>, PlayError> {
+        let Some(path) = self.harness() else { return Ok(None) };
+        let path = harness_in(path, game)?;
+        let bytes = Source::read(&path)?.bytes().map(digest);
+        Ok(Some(bytes.map_err(|fault| PlayError::of_harness(&path, fault.into()))?))
+    }
+
+    /// Opens its model, if it has one. Games that share it share its caps on requests.
+    pub fn open_model(&self, venue: &Venue<'_>) -> Result<Option<Model>, PlayError> {
+        let open = |spec| open_model(spec, &venue.settings, &venue.ledger);
+        Ok(self.model().map(open).transpose()?)
+    }
+
+    /// As [`Self::open`], with what [`Self::open_model`] gave.
+    pub fn open_with(
+        &self,
+        model: Option<Model>,
+        venue: &Venue<'_>,
+        game: &Game,
+        scope: &str,
+    ) -> Result<Entrant, PlayError> {
+        let console = venue.console.clone().filter(|_| *self == Self::Human);
+        if *self == Self::Human && console.is_none() {
+            return Err(HostError::new("a person cannot play here").into());
+        }
+        let path = self.harness().map(|path| harness_in(path, game.name())).transpose()?;
+        let load =
+            |path: &Path| self.load(path, venue).map_err(|it| PlayError::of_harness(path, it));
+        Ok(Entrant {
+            spec: self.clone(),
+            game: game.clone(),
+            code: path.as_deref().map(load).transpose()?,
+            retries: venue.retries,
+            asker: model.map(|model| Asker::new(model, venue.run.clone(), scope)),
+            console,
+            interruption: Mutex::default(),
+        })
+    }
+
+    fn load(&self, path: &Path, venue: &Venue<'_>) -> Result<Policy, Error> {
+        let harness = venue.executor.harness(&Source::read(path)?)?;
+        // Python's syntax errors and missing functions show only now.
+        let mut player = Player::new(&harness, venue.limits);
+        player.start(0, 0)?;
+        player.require(match self {
+            Self::Verifier(..) => Mode::Verifier,
+            Self::Filter(..) => Mode::Filter,
+            _ => Mode::Policy,
+        })?;
+        Ok(Policy { harness, limits: venue.limits })
+    }
+}
+
+/// An opened [`PlayerSpec`]. In an `Arc`, it can be a plan's opponent.
+pub struct Entrant {
+    pub(super) spec: PlayerSpec,
+    pub(super) game: Game,
+    pub(super) code: Option<Policy>,
+    pub(super) retries: u32,
+    asker: Option<Asker>,
+    console: Option<Arc<dyn Console>>,
+    interruption: Mutex<Option<PlayError>>,
+}
+
+impl Entrant {
+    /// Its model, for [`Run::resume`].
+    pub fn model(&self) -> Option<&Model> {
+        self.asker.as_ref().map(|asker| &asker.model)
+    }
+
+    /// Why it could not play on, if it could not. An evaluation fails with only the text of this.
+    pub fn interruption(&self) -> Option<PlayError> {
+        self.interruption.lock().expect("no holder panics").clone()
+    }
+
+    pub(super) fn interrupt(&self, cause: PlayError) -> Error {
+        let error = HostError::new(cause.to_string());
+        *self.interruption.lock().expect("no holder panics") = Some(cause);
+        error.into()
+    }
+
+    pub(super) fn sit(&self) -> Seated<'_> {
+        match (&self.asker, &self.console, &self.code) {
+            (Some(asker), ..) => Seated::Model(Thinker::new(self, asker)),
+            (_, Some(console), _) => Seated::Person(Person::new(self, console.as_ref())),
+            (.., Some(code)) => Seated::Code(Player::new(&code.harness, code.limits)),
+            _ => unreachable!("a player is opened with its model"),
+        }
+    }
+}
+
+/// An entrant in one seat.
+pub(super) enum Seated<'a> {
+    Code(Player),
+    Model(Thinker<'a>),
+    Person(Person<'a>),
+}
+
+impl Contestant for Entrant {
+    fn mover(&self) -> Box<dyn Mover + '_> {
+        match self.sit() {
+            Seated::Code(player) => Box::new(player),
+            Seated::Model(thinker) => Box::new(thinker),
+            Seated::Person(person) => Box::new(person),
+        }
+    }
+
+    fn pace(&self) -> Pace {
+        match self.spec {
+            PlayerSpec::Harness(_) => Pace::Computes,
+            PlayerSpec::Human => Pace::OneAtATime,
+            _ => Pace::Waits,
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! Finds the move in a reply, and spells it as the game does.
+
+use roundpen_arena::same_action;
+use roundpen_model::Answer;
+
+const LABELS: [&str; 5] = ["move", "action", "answer", "choice", "guess"];
+const LONGEST_LABEL: usize = 40;
+
+/// The move that an answer settles on. A later mention wins, as models think aloud first.
+pub(super) fn read_move(answer: &Answer) -> String {
+    let text = answer.text.as_str();
+    let lines = || text.lines().rev().filter(|line| !is_fence_or_blank(line));
+    if let Some(tagged) = last_between(text, "<move>", "</move>") {
+        return undecorated(tagged).into();
+    }
+    let last_block = answer.blocks.last().filter(|_| text.ends_with("```"));
+    let marked = last_between(text, "<action>", "</action>")
+        .or_else(|| last_between(text, "<answer>", "</answer>"))
+        .or_else(|| last_between(text, "\\boxed{", "}").map(|it| it.trim_start_matches("\\text{")))
+        .or(last_block.map(|block| block.text.as_str()))
+        .or_else(|| lines().find_map(|line| labelled(line).or_else(|| last_brackets(line))))
+        .or_else(|| lines().next().map(|line| last_emphasis(line).unwrap_or(line)))
+        .unwrap_or(text);
+    undecorated(last_brackets(marked).unwrap_or(marked)).into()
+}
+
+/// Adds the brackets that the rules ask for, or drops those that the game never shows.
+pub(super) fn spelled_for(action: &str, rules: &str, observation: &str) -> String {
+    const SIGNS: [&str; 8] = ["bracket", "'[", "\"[", "`[", "e.g. [", "e.g., [", " as [", "like ["];
+    let wrong = if action.contains('[') {
+        !rules.contains('[') && !rules.contains("bracket") && !observation.contains('[')
+    } else {
+        SIGNS.iter().any(|sign| rules.contains(sign))
+    };
+    other_spelling(action).filter(|_| wrong).unwrap_or_else(|| action.into())
+}
+
+/// With brackets if it has none, and without if they enclose it.
+pub(super) fn other_spelling(action: &str) -> Option<String> {
+    let inner = action.strip_prefix('[').and_then(|it| it.strip_suffix(']')).unwrap_or(action);
+    match inner.contains(['[', ']']) {
+        true => None,
+        false if inner == action => Some(format!("[{action}]")),
+        false => Some(inner.into()),
+    }
+}
+
+/// The entry that an action stands for. A loose spelling counts only if it fits one entry.
+pub(super) fn find_listed<'a>(list: &'a [String], action: &str) -> Option<&'a String> {
+    let other = other_spelling(action);
+    let exact = |wanted: &str| list.iter().find(|it| *it == wanted);
+    exact(action).or_else(|| exact(other.as_ref()?)).or_else(|| {
+        let mut alike = list.iter().filter(|it| same_action(it, action));
+        alike.next().filter(|first| alike.all(|it| it == *first))
+    })
+}
+
+/// Whether an observation states the rules itself. Its version is then the one for that seat.
+pub(super) fn shows_rules(observation: &str, rules: &str) -> bool {
+    let lines = || rules.lines().map(str::trim).filter(|line| !line.is_empty());
+    let shown: usize = lines().filter(|line| observation.contains(line)).map(str::len).sum();
+    2 * shown >= lines().map(str::len).sum()
+}
+
+fn is_fence_or_blank(line: &str) -> bool {
+    line.trim().is_empty() || line.trim_start().starts_with("```")
+}
+
+fn last_between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
+    let lower = text.to_ascii_lowercase();
+    let mut contents = lower.rmatch_indices(open).filter_map(|(at, _)| {
+        let start = at + open.len();
+        Some(text[start..start + lower[start..].find(close)?].trim())
+    });
+    contents.find(|content| !content.is_empty())
+}
+
+/// What follows a label such as `**Final move:**`.
+fn labelled(line: &str) -> Option<&str> {
+    let (label, rest) = line.split_once(':')?;
+    let names_move = LABELS.iter().any(|it| label.to_ascii_lowercase().contains(it));
+    let is_label = names_move && label.len() <= LONGEST_LABEL && !label.contains('[');
+    Some(undecorated(rest)).filter(|rest| is_label && !rest.is_empty())
+}
+
+/// The last run of bracketed parts. They may nest, and one in capitals may follow: `[Propose] AB`.
+fn last_brackets(text: &str) -> Option<&str> {
+    let (mut run, mut opened, mut depth) = (None, 0, 0_usize);
+    for (at, bracket) in text.match_indices(['[', ']']) {
+        if bracket == "[" {
+            opened = if depth == 0 { at } else { opened };
+            depth += 1;
+        } else if depth > 0 {
+            depth -= 1;
+            run = match run {
+                _ if depth > 0 => run,
+                Some((start, end)) if text[end..opened].trim_matches(' ').is_empty() => {
+                    Some((start, at + 1))
+                }
+                _ => Some((opened, at + 1)),
+            };
+        }
+    }
+    let (start, end) = run?;
+    let is_argument = text[end..].trim().chars().all(|c| c.is_ascii_uppercase());
+    Some(if is_argument { &text[start..] } else { &text[start..end] })
+}
+
+fn last_emphasis(line: &str) -> Option<&str> {
+    ["`", "**", "\""].into_iter().find_map(|mark| {
+        let mut parts = line.rsplit(mark).skip(1);
+        parts.next().filter(|_| parts.next().is_some())
+    })
+}
+
+/// Without the fence, the Markdown and the full stop around it.
+fn undecorated(text: &str) -> &str {
+    let text = text.trim();
+    let fenced = text.strip_prefix("```").and_then(|rest| rest.split_once('\n'));
+    let text = fenced.map_or(text, |(_, body)| body);
+    let is_mark = |c: char| c.is_whitespace() || "`*$\"“”".contains(c);
+    let bare = text.trim_start_matches(is_mark).trim_end_matches(|c| is_mark(c) || c == '.');
+    let bare = bare.strip_prefix('\'').and_then(|it| it.strip_suffix('\'')).unwrap_or(bare);
+    // A move may be nothing but such a sign.
+    if bare.is_empty() && text.len() == 1 { text } else { bare }
+}
+
+#[cfg(test)]
+mod tests {
+    use roundpen_model::Reply;
+
+    use super::*;
+
+    #[test]
+    fn the_move_is_found_however_a_model_puts_it() {
+        for (reply, action) in [
+            ("[4]", "[4]"),
+            ("4", "4"),
+            ("Not [0].\n<move>[4]</move>\nThat blocks [8].", "[4]"),
+            ("I answer in <move></move> tags.\n<MOVE>\n`e2e4`\n</MOVE>", "e2e4"),
+            ("<move>[1]</move> No, wait. <move>[4]</move>", "[4]"),
+            ("<move>A fair deal. [Propose] ABCD</move>", "A fair deal. [Propose] ABCD"),
+            ("<think>[0] or [1]?</think>\nI take the centre, **[4]**.", "[4]"),
+            ("[0] loses, so I play [4].\nGood luck!", "[4]"),
+            ("Cell [0] is taken.\n\n**Final move:** 4", "4"),
+            ("My move: [Bid: 3, 4], as planned", "[Bid: 3, 4]"),
+            ("[Move: a1 b2]", "[Move: a1 b2]"),
+            ("So:\n```text\nup\n```", "up"),
+            ("The answer is $\\boxed{\\text{up}}$.", "up"),
+            ("I will go with `left`.", "left"),
+            ("I play [place () {(0, 1): [F0]}] now", "[place () {(0, 1): [F0]}]"),
+            ("Then [play K♠ 0] [discard 2♥ 1].", "[play K♠ 0] [discard 2♥ 1]"),
+            ("[Propose] ABCDEABC", "[Propose] ABCDEABC"),
+            ("<move>[4]", "[4]"),
+        ] {
+            let answer = Reply { text: reply.into(), ..Reply::default() }.answer().unwrap();
+            assert_eq!(read_move(&answer), action, "{reply}");
+        }
+    }
+
+    #[test]
+    fn brackets_follow_the_rules() {
+        assert_eq!(spelled_for("4", "For example, '[4]' takes the centre.", ""), "[4]");
+        assert_eq!(spelled_for("4", "Say a number in [1, 9].", ""), "4");
+        assert_eq!(spelled_for("[4]", "Say a number.", "Too low."), "4");
+        assert_eq!(spelled_for("[4]", "Say a number.", "You said [3]."), "[4]");
+    }
+
+    #[test]
+    fn a_loose_spelling_must_fit_one_entry() {
+        let list = ["[-1]", "[1]", "[A 2]"].map(String::from);
+        let found = ["1", "-1", "a, 2", "(1)", "[2]"].map(|it| find_listed(&list, it));
+        assert_eq!(found, [Some(&list[1]), Some(&list[0]), Some(&list[2]), None, None]);
+    }
+}
