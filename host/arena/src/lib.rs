@@ -33,13 +33,16 @@ mod plan;
 mod player;
 mod probe_budget;
 mod probes;
+mod referee;
 mod report;
 mod retry;
 mod rollout;
 mod running;
+mod schedule;
 mod seats;
 mod table;
 mod tally;
+mod transcript;
 mod trial;
 mod verdict;
 
@@ -56,6 +59,7 @@ pub use harness::Harness;
 pub use paper::{PaperFigures, corrections, expand_sets, named_set, paper_figures};
 pub use plan::{Mode, Plan};
 pub use player::Player;
+pub use referee::{Match, MatchEnd, Referee};
 pub use report::{Blame, End, Episode, Failure, FailureKind, Interpreters, Move, Report, Verdicts};
 pub use retry::retry;
 pub use roundpen_compile::{Cache, Compiler, Item, Language, Outline, Role, Source, Worker};
@@ -63,4 +67,6 @@ pub use roundpen_sandbox::{
     Error, FUEL_PER_SECOND, Fault, FaultKind, HostError, Limits, Sandbox, clip,
 };
 pub use running::FuelUse;
+pub use schedule::{Lane, Schedule, Series};
 pub use table::Table;
+pub use transcript::{Frame, Transcript};

@@ -4,8 +4,8 @@ use roundpen_sandbox::{Error, HostError, clip};
 
 use crate::{Blame, Failure, FailureKind, Move, Rejection, Turn};
 
-const MAX_OBSERVATION_BYTES: usize = 256 << 10;
-const MAX_ACTION_BYTES: usize = 4 << 10;
+pub(crate) const MAX_OBSERVATION_BYTES: usize = 256 << 10;
+pub(crate) const MAX_ACTION_BYTES: usize = 4 << 10;
 const MAX_REASON_BYTES: usize = 4 << 10;
 const MAX_TRAIL_BYTES: usize = 64 << 10;
 

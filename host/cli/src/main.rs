@@ -29,6 +29,8 @@ struct Arguments {
 enum Command {
     /// Play harnesses on a game, and report how they fare
     Eval(Box<eval::Args>),
+    /// Play matches between harnesses, models and people
+    Play(Box<play::Args>),
     /// List the games, or show one's rules and first observation
     Games(games::Args),
     /// Check that games keep their side of the contract
@@ -64,6 +66,7 @@ fn run() -> anyhow::Result<Status> {
     let worker = Worker::this_program()?;
     match Arguments::parse().command {
         Command::Eval(args) => eval::run(&args, worker),
+        Command::Play(args) => play::run(&args, worker),
         Command::Games(args) => games::run(&args, worker),
         Command::Check(args) => check::run(&args, worker),
         Command::New(args) => new::run(&args),

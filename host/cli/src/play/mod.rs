@@ -1,5 +1,122 @@
 //! `roundpen play`
 
+mod args;
 mod console;
+mod summary;
+mod tables;
 
+use std::fmt::Write;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use args::Args;
 pub use console::Terminal;
+use indicatif::{ProgressBar, ProgressState};
+use roundpen_arena::Worker;
+use roundpen_model::Ledger;
+use roundpen_synth::{Contest, Overall, PlayError, PlayerSpec, Tournament, Venue, forecast};
+use serde_json::json;
+
+use crate::{Status, terminal};
+
+pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
+    let executor = crate::executor(worker, args.limits.stack())?;
+    let venue = Venue {
+        retries: args.move_retries,
+        console: Some(Arc::new(Terminal)),
+        ..Venue::new(&executor, args.model.settings(), args.model.ledger(), args.limits.limits())
+    };
+    let status = if args.dry_run { dry_run(args, &venue) } else { play(args, &venue) };
+    status.or_else(|error| match error.downcast_ref() {
+        Some(PlayError::Unfit(..)) => {
+            terminal::note(&format!("error: {error}"));
+            Ok(Status::FellShort)
+        }
+        _ => Err(error),
+    })
+}
+
+fn dry_run(args: &Args, venue: &Venue<'_>) -> anyhow::Result<Status> {
+    let forecasts = forecast(venue, &args.games(), &args.player, args.series())?;
+    if args.json {
+        forecasts.iter().try_for_each(terminal::print_json)?;
+    } else {
+        terminal::print(&tables::forecasts(&forecasts))?;
+    }
+    Ok(Status::Held)
+}
+
+fn play(args: &Args, venue: &Venue<'_>) -> anyhow::Result<Status> {
+    let mut tournament = Tournament::open(venue, &args.games(), &args.player, args.series())?;
+    if let Some(folder) = &args.out {
+        let settings = [
+            ("game settings", json!(args.settings.words())),
+            ("stack", json!(args.limits.stack())),
+        ];
+        tournament.record_in(folder, settings)?;
+    }
+    let (mut results, mut stop, mut fell_short) = (Vec::new(), None, false);
+    for contest in &tournament.contests {
+        let bar = progress_bar(args, contest, &venue.ledger);
+        let played = contest.play(args.details, &|| bar.inc(1));
+        bar.finish_and_clear();
+        let result;
+        (result, stop) = played?;
+        if args.json {
+            terminal::print_json(&result)?;
+        } else {
+            terminal::print(&summary::render(&result)?)?;
+        }
+        fell_short |= contest.harness_fell_short(&result);
+        results.push(result);
+        if stop.is_some() {
+            break;
+        }
+    }
+    if tournament.contests.len() > 1 {
+        let overall = Overall::of(&results);
+        if args.json {
+            terminal::print_json(&json!({ "overall": overall }))?;
+        } else {
+            terminal::print(&tables::games(&results, &overall))?;
+        }
+    }
+    match stop {
+        None | Some(PlayError::PersonLeft) if fell_short => Ok(Status::FellShort),
+        None | Some(PlayError::PersonLeft) if results.iter().all(|it| it.void == 0) => {
+            Ok(Status::Held)
+        }
+        None | Some(PlayError::PersonLeft) => Ok(Status::NotDone),
+        Some(cause) => {
+            let advice = match args.out {
+                Some(_) => "The run keeps its matches and calls, and resumes with the same --out.",
+                None => "With --out, matches and calls are kept, and can be resumed.",
+            };
+            anyhow::bail!(
+                "{cause}\nStopped after {}. {advice}",
+                summary::spent(venue.ledger.spent())
+            )
+        }
+    }
+}
+
+fn progress_bar(args: &Args, contest: &Contest, ledger: &Ledger) -> ProgressBar {
+    if args.player.contains(&PlayerSpec::Human) {
+        return ProgressBar::hidden();
+    }
+    let bar = terminal::progress_bar(contest.game.name(), contest.schedule.total.into());
+    if args.player.iter().any(|player| player.model().is_some()) {
+        let ledger = ledger.clone();
+        let spent = move |_: &ProgressState, text: &mut dyn Write| {
+            // Writing to a string cannot fail.
+            let _ = text.write_str(&summary::spent(ledger.spent()));
+        };
+        let template = "{msg} {wide_bar} {human_pos}/{human_len} matches, {spent}, {elapsed}";
+        let style = bar.style().with_key("spent", spent).template(template);
+        bar.set_style(style.expect("the template is valid"));
+    }
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(200));
+    }
+    bar
+}

@@ -11,7 +11,7 @@ use super::PlayError;
 
 pub(super) struct Asker {
     pub model: Model,
-    run: Option<Arc<Run>>,
+    pub run: Option<Arc<Run>>,
     scope: String,
     /// Evaluations side by side can reach the same position, and a run takes each key once.
     in_flight: Mutex<HashSet<String>>,

@@ -13,7 +13,7 @@ use super::asker::{Asker, digest};
 use super::folder::harness_in;
 use super::person::Person;
 use super::thinker::Thinker;
-use super::{Console, PlayError, PlayerSpec};
+use super::{Console, Deliberation, PlayError, PlayerSpec};
 
 /// What players need in order to play.
 #[derive(Clone)]
@@ -62,10 +62,7 @@ impl PlayerSpec {
 
     /// The SHA-256 of its harness for the named game, for a run's settings.
     pub fn harness_digest(&self, game: &str) -> Result<Option<String>, PlayError> {
-        let Some(path) = self.harness() else { return Ok(None) };
-        let path = harness_in(path, game)?;
-        let bytes = Source::read(&path)?.bytes().map(digest);
-        Ok(Some(bytes.map_err(|fault| PlayError::of_harness(&path, fault.into()))?))
+        self.harness().map(|path| digest_of(&harness_in(path, game)?)).transpose()
     }
 
     /// Opens its model, if it has one. Games that share it share its caps on requests.
@@ -142,6 +139,10 @@ impl Entrant {
         error.into()
     }
 
+    pub(super) fn record_in(&mut self, run: &Arc<Run>) {
+        self.asker.iter_mut().for_each(|asker| asker.run = Some(run.clone()));
+    }
+
     pub(super) fn sit(&self) -> Seated<'_> {
         match (&self.asker, &self.console, &self.code) {
             (Some(asker), ..) => Seated::Model(Thinker::new(self, asker)),
@@ -159,6 +160,23 @@ pub(super) enum Seated<'a> {
     Person(Person<'a>),
 }
 
+impl Seated<'_> {
+    pub fn mover(&mut self) -> &mut dyn Mover {
+        match self {
+            Self::Code(player) => player,
+            Self::Model(thinker) => thinker,
+            Self::Person(person) => person,
+        }
+    }
+
+    pub fn take_deliberations(&mut self) -> Vec<Deliberation> {
+        match self {
+            Self::Model(thinker) => std::mem::take(&mut thinker.deliberations),
+            Self::Code(_) | Self::Person(_) => Vec::new(),
+        }
+    }
+}
+
 impl Contestant for Entrant {
     fn mover(&self) -> Box<dyn Mover + '_> {
         match self.sit() {
@@ -169,10 +187,11 @@ impl Contestant for Entrant {
     }
 
     fn pace(&self) -> Pace {
-        match self.spec {
-            PlayerSpec::Harness(_) => Pace::Computes,
-            PlayerSpec::Human => Pace::OneAtATime,
-            _ => Pace::Waits,
-        }
+        self.spec.pace()
     }
+}
+
+pub(super) fn digest_of(file: &Path) -> Result<String, PlayError> {
+    let digest = Source::read(file)?.bytes().map(digest);
+    digest.map_err(|fault| PlayError::of_harness(file, fault.into()))
 }

@@ -1,18 +1,31 @@
-//! The three ways to play with a harness, and the players to compare them with.
+//! The three ways to play with a harness, and matches that compare them with other players.
 
 mod asker;
+mod contest;
 mod entrant;
 mod error;
 mod folder;
+mod forecast;
 mod guard;
+mod interval;
+mod overall;
 mod person;
 mod reading;
+mod results;
+mod scoreboard;
 mod spec;
 mod thinker;
+mod tournament;
 
+pub use contest::Contest;
 pub use entrant::{Entrant, Venue};
 pub use error::PlayError;
 pub use folder::folder_of;
+pub use forecast::{Forecast, forecast};
+pub use interval::Estimate;
+pub use overall::{Average, Overall};
 pub use person::Console;
+pub use results::{Conduct, GameResult, MatchRecord, Outcomes, Standing};
 pub use spec::PlayerSpec;
 pub use thinker::Deliberation;
+pub use tournament::Tournament;

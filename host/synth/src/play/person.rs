@@ -1,6 +1,6 @@
 //! A person as a player.
 
-use roundpen_arena::{Description, Error, Mover, Rejection, Turn};
+use roundpen_arena::{Description, Error, Match, Mover, Rejection, Turn};
 
 use super::reading::{shows_rules, spelled_for};
 use super::{Entrant, PlayError};
@@ -37,7 +37,15 @@ impl<'a> Person<'a> {
         self.seen = Some(observation.into());
     }
 
-    pub fn tell(&self, text: &str) {
+    pub fn hear_ending(&self, played: &Match, seat: usize) {
+        let by = played.offender.map(|seat| format!(" by player {seat}")).unwrap_or_default();
+        self.tell(&format!("The match is over ({}{by}): {}", played.ending, played.reason));
+        if let Some(rewards) = &played.rewards {
+            self.tell(&format!("Your reward as player {seat}: {}", rewards[seat]));
+        }
+    }
+
+    fn tell(&self, text: &str) {
         self.console.show(text);
     }
 }

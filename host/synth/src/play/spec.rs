@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use roundpen_arena::Language;
+use roundpen_arena::{Language, Pace};
 use roundpen_model::ModelSpec;
 
 const VERIFIER: &str = "+verifier=";
@@ -31,6 +31,14 @@ impl PlayerSpec {
         match self {
             Self::Model(model) | Self::Verifier(model, _) | Self::Filter(model, _) => Some(model),
             Self::Harness(_) | Self::Human => None,
+        }
+    }
+
+    pub(super) fn pace(&self) -> Pace {
+        match self {
+            Self::Harness(_) => Pace::Computes,
+            Self::Model(_) | Self::Verifier(..) | Self::Filter(..) => Pace::Waits,
+            Self::Human => Pace::OneAtATime,
         }
     }
 

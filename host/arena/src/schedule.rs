@@ -1,0 +1,114 @@
+//! Which matches are played, by whom, and on which threads.
+
+use std::ops::Range;
+
+use roundpen_sandbox::HostError;
+
+use crate::parallel::in_parallel;
+use crate::{Game, Pace};
+
+const MATCHES_IN_EACH_SEAT: u32 = 20;
+const MAX_MATCHES: u64 = 10_000_000;
+/// A whole game of 2048 takes more than 1,000.
+const STEPS_ALONE: u64 = 10_000;
+/// Some games never end, and a model pays for each move.
+const STEPS_TOGETHER: u64 = 2_000;
+/// A lane is long enough to pay for its instances, and there are lanes enough for many cores.
+const MATCHES_IN_A_LANE: u32 = 128;
+const LANES: (u32, u32) = (10, 256);
+
+/// What a user may choose about a series of matches.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Series {
+    /// Matches for each contestant. Default: 20 for each seat of the game.
+    pub matches: Option<u32>,
+    /// The first seed.
+    pub seed: u64,
+    /// Moves in a match, by all seats. Default 10,000 with one seat, and 2,000 with more.
+    pub steps: Option<u64>,
+    /// Matches at once, which changes no result. The default depends on the [`Pace`].
+    pub parallel: Option<usize>,
+}
+
+/// A series on one game.
+///
+/// Each seed is played once by each lineup. With one seat a lineup is one contestant; with
+/// more it is all of them, moved on by one seat each time.
+#[derive(Clone)]
+pub struct Schedule {
+    /// The number of matches in all.
+    pub total: u32,
+    /// Moves in a match.
+    pub steps: u64,
+    game: Game,
+    series: Series,
+    contestants: u32,
+    pace: Pace,
+}
+
+/// Matches that one set of instances plays in turn, whatever the number of threads.
+pub struct Lane {
+    /// The contestant in each seat.
+    pub lineup: Vec<usize>,
+    numbers: std::iter::StepBy<Range<u32>>,
+    first_seed: u64,
+    lineups: u32,
+}
+
+impl Lane {
+    /// Each match's number in the schedule, and its seed.
+    pub fn matches(&self) -> impl Iterator<Item = (u32, u64)> {
+        let seed = |number| self.first_seed + u64::from(number / self.lineups);
+        self.numbers.clone().map(move |number| (number, seed(number)))
+    }
+}
+
+impl Schedule {
+    /// Refuses contestants that do not fill the seats. `paces` has one entry for each.
+    pub fn new(game: &Game, series: Series, paces: &[Pace]) -> Result<Self, HostError> {
+        let (seats, contestants) = (game.description().players, paces.len() as u32);
+        let matches = series.matches.unwrap_or(MATCHES_IN_EACH_SEAT * seats);
+        let total = u64::from(matches) * u64::from(if seats == 1 { contestants } else { 1 });
+        let steps = series.steps.unwrap_or(if seats == 1 { STEPS_ALONE } else { STEPS_TOGETHER });
+        let problem = if contestants == 0 || seats > 1 && contestants != seats {
+            let (name, given) = (game.name(), if contestants == 1 { "was" } else { "were" });
+            format!("{name} has {seats} players, and {contestants} {given} given")
+        } else if matches == 0 || steps == 0 || series.parallel == Some(0) {
+            "matches, steps and parallel must be at least 1".to_owned()
+        } else if total > MAX_MATCHES {
+            format!("a game can have at most {MAX_MATCHES} matches in all")
+        } else if series.seed.checked_add(total).is_none() {
+            "the seeds of these matches would not fit in 64 bits".to_owned()
+        } else {
+            let (game, pace) = (game.clone(), *paces.iter().max().expect("there are some"));
+            return Ok(Self { total: total as u32, steps, game, series, contestants, pace });
+        };
+        Err(HostError::new(problem))
+    }
+
+    /// The number of matches that each contestant plays.
+    pub fn matches_each(&self) -> u32 {
+        self.total / if self.game.description().players == 1 { self.contestants } else { 1 }
+    }
+
+    /// Has `work` play each lane, and returns its results in the lanes' order.
+    pub fn run<T: Send>(&self, work: impl Fn(Lane) -> T + Sync) -> Result<Vec<T>, HostError> {
+        let (lineups, seats) = (self.contestants, self.game.description().players);
+        let lanes = match self.pace {
+            Pace::Computes => (self.total / MATCHES_IN_A_LANE).clamp(LANES.0, LANES.1),
+            Pace::Waits | Pace::OneAtATime => self.total,
+        };
+        // So that all matches of a lane have the same lineup.
+        let lanes = lanes.next_multiple_of(lineups);
+        let threads = self.pace.threads(self.series.parallel);
+        in_parallel(&self.game, threads, 0..lanes.min(self.total).into(), |lane| {
+            let lane = lane as u32;
+            Ok(work(Lane {
+                lineup: (0..seats).map(|seat| ((lane + seat) % lineups) as usize).collect(),
+                numbers: (lane..self.total).step_by(lanes as usize),
+                first_seed: self.series.seed,
+                lineups,
+            }))
+        })
+    }
+}

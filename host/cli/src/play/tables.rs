@@ -1,0 +1,86 @@
+//! Several games in one table.
+
+use indicatif::HumanCount;
+use roundpen_arena::paper_figures;
+use roundpen_synth::{Average, Forecast, GameResult, Overall, Standing};
+
+use super::summary::{letter, percent, reward, with_interval};
+
+const CORRECTED: &str = "* Roundpen corrects faults of this game, which the paper played as it is.";
+const CAVEAT: &str = "The paper's figures are means over its 16 two-player and 16 one-player games,\n\
+    and its win rates are of its first two players against each other. Your models may differ from its.";
+
+pub fn games(results: &[GameResult], overall: &Overall) -> String {
+    let (alone, opposed): (Vec<_>, Vec<_>) = results.iter().partition(|result| result.seats == 1);
+    let wins = |it: &Standing| with_interval(it.outcomes.and_then(|it| it.win_rate), percent);
+    let rewards = |it: &Standing| with_interval(it.mean_reward, reward);
+    let mut parts = vec![by_game("Wins", &opposed, wins), by_game("Reward", &alone, rewards)];
+
+    let row = |name: String, it: &Average| {
+        let [wins, rewards] = [it.win_rate.map(percent), it.mean_reward.map(reward)];
+        vec![name, wins.unwrap_or("-".into()), rewards.unwrap_or("-".into())]
+    };
+    let mut means = vec![vec![
+        "Means".into(),
+        format!("Wins in {} games", overall.games_with_opponents),
+        format!("Reward in {} games", overall.games_alone),
+    ]];
+    let ours = overall.players.iter().enumerate();
+    means.extend(ours.map(|(index, it)| row(format!("{}: {}", letter(index), it.player), it)));
+    means.extend(overall.paper.iter().map(|it| row(format!("Paper: {}", it.player), it)));
+    parts.push(aligned(&means));
+    parts.extend(results.iter().any(|it| !it.corrections.is_empty()).then(|| CORRECTED.into()));
+    parts.extend((!overall.paper.is_empty()).then(|| CAVEAT.into()));
+    parts.retain(|part| !part.is_empty());
+    parts.join("\n\n")
+}
+
+pub fn forecasts(forecasts: &[Forecast]) -> String {
+    let count = |count: u64| HumanCount(count).to_string();
+    let row = |name: &str, games: &[Forecast]| {
+        let estimate: Option<u64> = games.iter().map(|it| it.estimated_calls).sum();
+        vec![
+            name.to_owned(),
+            count(games.iter().map(|it| u64::from(it.matches)).sum()),
+            estimate.map_or("unknown".into(), count),
+            count(games.iter().map(|it| it.most_calls).fold(0, u64::saturating_add)),
+        ]
+    };
+    let mut rows = vec![["Game", "Matches", "Calls, about", "At most"].map(String::from).to_vec()];
+    rows.extend(forecasts.chunks(1).map(|one| row(&one[0].game, one)));
+    rows.extend((forecasts.len() > 1).then(|| row("In all", forecasts)));
+    format!(
+        "{}\n\nThe estimate comes from trial matches by code, and has no retries.",
+        aligned(&rows)
+    )
+}
+
+fn by_game(title: &str, results: &[&GameResult], figure: impl Fn(&Standing) -> String) -> String {
+    let Some(first) = results.first() else { return String::new() };
+    let policy = |result: &GameResult| paper_figures(&result.game)?.policy_reward;
+    let mut head = vec![title.to_owned()];
+    head.extend((0..first.players.len()).map(letter));
+    head.extend(results.iter().any(|it| policy(it).is_some()).then(|| "Paper's policy".into()));
+    let rows = results.iter().map(|result| {
+        let mark = if result.corrections.is_empty() { "" } else { " *" };
+        let cut_short = if result.stopped.is_some() { " (cut short)" } else { "" };
+        let mut row = vec![format!("{}{mark}{cut_short}", result.game)];
+        row.extend(result.players.iter().map(&figure).chain(policy(result).map(reward)));
+        row
+    });
+    aligned(&[head].into_iter().chain(rows).collect::<Vec<_>>())
+}
+
+/// No row may be longer than the first.
+fn aligned(rows: &[Vec<String>]) -> String {
+    let width = |column| {
+        let cells = rows.iter().filter_map(|row| row.get(column));
+        cells.map(|cell: &String| cell.chars().count()).max().unwrap_or(0)
+    };
+    let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}   "));
+        cells.collect::<String>().trim_end().to_owned()
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}

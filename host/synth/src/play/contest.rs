@@ -1,0 +1,151 @@
+//! The matches of some players on one game.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+
+use roundpen_arena::{Game, Lane, Match, MatchEnd, Referee, Schedule, corrections};
+use roundpen_store::Run;
+
+use super::entrant::Seated;
+use super::scoreboard::Scoreboard;
+use super::{Entrant, GameResult, MatchRecord, PlayError};
+
+/// One game of a [`Tournament`](super::Tournament).
+pub struct Contest {
+    /// What is played.
+    pub game: Game,
+    /// Its matches.
+    pub schedule: Schedule,
+    pub(super) entrants: Vec<Entrant>,
+    pub(super) run: Option<Arc<Run>>,
+}
+
+impl Contest {
+    /// Plays the matches that the run lacks, and calls `progress` from any thread after each.
+    ///
+    /// If it has to stop early, the result covers the matches that came to an end.
+    pub fn play(
+        &self,
+        details: bool,
+        progress: &(dyn Fn() + Sync),
+    ) -> Result<(GameResult, Option<PlayError>), PlayError> {
+        let (started, stop) = (Instant::now(), OnceLock::new());
+        let blank = || Scoreboard::new(self.entrants.len(), details);
+        let boards = self.schedule.run(|lane| {
+            stop.get().is_none().then(|| {
+                let mut board = Box::new(blank());
+                let count = |record| {
+                    board.count(record);
+                    progress();
+                    stop.get().is_none()
+                };
+                if let Err(cause) = self.play_lane(&lane, count) {
+                    stop.get_or_init(|| cause);
+                }
+                board
+            })
+        })?;
+        // In the lanes' order, because sums of floats depend on it.
+        let mut total = blank();
+        boards.into_iter().flatten().for_each(|board| total.add(*board));
+        let stop = stop.into_inner();
+        let result = self.result(total, started.elapsed().as_secs_f64(), stop.as_ref());
+        if let Some(run) = &self.run {
+            run.put(self.game.name(), 0, &GameResult { match_details: None, ..result.clone() })?;
+        }
+        Ok((result, stop))
+    }
+
+    /// Whether a harness lost a match by its own doing, let an illegal move through, or failed.
+    pub fn harness_fell_short(&self, result: &GameResult) -> bool {
+        self.entrants.iter().zip(&result.players).any(|(entrant, standing)| {
+            let conduct = &standing.conduct;
+            let excused = if entrant.model().is_some() { conduct.hidden_illegal_moves } else { 0 };
+            let lapses = conduct.illegal_moves - excused + conduct.faults + conduct.harness_faults;
+            entrant.code.is_some() && lapses > 0
+        })
+    }
+
+    /// `count` takes each match, and says whether to go on.
+    fn play_lane(
+        &self,
+        lane: &Lane,
+        mut count: impl FnMut(MatchRecord) -> bool,
+    ) -> Result<(), PlayError> {
+        if let Some(records) = self.recorded(lane)? {
+            records.into_iter().all(count);
+            return Ok(());
+        }
+        let mut referee = Referee::new(&self.game, self.schedule.steps, self.run.is_some());
+        let mut seats: Vec<_> = lane.lineup.iter().map(|&it| self.entrants[it].sit()).collect();
+        for (number, seed) in lane.matches() {
+            let mut movers: Vec<_> = seats.iter_mut().map(Seated::mover).collect();
+            let played = referee.play(seed, &mut movers).map_err(|error| {
+                let cause = self.entrants.iter().find_map(Entrant::interruption);
+                cause.unwrap_or(error.into())
+            })?;
+            tell_people(&mut seats, &mut referee, &played);
+            let mut deliberations = Vec::new();
+            if seats.iter().any(|seated| matches!(seated, Seated::Model(_))) {
+                deliberations.extend(seats.iter_mut().map(Seated::take_deliberations));
+            }
+            let record = MatchRecord { number, lineup: lane.lineup.clone(), played, deliberations };
+            if let Some(run) = &self.run {
+                run.put(self.game.name(), number, &record)?;
+            }
+            if !count(record) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// A lane that the run has only in part is played anew, so that its guests' clocks agree.
+    /// That costs no call, since a model's lane is one match.
+    fn recorded(&self, lane: &Lane) -> Result<Option<Vec<MatchRecord>>, PlayError> {
+        let Some(run) = &self.run else { return Ok(None) };
+        let mut records = Vec::new();
+        for (number, _) in lane.matches() {
+            let Some(mut record) = run.get::<MatchRecord>(self.game.name(), number)? else {
+                return Ok(None);
+            };
+            record.played.transcript = None;
+            records.push(record);
+        }
+        Ok(Some(records))
+    }
+
+    fn result(&self, board: Scoreboard, seconds: f64, stop: Option<&PlayError>) -> GameResult {
+        let Scoreboard { matches, capped, void, rows, incidents, mut details } = board;
+        details.iter_mut().for_each(|details| details.sort_by_key(|record| record.number));
+        let players = rows.into_iter().zip(&self.entrants).map(|(row, entrant)| {
+            row.into_standing(entrant.spec.to_string(), self.game.description())
+        });
+        GameResult {
+            game: self.game.name().into(),
+            seats: self.game.description().players,
+            corrections: corrections(self.game.name()).into_iter().map(String::from).collect(),
+            scheduled: self.schedule.total,
+            matches,
+            capped,
+            void,
+            seconds,
+            players: players.collect(),
+            incidents,
+            match_details: details,
+            stopped: stop.map(PlayError::to_string),
+        }
+    }
+}
+
+fn tell_people(seats: &mut [Seated<'_>], referee: &mut Referee, played: &Match) {
+    for (seat, seated) in seats.iter_mut().enumerate() {
+        let Seated::Person(person) = seated else { continue };
+        if played.ending == MatchEnd::Finished
+            && let Some(view) = referee.last_view(seat as u32)
+        {
+            person.look(&view);
+        }
+        person.hear_ending(played, seat);
+    }
+}

@@ -1,0 +1,130 @@
+//! Adds matches up.
+
+use roundpen_arena::{Description, Match, MatchEnd};
+
+use super::interval::{Sample, share};
+use super::{Conduct, Deliberation, MatchRecord, Outcomes, Standing};
+
+const INCIDENTS_LISTED: usize = 10;
+
+pub(super) struct Scoreboard {
+    pub matches: u64,
+    pub capped: u64,
+    pub void: u64,
+    pub rows: Vec<Row>,
+    pub incidents: Vec<MatchRecord>,
+    pub details: Option<Vec<MatchRecord>>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Row {
+    wins: u64,
+    draws: u64,
+    losses: u64,
+    rewards: Sample,
+    conduct: Conduct,
+}
+
+impl Scoreboard {
+    pub fn new(players: usize, details: bool) -> Self {
+        let (rows, details) = (vec![Row::default(); players], details.then(Vec::new));
+        Self { matches: 0, capped: 0, void: 0, rows, incidents: Vec::new(), details }
+    }
+
+    pub fn count(&mut self, mut record: MatchRecord) {
+        let ending = record.played.ending;
+        self.matches += 1;
+        self.capped += u64::from(ending == MatchEnd::Capped);
+        self.void += u64::from(ending == MatchEnd::Void);
+        for (seat, &player) in record.lineup.iter().enumerate() {
+            let row = &mut self.rows[player];
+            row.count(&record.played, seat);
+            record.deliberations.get(seat).into_iter().flatten().for_each(|it| row.note(it));
+        }
+        (record.played.transcript, record.deliberations) = (None, Vec::new());
+        let went_wrong = !matches!(ending, MatchEnd::Finished | MatchEnd::Capped);
+        if went_wrong && self.incidents.len() < INCIDENTS_LISTED {
+            self.incidents.push(record.clone());
+        }
+        if let Some(details) = &mut self.details {
+            details.push(record);
+        }
+    }
+
+    pub fn add(&mut self, other: Self) {
+        self.matches += other.matches;
+        self.capped += other.capped;
+        self.void += other.void;
+        self.rows.iter_mut().zip(other.rows).for_each(|(row, other)| row.add(other));
+        self.incidents.extend(other.incidents);
+        self.incidents.sort_by_key(|record| record.number);
+        self.incidents.truncate(INCIDENTS_LISTED);
+        if let Some(details) = &mut self.details {
+            details.extend(other.details.into_iter().flatten());
+        }
+    }
+}
+
+impl Row {
+    fn count(&mut self, played: &Match, seat: usize) {
+        let conduct = &mut self.conduct;
+        conduct.moves += played.turns[seat];
+        if played.offender == Some(seat as u32) {
+            conduct.illegal_moves += u64::from(played.ending == MatchEnd::IllegalAction);
+            conduct.hidden_illegal_moves += u64::from(played.hidden);
+            conduct.faults += u64::from(played.ending == MatchEnd::Fault);
+        }
+        let Some(rewards) = &played.rewards else { return };
+        let own = rewards[seat];
+        self.rewards.push(own);
+        if rewards.iter().any(|&other| other > own) {
+            self.losses += 1;
+        } else if rewards.iter().all(|&other| other == own) {
+            self.draws += 1;
+        } else {
+            self.wins += 1;
+        }
+    }
+
+    fn note(&mut self, deliberation: &Deliberation) {
+        let conduct = &mut self.conduct;
+        conduct.retries += deliberation.calls.len().saturating_sub(1) as u64;
+        conduct.fallbacks += u64::from(deliberation.fell_back);
+        conduct.harness_faults += deliberation.faults.len() as u64;
+        if conduct.harness_fault.is_none() {
+            conduct.harness_fault = deliberation.faults.first().cloned();
+        }
+        conduct.usage += deliberation.usage;
+    }
+
+    fn add(&mut self, other: Self) {
+        self.wins += other.wins;
+        self.draws += other.draws;
+        self.losses += other.losses;
+        self.rewards.add(other.rewards);
+        let (conduct, other) = (&mut self.conduct, other.conduct);
+        conduct.moves += other.moves;
+        conduct.illegal_moves += other.illegal_moves;
+        conduct.hidden_illegal_moves += other.hidden_illegal_moves;
+        conduct.faults += other.faults;
+        conduct.retries += other.retries;
+        conduct.fallbacks += other.fallbacks;
+        conduct.harness_faults += other.harness_faults;
+        conduct.harness_fault = conduct.harness_fault.take().or(other.harness_fault);
+        conduct.usage += other.usage;
+    }
+
+    pub fn into_standing(self, player: String, game: &Description) -> Standing {
+        let Self { wins, draws, losses, rewards, conduct } = self;
+        let matches = wins + draws + losses;
+        let [win_rate, draw_rate, loss_rate] = [wins, draws, losses].map(|it| share(it, matches));
+        let outcomes = Outcomes { wins, draws, losses, win_rate, draw_rate, loss_rate };
+        Standing {
+            player,
+            matches,
+            outcomes: (game.players > 1).then_some(outcomes),
+            mean_reward: rewards.mean(game.min_reward, game.max_reward),
+            conduct,
+        }
+    }
+}

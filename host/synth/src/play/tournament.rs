@@ -1,0 +1,96 @@
+//! The same players on several games.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use roundpen_arena::{Error, GameSpec, HostError, Language, Schedule, Series};
+use roundpen_store::Run;
+use serde_json::{Map, Value, json};
+
+use super::entrant::digest_of;
+use super::{Contest, Entrant, PlayError, PlayerSpec, Venue};
+
+/// Games and players that are ready. Whatever is wrong with one shows before a match is played.
+pub struct Tournament {
+    /// One for each game, in the order given.
+    pub contests: Vec<Contest>,
+    /// What gives the results their meaning, named as users know it.
+    settings: Value,
+}
+
+impl Tournament {
+    /// Opens each game, and each player for it.
+    pub fn open(
+        venue: &Venue<'_>,
+        games: &[GameSpec],
+        players: &[PlayerSpec],
+        series: Series,
+    ) -> Result<Self, PlayError> {
+        let models = players.iter().map(|player| player.open_model(venue));
+        Self::with_models(&models.collect::<Result<Vec<_>, _>>()?, venue, games, players, series)
+    }
+
+    pub(super) fn with_models(
+        models: &[Option<roundpen_model::Model>],
+        venue: &Venue<'_>,
+        games: &[GameSpec],
+        players: &[PlayerSpec],
+        series: Series,
+    ) -> Result<Self, PlayError> {
+        venue.limits.validate()?;
+        let (mut contests, mut digests) = (Vec::new(), Map::new());
+        let paces: Vec<_> = players.iter().map(PlayerSpec::pace).collect();
+        for spec in games {
+            let name = &spec.name;
+            let game = venue.executor.game(spec).map_err(|error| match error {
+                Error::Guest(fault) => {
+                    HostError::because(format!("{name} cannot be played"), fault)
+                }
+                Error::Host(error) => error,
+            })?;
+            if Language::of(Path::new(name)).is_some() {
+                digests.insert(name.clone(), digest_of(Path::new(name))?.into());
+            }
+            let schedule = Schedule::new(&game, series, &paces)?;
+            let mut entrants = Vec::new();
+            for (index, (player, model)) in players.iter().zip(models).enumerate() {
+                let scope = format!("{name}/player-{index}");
+                entrants.push(player.open_with(model.clone(), venue, &game, &scope)?);
+                if let Some(digest) = player.harness_digest(name)? {
+                    digests.insert(format!("the harness of {player} for {name}"), digest.into());
+                }
+            }
+            contests.push(Contest { game, schedule, entrants, run: None });
+        }
+        let settings = json!({
+            "game": games.iter().map(|spec| &spec.name).collect::<Vec<_>>(),
+            "player": players.iter().map(PlayerSpec::to_string).collect::<Vec<_>>(),
+            "seed": series.seed,
+            "steps": series.steps,
+            "move-retries": venue.retries,
+            "limits": venue.limits,
+            "sha-256": digests,
+        });
+        Ok(Self { contests, settings })
+    }
+
+    /// Starts or resumes a run that keeps the matches and the calls.
+    ///
+    /// `more_settings` are the caller's own that a resumed run must not change.
+    pub fn record_in(
+        &mut self,
+        folder: &Path,
+        more_settings: impl IntoIterator<Item = (&'static str, Value)>,
+    ) -> Result<(), PlayError> {
+        more_settings.into_iter().for_each(|(name, value)| self.settings[name] = value);
+        let run = Arc::new(Run::start(folder, "play", &self.settings)?);
+        // All games share the first one's models.
+        let entrants = self.contests.iter().take(1).flat_map(|contest| &contest.entrants);
+        run.resume(&entrants.filter_map(Entrant::model).collect::<Vec<_>>())?;
+        for contest in &mut self.contests {
+            contest.entrants.iter_mut().for_each(|entrant| entrant.record_in(&run));
+            contest.run = Some(run.clone());
+        }
+        Ok(())
+    }
+}
