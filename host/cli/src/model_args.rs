@@ -1,12 +1,33 @@
 //! How to reach a model and how much to spend on it, as flags.
 
+use std::num::NonZeroU32;
 use std::time::Duration;
 
-use roundpen_model::{Budget, Ledger, Prices, Settings};
+use roundpen_model::{Budget, Ledger, Notes, Prices, Settings};
+
+use crate::terminal;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Model settings and budgets")]
 pub struct ModelArgs {
+    /// The server's address, such as http://localhost:8000/v1 with openai:NAME
+    #[arg(long, value_name = "URL")]
+    base_url: Option<String>,
+    /// Such as temperature=0.2, max_tokens=8000 or reasoning_effort=low; may be repeated
+    #[arg(long, value_name = "KEY=VALUE", value_parser = option)]
+    model_option: Vec<(String, String)>,
+    /// How long to wait for a reply [default: 10m]
+    #[arg(long, value_name = "TIME", value_parser = timeout)]
+    model_timeout: Option<Duration>,
+    /// How often to repeat a call that failed [default: 8, or 2 for cmd:]
+    #[arg(long, value_name = "N")]
+    retries: Option<u32>,
+    /// The most requests to a model at once
+    #[arg(long, value_name = "N")]
+    max_in_flight: Option<NonZeroU32>,
+    /// The most requests to a model in any minute, retries included
+    #[arg(long, value_name = "N")]
+    max_per_minute: Option<NonZeroU32>,
     /// Start no call after this many, those of a resumed run included
     #[arg(long, value_name = "N")]
     max_calls: Option<u64>,
@@ -26,7 +47,17 @@ pub struct ModelArgs {
 
 impl ModelArgs {
     pub fn settings(&self) -> Settings {
-        Settings { prices: self.prices }
+        Settings {
+            prices: self.prices,
+            base_url: self.base_url.as_ref().map(Into::into),
+            key: None,
+            options: self.model_option.clone(),
+            timeout: self.model_timeout.unwrap_or(Settings::default().timeout),
+            retries: self.retries,
+            max_in_flight: self.max_in_flight,
+            max_per_minute: self.max_per_minute,
+            notes: Some(Notes::new(terminal::note)),
+        }
     }
 
     pub fn ledger(&self) -> Ledger {
@@ -34,6 +65,16 @@ impl ModelArgs {
             self;
         Ledger::new(Budget { calls, tokens, cost, time })
     }
+}
+
+fn option(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("expected KEY=VALUE, such as temperature=0.2")?;
+    Ok((key.trim().into(), value.into()))
+}
+
+fn timeout(text: &str) -> Result<Duration, String> {
+    let time = humantime::parse_duration(text).map_err(|error| error.to_string())?;
+    if time.is_zero() { Err("no reply comes in no time".into()) } else { Ok(time) }
 }
 
 fn amount(text: &str) -> Result<f64, &'static str> {

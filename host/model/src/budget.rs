@@ -29,6 +29,12 @@ impl Usage {
     pub fn tokens(&self) -> u64 {
         self.input_tokens.saturating_add(self.output_tokens)
     }
+
+    /// From the bytes sent and received, at four to a token.
+    pub(crate) fn guess(sent: usize, received: usize) -> Self {
+        let [input_tokens, output_tokens] = [sent, received].map(|it| it.div_ceil(4) as u64);
+        Self { input_tokens, output_tokens, estimated: true, ..Self::default() }
+    }
 }
 
 impl AddAssign for Usage {
@@ -108,18 +114,35 @@ impl Ledger {
     /// Lets a call start, unless a budget is spent. [`Self::settle`] must follow.
     pub(crate) fn admit(&self) -> Result<(), ModelError> {
         let mut account = self.account();
-        let (Budget { calls, tokens, cost, time }, spent) = (self.budget, account.spent);
-        let reached = [
-            ("calls", calls.is_some_and(|most| spent.calls + account.in_flight >= most)),
-            ("tokens", tokens.is_some_and(|most| spent.tokens() >= most)),
-            ("cost", cost.is_some_and(|most| spent.cost >= most)),
-            ("time", time.is_some_and(|most| self.opened.elapsed() >= most)),
-        ];
-        if let Some((what, _)) = reached.into_iter().find(|(_, reached)| *reached) {
-            return Err(ModelError::Spent(format!("the budget for {what} is spent")));
+        if self.budget.calls.is_some_and(|most| account.spent.calls + account.in_flight >= most) {
+            return Err(Self::spent_on("calls"));
         }
+        self.allows(account.spent)?;
         account.in_flight += 1;
         Ok(())
+    }
+
+    /// Whether a call that was admitted, and has waited since, may still be sent.
+    pub(crate) fn still_open(&self) -> Result<(), ModelError> {
+        self.allows(self.spent())
+    }
+
+    fn allows(&self, spent: Usage) -> Result<(), ModelError> {
+        let reached = [
+            ("tokens", self.budget.tokens.is_some_and(|most| spent.tokens() >= most)),
+            ("cost", self.budget.cost.is_some_and(|most| spent.cost >= most)),
+            ("time", self.time_left().is_zero()),
+        ];
+        let first = reached.into_iter().find(|(_, reached)| *reached);
+        first.map_or(Ok(()), |(what, _)| Err(Self::spent_on(what)))
+    }
+
+    pub(crate) fn time_left(&self) -> Duration {
+        self.budget.time.map_or(Duration::MAX, |most| most.saturating_sub(self.opened.elapsed()))
+    }
+
+    pub(crate) fn spent_on(what: &str) -> ModelError {
+        ModelError::Spent(format!("the budget for {what} is spent"))
     }
 
     pub(crate) fn settle(&self, usage: Usage) {

@@ -1,7 +1,7 @@
 //! What is sent and what comes back. Runs store these types as JSON.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::Usage;
 
@@ -72,6 +72,21 @@ pub struct ToolCall {
     pub arguments: Value,
 }
 
+impl ToolCall {
+    /// Models write arguments as JSON, as JSON within a string, or not at all.
+    pub(crate) fn arguments_from(written: &Value) -> Value {
+        match written {
+            Value::Object(_) => written.clone(),
+            Value::Null => json!({}),
+            Value::String(text) if text.trim().is_empty() => json!({}),
+            Value::String(text) => {
+                serde_json::from_str(text).map_or_else(|_| written.clone(), Value::Object)
+            }
+            other => other.to_string().into(),
+        }
+    }
+}
+
 /// What the model said.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reply {
@@ -86,4 +101,7 @@ pub struct Reply {
     /// What this call took.
     #[serde(default)]
     pub usage: Usage,
+    /// What the provider wants back in later turns, such as signed reasoning, under its name.
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    pub echo: Value,
 }

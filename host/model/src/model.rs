@@ -1,10 +1,13 @@
 use std::sync::Arc;
 
-use crate::{Ledger, ModelError, ModelSpec, Prices, Reply, Request};
+use crate::program::Program;
+use crate::retrying::Retrying;
+use crate::secrets::Secrets;
+use crate::{Ledger, ModelError, ModelSpec, Prices, Reply, Request, Settings};
 
 /// Anything that answers requests: a provider, a program, a recording or your own function.
 pub trait Backend: Send + Sync {
-    /// Makes one attempt. It need only fill in the tokens of the reply's usage.
+    /// Makes the call. It need only fill in the tokens of the reply's usage.
     fn ask(&self, request: &Request) -> Result<Reply, ModelError>;
 
     /// Hears of a call that it answered before the run was resumed. Only a replay cares.
@@ -17,26 +20,35 @@ impl<F: Fn(&Request) -> Result<Reply, ModelError> + Send + Sync> Backend for F {
     }
 }
 
-/// How to reach a model.
-#[derive(Clone, Debug, Default)]
-pub struct Settings {
-    /// Needed for a budget for cost.
-    pub prices: Option<Prices>,
-}
-
 /// A backend under a budget. Cheap to clone.
 #[derive(Clone)]
 pub struct Model {
     name: String,
     backend: Arc<dyn Backend>,
-    settings: Settings,
+    prices: Option<Prices>,
     ledger: Ledger,
 }
 
 impl Model {
     /// Checks what can be checked without a call. `roundpen-store` opens replays.
-    pub fn open(spec: &ModelSpec, _: &Settings, _: &Ledger) -> Result<Self, ModelError> {
-        Err(ModelError::Refused(format!("{spec} has no backend")))
+    pub fn open(
+        spec: &ModelSpec,
+        settings: &Settings,
+        ledger: &Ledger,
+    ) -> Result<Self, ModelError> {
+        let secrets = Secrets::with(Vec::new());
+        let name = secrets.scrub(&spec.to_string());
+        let refused = |why: String| ModelError::Refused(format!("{name}: {why}"));
+        let model = match spec {
+            ModelSpec::Command(line) => {
+                let program = Program::open(line, settings).map_err(refused)?;
+                let backend = Retrying::new(&name, program, secrets, settings, ledger);
+                Self::with(name, backend, settings, ledger)
+            }
+            _ => return Err(refused("it has no backend".into())),
+        };
+        model.check_prices()?;
+        Ok(model)
     }
 
     /// A model with a backend of your own. `name` is what runs record.
@@ -46,8 +58,8 @@ impl Model {
         settings: &Settings,
         ledger: &Ledger,
     ) -> Self {
-        let (settings, ledger) = (settings.clone(), ledger.clone());
-        Self { name: name.into(), backend: Arc::new(backend), settings, ledger }
+        let (prices, ledger) = (settings.prices, ledger.clone());
+        Self { name: name.into(), backend: Arc::new(backend), prices, ledger }
     }
 
     /// The name that runs record.
@@ -65,15 +77,23 @@ impl Model {
         self.backend.answered_before(key, purpose);
     }
 
-    /// Waits for the reply.
+    /// Waits for the reply. From async code, call it on a thread that may block.
     pub fn ask(&self, request: &Request) -> Result<Reply, ModelError> {
+        self.check_prices()?;
         self.ledger.admit()?;
         let mut result = self.backend.ask(request);
         if let Ok(Reply { usage, .. }) = &mut result {
             usage.calls = 1;
-            usage.cost = self.settings.prices.map_or(0.0, |prices| prices.of(usage));
+            usage.cost = self.prices.map_or(0.0, |prices| prices.of(usage));
         }
         self.ledger.settle(result.as_ref().map(|reply| reply.usage).unwrap_or_default());
         result
+    }
+
+    fn check_prices(&self) -> Result<(), ModelError> {
+        match (self.ledger.budget().cost, self.prices) {
+            (Some(_), None) => Err(ModelError::Refused("a budget for cost needs prices".into())),
+            _ => Ok(()),
+        }
     }
 }

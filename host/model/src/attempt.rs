@@ -1,0 +1,75 @@
+//! One try at a call, and the ways in which it fails.
+
+use std::time::Duration;
+
+use crate::secrets::Secrets;
+use crate::{ModelError, Reply, Request};
+
+/// The most that a program may print or a server may send.
+pub const MAX_REPLY_BYTES: usize = 16 << 20;
+/// The most characters of someone else's words in a message.
+const QUOTED: usize = 600;
+
+/// A backend that can fail for a while. Dropping the future cancels the attempt.
+pub trait Attempt: Send + Sync {
+    /// Unless the user says otherwise.
+    const RETRIES: u32;
+    /// Before the first retry. It doubles from there.
+    const FIRST_WAIT: Duration;
+
+    async fn attempt(&self, request: &Request) -> Result<Reply, Failure>;
+
+    fn timed_out(&self, what: String) -> Failure {
+        Failure::passing(what)
+    }
+}
+
+pub struct Failure {
+    /// What the error becomes if it is the last.
+    pub kind: fn(String) -> ModelError,
+    pub retry: Retry,
+    what: String,
+    /// The server's or program's words, which may hold a key.
+    quote: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Retry {
+    Never,
+    Soon,
+    After(Duration),
+}
+
+impl Failure {
+    pub fn passing(what: impl Into<String>) -> Self {
+        Self { retry: Retry::Soon, ..Self::lasting(ModelError::Outage, what) }
+    }
+
+    pub fn lasting(kind: fn(String) -> ModelError, what: impl Into<String>) -> Self {
+        Self { kind, retry: Retry::Never, what: what.into(), quote: String::new() }
+    }
+
+    pub fn quoting(self, quote: impl Into<String>) -> Self {
+        Self { quote: quote.into(), ..self }
+    }
+
+    /// One line. Keys go before it is shortened, which could leave half of one.
+    pub fn describe(&self, secrets: &Secrets) -> String {
+        let what = secrets.scrub(&self.what);
+        let quote = secrets.scrub(&self.quote).split_whitespace().collect::<Vec<_>>().join(" ");
+        let quote: Vec<char> = quote.chars().collect();
+        match quote.len() {
+            0 => what,
+            1..=QUOTED => format!("{what}: {}", String::from_iter(quote)),
+            length => {
+                let (start, end) = (&quote[..QUOTED / 2], &quote[length - QUOTED / 2..]);
+                format!("{what}: {} [...] {}", String::from_iter(start), String::from_iter(end))
+            }
+        }
+    }
+}
+
+pub fn too_large() -> Failure {
+    let what = format!("the reply is over the limit of {} MiB", MAX_REPLY_BYTES >> 20);
+    Failure::lasting(ModelError::Outage, what)
+}

@@ -1,0 +1,108 @@
+//! Makes a blocking backend of attempts: paced, timed, and repeated while that may help.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use backon::{BackoffBuilder, ExponentialBuilder};
+use tokio::runtime::{Builder, Runtime};
+use tokio::time::{sleep, timeout};
+
+use crate::attempt::{Attempt, Failure, Retry};
+use crate::pace::Pace;
+use crate::secrets::Secrets;
+use crate::{Backend, Ledger, ModelError, Reply, Request, Settings};
+
+/// Before jitter, which adds up to as much again.
+const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
+/// A server that asks for more has run out of something that a run should not wait for.
+const LONGEST_ASKED_WAIT: Duration = Duration::from_secs(120);
+
+/// Drives sockets, pipes and timers. A call's own future runs on its caller's thread.
+static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
+    let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build();
+    runtime.expect("a thread can be started")
+});
+
+pub struct Retrying<A> {
+    name: String,
+    attempts: A,
+    secrets: Secrets,
+    pace: Pace,
+    settings: Settings,
+    ledger: Ledger,
+}
+
+impl<A: Attempt> Retrying<A> {
+    pub fn new(
+        name: &str,
+        attempts: A,
+        secrets: Secrets,
+        settings: &Settings,
+        ledger: &Ledger,
+    ) -> Self {
+        let (pace, settings, ledger) = (Pace::new(settings), settings.clone(), ledger.clone());
+        Self { name: name.into(), attempts, secrets, pace, settings, ledger }
+    }
+
+    async fn call(&self, request: &Request) -> Result<Reply, ModelError> {
+        let retries = self.settings.retries.unwrap_or(A::RETRIES);
+        let backoff = ExponentialBuilder::new().with_min_delay(A::FIRST_WAIT).with_jitter();
+        let mut waits = backoff.with_max_delay(LONGEST_BACKOFF).without_max_times().build();
+        let mut retried = 0;
+        loop {
+            let failure = match self.once(request).await? {
+                Ok(reply) => return Ok(reply),
+                Err(failure) => failure,
+            };
+            let what = format!("{}: {}", self.name, failure.describe(&self.secrets));
+            let give_up = |why: String| Err((failure.kind)(format!("{what}{why}")));
+            let asked = match failure.retry {
+                Retry::Never => return give_up(String::new()),
+                Retry::After(wait) if wait > LONGEST_ASKED_WAIT => {
+                    return give_up(format!(" (it asks for a wait of {})", rounded(wait)));
+                }
+                _ if retries == 0 => return give_up(String::new()),
+                _ if retried == retries => {
+                    return give_up(format!(" (tried {} times)", retries + 1));
+                }
+                Retry::After(wait) => wait,
+                Retry::Soon => Duration::ZERO,
+            };
+            let wait = waits.next().expect("there is no last one").max(asked);
+            if wait >= self.ledger.time_left() {
+                let why = format!("the budget for time would be spent before a retry of {what}");
+                return Err(ModelError::Spent(why));
+            }
+            retried += 1;
+            if let Some(notes) = &self.settings.notes {
+                notes.show(&format!("{what} (retry {retried} of {retries} in {})", rounded(wait)));
+            }
+            sleep(wait).await;
+        }
+    }
+
+    async fn once(&self, request: &Request) -> Result<Result<Reply, Failure>, ModelError> {
+        let turn = timeout(self.ledger.time_left(), self.pace.turn()).await;
+        let _in_flight = turn.map_err(|_| Ledger::spent_on("time"))?;
+        self.ledger.still_open()?;
+        let limit = self.settings.timeout;
+        let attempt = timeout(limit, self.attempts.attempt(request)).await;
+        Ok(attempt.unwrap_or_else(|_| {
+            let limit = humantime::format_duration(limit);
+            Err(self.attempts.timed_out(format!("no reply within the timeout of {limit}")))
+        }))
+    }
+}
+
+fn rounded(wait: Duration) -> humantime::FormattedDuration {
+    let seconds = wait.as_secs_f64().round().max(1.0);
+    humantime::format_duration(Duration::from_secs(seconds as u64))
+}
+
+impl<A: Attempt> Backend for Retrying<A> {
+    fn ask(&self, request: &Request) -> Result<Reply, ModelError> {
+        let mut reply = RUNTIME.block_on(self.call(request))?;
+        self.secrets.scrub_reply(&mut reply);
+        Ok(reply)
+    }
+}
