@@ -36,7 +36,7 @@ pub fn retry(
 ) -> Result<Vec<Failure>, HostError> {
     let earlier: Vec<_> = earlier.iter().filter(|failure| failure.can_be_retried()).collect();
     let bench = || Bench::new(harness, game, plan);
-    let results = in_parallel(game, plan.threads, 0..earlier.len() as u64, |index| {
+    let revisit = |index: u64| {
         let earlier = earlier[index as usize];
         match bench().revisit(earlier) {
             Ok(()) => Ok(None),
@@ -46,7 +46,13 @@ pub fn retry(
             }
             Err(Stop::Host(error)) => Err(error),
         }
-    })?;
+    };
+    let count = earlier.len() as u64;
+    let mut results = in_parallel(game, plan.threads, 0..count.min(1), revisit)?;
+    // Code that crashes or loops would likely do so at each step, at the same cost.
+    if !results.iter().flatten().any(|it| matches!(it.kind, FailureKind::Fault(_))) {
+        results.extend(in_parallel(game, plan.threads, 1..count, revisit)?);
+    }
     let failures: Vec<Failure> = results.into_iter().flatten().collect();
     let Some(first) = failures.first() else { return Ok(failures) };
     match bench().needs_memory(first.seed, Seats::new(harness, game.description().players, plan)) {

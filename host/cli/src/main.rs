@@ -2,6 +2,8 @@
 
 mod check;
 mod eval;
+mod export;
+mod figures;
 mod game_args;
 mod games;
 mod limit_args;
@@ -9,6 +11,7 @@ mod model_args;
 mod new;
 mod play;
 mod setup;
+mod synth;
 mod terminal;
 
 use std::io::{self, ErrorKind};
@@ -31,6 +34,10 @@ enum Command {
     Eval(Box<eval::Args>),
     /// Play matches between harnesses, models and people
     Play(Box<play::Args>),
+    /// Have a model write a harness for a game
+    Synth(Box<synth::Args>),
+    /// Print a run's prompts and replies, as lines of JSON
+    Export(export::Args),
     /// List the games, or show one's rules and first observation
     Games(games::Args),
     /// Check that games keep their side of the contract
@@ -67,6 +74,8 @@ fn run() -> anyhow::Result<Status> {
     match Arguments::parse().command {
         Command::Eval(args) => eval::run(&args, worker),
         Command::Play(args) => play::run(&args, worker),
+        Command::Synth(args) => synth::run(&args, worker),
+        Command::Export(args) => export::run(&args),
         Command::Games(args) => games::run(&args, worker),
         Command::Check(args) => check::run(&args, worker),
         Command::New(args) => new::run(&args),

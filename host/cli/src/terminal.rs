@@ -29,6 +29,11 @@ pub fn progress_bar(label: &str, length: u64) -> ProgressBar {
     BARS.add(bar.with_message(inert(label)))
 }
 
+pub fn spinner() -> ProgressBar {
+    let style = ProgressStyle::with_template("{spinner} {msg} {elapsed}");
+    BARS.add(ProgressBar::new_spinner().with_style(style.expect("the template is valid")))
+}
+
 fn inert(text: &str) -> String {
     escape(text, |c| c.escape_default().to_string())
 }

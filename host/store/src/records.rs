@@ -31,6 +31,14 @@ impl Run {
         })
     }
 
+    /// As [`Run::get`], for a record that other records vouch for.
+    pub fn require<R: Record>(&self, scope: &str, number: u32) -> Result<R, StoreError> {
+        self.get(scope, number)?.ok_or_else(|| {
+            let (folder, kind) = (self.folder().display(), R::KIND);
+            StoreError(format!("{folder} is damaged: it lacks {kind} {number} of {scope}"))
+        })
+    }
+
     /// A scope's records with their numbers, in that order.
     pub fn all<R: Record>(&self, scope: &str) -> Result<Vec<(u32, R)>, StoreError> {
         self.with(|database| {

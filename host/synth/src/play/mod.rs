@@ -17,6 +17,7 @@ mod spec;
 mod thinker;
 mod tournament;
 
+pub(crate) use asker::digest;
 pub use contest::Contest;
 pub use entrant::{Entrant, Venue};
 pub use error::PlayError;

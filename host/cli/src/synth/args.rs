@@ -1,0 +1,116 @@
+use std::path::PathBuf;
+
+use roundpen_arena::{Language, Mode, Plan, Source, expand_sets};
+use roundpen_model::ModelSpec;
+use roundpen_synth::{Effort, Job, PlayerSpec};
+
+use crate::game_args::GameArgs;
+use crate::limit_args::LimitArgs;
+use crate::model_args::ModelArgs;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  \
+    roundpen synth --game textarena:Othello-v0 --model gemini:gemini-2.5-flash --out runs/othello\n  \
+    roundpen synth --game 2048 --mode policy --from 2048.py --language rust --model ollama:qwen3 --out runs/2048")]
+pub struct Args {
+    /// One game or more, or a set such as paper-145
+    #[arg(long = "game", value_name = "GAME", required = true, num_args = 1..)]
+    games: Vec<String>,
+    /// PROVIDER:NAME, cmd:PROGRAM ARGS or replay:RUN
+    #[arg(long)]
+    pub model: ModelSpec,
+    /// The run's folder. The same command resumes it
+    #[arg(long, value_name = "RUN")]
+    out: PathBuf,
+    /// verifier, filter or policy
+    #[arg(long, default_value_t = Mode::default())]
+    mode: Mode,
+    /// python or rust [default: that of --from, else python]
+    #[arg(long, value_parser = language)]
+    language: Option<Language>,
+    /// The most refinements for each game
+    #[arg(long, value_name = "N", default_value_t = Effort::default().iterations)]
+    iterations: u32,
+    /// Give up after this many without a better score; 0 for never
+    #[arg(long, value_name = "N", default_value_t = Effort::default().patience, conflicts_with = "paper")]
+    patience: u32,
+    /// Refinements in flight
+    #[arg(long, value_name = "K", default_value_t = Effort::default().parallel)]
+    parallel: u32,
+    /// Start from this harness, or port it from the other language
+    #[arg(long, value_name = "HARNESS")]
+    from: Option<PathBuf>,
+    /// Who a policy plays against, in a game for two or more
+    #[arg(long, value_name = "PLAYER")]
+    opponent: Option<PlayerSpec>,
+    /// Search by the published method alone
+    #[arg(long)]
+    paper: bool,
+    /// Estimate the model calls, and make none
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Print one line of JSON for each game
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    evaluation: EvaluationArgs,
+    #[command(flatten)]
+    pub models: ModelArgs,
+    #[command(flatten)]
+    settings: GameArgs,
+    #[command(flatten)]
+    pub limits: LimitArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "How each candidate is evaluated, as in `roundpen eval`")]
+struct EvaluationArgs {
+    /// Rollouts
+    #[arg(long, value_name = "N", default_value_t = Plan::default().envs)]
+    envs: u32,
+    /// Steps in each rollout, or in each episode [default: 1000, and 5000 for a policy]
+    #[arg(long, value_name = "N")]
+    steps: Option<u64>,
+    /// Play exactly this many episodes [default: 20 for a policy]
+    #[arg(long, value_name = "N")]
+    episodes: Option<u64>,
+    /// Of the episodes and of the sampler
+    #[arg(long, value_name = "S", default_value_t = Plan::default().seed)]
+    seed: u64,
+    /// Further checks of the checker [default: up to 1000]
+    #[arg(long, value_name = "N")]
+    probes: Option<u64>,
+    /// Changes no result [default: all cores]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+}
+
+impl Args {
+    pub fn job(&self) -> anyhow::Result<Job> {
+        let EvaluationArgs { envs, steps, episodes, seed, probes, threads } = self.evaluation;
+        let default = Job::plan_for(self.mode);
+        let (steps, episodes) = (steps.unwrap_or(default.steps), episodes.or(default.episodes));
+        let limits = self.limits.limits();
+        let from = self.from.as_ref().map(Source::read).transpose()?;
+        let language = self.language.or(from.as_ref().map(Source::language));
+        let &Self { iterations, patience, parallel, paper, .. } = self;
+        Ok(Job {
+            games: expand_sets(&self.games).iter().map(|name| self.settings.spec(name)).collect(),
+            out: self.out.clone(),
+            language: language.unwrap_or(Language::Python),
+            plan: Plan { envs, steps, episodes, seed, probes, threads, limits, ..default },
+            opponent: self.opponent.clone(),
+            from,
+            paper,
+            effort: Effort { iterations, patience, parallel },
+        })
+    }
+}
+
+pub fn language(name: &str) -> Result<Language, &'static str> {
+    match name {
+        "python" => Ok(Language::Python),
+        "rust" => Ok(Language::Rust),
+        _ => Err("use python or rust"),
+    }
+}

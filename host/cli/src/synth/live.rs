@@ -1,0 +1,65 @@
+//! A search's progress on standard error: a line for each candidate, and a spinner below.
+
+use std::cell::RefCell;
+use std::time::Duration;
+
+use indicatif::{HumanCount, ProgressBar};
+use roundpen_model::Ledger;
+use roundpen_synth::{Origin, Progress};
+
+use crate::figures::rounded_down;
+use crate::terminal;
+
+pub struct Live {
+    ledger: Ledger,
+    spinner: ProgressBar,
+    game: RefCell<String>,
+}
+
+impl Live {
+    pub fn new(ledger: &Ledger) -> Self {
+        let spinner = terminal::spinner();
+        if !spinner.is_hidden() {
+            spinner.enable_steady_tick(Duration::from_millis(200));
+        }
+        Self { ledger: ledger.clone(), spinner, game: RefCell::default() }
+    }
+
+    pub fn show(&self, progress: Progress<'_>) {
+        match progress {
+            Progress::Asking => self.spinner.set_message("waiting for the model"),
+            Progress::Evaluating => self.spinner.set_message("evaluating"),
+            Progress::Judged { game, origin, score, best, complaint } => {
+                if self.game.replace(game.into()) != game {
+                    terminal::note(game);
+                }
+                let label = match origin {
+                    Origin::Stub => return,
+                    Origin::Given => "given".into(),
+                    Origin::Sibling(game) => format!("from {game}"),
+                    Origin::Iteration(number) => format!("iteration {number}"),
+                };
+                let [score, best] = [score, Some(best)].map(|score| {
+                    score.map_or("none".into(), |score| format!("{:.3}", rounded_down(score, 3)))
+                });
+                let tokens = HumanCount(self.ledger.spent().tokens());
+                let complaint = complaint.map(|text| format!("; {text}")).unwrap_or_default();
+                terminal::note(&format!(
+                    "  {label}: score {score}, best {best}, {tokens} tokens{complaint}"
+                ));
+            }
+            Progress::Done(_) => {}
+        }
+    }
+
+    /// Keeps the spinner out of what `print` writes.
+    pub fn around<T>(&self, print: impl FnOnce() -> T) -> T {
+        self.spinner.suspend(print)
+    }
+}
+
+impl Drop for Live {
+    fn drop(&mut self) {
+        self.spinner.finish_and_clear();
+    }
+}

@@ -1,0 +1,97 @@
+//! A search's results for people to read.
+
+use std::fmt::{self, Write};
+
+use indicatif::HumanCount;
+use roundpen_arena::{Blame, Mode, corrections, paper_figures};
+use roundpen_model::Usage;
+use roundpen_synth::{Conclusion, Job, Stop, Synthesis, folder_of};
+
+use crate::figures::{figures, rounded_down};
+
+pub fn render(job: &Job, result: &Synthesis) -> Result<String, fmt::Error> {
+    let Conclusion { stop, held, iterations, .. } = result.conclusion;
+    let why = match stop {
+        Stop::Solved if held => "solved".into(),
+        Stop::Solved => "solved only on the search's own seeds".into(),
+        Stop::GameBroken => "the game breaks too often to judge a harness".into(),
+        Stop::NoProgress => {
+            format!("stopped improving, with no better score in the last {}", job.effort.patience)
+        }
+        Stop::Iterations => "out of iterations".into(),
+        Stop::Budget => result.budget.clone().unwrap_or_default(),
+    };
+    let plural = if iterations == 1 { "" } else { "s" };
+    let mut text =
+        format!("{}, as a {}: {iterations} iteration{plural}, {why}\n", result.game, job.plan.mode);
+    writeln!(text, "  harness    {}", result.harness.display())?;
+    writeln!(text, "  model      {}", usage(&result.usage))?;
+    writeln!(text, "On unseen seeds it {}:", if held { "held" } else { "fell short" })?;
+    figures(&mut text, &result.test, job.opponent.is_some())?;
+    for side in [Blame::Harness, Blame::Game] {
+        if let Some(failure) = result.test.failures.iter().find(|it| it.blame == side) {
+            let (kind, step, seed) = (failure.kind, failure.step, failure.seed);
+            writeln!(text, "  first {kind} in the {side}, at step {step} of seed {seed}:")?;
+            failure.message.lines().try_for_each(|line| writeln!(text, "    {line}"))?;
+        }
+    }
+    Ok(text)
+}
+
+fn usage(usage: &Usage) -> String {
+    let [calls, sent, received] =
+        [usage.calls, usage.input_tokens, usage.output_tokens].map(HumanCount);
+    let about = if usage.estimated { "about " } else { "" };
+    let cost = if usage.cost > 0.0 { format!(", costing {:.4}", usage.cost) } else { "".into() };
+    format!("{calls} calls, {about}{sent} tokens sent and {received} received{cost}")
+}
+
+/// One row for each game, beside the paper's figure where it has one.
+pub fn table(job: &Job, results: &[Synthesis]) -> Result<String, fmt::Error> {
+    let is_policy = job.plan.mode == Mode::Policy;
+    let width = results.iter().map(|it| folder_of(&it.game).len() + 2).max().unwrap_or(0);
+    let (heading, decimals) = if is_policy { ("reward", 3) } else { ("iterations", 1) };
+    let mut text = format!("{:width$}  held  legal %  {heading:>10}  {:>10}\n", "game", "paper");
+    let (mut pairs, mut any_corrected) = (Vec::new(), false);
+    let cell = |figure: Option<f64>| figure.map_or("-".into(), |it| format!("{it:.decimals$}"));
+    for Synthesis { game, conclusion, test, .. } in results {
+        let paper = paper_figures(game);
+        let corrected = !corrections(game).is_empty();
+        let (ours, theirs) = match is_policy {
+            true => (test.mean_reward, paper.and_then(|it| it.policy_reward)),
+            false => (Some(conclusion.iterations.into()), paper.map(|it| it.iterations.into())),
+        };
+        // A policy that finishes no episode has earned nothing.
+        pairs.extend(theirs.map(|theirs| (ours.unwrap_or(0.0), theirs)));
+        any_corrected |= corrected;
+        let name = folder_of(game) + if corrected { " *" } else { "" };
+        let held = if conclusion.held { "yes" } else { "no" };
+        let legal = rounded_down(100.0 * test.legal_rate.unwrap_or(0.0), 2);
+        writeln!(
+            text,
+            "{name:width$}  {held:>4}  {legal:>7.2}  {:>10}  {:>10}",
+            cell(ours),
+            cell(theirs)
+        )?;
+    }
+    let held = results.iter().filter(|it| it.conclusion.held).count();
+    write!(text, "\n{held} of {} held on unseen seeds.", results.len())?;
+    if !pairs.is_empty() {
+        let (ours, theirs): (Vec<f64>, Vec<f64>) = pairs.into_iter().unzip();
+        let count = ours.len();
+        let [ours, theirs] =
+            [ours, theirs].map(|all| cell(Some(all.iter().sum::<f64>() / count as f64)));
+        write!(
+            text,
+            "\nMean {heading} over the paper's {count} of these games: {ours} here, {theirs} there."
+        )?;
+        write!(text, "\nThe paper (Lou et al. 2026) used Gemini-2.5-Flash.")?;
+    }
+    if any_corrected {
+        write!(
+            text,
+            "\n* Roundpen corrects a fault of this game, so the figures may not compare."
+        )?;
+    }
+    Ok(text)
+}

@@ -1,0 +1,105 @@
+//! Chooses the failures that are kept and shown, so that neither a run nor a prompt grows with
+//! a game's history.
+
+use std::collections::HashMap;
+
+use rand::Rng;
+use rand::seq::SliceRandom;
+use roundpen_arena::{Blame, Failure, FailureKind, Report, clip};
+
+use super::Evaluation;
+
+/// The paper's number of failed steps for the critic.
+pub(super) const FAILURES_SHOWN: usize = 5;
+pub(super) const MAX_ACTION_BYTES: usize = 300;
+const MAX_MESSAGE_BYTES: usize = 4000;
+const KEPT_OF_A_KIND: usize = 10;
+const KEPT_OF_A_CRASH: usize = 2;
+/// An observation's start tells who the player is, and its end how things stand.
+const HEAD_BYTES: usize = 1500;
+const TAIL_BYTES: usize = 3500;
+
+pub(super) fn excerpt(text: &str) -> String {
+    if text.len() <= HEAD_BYTES + TAIL_BYTES {
+        return text.into();
+    }
+    let head = &text[..text.floor_char_boundary(HEAD_BYTES)];
+    let tail = &text[text.ceil_char_boundary(text.len() - TAIL_BYTES)..];
+    format!("{head}\n<<< {} bytes not shown >>>\n{tail}", text.len() - head.len() - tail.len())
+}
+
+/// Keeps an even spread of each kind of failure, with texts that fit a prompt.
+pub(super) fn thin_out(failures: &mut Vec<Failure>) {
+    let mut totals = HashMap::<_, usize>::new();
+    failures.iter().for_each(|failure| *totals.entry(group(failure)).or_default() += 1);
+    let (mut seen, mut crashes) = (HashMap::<_, usize>::new(), HashMap::<_, usize>::new());
+    failures.retain(|failure| {
+        if matches!(failure.kind, FailureKind::Fault(_)) {
+            let alike = crashes.entry(failure.message.clone()).or_default();
+            *alike += 1;
+            if *alike > KEPT_OF_A_CRASH {
+                return false;
+            }
+        }
+        let index = seen.entry(group(failure)).or_default();
+        *index += 1;
+        (*index - 1) % totals[&group(failure)].div_ceil(KEPT_OF_A_KIND) == 0
+    });
+    for failure in failures {
+        failure.observation = failure.observation.as_deref().map(excerpt);
+        failure.message = clip(&failure.message, MAX_MESSAGE_BYTES).into();
+    }
+}
+
+fn group(failure: &Failure) -> (FailureKind, Blame) {
+    (failure.kind, failure.blame)
+}
+
+impl Evaluation {
+    /// The report that says most against the node.
+    pub(super) fn telling_report(&self) -> &Report {
+        self.unseen.as_ref().unwrap_or(&self.report)
+    }
+
+    /// All kept failures, those that earlier nodes had too coming first.
+    pub(super) fn failures(&self) -> impl Iterator<Item = &Failure> {
+        self.repeated.iter().chain(&self.telling_report().failures)
+    }
+
+    /// Failures to show, drawn so that a common kind does not crowd out a rare one.
+    pub(super) fn sample(&self, dice: &mut impl Rng) -> Vec<&Failure> {
+        let mut own: Vec<_> = self.telling_report().failures.iter().collect();
+        own.shuffle(dice);
+        let mut turns = HashMap::<_, usize>::new();
+        let mut ranked: Vec<_> = (self.repeated.iter().take(2).chain(own))
+            .map(|failure| {
+                let turn = turns.entry(group(failure)).or_default();
+                *turn += 1;
+                // One failure of the game is enough to explain a short rollout.
+                (
+                    if failure.blame == Blame::Game && *turn > 1 { None } else { Some(*turn) },
+                    failure,
+                )
+            })
+            .filter(|(turn, _)| turn.is_some())
+            .collect();
+        ranked.sort_by_key(|(turn, _)| *turn);
+        ranked.into_iter().map(|(_, failure)| failure).take(FAILURES_SHOWN).collect()
+    }
+
+    /// One line on what is most wrong, if anything is.
+    pub(super) fn complaint(&self) -> Option<String> {
+        let Some(failure) = self.failures().min_by_key(|it| it.blame == Blame::Game) else {
+            return self.stalls.then(|| "it never ends an episode".into());
+        };
+        let mut lines =
+            failure.message.lines().filter(|line| !line.starts_with(char::is_whitespace));
+        // A traceback has its point at the end, and anything else at the start.
+        let first = lines.next().unwrap_or_default();
+        let line =
+            if first.starts_with("Traceback") { lines.next().unwrap_or(first) } else { first };
+        let place = if self.unseen.is_some() { " on unseen seeds" } else { "" };
+        let side = if failure.blame == Blame::Game { " in the game" } else { "" };
+        Some(format!("{}{side}{place}: {}", failure.kind, clip(line, 160)))
+    }
+}

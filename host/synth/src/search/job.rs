@@ -1,0 +1,179 @@
+//! What to search for, and how hard.
+
+use std::path::{Path, PathBuf};
+
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+use roundpen_arena::{Executor, GameSpec, HostError, Language, Mode, Plan, Source, paper_figures};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use crate::play::digest;
+use crate::{PlayerSpec, SynthError, folder_of};
+
+/// The paper's mean over its 145 games.
+const USUAL_ITERATIONS: f64 = 10.3;
+const USUAL_POLICY_ITERATIONS: f64 = 89.4;
+
+/// One run of [`synthesize`](super::synthesize).
+#[derive(Clone, Debug)]
+pub struct Job {
+    /// Searched one after another.
+    pub games: Vec<GameSpec>,
+    /// The run's folder.
+    pub out: PathBuf,
+    /// Python or Rust.
+    pub language: Language,
+    /// How each candidate is evaluated. See [`Job::plan_for`].
+    pub plan: Plan,
+    /// Who a policy plays against, in games that have more than one player.
+    pub opponent: Option<PlayerSpec>,
+    /// A harness to start from, in either language.
+    pub from: Option<Source>,
+    /// Whether to leave out all that we add to the published method.
+    pub paper: bool,
+    /// For each game. It may differ when the run is resumed.
+    pub effort: Effort,
+}
+
+/// When a search gives up, and how fast it goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Effort {
+    /// Default 256.
+    pub iterations: u32,
+    /// Iterations without a better score, or 0 for any number. Default 50.
+    pub patience: u32,
+    /// Refinements in flight. Default 1, at which a search repeats exactly.
+    pub parallel: u32,
+}
+
+impl Default for Effort {
+    fn default() -> Self {
+        Self { iterations: 256, patience: 50, parallel: 1 }
+    }
+}
+
+/// The model calls of a new run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct CallEstimate {
+    /// If each game takes as many iterations as in the paper.
+    pub calls: u64,
+    /// If each game takes all its iterations.
+    pub most_calls: u64,
+}
+
+impl Job {
+    const MAX_PARALLEL: u32 = 256;
+
+    /// The default evaluation: the paper's rollouts, or for a policy 20 episodes with room for
+    /// a whole game of 2048.
+    pub fn plan_for(mode: Mode) -> Plan {
+        let plan = Plan { mode, ..Plan::default() };
+        match mode {
+            Mode::Policy => Plan { episodes: Some(20), steps: 5000, ..plan },
+            Mode::Verifier | Mode::Filter => plan,
+        }
+    }
+
+    /// An iteration makes one call for the critic and one for the refiner.
+    pub fn estimate(&self) -> CallEstimate {
+        let most = f64::from(self.effort.iterations);
+        let usual = self.games.iter().map(|game| match paper_figures(&game.name) {
+            _ if self.plan.mode == Mode::Policy => USUAL_POLICY_ITERATIONS,
+            Some(paper) => f64::from(paper.iterations),
+            None => USUAL_ITERATIONS,
+        });
+        let calls = usual.map(|iterations| 2.0 * iterations.min(most)).sum::<f64>().round() as u64;
+        CallEstimate { calls, most_calls: 2 * most as u64 * self.games.len() as u64 }
+    }
+
+    /// Refuses a job that cannot be carried out.
+    pub fn validate(&self) -> Result<(), HostError> {
+        self.plan.validate()?;
+        let folders: Vec<_> = self.games.iter().map(|game| folder_of(&game.name)).collect();
+        let twice = (1..folders.len()).find(|&index| folders[..index].contains(&folders[index]));
+        let from = self.from.as_ref();
+        let problem = if let Some(index) = twice {
+            format!("two of the games would share the folder {}", folders[index])
+        } else if self.games.is_empty() {
+            "there is no game to search for".into()
+        } else if [Some(self.language), from.map(Source::language)]
+            .contains(&Some(Language::Component))
+        {
+            "a search needs Python or Rust source, and cannot edit a .wasm file".into()
+        } else if !(1..=Self::MAX_PARALLEL).contains(&self.effort.parallel) {
+            format!("parallel must be from 1 to {}", Self::MAX_PARALLEL)
+        } else if self.paper && (from.is_some() || self.effort.parallel > 1) {
+            "the paper's search starts from a stub, and refines one node at a time".into()
+        } else if self.paper && self.plan.probes.is_some_and(|probes| probes > 0) {
+            "the paper's search makes no probes".into()
+        } else if self.opponent.is_some() && self.plan.mode != Mode::Policy {
+            "only a policy is searched against an opponent; add --mode policy".into()
+        } else if let Some(Err(fault)) = from.map(Source::text) {
+            fault.message
+        } else {
+            return Ok(());
+        };
+        Err(HostError::new(problem))
+    }
+
+    /// Where a game's best harness goes, within the run.
+    pub(super) fn harness_file(&self, scope: &str) -> PathBuf {
+        let folder = Path::new(if self.games.len() > 1 { scope } else { "" });
+        folder.join(format!("harness.{}", self.language.extension()))
+    }
+
+    /// All that gives a score its meaning, under the names of the flags.
+    pub(super) fn settings(&self, executor: &Executor) -> Result<Value, SynthError> {
+        let mut games = Map::new();
+        for GameSpec { name, options, keep_hints, data, limits } in &self.games {
+            let data = data.as_ref().and_then(|folder| folder.canonicalize().ok());
+            let settings = json!({
+                "source": identity(name)?,
+                "--opponent": self.opponent.as_ref().map(|it| opponent_identity(it, name)),
+                "--game-option": options,
+                "--keep-hints": keep_hints,
+                "--game-data": data.as_deref().map(Path::to_string_lossy),
+                "--game-fuel": limits.fuel,
+                "--game-memory": limits.memory,
+            });
+            games.insert(folder_of(name), settings);
+        }
+        let Plan { mode, envs, steps, episodes, seed, probes, limits, .. } = &self.plan;
+        Ok(json!({
+            "--game": games,
+            "--mode": mode,
+            "--language": self.language,
+            "--paper": self.paper,
+            "--stack": executor.compiler().sandbox().stack(),
+            "--envs": envs,
+            "--steps": steps,
+            "--episodes": episodes,
+            "--seed": seed,
+            "--probes": probes,
+            "--fuel": limits.fuel,
+            "--memory": limits.memory,
+            "--return-size": limits.return_size,
+        }))
+    }
+}
+
+/// A file is known by its content, and any other game by its name.
+fn identity(game: &str) -> Result<String, HostError> {
+    if Language::of(Path::new(game)).is_none() {
+        return Ok(game.into());
+    }
+    let digest = Source::read(game)?.bytes().map(digest);
+    digest.map_err(|fault| HostError::new(fault.message))
+}
+
+/// In a game for one, an opponent has no harness to be found.
+fn opponent_identity(opponent: &PlayerSpec, game: &str) -> Value {
+    let model = opponent.model().map(ToString::to_string);
+    json!({ "model": model, "harness": opponent.harness_digest(game).unwrap_or_default() })
+}
+
+/// Each iteration has dice of its own, so that a resumed search draws as an unbroken one does.
+pub(super) fn dice(seed: u64, iteration: u32) -> Xoshiro256PlusPlus {
+    Xoshiro256PlusPlus::seed_from_u64(seed.rotate_left(32) ^ u64::from(iteration))
+}

@@ -1,0 +1,247 @@
+//! Evaluates a candidate, and says what it is worth to the search.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use roundpen_arena::{
+    Blame, End, Episode, Error, Executor, Failure, FailureKind, Game, HostError, Mode, Plan,
+    Report, Source, Table, evaluate, retry,
+};
+
+use super::evidence::thin_out;
+use super::{Evaluation, Job, Node, Origin, Stop, Tour};
+
+/// The latest failed steps that each new candidate is tried on.
+const STEPS_RETRIED: usize = 24;
+const STEPS_RETRIED_OF_A_NODE: usize = 4;
+/// What each of them takes off the score of a candidate that fails it too.
+const COST_OF_A_REPEAT: f64 = 0.01;
+/// A shorter episode shows too little of the game.
+const SHORTEST_TOUR: usize = 4;
+const EPISODES_KEPT: usize = 20;
+
+/// Seeds come in blocks of one evaluation each. Each node has one of its own after these two.
+const SEARCH_BLOCK: u64 = 0;
+const TEST_BLOCK: u64 = 1;
+
+pub(super) struct Judge<'a> {
+    executor: &'a Executor,
+    job: &'a Job,
+    game: &'a Game,
+    plan: Plan,
+    table: Table,
+    random_tour: Option<Tour>,
+    game_can_end: bool,
+    failed_steps: VecDeque<Failure>,
+    /// In the compiler and the sandbox, as against the search's own work.
+    pub time: Duration,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(
+        executor: &'a Executor,
+        job: &'a Job,
+        game: &'a Game,
+        plan: Plan,
+    ) -> Result<Self, HostError> {
+        let started = Instant::now();
+        let mut table = Table::new(game);
+        let wanted = !job.paper;
+        let random_tour = match wanted {
+            true => unless_faulty(Tour::at_random(&mut table, plan.seed, plan.steps))?,
+            false => None,
+        };
+        let probes = if job.paper { Some(0) } else { plan.probes };
+        Ok(Self {
+            executor,
+            job,
+            game,
+            plan: Plan { probes, trails: wanted, details: true, replay: None, ..plan },
+            table,
+            game_can_end: random_tour.as_ref().is_some_and(|tour| tour.end.is_some()),
+            random_tour: random_tour.filter(|tour| tour.length > 0),
+            failed_steps: VecDeque::new(),
+            time: started.elapsed(),
+        })
+    }
+
+    /// Takes note of a node, new or resumed, in the order of their numbers.
+    pub fn remember(&mut self, node: &Node, evaluation: &Evaluation) {
+        self.game_can_end |= node.finishes;
+        // Any evaluation meets a crash at the first step again.
+        let is_rare = |it: &&Failure| it.step > 0 || !matches!(it.kind, FailureKind::Fault(_));
+        let sample = evaluation.sample(&mut super::job::dice(0, 0));
+        let worth_retrying = sample.into_iter().filter(is_rare).filter(|it| it.can_be_retried());
+        for failure in worth_retrying.take(STEPS_RETRIED_OF_A_NODE) {
+            let step = |it: &'_ Failure| (it.seed, it.trail.clone(), it.action.clone());
+            let this_step = step(failure);
+            self.failed_steps.retain(|old| old.step != failure.step || step(old) != this_step);
+            self.failed_steps.push_front(failure.clone());
+        }
+        self.failed_steps.truncate(STEPS_RETRIED);
+    }
+
+    pub fn assess(
+        &mut self,
+        number: u32,
+        origin: Origin,
+        code: String,
+    ) -> Result<(Node, Evaluation), HostError> {
+        let started = Instant::now();
+        let evaluation = self.evaluate(number, &code);
+        self.time += started.elapsed();
+        let mut evaluation = evaluation?;
+
+        let report = evaluation.telling_report();
+        if report.steps == 0
+            && !report.blames(Blame::Harness)
+            && let Some(failure) = report.failures.first()
+        {
+            return Err(HostError::because("the game cannot be played", &failure.message));
+        }
+        let repeats = evaluation.repeated.len() as f64;
+        let score = self.heuristic(&evaluation.report).min(self.heuristic(report))
+            * (1.0 - COST_OF_A_REPEAT * repeats)
+            * if evaluation.stalls && self.plan.mode != Mode::Policy { 0.5 } else { 1.0 };
+        let stop = if self.is_mostly_played(report) { Stop::Solved } else { Stop::GameBroken };
+        let finishes = evaluation.report.finished_episodes > 0;
+        let node =
+            Node { origin, code, score, finishes, ends_search: (score == 1.0).then_some(stop) };
+
+        if self.job.paper {
+            evaluation.report.failures.retain(ends_a_rollout);
+        }
+        thin_out(&mut evaluation.repeated);
+        [&mut evaluation.report].into_iter().chain(&mut evaluation.unseen).for_each(shrink);
+        self.remember(&node, &evaluation);
+        Ok((node, evaluation))
+    }
+
+    /// Evaluates on the seeds that are kept for the end.
+    pub fn test(&mut self, code: &str) -> Result<Report, HostError> {
+        let started = Instant::now();
+        let mut report =
+            self.executor.evaluate(&self.source(code), self.game, &self.block(TEST_BLOCK))?;
+        self.time += started.elapsed();
+        shrink(&mut report);
+        Ok(report)
+    }
+
+    /// Whether a node has done its job, given its test. A policy's job is to play whole games.
+    pub fn holds(&self, node: &Node, report: &Report) -> bool {
+        let whole = match self.plan.mode {
+            Mode::Policy => !report.blames(Blame::Harness) && report.finished_episodes > 0,
+            Mode::Verifier | Mode::Filter => node.score == 1.0 && self.heuristic(report) == 1.0,
+        };
+        whole && self.is_mostly_played(report)
+    }
+
+    fn evaluate(&mut self, number: u32, code: &str) -> Result<Evaluation, HostError> {
+        let plan = self.block(SEARCH_BLOCK);
+        let (mut repeated, mut unseen) = (Vec::new(), None);
+        let report = match self.executor.harness(&self.source(code)) {
+            Ok(harness) => {
+                repeated = retry(&harness, self.game, &plan, self.failed_steps.make_contiguous())?;
+                let report = evaluate(&harness, self.game, &plan, &|_| {})?;
+                let passed = self.heuristic(&report) == 1.0 && !self.stalls(&report);
+                if passed && repeated.is_empty() && !self.job.paper {
+                    let plan = self.block(TEST_BLOCK + 1 + u64::from(number));
+                    unseen = Some(evaluate(&harness, self.game, &plan, &|_| {})?);
+                }
+                report
+            }
+            Err(Error::Guest(fault)) => Report::of_fault(fault, Blame::Harness, &plan),
+            Err(Error::Host(error)) => return Err(error),
+        };
+        let tour = self.tour(unseen.as_ref().unwrap_or(&report))?;
+        Ok(Evaluation { repeated, stalls: self.stalls(&report), report, unseen, tour })
+    }
+
+    fn heuristic(&self, report: &Report) -> f64 {
+        match self.plan.mode {
+            Mode::Policy => report.score,
+            _ if self.job.paper && report.failures.iter().any(ends_a_rollout) => {
+                // One that failed while loading has cost no step.
+                report.legal_steps as f64 / report.steps.max(report.legal_steps + 1) as f64
+            }
+            // The steps that a game broke on are not held against a harness.
+            _ if report.legal_steps > 0 && (self.job.paper || !report.blames(Blame::Harness)) => {
+                1.0
+            }
+            _ => report.score,
+        }
+    }
+
+    fn stalls(&self, report: &Report) -> bool {
+        let runs_on = report.finished_episodes == 0 && report.capped_episodes > 0;
+        runs_on && self.game_can_end && !self.job.paper
+    }
+
+    /// Whether the game let at least half of the evaluation take place.
+    fn is_mostly_played(&self, report: &Report) -> bool {
+        let done = match self.plan.episodes {
+            Some(_) => report.finished_episodes + report.capped_episodes,
+            None => report.legal_steps,
+        };
+        !report.blames(Blame::Game) || 2 * done >= self.plan.work()
+    }
+
+    /// A policy learns most from its worst episode, and other harnesses from their longest.
+    fn tour(&mut self, report: &Report) -> Result<Option<Tour>, HostError> {
+        let episodes = report.episode_details.iter().flatten().filter(|it| it.trail.is_some());
+        let played_out =
+            episodes.clone().filter(|it| matches!(it.ending, End::Finished | End::Capped));
+        let worst = played_out
+            .filter(|_| self.plan.mode == Mode::Policy)
+            .min_by(|a, b| reward(a).total_cmp(&reward(b)));
+        let longest = || episodes.max_by_key(|it| it.steps);
+        let Some(Episode { seed, seat, trail: Some(trail), .. }) = worst.or_else(longest) else {
+            return Ok(self.random_tour.clone());
+        };
+        if worst.is_none()
+            && trail.len() < SHORTEST_TOUR
+            && (self.random_tour.is_some() || trail.is_empty())
+        {
+            return Ok(self.random_tour.clone());
+        }
+        unless_faulty(Tour::along(&mut self.table, *seed, trail, *seat))
+    }
+
+    fn source(&self, code: &str) -> Source {
+        Source::new(format!("harness.{}", self.job.language.extension()), self.job.language, code)
+    }
+
+    fn block(&self, block: u64) -> Plan {
+        let seed = self.plan.seed.saturating_add(block.saturating_mul(self.plan.work()));
+        Plan { seed, ..self.plan.clone() }
+    }
+}
+
+fn ends_a_rollout(failure: &Failure) -> bool {
+    failure.blame == Blame::Harness && failure.kind != FailureKind::FalseReject
+}
+
+/// The harness's reward, and less than any for an episode that has none.
+fn reward(episode: &Episode) -> f64 {
+    let seat = episode.seat.unwrap_or(0) as usize;
+    episode.rewards.as_ref().map_or(f64::NEG_INFINITY, |rewards| rewards[seat])
+}
+
+/// Cuts a report down to what a run keeps.
+fn shrink(report: &mut Report) {
+    thin_out(&mut report.failures);
+    report.episode_details.take_if(|_| report.mode != Mode::Policy);
+    if let Some(episodes) = &mut report.episode_details {
+        episodes.truncate(EPISODES_KEPT);
+        episodes.iter_mut().for_each(|episode| episode.trail = None);
+    }
+}
+
+/// A game that breaks on a tour is reported by the evaluations.
+fn unless_faulty(tour: Result<Tour, Error>) -> Result<Option<Tour>, HostError> {
+    match tour {
+        Ok(tour) => Ok(Some(tour)),
+        Err(Error::Guest(_)) => Ok(None),
+        Err(Error::Host(error)) => Err(error),
+    }
+}

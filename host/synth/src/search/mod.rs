@@ -1,0 +1,20 @@
+//! The tree search in which a model writes a harness and repairs it.
+
+mod draft;
+mod evidence;
+mod job;
+mod judge;
+mod prompts;
+mod records;
+mod refine;
+mod sampler;
+mod searcher;
+mod sweep;
+mod tour;
+mod tree;
+
+pub use job::{CallEstimate, Effort, Job};
+pub use records::{Conclusion, Evaluation, Iteration, Node, Origin, Stop, Test};
+pub use searcher::{Progress, Synthesis};
+pub use sweep::synthesize;
+pub use tour::{Sight, Tour, TourEnd};

@@ -1,0 +1,144 @@
+//! Fills the templates in prompts/.
+
+use std::sync::LazyLock;
+
+use rand::Rng;
+use roundpen_arena::{
+    Blame, Description, FUEL_PER_SECOND, Failure, FailureKind, Language, Mode, clip,
+};
+use roundpen_model::Prompts;
+use serde_json::{Value, json};
+
+use super::evidence::MAX_ACTION_BYTES;
+use super::{Evaluation, Job, Node, Origin};
+
+const MAX_RULES_BYTES: usize = 12_000;
+const MAX_MODEL_HARNESS_BYTES: usize = 128 << 10;
+const MOVES_BEFORE_A_FAILURE: usize = 6;
+
+static PROMPTS: LazyLock<Prompts> = LazyLock::new(|| {
+    Prompts::new(&[
+        ("critic", include_str!("prompts/critic.md")),
+        ("refiner", include_str!("prompts/refiner.md")),
+        ("game", include_str!("prompts/game.md")),
+        ("evidence", include_str!("prompts/evidence.md")),
+        ("sandbox", include_str!("prompts/sandbox.md")),
+        ("stub", include_str!("prompts/stub.txt")),
+    ])
+});
+
+/// What all prompts of one search have in common.
+#[derive(Clone, Copy)]
+pub(super) struct Brief<'a> {
+    pub job: &'a Job,
+    pub game: &'a Description,
+}
+
+impl Brief<'_> {
+    /// The root of a tree: the functions that the mode calls, with what they are for.
+    pub fn stub(&self) -> String {
+        let context = json!({ "language": self.job.language, "mode": self.job.plan.mode });
+        PROMPTS.render("stub", context).trim().to_owned() + "\n"
+    }
+}
+
+/// How much a prompt may hold. It is tight only after the model has refused an ample one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Room {
+    Ample,
+    Tight,
+}
+
+/// What one iteration puts before the model.
+pub(super) struct Case<'a> {
+    brief: &'a Brief<'a>,
+    node: &'a Node,
+    evaluation: &'a Evaluation,
+    failures: Vec<&'a Failure>,
+    pub critique: Option<String>,
+}
+
+impl<'a> Case<'a> {
+    pub fn new(
+        brief: &'a Brief<'a>,
+        node: &'a Node,
+        evaluation: &'a Evaluation,
+        dice: &mut impl Rng,
+    ) -> Self {
+        let failures = evaluation.sample(dice);
+        Self { brief, node, evaluation, failures, critique: None }
+    }
+
+    /// Whether a critic would have anything to read.
+    pub fn has_evidence(&self) -> bool {
+        let has_lost = self.brief.job.plan.mode == Mode::Policy && self.evaluation.tour.is_some();
+        has_lost || self.failures.iter().any(|failure| failure.blame == Blame::Harness)
+    }
+
+    pub fn prompt(&self, template: &str, room: Room) -> String {
+        let (Brief { job, game }, evaluation) = (self.brief, self.evaluation);
+        let is_stub = self.node.origin == Origin::Stub;
+        let shown = if is_stub || room == Room::Tight { 1 } else { self.failures.len() };
+        let failures: Vec<_> =
+            self.failures.iter().take(shown).map(|it| self.failure(it)).collect();
+        let to_port = job.from.as_ref().filter(|from| is_stub && from.language() != job.language);
+        let to_port = to_port.map(|from| {
+            let code = from.text().expect("the job is valid");
+            json!({ "language": from.language(), "code": clip(&code, MAX_MODEL_HARNESS_BYTES) })
+        });
+        let (report, limits) = (evaluation.telling_report(), job.plan.limits);
+        // A critic of failed steps has its observations in them.
+        let wants_tour = template == "refiner" || job.plan.mode == Mode::Policy;
+        let milliseconds = |fuel: u64| fuel as f64 * 1000.0 / FUEL_PER_SECOND as f64;
+        let context = json!({
+            "paper": job.paper,
+            "mode": job.plan.mode,
+            "language": job.language,
+            "language_name": if job.language == Language::Rust { "Rust" } else { "Python" },
+            "game": {
+                "name": game.name,
+                "rules": clip(&game.rules, MAX_RULES_BYTES),
+                "players": game.players,
+                "min_reward": game.min_reward,
+                "max_reward": game.max_reward,
+            },
+            "stub": self.brief.stub(),
+            "is_stub": is_stub,
+            "code": self.node.code,
+            "to_port": to_port,
+            "report": report,
+            "on_unseen_seeds": evaluation.unseen.is_some(),
+            "stalls": evaluation.stalls,
+            "step_cap": job.plan.steps,
+            "failures": failures,
+            "tour": evaluation.tour.as_ref().filter(|_| room == Room::Ample && wants_tour),
+            "critique": self.critique,
+            "call_limit_ms": milliseconds(limits.fuel).ceil() as u64,
+            "longest_call_ms": milliseconds(report.fuel.most_in_a_call),
+            "memory_mib": limits.memory >> 20,
+        });
+        PROMPTS.render(template, context)
+    }
+
+    fn failure(&self, failure: &Failure) -> Value {
+        let brief = |action: &String| clip(action, MAX_ACTION_BYTES).into_owned();
+        let trail = failure.trail.as_deref().unwrap_or_default();
+        let before = &trail[trail.len().saturating_sub(MOVES_BEFORE_A_FAILURE)..];
+        json!({
+            "kind": failure.kind,
+            "is_crash": matches!(failure.kind, FailureKind::Fault(_)),
+            "by_game": failure.blame == Blame::Game,
+            "repeated": self.evaluation.repeated.contains(failure),
+            "message": failure.message,
+            "step": failure.step,
+            "player": failure.player,
+            "observation": failure.observation,
+            // As JSON, so that spaces and line ends show.
+            "action": failure.action.as_ref().map(|action| json!(brief(action)).to_string()),
+            "before": before.iter().map(|action| json!(brief(action)).to_string()).collect::<Vec<_>>(),
+            "checker_accepted": failure.checker_accepted,
+            "hidden": failure.hidden,
+            "probe": failure.probe,
+        })
+    }
+}

@@ -1,0 +1,117 @@
+//! What a search keeps in its run. Each record's scope is the game's folder name.
+
+use roundpen_arena::{Failure, Report};
+use roundpen_store::Record;
+use serde::{Deserialize, Serialize};
+
+use super::Tour;
+
+/// A candidate. Nodes are numbered from 0 in order of arrival, and never change.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Node {
+    /// Where its code came from.
+    pub origin: Origin,
+    /// The whole file.
+    pub code: String,
+    /// The heuristic that the sampler sees, from 0 to 1.
+    pub score: f64,
+    /// Whether it ended any episode.
+    pub finishes: bool,
+    /// Set if the search need go no further.
+    pub ends_search: Option<Stop>,
+}
+
+/// Where a [`Node`] came from.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Origin {
+    /// The functions with no bodies.
+    Stub,
+    /// The harness that the user gave to start from.
+    Given,
+    /// The solved harness of this variant of the same game.
+    Sibling(String),
+    /// The reply in the [`Iteration`] with this number.
+    Iteration(u32),
+}
+
+/// One refinement, numbered from 1. It is recorded before its calls are made, and is over once
+/// it is `wasted` or a node names it. Its calls have the keys `SCOPE/NUMBER/critic` and
+/// `SCOPE/NUMBER/refiner`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Iteration {
+    /// The node that is refined.
+    pub parent: u32,
+    /// Why the reply added no node, if it added none.
+    pub wasted: Option<String>,
+}
+
+/// How the node with the same number fared. Its reports keep only a sample of their failures.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Evaluation {
+    /// The steps that earlier nodes failed, and that this one fails too.
+    pub repeated: Vec<Failure>,
+    /// On the search's own seeds.
+    pub report: Report,
+    /// On seeds that no other node gets, if it had come that far.
+    pub unseen: Option<Report>,
+    /// Whether it ended no episode, although the game is known to end.
+    pub stalls: bool,
+    /// An episode to show the model.
+    pub tour: Option<Tour>,
+}
+
+/// The last test of the node with the same number, on seeds that never reach a prompt or a score.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Test(pub Report);
+
+/// How a search last ended. Its number is 0.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Conclusion {
+    /// Why it went no further.
+    pub stop: Stop,
+    /// Whether the best node did its job on unseen seeds.
+    pub held: bool,
+    /// The best node's number.
+    pub best: u32,
+    /// Iterations that are over.
+    pub iterations: u32,
+    /// Nodes, the root included.
+    pub nodes: u32,
+}
+
+/// Why a search ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Stop {
+    /// A node has the full score.
+    Solved,
+    /// A node has no fault of its own, but the game breaks too often to tell.
+    GameBroken,
+    /// The best score has not risen for as many iterations as the search has patience.
+    NoProgress,
+    /// The iterations are used up.
+    Iterations,
+    /// A budget is spent, or the replay is at its end.
+    Budget,
+}
+
+impl Record for Node {
+    const KIND: &'static str = "node";
+}
+
+impl Record for Iteration {
+    const KIND: &'static str = "iteration";
+}
+
+impl Record for Evaluation {
+    const KIND: &'static str = "evaluation";
+}
+
+impl Record for Test {
+    const KIND: &'static str = "test";
+}
+
+impl Record for Conclusion {
+    const KIND: &'static str = "conclusion";
+}

@@ -1,0 +1,256 @@
+//! The search for one game.
+//!
+//! Model calls wait on threads of their own. Candidates are evaluated here, one at a time and on
+//! all cores, so nothing else touches the tree.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::sync::atomic::Ordering;
+use std::sync::mpsc;
+use std::time::Instant;
+
+use roundpen_arena::{HostError, Report};
+use roundpen_model::{ModelError, Usage};
+use serde::Serialize;
+
+use super::job::dice;
+use super::judge::Judge;
+use super::refine::{Refinement, Refiner};
+use super::tree::Tree;
+use super::{Conclusion, Job, Origin, Stop, Test};
+use crate::SynthError;
+
+/// The result for one game. This is also the JSON of `roundpen synth`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Synthesis {
+    /// The game, as it was named.
+    pub game: String,
+    /// The file with the best harness.
+    pub harness: PathBuf,
+    /// How the search ended.
+    #[serde(flatten)]
+    pub conclusion: Conclusion,
+    /// Which budget was spent, if one was.
+    pub budget: Option<String>,
+    /// Where the best harness came from.
+    pub origin: Origin,
+    /// The score of `test`.
+    pub score: f64,
+    /// The best harness on seeds that the search never saw.
+    pub test: Report,
+    /// All calls for this game, also those before the run was resumed.
+    pub usage: Usage,
+    /// Real time in this process.
+    pub seconds: f64,
+    /// The part of it that went into compiling and playing candidates.
+    pub evaluation_seconds: f64,
+}
+
+/// What a search is doing.
+#[derive(Clone, Copy, Debug)]
+pub enum Progress<'a> {
+    /// It waits for the model.
+    Asking,
+    /// It evaluates a candidate.
+    Evaluating,
+    /// It has dealt with a candidate, or with a reply that held none.
+    Judged {
+        /// The game.
+        game: &'a str,
+        /// Where the candidate came from.
+        origin: &'a Origin,
+        /// Its score, if it became a node.
+        score: Option<f64>,
+        /// The best score so far.
+        best: f64,
+        /// What failed, in one line of untrusted text.
+        complaint: Option<&'a str>,
+    },
+    /// It is done with a game.
+    Done(&'a Synthesis),
+}
+
+pub(super) struct Searcher<'a> {
+    pub name: &'a str,
+    pub job: &'a Job,
+    pub refiner: &'a Refiner<'a>,
+    pub judge: Judge<'a>,
+    pub tree: Tree<'a>,
+    pub progress: &'a dyn Fn(Progress<'_>),
+}
+
+impl Searcher<'_> {
+    /// `starts` are the harnesses to try before any call is made. The first is the root.
+    pub fn run(
+        mut self,
+        starts: Vec<(Origin, String)>,
+        started: Instant,
+    ) -> Result<Synthesis, SynthError> {
+        for (number, node) in self.tree.nodes().iter().enumerate() {
+            self.judge.remember(node, &self.tree.evaluation(number as u32)?);
+        }
+        for (origin, code) in starts {
+            if self.tree.nodes().is_empty()
+                || self.ended().is_none() && self.tree.find(&code).is_none()
+            {
+                self.add(origin, code)?;
+            }
+        }
+        let harness = self.write_best()?;
+        let budget = match self.iterate() {
+            Ok(()) => None,
+            Err(SynthError::Model(ModelError::Spent(which))) => Some(which),
+            Err(error) => return Err(error),
+        };
+        let stop = self.ended().or(budget.as_ref().map(|_| Stop::Budget)).or(self.given_up());
+        let (conclusion, test) = self.conclude(stop.expect("only a reason ends the iterations"))?;
+        Ok(Synthesis {
+            game: self.name.into(),
+            harness,
+            budget: budget.filter(|_| conclusion.stop == Stop::Budget),
+            conclusion,
+            origin: self.tree.best().1.origin.clone(),
+            score: test.score,
+            test,
+            usage: self.refiner.run.spent(&format!("{}/", self.refiner.scope))?,
+            seconds: started.elapsed().as_secs_f64(),
+            evaluation_seconds: self.judge.time.as_secs_f64(),
+        })
+    }
+
+    /// After an error nothing more is begun, but the replies in flight are still used.
+    fn iterate(&mut self) -> Result<(), SynthError> {
+        let (refiner, seed) = (self.refiner, self.job.plan.seed);
+        let mut resumed = VecDeque::from(self.tree.open());
+        let (sender, replies) = mpsc::channel();
+        let (mut in_flight, mut result) = (0, Ok(()));
+        std::thread::scope(|threads| {
+            let mut begin = |this: &mut Self| -> Result<bool, SynthError> {
+                let (number, parent) = match resumed.pop_front() {
+                    Some(iteration) => iteration,
+                    None if this.given_up().is_some() => return Ok(false),
+                    None => {
+                        let number = this.tree.begun() + 1;
+                        (number, this.tree.begin(&mut dice(seed, number))?)
+                    }
+                };
+                let node = this.tree.nodes()[parent as usize].clone();
+                let (evaluation, sender) = (this.tree.evaluation(parent)?, sender.clone());
+                let refine = move || {
+                    let refine = || refiner.refine(number, &node, &evaluation, dice(!seed, number));
+                    // Or a panic would leave the search waiting for ever.
+                    sender.send((
+                        number,
+                        std::panic::catch_unwind(std::panic::AssertUnwindSafe(refine)),
+                    ))
+                };
+                let spawned = std::thread::Builder::new().spawn_scoped(threads, refine);
+                spawned.map_err(|error| HostError::because("cannot start a thread", error))?;
+                Ok(true)
+            };
+            loop {
+                while result.is_ok()
+                    && in_flight < self.job.effort.parallel
+                    && self.ended().is_none()
+                {
+                    match begin(self) {
+                        Ok(true) => in_flight += 1,
+                        Ok(false) => break,
+                        Err(error) => result = Err(error),
+                    }
+                }
+                if in_flight == 0 {
+                    break;
+                }
+                (self.progress)(Progress::Asking);
+                let (number, refinement) = replies.recv().expect("a sender is held here");
+                in_flight -= 1;
+                let refinement =
+                    refinement.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                let taken = refinement.and_then(|it| self.take(number, it));
+                result = std::mem::replace(&mut result, Ok(())).and(taken);
+                refiner.called_off.store(self.ended().is_some(), Ordering::Relaxed);
+            }
+        });
+        if self.ended().is_some() { Ok(()) } else { result }
+    }
+
+    fn take(&mut self, iteration: u32, refinement: Refinement) -> Result<(), SynthError> {
+        let origin = Origin::Iteration(iteration);
+        let why = match refinement {
+            _ if self.ended().is_some() => return Ok(()),
+            Refinement::CalledOff => return Ok(()),
+            Refinement::Wasted(why) => why,
+            Refinement::Code(code) => match self.tree.find(&code) {
+                Some(twin) => format!("the code is that of node {twin}"),
+                None => return self.add(origin, code),
+            },
+        };
+        self.tree.waste(iteration, &why)?;
+        self.tell(&origin, None, Some(&why));
+        Ok(())
+    }
+
+    fn add(&mut self, origin: Origin, code: String) -> Result<(), SynthError> {
+        (self.progress)(Progress::Evaluating);
+        let number = self.tree.nodes().len() as u32;
+        let (node, evaluation) = self.judge.assess(number, origin.clone(), code)?;
+        let score = node.score;
+        self.tree.add(node, &evaluation)?;
+        if self.tree.best().0 == number {
+            self.write_best()?;
+        }
+        self.tell(&origin, Some(score), evaluation.complaint().as_deref());
+        Ok(())
+    }
+
+    fn tell(&self, origin: &Origin, score: Option<f64>, complaint: Option<&str>) {
+        let (game, best) = (self.name, self.tree.best().1.score);
+        (self.progress)(Progress::Judged { game, origin, score, best, complaint });
+    }
+
+    fn write_best(&self) -> Result<PathBuf, SynthError> {
+        let Refiner { run, scope, .. } = self.refiner;
+        Ok(run.write_file(&self.job.harness_file(scope), &self.tree.best().1.code)?)
+    }
+
+    fn ended(&self) -> Option<Stop> {
+        self.tree.best().1.ends_search
+    }
+
+    fn given_up(&self) -> Option<Stop> {
+        let (effort, begun) = (self.job.effort, self.tree.begun());
+        let improved_at = match self.tree.best().1.origin {
+            Origin::Iteration(number) => number,
+            _ => 0,
+        };
+        if begun >= effort.iterations {
+            return Some(Stop::Iterations);
+        }
+        let is_patient = self.job.paper || effort.patience == 0;
+        (!is_patient && begun - improved_at >= effort.patience).then_some(Stop::NoProgress)
+    }
+
+    fn conclude(&mut self, stop: Stop) -> Result<(Conclusion, Report), SynthError> {
+        let (Refiner { run, scope, .. }, (best, node)) = (self.refiner, self.tree.best());
+        // A node's own unseen seeds count as seen once their failures have fed the search.
+        let passed = self.tree.evaluation(best)?.unseen.filter(|_| node.ends_search.is_some());
+        let test = match passed.map(Test).or(run.get(scope, best)?) {
+            Some(test) => test,
+            None => {
+                (self.progress)(Progress::Evaluating);
+                Test(self.judge.test(&node.code)?)
+            }
+        };
+        run.put(scope, best, &test)?;
+        let conclusion = Conclusion {
+            stop,
+            held: self.judge.holds(node, &test.0),
+            best,
+            iterations: self.tree.finished(),
+            nodes: self.tree.nodes().len() as u32,
+        };
+        run.put(scope, 0, &conclusion)?;
+        Ok((conclusion, test.0))
+    }
+}

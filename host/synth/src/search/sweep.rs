@@ -1,0 +1,128 @@
+//! Opens a run, and searches its games one after another.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use roundpen_arena::{Contestant, Error, Executor, Game, GameSpec, HostError, Mode, Plan};
+use roundpen_model::Model;
+use roundpen_store::Run;
+
+use super::judge::Judge;
+use super::prompts::Brief;
+use super::refine::Refiner;
+use super::searcher::Searcher;
+use super::tree::Tree;
+use super::{Job, Node, Origin, Progress, Synthesis};
+use crate::{Entrant, SynthError, Venue, folder_of};
+
+/// The latest solved variants that a game tries before it asks the model.
+const SIBLINGS_TRIED: usize = 3;
+
+/// Has a model write a harness for each game, or goes on with the run in the job's folder.
+///
+/// The venue compiles the candidates, and seats the opponent. It should have the model's ledger.
+/// A spent budget ends a search in good order. After an error, the same job resumes.
+pub fn synthesize(
+    venue: &Venue<'_>,
+    model: &Model,
+    job: &Job,
+    progress: &dyn Fn(Progress<'_>),
+) -> Result<Vec<Synthesis>, SynthError> {
+    job.validate()?;
+    let (executor, mut venue) = (venue.executor, venue.clone());
+    // All of them first, so that a mistyped name does not turn up hours into the run.
+    let games =
+        job.games.iter().map(|spec| open(executor, job, spec)).collect::<Result<Vec<_>, _>>()?;
+    if job.opponent.is_some() && !games.iter().any(|game| game.description().players > 1) {
+        return Err(HostError::new("a game for one player takes no opponent").into());
+    }
+    let rival_model = job.opponent.as_ref().map(|it| it.open_model(&venue)).transpose()?.flatten();
+    let seat_rival = |venue: &Venue<'_>, game: &Game| {
+        let spec = job.opponent.as_ref().filter(|_| game.description().players > 1);
+        let scope = format!("{}/opponent", folder_of(game.name()));
+        spec.map(|it| it.open_with(rival_model.clone(), venue, game, &scope).map(Arc::new))
+            .transpose()
+    };
+    games.iter().try_for_each(|game| seat_rival(&venue, game).map(drop))?;
+
+    let run = Arc::new(Run::start(&job.out, "synth", &job.settings(executor)?)?);
+    run.resume(&[model].into_iter().chain(&rival_model).collect::<Vec<_>>())?;
+    venue.run = Some(run.clone());
+    let mut sweep = Sweep { executor, model, job, run: &run, progress, done: Vec::new() };
+    for game in &games {
+        let rival = seat_rival(&venue, game)?;
+        let result = sweep.search(game, rival.clone());
+        let synthesis =
+            result.map_err(|error| rival.and_then(|it| it.interruption()).unwrap_or(error))?;
+        progress(Progress::Done(&synthesis));
+        sweep.done.push(synthesis);
+    }
+    Ok(sweep.done)
+}
+
+fn open(executor: &Executor, job: &Job, spec: &GameSpec) -> Result<Game, HostError> {
+    let game = executor.game(spec).map_err(|error| match error {
+        Error::Guest(fault) => HostError::because(format!("{} cannot be played", spec.name), fault),
+        Error::Host(error) => error,
+    })?;
+    if job.plan.mode == Mode::Policy && game.description().players > 1 && job.opponent.is_none() {
+        return Err(HostError::new(format!(
+            "a policy for {} needs an --opponent, since against itself it would lose all that it \
+             wins. Any harness that makes legal moves will do, such as a verifier.",
+            spec.name
+        )));
+    }
+    Ok(game)
+}
+
+struct Sweep<'a> {
+    executor: &'a Executor,
+    model: &'a Model,
+    job: &'a Job,
+    run: &'a Run,
+    progress: &'a dyn Fn(Progress<'_>),
+    done: Vec<Synthesis>,
+}
+
+impl Sweep<'_> {
+    fn search(&self, game: &Game, rival: Option<Arc<Entrant>>) -> Result<Synthesis, SynthError> {
+        let &Self { executor, model, job, run, progress, .. } = self;
+        let (started, name) = (Instant::now(), game.name());
+        let (scope, brief) = (&folder_of(name), Brief { job, game: game.description() });
+        let tree = Tree::load(run, scope)?;
+
+        let mut starts = self.siblings(name)?;
+        let (given, to_port): (Vec<_>, Vec<_>) =
+            job.from.iter().partition(|from| from.language() == job.language);
+        starts.extend(given.iter().flat_map(|from| from.text()).map(|code| (Origin::Given, code)));
+        if starts.is_empty() && (tree.nodes().is_empty() || !to_port.is_empty()) {
+            starts.push((Origin::Stub, brief.stub()));
+        }
+
+        let opponent = rival.map(|entrant| entrant as Arc<dyn Contestant>);
+        let judge = Judge::new(executor, job, game, Plan { opponent, ..job.plan.clone() })?;
+        let refiner = &Refiner { run, model, scope, brief, called_off: false.into() };
+        Searcher { name, job, refiner, judge, tree, progress }.run(starts, started)
+    }
+
+    /// The harnesses that held in other variants of this game.
+    fn siblings(&self, name: &str) -> Result<Vec<(Origin, String)>, SynthError> {
+        let is_sibling = |other: &&Synthesis| {
+            other.conclusion.held && !self.job.paper && family(&other.game) == family(name)
+        };
+        let mut starts = Vec::new();
+        for sibling in self.done.iter().rev().filter(is_sibling) {
+            let node: Node =
+                self.run.require(&folder_of(&sibling.game), sibling.conclusion.best)?;
+            if starts.len() < SIBLINGS_TRIED && starts.iter().all(|(_, code)| *code != node.code) {
+                starts.push((Origin::Sibling(sibling.game.clone()), node.code));
+            }
+        }
+        Ok(starts)
+    }
+}
+
+/// TextArena names a variant by what follows the version.
+fn family(game: &str) -> &str {
+    game.split_once("-v0").map_or(game, |(family, _)| family)
+}

@@ -1,0 +1,113 @@
+//! A few moments of one episode, for a model that has never seen the game in play.
+
+use rand::seq::IndexedRandom;
+use roundpen_arena::{Error, Outcome, Table, clip};
+use serde::{Deserialize, Serialize};
+
+use super::evidence::{MAX_ACTION_BYTES, excerpt};
+use super::job::dice;
+
+const ACTIONS_SHOWN: usize = 30;
+
+/// What was seen in one episode.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tour {
+    /// Whether the moves were drawn from the game's own list, and not the node's.
+    pub random: bool,
+    /// The number of accepted actions.
+    pub length: usize,
+    /// Some of them, evenly spread.
+    pub actions: Vec<String>,
+    /// An early, a middle and the last step.
+    pub sights: Vec<Sight>,
+    /// The end, if the game came to one.
+    pub end: Option<TourEnd>,
+}
+
+/// One step of a [`Tour`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sight {
+    /// Counted from 0.
+    pub step: usize,
+    /// Whose turn it was.
+    pub player: u32,
+    /// What they saw, cut to fit a prompt.
+    pub observation: String,
+    /// What they played.
+    pub action: String,
+}
+
+/// How a [`Tour`] ended.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TourEnd {
+    /// The seat whose view this is.
+    pub player: u32,
+    /// What that seat saw last.
+    pub observation: String,
+    /// One for each player.
+    pub rewards: Vec<f64>,
+    /// The game's words.
+    pub reason: String,
+}
+
+impl Tour {
+    /// Plays an episode's actions again. With a `seat`, only that player's steps are shown.
+    pub(super) fn along(
+        table: &mut Table,
+        seed: u64,
+        trail: &[String],
+        seat: Option<u32>,
+    ) -> Result<Self, Error> {
+        let length = trail.len();
+        let brief = |action: &String| clip(action, MAX_ACTION_BYTES).into_owned();
+        let spread = trail.iter().step_by(length.div_ceil(ACTIONS_SHOWN).max(1));
+        let actions = spread.map(brief).collect();
+        let mut tour = Self { random: false, length, actions, sights: vec![], end: None };
+        let (mut turn, mut last) = (table.reset(seed)?, None);
+        for (step, action) in trail.iter().enumerate() {
+            let outcome = table.step(action)?;
+            let player = seat.unwrap_or(turn.player);
+            if turn.player == player {
+                let observation = std::mem::take(&mut turn.observation);
+                let sight = Sight { step, player, observation, action: brief(action) };
+                // Step 1 shows the second player's view, or the first reaction to a move.
+                match [1, length / 2].get(tour.sights.len()) {
+                    Some(&due) if step >= due => {
+                        tour.sights.push(sight);
+                        last = None;
+                    }
+                    _ => last = Some(sight),
+                }
+            }
+            match outcome {
+                Outcome::Next(next) => turn = next,
+                Outcome::Over(ending) => {
+                    let (observation, reason) = (table.observe(player)?, excerpt(&ending.reason));
+                    let (observation, rewards) = (excerpt(&observation), ending.rewards);
+                    tour.end = Some(TourEnd { player, observation, rewards, reason });
+                    break;
+                }
+                Outcome::Illegal(_) => break,
+            }
+        }
+        tour.sights.extend(last);
+        tour.sights.iter_mut().for_each(|sight| sight.observation = excerpt(&sight.observation));
+        Ok(tour)
+    }
+
+    /// An episode of random moves, for as long as the game lists them.
+    pub(super) fn at_random(table: &mut Table, seed: u64, steps: u64) -> Result<Self, Error> {
+        let (mut dice, mut trail) = (dice(seed, 0), Vec::new());
+        table.reset(seed)?;
+        for _ in 0..steps {
+            let listed = table.legal_actions()?.unwrap_or_default();
+            let Some(action) = listed.choose(&mut dice) else { break };
+            let outcome = table.step(action)?;
+            trail.extend((!matches!(outcome, Outcome::Illegal(_))).then(|| action.clone()));
+            if !matches!(outcome, Outcome::Next(_)) {
+                break;
+            }
+        }
+        Ok(Self { random: true, ..Self::along(table, seed, &trail, None)? })
+    }
+}
