@@ -6,6 +6,8 @@ mod eval;
 mod game_modules;
 mod games;
 mod limits;
+mod opponents;
+mod play;
 mod probes;
 mod python;
 mod rust;

@@ -42,7 +42,8 @@ pub fn percent(share: f64) -> String {
 }
 
 pub fn reward(reward: f64) -> String {
-    format!("{reward:.3}")
+    // Adding zero drops the sign of a mean that rounds to nothing.
+    format!("{:.3}", (reward * 1e3).round() / 1e3 + 0.0)
 }
 
 pub fn with_interval(estimate: Option<Estimate>, spell: fn(f64) -> String) -> String {

@@ -38,11 +38,16 @@ pub fn games(results: &[GameResult], overall: &Overall) -> String {
 pub fn forecasts(forecasts: &[Forecast]) -> String {
     let count = |count: u64| HumanCount(count).to_string();
     let row = |name: &str, games: &[Forecast]| {
-        let estimate: Option<u64> = games.iter().map(|it| it.estimated_calls).sum();
+        let known: Vec<u64> = games.iter().filter_map(|it| it.estimated_calls).collect();
+        let estimate = match known.len() {
+            0 => "unknown".into(),
+            all if all == games.len() => count(known.iter().sum()),
+            some => format!("{} in {some} games", count(known.iter().sum())),
+        };
         vec![
             name.to_owned(),
             count(games.iter().map(|it| u64::from(it.matches)).sum()),
-            estimate.map_or("unknown".into(), count),
+            estimate,
             count(games.iter().map(|it| it.most_calls).fold(0, u64::saturating_add)),
         ]
     };

@@ -1,10 +1,13 @@
 //! Finds the move in a reply, and spells it as the game does.
 
+use std::ops::Range;
+
 use roundpen_arena::same_action;
 use roundpen_model::Answer;
 
-const LABELS: [&str; 5] = ["move", "action", "answer", "choice", "guess"];
-const LONGEST_LABEL: usize = 40;
+const NOUNS: [&str; 5] = ["move", "action", "answer", "choice", "guess"];
+const QUALIFIERS: [&str; 8] = ["my", "the", "final", "best", "chosen", "next", "so", "therefore,"];
+const MOST_WORDS_UNMARKED: usize = 5;
 
 /// The move that an answer settles on. A later mention wins, as models think aloud first.
 pub(super) fn read_move(answer: &Answer) -> String {
@@ -18,7 +21,8 @@ pub(super) fn read_move(answer: &Answer) -> String {
         .or_else(|| last_between(text, "<answer>", "</answer>"))
         .or_else(|| last_between(text, "\\boxed{", "}").map(|it| it.trim_start_matches("\\text{")))
         .or(last_block.map(|block| block.text.as_str()))
-        .or_else(|| lines().find_map(|line| labelled(line).or_else(|| last_brackets(line))))
+        .or_else(|| last_labelled(text))
+        .or_else(|| lines().find_map(last_brackets))
         .or_else(|| lines().next().map(|line| last_emphasis(line).unwrap_or(line)))
         .unwrap_or(text);
     undecorated(last_brackets(marked).unwrap_or(marked)).into()
@@ -26,12 +30,10 @@ pub(super) fn read_move(answer: &Answer) -> String {
 
 /// Adds the brackets that the rules ask for, or drops those that the game never shows.
 pub(super) fn spelled_for(action: &str, rules: &str, observation: &str) -> String {
-    const SIGNS: [&str; 8] = ["bracket", "'[", "\"[", "`[", "e.g. [", "e.g., [", " as [", "like ["];
-    let wrong = if action.contains('[') {
-        !rules.contains('[') && !rules.contains("bracket") && !observation.contains('[')
-    } else {
-        SIGNS.iter().any(|sign| rules.contains(sign))
-    };
+    const BEFORE_A_RANGE: [&str; 3] = [" in ", "range ", "interval "];
+    let is_example = |(at, _)| !BEFORE_A_RANGE.iter().any(|it| rules[..at].ends_with(it));
+    let wanted = rules.contains("bracket") || rules.match_indices('[').any(is_example);
+    let wrong = if action.contains('[') { !wanted && !observation.contains('[') } else { wanted };
     other_spelling(action).filter(|_| wrong).unwrap_or_else(|| action.into())
 }
 
@@ -75,35 +77,46 @@ fn last_between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
     contents.find(|content| !content.is_empty())
 }
 
-/// What follows a label such as `**Final move:**`.
-fn labelled(line: &str) -> Option<&str> {
-    let (label, rest) = line.split_once(':')?;
-    let names_move = LABELS.iter().any(|it| label.to_ascii_lowercase().contains(it));
-    let is_label = names_move && label.len() <= LONGEST_LABEL && !label.contains('[');
-    Some(undecorated(rest)).filter(|rest| is_label && !rest.is_empty())
+/// What follows the last label such as `**Final move:**`, unless that is a sentence.
+fn last_labelled(text: &str) -> Option<&str> {
+    text.rmatch_indices(':').find_map(|(colon, _)| {
+        let start = text[..colon].rfind(['\n', '.', ':']).map_or(0, |at| at + 1);
+        let label = text[start..colon].trim_matches([' ', '*', '#', '_']).to_ascii_lowercase();
+        let mut words = label.rsplit(' ').skip_while(|word| *word == "is");
+        // Not `Their last move:`, nor the inside of `[Move: a1 b2]`.
+        if !(NOUNS.contains(&words.next()?) && words.all(|word| QUALIFIERS.contains(&word))) {
+            return None;
+        }
+        let mut lines = text[colon + 1..].lines().filter(|line| !is_fence_or_blank(line));
+        let value = lines.find_map(|line| Some(undecorated(line)).filter(|it| !it.is_empty()))?;
+        let is_short = value.split_whitespace().count() <= MOST_WORDS_UNMARKED;
+        bracket_runs(value).first().copied().or(is_short.then_some(value))
+    })
 }
 
-/// The last run of bracketed parts. They may nest, and one in capitals may follow: `[Propose] AB`.
 fn last_brackets(text: &str) -> Option<&str> {
-    let (mut run, mut opened, mut depth) = (None, 0, 0_usize);
+    bracket_runs(text).pop()
+}
+
+/// Each run of bracketed parts. They may nest, and capitals may end the last: `[Propose] AB`.
+fn bracket_runs(text: &str) -> Vec<&str> {
+    let (mut runs, mut opened, mut depth) = (Vec::<Range<usize>>::new(), 0, 0_usize);
     for (at, bracket) in text.match_indices(['[', ']']) {
         if bracket == "[" {
             opened = if depth == 0 { at } else { opened };
             depth += 1;
-        } else if depth > 0 {
-            depth -= 1;
-            run = match run {
-                _ if depth > 0 => run,
-                Some((start, end)) if text[end..opened].trim_matches(' ').is_empty() => {
-                    Some((start, at + 1))
-                }
-                _ => Some((opened, at + 1)),
-            };
+        } else if depth == 1 {
+            let joined = runs.pop_if(|run| text[run.end..opened].chars().all(|c| c == ' '));
+            runs.push(joined.map_or(opened, |run| run.start)..at + 1);
         }
+        depth = depth.saturating_sub(usize::from(bracket == "]"));
     }
-    let (start, end) = run?;
-    let is_argument = text[end..].trim().chars().all(|c| c.is_ascii_uppercase());
-    Some(if is_argument { &text[start..] } else { &text[start..end] })
+    if let Some(last) = runs.last_mut()
+        && text[last.end..].trim().chars().all(|c| c.is_ascii_uppercase())
+    {
+        last.end = text.len();
+    }
+    runs.into_iter().map(|run| &text[run]).collect()
 }
 
 fn last_emphasis(line: &str) -> Option<&str> {
@@ -144,6 +157,11 @@ mod tests {
             ("[0] loses, so I play [4].\nGood luck!", "[4]"),
             ("Cell [0] is taken.\n\n**Final move:** 4", "4"),
             ("My move: [Bid: 3, 4], as planned", "[Bid: 3, 4]"),
+            ("Not [9]. My move: **4**.", "4"),
+            ("Move: [4], as [0] is taken.\nThat blocks [8].", "[4]"),
+            ("[0] is taken.\n### My move is:\n\n4", "4"),
+            ("Their last move: [0]. So I play [4].", "[4]"),
+            ("[4]\nWhy this move: central", "[4]"),
             ("[Move: a1 b2]", "[Move: a1 b2]"),
             ("So:\n```text\nup\n```", "up"),
             ("The answer is $\\boxed{\\text{up}}$.", "up"),

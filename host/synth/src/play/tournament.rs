@@ -1,9 +1,12 @@
 //! The same players on several games.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
-use roundpen_arena::{Error, GameSpec, HostError, Language, Schedule, Series};
+use roundpen_arena::{Error, GameSpec, HostError, Language, Limits, Schedule, Series};
+use roundpen_model::Model;
 use roundpen_store::Run;
 use serde_json::{Map, Value, json};
 
@@ -26,12 +29,18 @@ impl Tournament {
         players: &[PlayerSpec],
         series: Series,
     ) -> Result<Self, PlayError> {
-        let models = players.iter().map(|player| player.open_model(venue));
-        Self::with_models(&models.collect::<Result<Vec<_>, _>>()?, venue, games, players, series)
+        let mut models: Vec<Option<Model>> = Vec::new();
+        for player in players {
+            // Players with the same model share its caps on requests.
+            let opened = players.iter().zip(&models).find(|(it, _)| it.model() == player.model());
+            let shared = opened.map(|(_, model)| Ok(model.clone()));
+            models.push(shared.unwrap_or_else(|| player.open_model(venue))?);
+        }
+        Self::with_models(&models, venue, games, players, series)
     }
 
     pub(super) fn with_models(
-        models: &[Option<roundpen_model::Model>],
+        models: &[Option<Model>],
         venue: &Venue<'_>,
         games: &[GameSpec],
         players: &[PlayerSpec],
@@ -68,7 +77,9 @@ impl Tournament {
             "seed": series.seed,
             "steps": series.steps,
             "move-retries": venue.retries,
-            "limits": venue.limits,
+            "model-option": venue.settings.options.iter().cloned().collect::<BTreeMap<_, _>>(),
+            // The timeout is only a backstop.
+            "limits": Limits { timeout: Duration::ZERO, ..venue.limits },
             "sha-256": digests,
         });
         Ok(Self { contests, settings })
@@ -84,9 +95,10 @@ impl Tournament {
     ) -> Result<(), PlayError> {
         more_settings.into_iter().for_each(|(name, value)| self.settings[name] = value);
         let run = Arc::new(Run::start(folder, "play", &self.settings)?);
-        // All games share the first one's models.
-        let entrants = self.contests.iter().take(1).flat_map(|contest| &contest.entrants);
-        run.resume(&entrants.filter_map(Entrant::model).collect::<Vec<_>>())?;
+        let entrants = self.contests.iter().flat_map(|contest| &contest.entrants);
+        let by_name: BTreeMap<_, _> =
+            entrants.filter_map(Entrant::model).map(|it| (it.name(), it)).collect();
+        run.resume(&by_name.into_values().collect::<Vec<_>>())?;
         for contest in &mut self.contests {
             contest.entrants.iter_mut().for_each(|entrant| entrant.record_in(&run));
             contest.run = Some(run.clone());
