@@ -64,7 +64,7 @@ fn play(args: &Args, venue: &Venue<'_>) -> anyhow::Result<Status> {
         (result, stop) = played?;
         if args.json {
             terminal::print_json(&result)?;
-        } else {
+        } else if result.matches > 0 {
             terminal::print(&summary::render(&result)?)?;
         }
         fell_short |= contest.harness_fell_short(&result);
@@ -77,7 +77,7 @@ fn play(args: &Args, venue: &Venue<'_>) -> anyhow::Result<Status> {
         let overall = Overall::of(&results);
         if args.json {
             terminal::print_json(&json!({ "overall": overall }))?;
-        } else {
+        } else if results.iter().any(|result| result.matches > 0) {
             terminal::print(&tables::games(&results, &overall))?;
         }
     }
