@@ -19,7 +19,8 @@ pub trait Attempt: Send + Sync {
 
     async fn attempt(&self, request: &Request) -> Result<Reply, Failure>;
 
-    fn timed_out(&self, what: String) -> Failure {
+    /// A failure of which the other side said nothing, such as a timeout.
+    fn mishap(&self, what: String) -> Failure {
         Failure::passing(what)
     }
 }
@@ -36,6 +37,8 @@ pub struct Failure {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Retry {
     Never,
+    /// Only a few times, unless the user gave a number.
+    Briefly,
     Soon,
     After(Duration),
 }

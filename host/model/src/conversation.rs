@@ -73,6 +73,9 @@ pub struct ToolCall {
 }
 
 impl ToolCall {
+    /// The name of a call that is too broken to show one.
+    pub(crate) const UNNAMED: &str = "unknown";
+
     /// Models write arguments as JSON, as JSON within a string, or not at all.
     pub(crate) fn arguments_from(written: &Value) -> Value {
         match written {

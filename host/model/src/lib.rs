@@ -7,6 +7,7 @@ mod attempt;
 mod budget;
 mod conversation;
 mod error;
+mod hosted;
 mod model;
 mod pace;
 mod program;

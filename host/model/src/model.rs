@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use crate::hosted::Hosted;
 use crate::program::Program;
 use crate::retrying::Retrying;
 use crate::secrets::Secrets;
@@ -45,7 +46,13 @@ impl Model {
                 let backend = Retrying::new(&name, program, secrets, settings, ledger);
                 Self::with(name, backend, settings, ledger)
             }
-            _ => return Err(refused("it has no backend".into())),
+            ModelSpec::Hosted(provider, model) => {
+                let hosted = Hosted::open(*provider, model, settings).map_err(refused)?;
+                let secrets = Secrets::with(hosted.secrets());
+                let backend = Retrying::new(&name, hosted, secrets, settings, ledger);
+                Self::with(name, backend, settings, ledger)
+            }
+            ModelSpec::Replay(_) => return Err(refused("open it with roundpen-store".into())),
         };
         model.check_prices()?;
         Ok(model)

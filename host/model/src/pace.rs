@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use std::time::Duration;
 
 use tokio::sync::{Mutex, Semaphore, SemaphorePermit};
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, sleep_until, timeout};
 
 use crate::Settings;
 
@@ -26,17 +26,27 @@ impl Pace {
     }
 
     /// Waits until a request may start. It is in flight until the result is dropped.
-    pub async fn turn(&self) -> SemaphorePermit<'_> {
+    /// `None`, as soon as that is certain, if the wait is longer than `patience`.
+    pub async fn turn(&self, patience: Duration) -> Option<SemaphorePermit<'_>> {
+        timeout(patience, self.wait(patience)).await.ok()?
+    }
+
+    async fn wait(&self, patience: Duration) -> Option<SemaphorePermit<'_>> {
+        let began = Instant::now();
         let permit = self.in_flight.acquire().await.expect("it is never closed");
         if let Some(most) = self.per_minute {
             let mut starts = self.starts.lock().await;
             if starts.len() == most.get() as usize {
-                sleep_until(starts[0] + MINUTE).await;
+                let free = starts[0] + MINUTE;
+                if free.saturating_duration_since(began) >= patience {
+                    return None;
+                }
+                sleep_until(free).await;
                 starts.pop_front();
             }
             starts.push_back(Instant::now());
         }
-        permit
+        Some(permit)
     }
 }
 
@@ -50,7 +60,7 @@ mod tests {
             Pace::new(&Settings { max_per_minute: NonZeroU32::new(2), ..Settings::default() });
         let (began, mut seconds) = (Instant::now(), Vec::new());
         for _ in 0..5 {
-            drop(pace.turn().await);
+            drop(pace.turn(Duration::MAX).await.unwrap());
             seconds.push(began.elapsed().as_secs());
             tokio::time::sleep(Duration::from_secs(10)).await;
         }

@@ -12,6 +12,7 @@ use crate::pace::Pace;
 use crate::secrets::Secrets;
 use crate::{Backend, Ledger, ModelError, Reply, Request, Settings};
 
+const FEW_RETRIES: u32 = 2;
 /// Before jitter, which adds up to as much again.
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 /// A server that asks for more has run out of something that a run should not wait for.
@@ -45,7 +46,6 @@ impl<A: Attempt> Retrying<A> {
     }
 
     async fn call(&self, request: &Request) -> Result<Reply, ModelError> {
-        let retries = self.settings.retries.unwrap_or(A::RETRIES);
         let backoff = ExponentialBuilder::new().with_min_delay(A::FIRST_WAIT).with_jitter();
         let mut waits = backoff.with_max_delay(LONGEST_BACKOFF).without_max_times().build();
         let mut retried = 0;
@@ -56,17 +56,19 @@ impl<A: Attempt> Retrying<A> {
             };
             let what = format!("{}: {}", self.name, failure.describe(&self.secrets));
             let give_up = |why: String| Err((failure.kind)(format!("{what}{why}")));
+            let usual = if failure.retry == Retry::Briefly { FEW_RETRIES } else { A::RETRIES };
+            let retries = self.settings.retries.unwrap_or(usual);
             let asked = match failure.retry {
                 Retry::Never => return give_up(String::new()),
                 Retry::After(wait) if wait > LONGEST_ASKED_WAIT => {
                     return give_up(format!(" (it asks for a wait of {})", rounded(wait)));
                 }
                 _ if retries == 0 => return give_up(String::new()),
-                _ if retried == retries => {
-                    return give_up(format!(" (tried {} times)", retries + 1));
+                _ if retried >= retries => {
+                    return give_up(format!(" (tried {} times)", retried + 1));
                 }
                 Retry::After(wait) => wait,
-                Retry::Soon => Duration::ZERO,
+                Retry::Briefly | Retry::Soon => Duration::ZERO,
             };
             let wait = waits.next().expect("there is no last one").max(asked);
             if wait >= self.ledger.time_left() {
@@ -82,20 +84,20 @@ impl<A: Attempt> Retrying<A> {
     }
 
     async fn once(&self, request: &Request) -> Result<Result<Reply, Failure>, ModelError> {
-        let turn = timeout(self.ledger.time_left(), self.pace.turn()).await;
-        let _in_flight = turn.map_err(|_| Ledger::spent_on("time"))?;
+        let turn = self.pace.turn(self.ledger.time_left()).await;
+        let _in_flight = turn.ok_or_else(|| Ledger::spent_on("time"))?;
         self.ledger.still_open()?;
         let limit = self.settings.timeout;
         let attempt = timeout(limit, self.attempts.attempt(request)).await;
         Ok(attempt.unwrap_or_else(|_| {
             let limit = humantime::format_duration(limit);
-            Err(self.attempts.timed_out(format!("no reply within the timeout of {limit}")))
+            Err(self.attempts.mishap(format!("no reply within the timeout of {limit}")))
         }))
     }
 }
 
 fn rounded(wait: Duration) -> humantime::FormattedDuration {
-    let seconds = wait.as_secs_f64().round().max(1.0);
+    let seconds = wait.as_secs_f64().round().clamp(1.0, 1e9);
     humantime::format_duration(Duration::from_secs(seconds as u64))
 }
 

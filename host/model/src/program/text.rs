@@ -51,7 +51,7 @@ pub fn tool_calls(reply: &str) -> Vec<ToolCall> {
         let (written, next) = inside.split_at(parsed + trailing.len());
         let (name, arguments) = match value.filter(|_| trailing.trim().is_empty()) {
             Some(value) if let Some(call) = well_formed(&value) => call,
-            _ => (name_in(written).unwrap_or("unknown").into(), written.trim().into()),
+            _ => (name_in(written).unwrap_or(ToolCall::UNNAMED).into(), written.trim().into()),
         };
         calls.push(ToolCall { id: format!("call_{}", calls.len() + 1), name, arguments });
         rest = next;

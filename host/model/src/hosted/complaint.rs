@@ -1,0 +1,139 @@
+//! What a server's error means, and whether to try again.
+
+use std::time::{Duration, SystemTime};
+
+use reqwest::StatusCode;
+use reqwest::header::{HeaderMap, LOCATION, RETRY_AFTER};
+use serde_json::Value;
+
+use super::route::Route;
+use crate::ModelError::{Outage, Refused, TooLong};
+use crate::attempt::{Failure, Retry};
+
+// No status tells these apart, so they are known by the providers' words, in lower case.
+const TOO_LONG: [&str; 12] = [
+    "context_length_exceeded",
+    "context length",
+    "context window",
+    "context size",
+    "context limit",
+    "prompt is too long",
+    "input is too long",
+    "string_above_max_length",
+    "input token count",
+    "maximum model length",
+    "maximum prompt length",
+    "request too large",
+];
+const NO_CREDIT: [&str; 3] = ["insufficient_quota", "credit balance", "limit: 0,"];
+const DAILY: [&str; 3] = ["perday", "per day", "per-day"];
+
+pub struct Complaint {
+    status: StatusCode,
+    headers: HeaderMap,
+    body: String,
+    /// The innermost object, or null if the body is not JSON.
+    error: Value,
+}
+
+impl Complaint {
+    pub fn new(status: StatusCode, headers: HeaderMap, body: String) -> Self {
+        let json: Value = serde_json::from_str(&body).unwrap_or_default();
+        let error = error_in(&json).unwrap_or(&json).clone();
+        Self { status, headers, body, error }
+    }
+
+    /// Gateways send their status before they know the outcome, and then the error in the body.
+    pub fn within(body: &Value) -> Option<Self> {
+        let code = error_in(body)?["code"].as_u64().filter(|code| (400..600).contains(code));
+        let status = code.and_then(|code| StatusCode::from_u16(code as u16).ok());
+        Some(Self::new(status.unwrap_or(StatusCode::OK), HeaderMap::new(), body.to_string()))
+    }
+
+    /// What the model wrote, if the complaint is that it is no tool call.
+    pub fn unparsed_call(&self) -> Option<&str> {
+        let ollama = self.error.as_str().filter(|it| it.starts_with("error parsing tool call"));
+        ollama.or(self.error["failed_generation"].as_str())
+    }
+
+    pub fn failure(&self, route: &Route) -> Failure {
+        let body = self.body.to_lowercase();
+        let says = |phrases: &[&str]| phrases.iter().any(|phrase| body.contains(phrase));
+        let (status, variable) = (self.status.as_u16(), route.variable);
+        let lasting = |kind, what: &str| Failure::lasting(kind, format!("{what} (HTTP {status})"));
+        let failure = match status {
+            300..=399 => {
+                let place = self.headers.get(LOCATION).and_then(|it| it.to_str().ok());
+                let place = place.unwrap_or_default().split('?').next().unwrap_or_default();
+                return lasting(Refused, "redirects are not followed").quoting(place);
+            }
+            401 | 403 if route.key.is_none() => {
+                lasting(Refused, &format!("access was refused, and {variable} is not set"))
+            }
+            _ if matches!(status, 401 | 403) || says(&["api_key_invalid"]) => {
+                lasting(Refused, &format!("access was refused: check {variable}"))
+            }
+            404 | 405 => {
+                lasting(Refused, &format!("check the model's name, and the URL {}", route.shown()))
+            }
+            _ if status == 402 || says(&NO_CREDIT) => {
+                lasting(Refused, "the account has no credit or quota")
+            }
+            429 if says(&DAILY) && self.asked_in_headers().is_none() => {
+                lasting(Outage, "the day's quota is used up")
+            }
+            // Gemini's limit on tokens a minute is worded much like its limit on a prompt.
+            429 if !says(&["request too large"]) => self.passing("the rate limit is reached"),
+            _ if status == 413 || says(&TOO_LONG) => {
+                lasting(TooLong, "the request is too long for the model")
+            }
+            200 | 408 | 409 | 425 | 500 | 502.. => self.passing("the server failed"),
+            _ => lasting(Refused, "the request was refused"),
+        };
+        failure.quoting(self.message())
+    }
+
+    fn passing(&self, what: &str) -> Failure {
+        let mut failure = Failure::passing(format!("{what} (HTTP {})", self.status.as_u16()));
+        let mut details = self.error["details"].as_array().into_iter().flatten();
+        let delay = details.find_map(|it| seconds(it["retryDelay"].as_str()?.strip_suffix('s')?));
+        failure.retry = self.asked_in_headers().or(delay).map_or(Retry::Soon, Retry::After);
+        failure
+    }
+
+    fn asked_in_headers(&self) -> Option<Duration> {
+        let text = self.headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
+        let until = |date: SystemTime| date.duration_since(SystemTime::now()).unwrap_or_default();
+        seconds(text).or_else(|| httpdate::parse_http_date(text).ok().map(until))
+    }
+
+    fn message(&self) -> String {
+        let error = &self.error;
+        let message =
+            [error, &error["message"], &error["detail"]].into_iter().find_map(Value::as_str);
+        // OpenRouter's own message says only that the host behind it failed.
+        match (message, error["metadata"]["raw"].as_str()) {
+            (Some(message), Some(cause)) => format!("{message}: {cause}"),
+            (Some(message), None) => message.into(),
+            (None, _) if error.is_null() => readable(&self.body).into(),
+            // Written anew, so that no escape disguises a key.
+            (None, _) => error.to_string(),
+        }
+    }
+}
+
+/// The title of a web page, and any other text whole.
+pub fn readable(body: &str) -> &str {
+    let title = body.split_once("<title>").and_then(|(_, rest)| rest.split_once("</title>"));
+    title.map_or(body, |(title, _)| title)
+}
+
+fn error_in(body: &Value) -> Option<&Value> {
+    let places = [body, &body[0], &body["choices"][0]];
+    places.into_iter().map(|place| &place["error"]).find(|error| !error.is_null())
+}
+
+fn seconds(text: &str) -> Option<Duration> {
+    let seconds = text.parse().ok().filter(|it: &f64| *it >= 0.0)?;
+    Some(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+}
