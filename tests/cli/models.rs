@@ -15,6 +15,8 @@ use crate::server::{Response, Server};
 
 const KEY: &str = "sk-test-0123456789abcdef";
 
+type Kind = fn(String) -> ModelError;
+
 fn at(server: &Server) -> Settings {
     Settings { base_url: Some(server.url().into()), key: Some(KEY.into()), ..Settings::default() }
 }
@@ -58,7 +60,7 @@ fn noting(settings: Settings) -> (Settings, Arc<Mutex<Vec<String>>>) {
 }
 
 #[track_caller]
-fn assert_fails<T>(result: Result<T, ModelError>, kind: fn(String) -> ModelError, words: &str) {
+fn assert_fails<T>(result: Result<T, ModelError>, kind: Kind, words: &str) {
     let error = result.err().expect("it should fail");
     let message = error.to_string();
     assert_eq!(error, kind(message.clone()));

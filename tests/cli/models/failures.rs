@@ -2,16 +2,17 @@
 
 use std::time::{Duration, SystemTime};
 
-use roundpen_model::ModelError::{self, Outage, Refused, TooLong};
+use roundpen_model::ModelError::{Outage, Refused, TooLong};
 use roundpen_model::Settings;
 use serde_json::json;
 
-use super::{KEY, ask, assert_fails, at, hello, noting, open, reply_to};
+use super::{KEY, Kind, ask, assert_fails, at, hello, noting, open, reply_to};
 use crate::server::{Response, Server};
 
 fn gemini_limit(quota: &str, delay: &str) -> Response {
     let details = json!([
-        { "@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": [{ "quotaId": quota }] },
+        { "@type": "type.googleapis.com/google.rpc.QuotaFailure",
+          "violations": [{ "quotaId": quota }] },
         { "@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": delay },
     ]);
     let message = "You exceeded your current quota, please check your plan and billing details.";
@@ -80,7 +81,7 @@ fn what_no_retry_would_mend_is_one_request_and_one_message() {
     let bad_key =
         json!({ "message": "API key not valid.", "details": [{ "reason": "API_KEY_INVALID" }] });
     let gemini_too_long = "The input token count (9) exceeds the maximum number of tokens allowed";
-    let cases: [(Response, fn(String) -> ModelError, &str); 12] = [
+    let cases: [(Response, Kind, &str); 12] = [
         (Response::error(401, "Wrong key"), Refused, "check GEMINI_API_KEY (HTTP 401): Wrong key"),
         (Response::json(400, json!([{ "error": bad_key }])), Refused, "check GEMINI_API_KEY"),
         (Response::json(404, json!({ "error": "no m" })), Refused, "check the model's name"),

@@ -129,7 +129,10 @@ fn a_base_url_may_be_written_in_the_usual_ways() {
 
 #[test]
 fn openai_and_openrouter_get_their_tool_calls_and_reasoning_back() {
-    let call = |id, arguments: &str| json!({ "type": "function", "id": id, "function": { "name": "shell", "arguments": arguments } });
+    let call = |id, arguments: &str| {
+        let function = json!({ "name": "shell", "arguments": arguments });
+        json!({ "type": "function", "id": id, "function": function })
+    };
     let details = json!([{ "type": "reasoning.encrypted", "data": "c2ln", "index": 0 }]);
     let message = json!({
         "role": "assistant", "content": null, "reasoning_details": details,
@@ -182,7 +185,8 @@ fn anthropic_gets_its_thinking_blocks_back_and_all_results_in_one_turn() {
 fn gemini_gets_each_signature_back_on_its_part() {
     let parts = json!([
         { "text": "Looking", "thoughtSignature": "dGV4dA" },
-        { "functionCall": { "name": "shell", "args": { "line": "ls" } }, "thoughtSignature": "c2ln" },
+        { "functionCall": { "name": "shell", "args": { "line": "ls" } },
+          "thoughtSignature": "c2ln" },
         { "functionCall": { "id": "b", "name": "shell", "args": {} } },
     ]);
     let (reply, sent) = round_trip("gemini:m", gemini(parts.clone(), "STOP"));
@@ -231,6 +235,7 @@ fn a_call_that_the_server_could_not_parse_is_a_call_with_text_for_arguments() {
 fn a_reply_that_was_stopped_is_truncated_and_reasoning_is_not_its_text() {
     let thinking = json!([{ "type": "thinking", "thinking": "Hm", "signature": "c2ln" }]);
     let only_thoughts = json!({ "promptTokenCount": 7, "thoughtsTokenCount": 30 });
+    let blocked = json!({ "blockReason": "SAFETY" });
     let no_parts = json!([{ "content": { "role": "model" }, "finishReason": "MAX_TOKENS" }]);
     for (spec, body) in [
         ("openai:m", openai(json!({ "content": null, "reasoning_content": "Hm" }), "length")),
@@ -239,10 +244,7 @@ fn a_reply_that_was_stopped_is_truncated_and_reasoning_is_not_its_text() {
         ("anthropic:m", anthropic(json!([]), "refusal")),
         ("anthropic:m", anthropic(json!([]), "model_context_window_exceeded")),
         ("gemini:m", json!({ "candidates": no_parts, "usageMetadata": only_thoughts })),
-        (
-            "gemini:m",
-            json!({ "promptFeedback": { "blockReason": "SAFETY" }, "usageMetadata": only_thoughts }),
-        ),
+        ("gemini:m", json!({ "promptFeedback": blocked, "usageMetadata": only_thoughts })),
         ("gemini:m", gemini(json!([]), "RECITATION")),
         ("ollama:m", ollama(json!({ "content": "", "thinking": "Hm" }), "length")),
     ] {
