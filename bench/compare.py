@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import fresh_peers
+import search
 
 EXAMPLES = Path("examples/harnesses")
 MODEL_WRITTEN = Path("tests/data/harnesses")
@@ -127,6 +128,16 @@ class Bench:
             "Whole process, one step, Python on TextArena", *self.side_by_side(ours, theirs)
         )
 
+    def search(self) -> Iterator[Row]:
+        timed = partial(search.timed, self.build / "roundpen")
+        four, one = (timed(32, parallel, latency=0.5).whole for parallel in (4, 1))
+        work = "32 iterations, four in flight against one"
+        yield Row(work, f"{four:.1f} s", f"{one:.1f} s", one / four)
+        for nodes in (256, 2560):
+            timing = timed(nodes, 1, latency=0)
+            work = f"The search's own time for a node against its evaluation, {nodes:,} nodes"
+            yield times(work, timing.overhead / nodes, timing.evaluating / nodes)
+
 
 def native(harness: Path, game: str, players: int) -> list[str]:
     return [sys.executable, "bench/native.py", str(harness), "--game", game, f"--players={players}"]
@@ -153,7 +164,7 @@ def times(work: str, ours: float, theirs: float) -> Row:
 
 
 def main() -> None:
-    groups = ["rust", "python", "threads", "fresh", "start", "probes"]
+    groups = ["rust", "python", "threads", "fresh", "start", "probes", "search"]
     parser = argparse.ArgumentParser(prog="bench/run")
     parser.add_argument("groups", nargs="*", choices=groups, help="default: all")
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
