@@ -138,6 +138,14 @@ fn a_diagnostic_goes_to_the_refiner_without_a_critic() {
 }
 
 #[test]
+fn the_first_prompt_shows_play_even_in_a_game_that_lists_no_moves() {
+    let model = Scripted::new(&["No."]);
+    model.synth("--game textarena:ConnectFour-v0 --iterations 1");
+    let shown = ["illegal at the first step", "player 1 had this `board`", "It ended by the rules"];
+    assert_has(&model.prompts()[0], &shown);
+}
+
+#[test]
 fn the_repair_rule_follows_the_checkers_verdict() {
     for (verdict, rule) in
         [("True", "repair both"), ("action != '[9]'", "repair only the function")]

@@ -45,6 +45,7 @@ mod tally;
 mod transcript;
 mod trial;
 mod verdict;
+mod wander;
 
 pub use bindings::{Description, Ending, Outcome, Rejection, Turn};
 pub use candidates::same_action;
@@ -70,3 +71,4 @@ pub use running::FuelUse;
 pub use schedule::{Lane, Schedule, Series};
 pub use table::Table;
 pub use transcript::{Frame, Transcript};
+pub use wander::{Walk, wander};

@@ -10,14 +10,18 @@ use roundpen_arena::{Blame, Failure, FailureKind, Report, clip};
 use super::Evaluation;
 
 /// The paper's number of failed steps for the critic.
-pub(super) const FAILURES_SHOWN: usize = 5;
-pub(super) const MAX_ACTION_BYTES: usize = 300;
+const FAILURES_SHOWN: usize = 5;
+const MAX_ACTION_BYTES: usize = 300;
 const MAX_MESSAGE_BYTES: usize = 4000;
 const KEPT_OF_A_KIND: usize = 10;
 const KEPT_OF_A_CRASH: usize = 2;
 /// An observation's start tells who the player is, and its end how things stand.
 const HEAD_BYTES: usize = 1500;
 const TAIL_BYTES: usize = 3500;
+
+pub(super) fn brief(action: &str) -> String {
+    clip(action, MAX_ACTION_BYTES).into()
+}
 
 pub(super) fn excerpt(text: &str) -> String {
     if text.len() <= HEAD_BYTES + TAIL_BYTES {

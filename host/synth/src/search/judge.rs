@@ -4,20 +4,20 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use roundpen_arena::{
-    Blame, End, Episode, Error, Executor, Failure, FailureKind, Game, HostError, Mode, Plan,
-    Report, Source, Table, evaluate, retry,
+    Blame, Error, Executor, Failure, FailureKind, Game, HostError, Mode, Plan, Report, Source,
+    evaluate, retry,
 };
 
 use super::evidence::thin_out;
-use super::{Evaluation, Job, Node, Origin, Stop, Tour};
+use super::guide::Guide;
+use super::job::dice;
+use super::{Evaluation, Job, Node, Origin, Stop};
 
 /// The latest failed steps that each new candidate is tried on.
 const STEPS_RETRIED: usize = 24;
 const STEPS_RETRIED_OF_A_NODE: usize = 4;
 /// What each of them takes off the score of a candidate that fails it too.
 const COST_OF_A_REPEAT: f64 = 0.01;
-/// A shorter episode shows too little of the game.
-const SHORTEST_TOUR: usize = 4;
 const EPISODES_KEPT: usize = 20;
 
 /// Seeds come in blocks of one evaluation each. Each node has one of its own after these two.
@@ -29,48 +29,34 @@ pub(super) struct Judge<'a> {
     job: &'a Job,
     game: &'a Game,
     plan: Plan,
-    table: Table,
-    random_tour: Option<Tour>,
-    game_can_end: bool,
+    guide: Guide<'a>,
+    any_node_finishes: bool,
     failed_steps: VecDeque<Failure>,
     /// In the compiler and the sandbox, as against the search's own work.
     pub time: Duration,
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(
-        executor: &'a Executor,
-        job: &'a Job,
-        game: &'a Game,
-        plan: Plan,
-    ) -> Result<Self, HostError> {
-        let started = Instant::now();
-        let mut table = Table::new(game);
-        let wanted = !job.paper;
-        let random_tour = match wanted {
-            true => unless_faulty(Tour::at_random(&mut table, plan.seed, plan.steps))?,
-            false => None,
-        };
+    pub fn new(executor: &'a Executor, job: &'a Job, game: &'a Game, plan: Plan) -> Self {
         let probes = if job.paper { Some(0) } else { plan.probes };
-        Ok(Self {
+        Self {
             executor,
             job,
             game,
-            plan: Plan { probes, trails: wanted, details: true, replay: None, ..plan },
-            table,
-            game_can_end: random_tour.as_ref().is_some_and(|tour| tour.end.is_some()),
-            random_tour: random_tour.filter(|tour| tour.length > 0),
+            plan: Plan { probes, trails: !job.paper, details: true, replay: None, ..plan },
+            guide: Guide::new(game, &job.plan),
+            any_node_finishes: false,
             failed_steps: VecDeque::new(),
-            time: started.elapsed(),
-        })
+            time: Duration::ZERO,
+        }
     }
 
     /// Takes note of a node, new or resumed, in the order of their numbers.
     pub fn remember(&mut self, node: &Node, evaluation: &Evaluation) {
-        self.game_can_end |= node.finishes;
+        self.any_node_finishes |= node.finishes;
         // Any evaluation meets a crash at the first step again.
         let is_rare = |it: &&Failure| it.step > 0 || !matches!(it.kind, FailureKind::Fault(_));
-        let sample = evaluation.sample(&mut super::job::dice(0, 0));
+        let sample = evaluation.sample(&mut dice(0, 0));
         let worth_retrying = sample.into_iter().filter(is_rare).filter(|it| it.can_be_retried());
         for failure in worth_retrying.take(STEPS_RETRIED_OF_A_NODE) {
             let step = |it: &'_ Failure| (it.seed, it.trail.clone(), it.action.clone());
@@ -138,13 +124,14 @@ impl<'a> Judge<'a> {
 
     fn evaluate(&mut self, number: u32, code: &str) -> Result<Evaluation, HostError> {
         let plan = self.block(SEARCH_BLOCK);
-        let (mut repeated, mut unseen) = (Vec::new(), None);
+        let (mut repeated, mut unseen, mut stalls) = (Vec::new(), None, false);
         let report = match self.executor.harness(&self.source(code)) {
             Ok(harness) => {
                 repeated = retry(&harness, self.game, &plan, self.failed_steps.make_contiguous())?;
                 let report = evaluate(&harness, self.game, &plan, &|_| {})?;
-                let passed = self.heuristic(&report) == 1.0 && !self.stalls(&report);
-                if passed && repeated.is_empty() && !self.job.paper {
+                stalls = self.stalls(&report)?;
+                let passed = self.heuristic(&report) == 1.0 && !stalls && repeated.is_empty();
+                if passed && !self.job.paper {
                     let plan = self.block(TEST_BLOCK + 1 + u64::from(number));
                     unseen = Some(evaluate(&harness, self.game, &plan, &|_| {})?);
                 }
@@ -153,8 +140,11 @@ impl<'a> Judge<'a> {
             Err(Error::Guest(fault)) => Report::of_fault(fault, Blame::Harness, &plan),
             Err(Error::Host(error)) => return Err(error),
         };
-        let tour = self.tour(unseen.as_ref().unwrap_or(&report))?;
-        Ok(Evaluation { repeated, stalls: self.stalls(&report), report, unseen, tour })
+        let telling = unseen.as_ref().unwrap_or(&report);
+        let needs_tour =
+            !self.job.paper && unseen.as_ref().is_none_or(|it| self.heuristic(it) < 1.0);
+        let tour = if needs_tour { self.guide.tour(telling)? } else { None };
+        Ok(Evaluation { repeated, report, unseen, stalls, tour })
     }
 
     fn heuristic(&self, report: &Report) -> f64 {
@@ -172,9 +162,11 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn stalls(&self, report: &Report) -> bool {
+    fn stalls(&mut self, report: &Report) -> Result<bool, HostError> {
         let runs_on = report.finished_episodes == 0 && report.capped_episodes > 0;
-        runs_on && self.game_can_end && !self.job.paper
+        Ok(runs_on
+            && !self.job.paper
+            && (self.any_node_finishes || self.guide.random_play_ends()?))
     }
 
     /// Whether the game let at least half of the evaluation take place.
@@ -184,27 +176,6 @@ impl<'a> Judge<'a> {
             None => report.legal_steps,
         };
         !report.blames(Blame::Game) || 2 * done >= self.plan.work()
-    }
-
-    /// A policy learns most from its worst episode, and other harnesses from their longest.
-    fn tour(&mut self, report: &Report) -> Result<Option<Tour>, HostError> {
-        let episodes = report.episode_details.iter().flatten().filter(|it| it.trail.is_some());
-        let played_out =
-            episodes.clone().filter(|it| matches!(it.ending, End::Finished | End::Capped));
-        let worst = played_out
-            .filter(|_| self.plan.mode == Mode::Policy)
-            .min_by(|a, b| reward(a).total_cmp(&reward(b)));
-        let longest = || episodes.max_by_key(|it| it.steps);
-        let Some(Episode { seed, seat, trail: Some(trail), .. }) = worst.or_else(longest) else {
-            return Ok(self.random_tour.clone());
-        };
-        if worst.is_none()
-            && trail.len() < SHORTEST_TOUR
-            && (self.random_tour.is_some() || trail.is_empty())
-        {
-            return Ok(self.random_tour.clone());
-        }
-        unless_faulty(Tour::along(&mut self.table, *seed, trail, *seat))
     }
 
     fn source(&self, code: &str) -> Source {
@@ -221,12 +192,6 @@ fn ends_a_rollout(failure: &Failure) -> bool {
     failure.blame == Blame::Harness && failure.kind != FailureKind::FalseReject
 }
 
-/// The harness's reward, and less than any for an episode that has none.
-fn reward(episode: &Episode) -> f64 {
-    let seat = episode.seat.unwrap_or(0) as usize;
-    episode.rewards.as_ref().map_or(f64::NEG_INFINITY, |rewards| rewards[seat])
-}
-
 /// Cuts a report down to what a run keeps.
 fn shrink(report: &mut Report) {
     thin_out(&mut report.failures);
@@ -234,14 +199,5 @@ fn shrink(report: &mut Report) {
     if let Some(episodes) = &mut report.episode_details {
         episodes.truncate(EPISODES_KEPT);
         episodes.iter_mut().for_each(|episode| episode.trail = None);
-    }
-}
-
-/// A game that breaks on a tour is reported by the evaluations.
-fn unless_faulty(tour: Result<Tour, Error>) -> Result<Option<Tour>, HostError> {
-    match tour {
-        Ok(tour) => Ok(Some(tour)),
-        Err(Error::Guest(_)) => Ok(None),
-        Err(Error::Host(error)) => Err(error),
     }
 }

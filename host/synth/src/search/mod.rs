@@ -2,6 +2,7 @@
 
 mod draft;
 mod evidence;
+mod guide;
 mod job;
 mod judge;
 mod prompts;

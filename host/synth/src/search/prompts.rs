@@ -9,7 +9,7 @@ use roundpen_arena::{
 use roundpen_model::Prompts;
 use serde_json::{Value, json};
 
-use super::evidence::MAX_ACTION_BYTES;
+use super::evidence::brief;
 use super::{Evaluation, Job, Node, Origin};
 
 const MAX_RULES_BYTES: usize = 12_000;
@@ -121,7 +121,8 @@ impl<'a> Case<'a> {
     }
 
     fn failure(&self, failure: &Failure) -> Value {
-        let brief = |action: &String| clip(action, MAX_ACTION_BYTES).into_owned();
+        // As JSON, so that spaces and line ends show.
+        let quoted = |action: &String| json!(brief(action)).to_string();
         let trail = failure.trail.as_deref().unwrap_or_default();
         let before = &trail[trail.len().saturating_sub(MOVES_BEFORE_A_FAILURE)..];
         json!({
@@ -133,9 +134,8 @@ impl<'a> Case<'a> {
             "step": failure.step,
             "player": failure.player,
             "observation": failure.observation,
-            // As JSON, so that spaces and line ends show.
-            "action": failure.action.as_ref().map(|action| json!(brief(action)).to_string()),
-            "before": before.iter().map(|action| json!(brief(action)).to_string()).collect::<Vec<_>>(),
+            "action": failure.action.as_ref().map(quoted),
+            "before": before.iter().map(quoted).collect::<Vec<_>>(),
             "checker_accepted": failure.checker_accepted,
             "hidden": failure.hidden,
             "probe": failure.probe,

@@ -100,7 +100,7 @@ impl Sweep<'_> {
         }
 
         let opponent = rival.map(|entrant| entrant as Arc<dyn Contestant>);
-        let judge = Judge::new(executor, job, game, Plan { opponent, ..job.plan.clone() })?;
+        let judge = Judge::new(executor, job, game, Plan { opponent, ..job.plan.clone() });
         let refiner = &Refiner { run, model, scope, brief, called_off: false.into() };
         Searcher { name, job, refiner, judge, tree, progress }.run(starts, started)
     }

@@ -1,23 +1,23 @@
 //! A few moments of one episode, for a model that has never seen the game in play.
 
-use rand::seq::IndexedRandom;
-use roundpen_arena::{Error, Outcome, Table, clip};
+use roundpen_arena::{Error, Outcome, Table, Walk};
 use serde::{Deserialize, Serialize};
 
-use super::evidence::{MAX_ACTION_BYTES, excerpt};
-use super::job::dice;
+use super::evidence::{brief, excerpt};
 
 const ACTIONS_SHOWN: usize = 30;
 
 /// What was seen in one episode.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tour {
-    /// Whether the moves were drawn from the game's own list, and not the node's.
+    /// Whether the moves were found at random, and are not the node's.
     pub random: bool,
     /// The number of accepted actions.
     pub length: usize,
     /// Some of them, evenly spread.
     pub actions: Vec<String>,
+    /// Actions that are illegal at the first step, with the game's reasons.
+    pub rejections: Vec<(String, String)>,
     /// An early, a middle and the last step.
     pub sights: Vec<Sight>,
     /// The end, if the game came to one.
@@ -59,10 +59,10 @@ impl Tour {
         seat: Option<u32>,
     ) -> Result<Self, Error> {
         let length = trail.len();
-        let brief = |action: &String| clip(action, MAX_ACTION_BYTES).into_owned();
         let spread = trail.iter().step_by(length.div_ceil(ACTIONS_SHOWN).max(1));
-        let actions = spread.map(brief).collect();
-        let mut tour = Self { random: false, length, actions, sights: vec![], end: None };
+        let actions = spread.map(|action| brief(action)).collect();
+        let mut tour =
+            Self { random: false, length, actions, rejections: vec![], sights: vec![], end: None };
         let (mut turn, mut last) = (table.reset(seed)?, None);
         for (step, action) in trail.iter().enumerate() {
             let outcome = table.step(action)?;
@@ -95,19 +95,10 @@ impl Tour {
         Ok(tour)
     }
 
-    /// An episode of random moves, for as long as the game lists them.
-    pub(super) fn at_random(table: &mut Table, seed: u64, steps: u64) -> Result<Self, Error> {
-        let (mut dice, mut trail) = (dice(seed, 0), Vec::new());
-        table.reset(seed)?;
-        for _ in 0..steps {
-            let listed = table.legal_actions()?.unwrap_or_default();
-            let Some(action) = listed.choose(&mut dice) else { break };
-            let outcome = table.step(action)?;
-            trail.extend((!matches!(outcome, Outcome::Illegal(_))).then(|| action.clone()));
-            if !matches!(outcome, Outcome::Next(_)) {
-                break;
-            }
-        }
-        Ok(Self { random: true, ..Self::along(table, seed, &trail, None)? })
+    /// Shows a walk that no harness made.
+    pub(super) fn of_walk(table: &mut Table, seed: u64, walk: &Walk) -> Result<Self, Error> {
+        let rejections = walk.rejections.iter().map(|(action, why)| (brief(action), brief(why)));
+        let tour = Self::along(table, seed, &walk.trail, None)?;
+        Ok(Self { random: true, rejections: rejections.collect(), ..tour })
     }
 }
