@@ -32,12 +32,18 @@ pub(crate) struct Candidates {
 
 impl Candidates {
     pub fn new(seed: u64, rules: &str) -> Self {
+        let dice = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let mut candidates = Self { dice, pool: Vec::new(), seen: 0, examples: Vec::new() };
+        candidates.add_examples(rules);
+        candidates
+    }
+
+    pub fn add_examples(&mut self, text: &str) {
         // A lone letter, as in `[w]`, is another spelling of a word. X stands for a number.
         let is_abbreviation =
             |text: &str| matches!(text.as_bytes(), [_, letter, _] if letter.is_ascii_alphabetic());
-        let examples = bracketed(rules).into_iter().filter(|example| !is_abbreviation(example));
-        let examples = examples.map(|example| example.replace(" X]", " 1]")).collect();
-        Self { dice: Xoshiro256PlusPlus::seed_from_u64(seed), pool: Vec::new(), seen: 0, examples }
+        let examples = bracketed(text).into_iter().filter(|example| !is_abbreviation(example));
+        self.examples.extend(examples.map(|example| example.replace(" X]", " 1]")));
     }
 
     pub fn remember(&mut self, action: &str) {

@@ -4,13 +4,13 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use roundpen_sandbox::{Error, HostError};
 
-use crate::candidates::Candidates;
+use crate::candidates::{Candidates, NONSENSE};
 use crate::place::recorded_reason;
 use crate::trial::Trial;
 use crate::{Game, Outcome, Table};
 
 /// In a whole walk. Each costs a copy of the game.
-const GUESSES: u32 = 1000;
+const GUESSES: u32 = 3000;
 const GUESSED_STEPS: usize = 60;
 /// Tried at the first step, for the sake of the game's reasons.
 const FIRST_TRIES: u32 = 40;
@@ -50,6 +50,11 @@ struct Wanderer {
 impl Wanderer {
     fn play(&mut self, seed: u64, steps: u64) -> Result<(), Error> {
         self.trial.reset(seed)?;
+        // Some games spell out their actions only when they refuse one.
+        if let Outcome::Illegal(rejection) = self.trial.attempt(NONSENSE)? {
+            self.candidates.add_examples(&rejection.reason);
+        }
+        self.trial.come_back()?;
         for step in 0..steps {
             let listed = self.trial.table.legal_actions()?.unwrap_or_default();
             let found = match listed.choose(&mut self.candidates.dice) {
@@ -76,7 +81,7 @@ impl Wanderer {
         while self.guesses_left > 0 && self.walk.trail.len() < GUESSED_STEPS {
             self.guesses_left -= 1;
             let mut guess = self.candidates.any(&[]);
-            for _ in 0..self.candidates.dice.random_range(0..5) {
+            for _ in 0..self.candidates.dice.random_range(0..10) {
                 let near = self.candidates.near(&guess.action);
                 if guess.well_formed && near.well_formed {
                     guess = near;

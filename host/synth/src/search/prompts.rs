@@ -10,7 +10,8 @@ use roundpen_model::Prompts;
 use serde_json::{Value, json};
 
 use super::evidence::brief;
-use super::{Evaluation, Job, Node, Origin};
+use super::tree::Parent;
+use super::{Job, Origin};
 
 const MAX_RULES_BYTES: usize = 12_000;
 const MAX_MODEL_HARNESS_BYTES: usize = 128 << 10;
@@ -52,32 +53,27 @@ pub(super) enum Room {
 /// What one iteration puts before the model.
 pub(super) struct Case<'a> {
     brief: &'a Brief<'a>,
-    node: &'a Node,
-    evaluation: &'a Evaluation,
+    parent: &'a Parent,
     failures: Vec<&'a Failure>,
     pub critique: Option<String>,
 }
 
 impl<'a> Case<'a> {
-    pub fn new(
-        brief: &'a Brief<'a>,
-        node: &'a Node,
-        evaluation: &'a Evaluation,
-        dice: &mut impl Rng,
-    ) -> Self {
-        let failures = evaluation.sample(dice);
-        Self { brief, node, evaluation, failures, critique: None }
+    pub fn new(brief: &'a Brief<'a>, parent: &'a Parent, dice: &mut impl Rng) -> Self {
+        Self { brief, parent, failures: parent.evaluation.sample(dice), critique: None }
     }
 
     /// Whether a critic would have anything to read.
     pub fn has_evidence(&self) -> bool {
-        let has_lost = self.brief.job.plan.mode == Mode::Policy && self.evaluation.tour.is_some();
+        let has_lost =
+            self.brief.job.plan.mode == Mode::Policy && self.parent.evaluation.tour.is_some();
         has_lost || self.failures.iter().any(|failure| failure.blame == Blame::Harness)
     }
 
     pub fn prompt(&self, template: &str, room: Room) -> String {
-        let (Brief { job, game }, evaluation) = (self.brief, self.evaluation);
-        let is_stub = self.node.origin == Origin::Stub;
+        let (Brief { job, game }, Parent { node, evaluation, earlier_scores }) =
+            (self.brief, self.parent);
+        let is_stub = node.origin == Origin::Stub;
         let shown = if is_stub || room == Room::Tight { 1 } else { self.failures.len() };
         let failures: Vec<_> =
             self.failures.iter().take(shown).map(|it| self.failure(it)).collect();
@@ -104,7 +100,7 @@ impl<'a> Case<'a> {
             },
             "stub": self.brief.stub(),
             "is_stub": is_stub,
-            "code": self.node.code,
+            "code": node.code,
             "to_port": to_port,
             "report": report,
             "on_unseen_seeds": evaluation.unseen.is_some(),
@@ -112,6 +108,8 @@ impl<'a> Case<'a> {
             "step_cap": job.plan.steps,
             "failures": failures,
             "tour": evaluation.tour.as_ref().filter(|_| room == Room::Ample && wants_tour),
+            "score": node.score,
+            "earlier_scores": earlier_scores,
             "critique": self.critique,
             "call_limit_ms": milliseconds(limits.fuel).ceil() as u64,
             "longest_call_ms": milliseconds(report.fuel.most_in_a_call),
@@ -129,7 +127,7 @@ impl<'a> Case<'a> {
             "kind": failure.kind,
             "is_crash": matches!(failure.kind, FailureKind::Fault(_)),
             "by_game": failure.blame == Blame::Game,
-            "repeated": self.evaluation.repeated.contains(failure),
+            "repeated": self.parent.evaluation.repeated.contains(failure),
             "message": failure.message,
             "step": failure.step,
             "player": failure.player,

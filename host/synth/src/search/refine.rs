@@ -8,7 +8,8 @@ use roundpen_model::{Model, ModelError, Reply, Request};
 use roundpen_store::Run;
 
 use super::prompts::{Brief, Case, Room};
-use super::{Evaluation, Node, Origin, draft};
+use super::tree::Parent;
+use super::{Origin, draft};
 use crate::SynthError;
 
 const MAX_CRITIQUE_BYTES: usize = 4000;
@@ -34,15 +35,15 @@ impl Refiner<'_> {
     pub fn refine(
         &self,
         iteration: u32,
-        parent: &Node,
-        evaluation: &Evaluation,
+        parent: &Parent,
         mut dice: Xoshiro256PlusPlus,
     ) -> Result<Refinement, SynthError> {
-        let mut case = Case::new(&self.brief, parent, evaluation, &mut dice);
+        let mut case = Case::new(&self.brief, parent, &mut dice);
+        let Parent { node, evaluation, .. } = parent;
         // A diagnostic needs no reading, and a stub has made no attempt.
         let compile_error = FailureKind::Fault(FaultKind::CompileError);
-        let has_played = parent.origin != Origin::Stub
-            && evaluation.failures().all(|it| it.kind != compile_error);
+        let has_played =
+            node.origin != Origin::Stub && evaluation.failures().all(|it| it.kind != compile_error);
         if has_played && case.has_evidence() {
             let critique = self.ask(iteration, "critic", &case)?.answer();
             case.critique = critique.ok().map(|it| clip(&it.text, MAX_CRITIQUE_BYTES).into());
@@ -51,7 +52,7 @@ impl Refiner<'_> {
             return Ok(Refinement::CalledOff);
         }
         let reply = self.ask(iteration, "refiner", &case)?;
-        let base = (parent.origin != Origin::Stub).then_some(parent.code.as_str());
+        let base = (node.origin != Origin::Stub).then_some(node.code.as_str());
         let job = self.brief.job;
         Ok(draft::read(&reply, base, job.language, job.plan.mode)
             .map_or_else(Refinement::Wasted, Refinement::Code))

@@ -4,6 +4,7 @@
 //! all cores, so nothing else touches the tree.
 
 use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::sync::mpsc;
@@ -134,15 +135,11 @@ impl Searcher<'_> {
                         (number, this.tree.begin(&mut dice(seed, number))?)
                     }
                 };
-                let node = this.tree.nodes()[parent as usize].clone();
-                let (evaluation, sender) = (this.tree.evaluation(parent)?, sender.clone());
+                let (parent, sender) = (this.tree.parent(parent)?, sender.clone());
                 let refine = move || {
-                    let refine = || refiner.refine(number, &node, &evaluation, dice(!seed, number));
+                    let refine = || refiner.refine(number, &parent, dice(!seed, number));
                     // Or a panic would leave the search waiting for ever.
-                    sender.send((
-                        number,
-                        std::panic::catch_unwind(std::panic::AssertUnwindSafe(refine)),
-                    ))
+                    sender.send((number, catch_unwind(AssertUnwindSafe(refine))))
                 };
                 let spawned = std::thread::Builder::new().spawn_scoped(threads, refine);
                 spawned.map_err(|error| HostError::because("cannot start a thread", error))?;
@@ -165,8 +162,7 @@ impl Searcher<'_> {
                 (self.progress)(Progress::Asking);
                 let (number, refinement) = replies.recv().expect("a sender is held here");
                 in_flight -= 1;
-                let refinement =
-                    refinement.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                let refinement = refinement.unwrap_or_else(|panic| resume_unwind(panic));
                 let taken = refinement.and_then(|it| self.take(number, it));
                 result = std::mem::replace(&mut result, Ok(())).and(taken);
                 refiner.called_off.store(self.ended().is_some(), Ordering::Relaxed);

@@ -7,11 +7,22 @@ use roundpen_store::{Run, StoreError};
 
 use super::{Evaluation, Iteration, Node, Origin, sampler};
 
+const CHILDREN_SHOWN: usize = 5;
+
+/// A node that is being refined.
+pub(super) struct Parent {
+    pub node: Node,
+    pub evaluation: Evaluation,
+    /// Of its latest children.
+    pub earlier_scores: Vec<f64>,
+}
+
 pub(super) struct Tree<'a> {
     run: &'a Run,
     scope: &'a str,
     nodes: Vec<Node>,
     refinements: Vec<u32>,
+    children: Vec<Vec<u32>>,
     by_code: HashMap<String, u32>,
     best: u32,
     begun: u32,
@@ -28,6 +39,7 @@ impl<'a> Tree<'a> {
             scope,
             nodes: Vec::new(),
             refinements: Vec::new(),
+            children: Vec::new(),
             by_code: HashMap::new(),
             best: 0,
             begun: iterations.len() as u32,
@@ -53,6 +65,17 @@ impl<'a> Tree<'a> {
 
     pub fn evaluation(&self, node: u32) -> Result<Evaluation, StoreError> {
         self.run.require(self.scope, node)
+    }
+
+    /// All that is needed to refine a node away from the tree.
+    pub fn parent(&self, number: u32) -> Result<Parent, StoreError> {
+        let children = &self.children[number as usize];
+        let latest = &children[children.len().saturating_sub(CHILDREN_SHOWN)..];
+        Ok(Parent {
+            node: self.nodes[number as usize].clone(),
+            evaluation: self.evaluation(number)?,
+            earlier_scores: latest.iter().map(|child| self.nodes[*child as usize].score).collect(),
+        })
     }
 
     pub fn begun(&self) -> u32 {
@@ -100,11 +123,14 @@ impl<'a> Tree<'a> {
         if number > 0 && rank(&node) > rank(self.best().1) {
             self.best = number;
         }
-        if let Origin::Iteration(iteration) = node.origin {
-            self.open.remove(&iteration);
+        if let Origin::Iteration(iteration) = node.origin
+            && let Some(parent) = self.open.remove(&iteration)
+        {
+            self.children[parent as usize].push(number);
         }
         self.by_code.insert(node.code.trim().to_owned(), number);
         self.nodes.push(node);
         self.refinements.push(0);
+        self.children.push(Vec::new());
     }
 }
