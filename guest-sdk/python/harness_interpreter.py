@@ -4,9 +4,10 @@ import random
 from collections.abc import Callable
 from typing import Any
 
+from wit_world.exports.hooks import Defined
 from wit_world.exports.lifecycle import Functions
 
-from roundpen_runtime import faults, snapshot
+from roundpen_runtime import agent, faults, snapshot
 from roundpen_runtime.script import Script
 
 _NAMES = ("propose_action", "is_legal_action", "legal_actions", "policy")
@@ -17,12 +18,37 @@ _script: Script
 _functions: dict[str, Callable[..., object]] = {}
 
 
-def _call(name: str, *arguments: str) -> object:
+def _call(name: str, *arguments: object) -> object:
     if name not in _functions:
         raise faults.absent(f"the harness has no function {name}")
     try:
         return _functions[name](*arguments)
     except BaseException as error:
+        raise faults.from_exception(error) from None
+
+
+def _run(seed: int, names: tuple[str, ...]) -> int:
+    """Run the script afresh, and return a bit for each of the functions that it has."""
+    _functions.clear()
+    try:
+        _script.forget()
+        random.seed(seed)
+        namespace = _script.run("harness")
+    except BaseException as error:
+        raise faults.from_exception(error) from None
+    bits = 0
+    for bit, name in enumerate(names):
+        if callable(function := namespace.get(name)):
+            _functions[name] = function
+            bits |= 1 << bit
+    return bits
+
+
+def _hook[T](name: str, read: Callable[[str, object], T], *arguments: object) -> T:
+    value = _call(name, *arguments)
+    try:
+        return read(name, value)
+    except BaseException as error:  # Reading an object's attributes can run the author's code.
         raise faults.from_exception(error) from None
 
 
@@ -34,19 +60,7 @@ class Source:
 
 class Lifecycle:
     def start(self, seed: int) -> Any:
-        _functions.clear()
-        try:
-            _script.forget()
-            random.seed(seed)
-            namespace = _script.run("harness")
-        except BaseException as error:
-            raise faults.from_exception(error) from None
-        bits = 0
-        for bit, name in enumerate(_NAMES):
-            if callable(function := namespace.get(name)):
-                _functions[name] = function
-                bits |= 1 << bit
-        return _FUNCTIONS[bits]
+        return _FUNCTIONS[_run(seed, _NAMES)]
 
 
 class Rules:
@@ -66,6 +80,44 @@ class Rules:
 class Strategy:
     def policy(self, board: str) -> str:
         return faults.text("policy", _call("policy", board))
+
+
+class Hooks:
+    def begin(self, seed: int) -> Any:
+        return Defined(_run(seed, agent.NAMES))
+
+    def build_system_prompt(self) -> str:
+        return _hook("build_system_prompt", faults.text)
+
+    def build_bootstrap_instruction(self) -> str:
+        return _hook("build_bootstrap_instruction", faults.text)
+
+    def build_execution_instruction(self) -> str:
+        return _hook("build_execution_instruction", faults.text)
+
+    def build_verification_instruction(self) -> str:
+        return _hook("build_verification_instruction", faults.text)
+
+    def build_failure_recovery_instruction(self) -> str:
+        return _hook("build_failure_recovery_instruction", faults.text)
+
+    def build_memory_sources(self) -> list[str]:
+        return _hook("build_memory_sources", faults.texts)
+
+    def build_skills(self) -> list[Any]:
+        return _hook("build_skills", agent.skills)
+
+    def build_subagents(self) -> list[Any]:
+        return _hook("build_subagents", agent.subagents)
+
+    def build_runtime_control_policy(self) -> Any:
+        return _hook("build_runtime_control_policy", agent.policy)
+
+    def before_model_call(self, state: Any) -> Any:
+        return _hook("before_model_call", agent.directive, agent.state(state))
+
+    def after_tool_result(self, state: Any, latest: Any) -> Any:
+        return _hook("after_tool_result", agent.directive, agent.state(state), agent.result(latest))
 
 
 snapshot.import_standard_library()

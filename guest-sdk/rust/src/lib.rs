@@ -1,10 +1,14 @@
 //! What Roundpen's Rust harnesses and games build on.
 //!
-//! Build a `cdylib` for `wasm32-wasip2` that calls [`export_game!`] or [`export_harness!`].
-//! A harness in one file needs neither: Roundpen adds the call. The crate sets the global allocator.
+//! Build a `cdylib` for `wasm32-wasip2` that calls [`export_game!`], [`export_harness!`] or
+//! [`export_agent!`]. To a harness in one file Roundpen adds the call. The crate sets the global
+//! allocator.
 #![warn(missing_docs)]
 
 mod action;
+pub mod agent;
+#[doc(hidden)]
+pub mod agent_export;
 #[cfg(target_arch = "wasm32")]
 mod allocator;
 mod game;

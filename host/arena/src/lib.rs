@@ -58,3 +58,11 @@ pub use roundpen_sandbox::{
 };
 pub use running::FuelUse;
 pub use table::Table;
+
+/// What `roundpen-agent` runs its own kind of guest with. No part of the stable API.
+#[doc(hidden)]
+pub mod plumbing {
+    pub use crate::bindings::exports::roundpen::guest::hooks;
+    pub use crate::bindings::faults;
+    pub use crate::running::{Running, wrong_world};
+}

@@ -25,7 +25,9 @@ impl FuelUse {
     }
 }
 
-pub(crate) struct Running<Exports> {
+/// An instance, and the functions that were looked up in it.
+#[allow(missing_docs)]
+pub struct Running<Exports> {
     pub instance: Instance,
     pub exports: Exports,
 }
@@ -100,7 +102,7 @@ fn kind_of(reported: faults::FaultKind) -> FaultKind {
 }
 
 /// The fault of a component that is not of the world that it was given as.
-pub(crate) fn wrong_world(program: &Program, world: &str, missing: &str) -> Fault {
+pub fn wrong_world(program: &Program, world: &str, missing: &str) -> Fault {
     let exports = program.guest.exports();
     let found = if exports.is_empty() { "nothing".to_owned() } else { exports.join(", ") };
     let name = &program.name;

@@ -13,6 +13,8 @@ pub enum Role {
     Harness,
     /// Code that is played.
     Game,
+    /// The hooks of a terminal agent.
+    Agent,
 }
 
 /// A source, ready to be instantiated. Cheap to clone.
@@ -77,10 +79,11 @@ impl Compiler {
         Ok(Program { guest, name, language, script: None, interpreter: None })
     }
 
-    /// The Python interpreter for a role, with no script. The one for games holds TextArena.
+    /// The Python interpreter for a role, with no script. The one for games holds TextArena,
+    /// and the other serves both kinds of harness.
     pub fn interpreter(&self, role: Role) -> Result<Program, HostError> {
-        let Interpreter { guest, build } =
-            once(&self.interpreters[role as usize], || python::interpreter(&self.loader, role))?;
+        let slot = &self.interpreters[usize::from(role == Role::Game)];
+        let Interpreter { guest, build } = once(slot, || python::interpreter(&self.loader, role))?;
         let (name, language) = (String::new(), Language::Python);
         Ok(Program { guest, name, language, script: None, interpreter: Some(build) })
     }

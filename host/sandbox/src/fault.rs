@@ -32,7 +32,7 @@ impl fmt::Display for FaultKind {
 }
 
 /// What a guest did wrong.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("{kind}: {message}")]
 pub struct Fault {
     /// The kind of failure.

@@ -7,7 +7,7 @@ use rusqlite::{OptionalExtension, Row};
 use serde::{Deserialize, Serialize};
 
 use crate::records::Json;
-use crate::{Run, StoreError};
+use crate::{Continues, Run, StoreError};
 
 /// An answered call. `roundpen export` prints one on each line.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,6 +20,18 @@ pub struct Call {
     pub request: Request,
     /// What came back.
     pub reply: Reply,
+    /// What `request` leaves out, in a [`Series`](crate::Series).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub continues: Option<Continues>,
+}
+
+/// The `request` column.
+#[derive(Serialize, Deserialize)]
+struct Asked<R> {
+    #[serde(flatten)]
+    request: R,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    continues: Option<Continues>,
 }
 
 impl Run {
@@ -49,13 +61,27 @@ impl Run {
         if let Some(call) = self.call(&request.key)? {
             return Ok(call.reply);
         }
+        self.ask_and_record(model, request, request, None)
+    }
+
+    pub(crate) fn ask_and_record<E>(
+        &self,
+        model: &Model,
+        request: &Request,
+        recorded: &Request,
+        continues: Option<Continues>,
+    ) -> Result<Reply, E>
+    where
+        E: From<ModelError> + From<StoreError>,
+    {
         let started = Instant::now();
         let reply = model.ask(request)?;
         let seconds = started.elapsed().as_secs_f64();
         self.with(|database| {
             let sql = "INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, ?)";
             let Request { key, purpose, .. } = request;
-            let row = (key, purpose, model.name(), seconds, Json(&reply), Json(request));
+            let asked = Json(Asked { request: recorded, continues });
+            let row = (key, purpose, model.name(), seconds, Json(&reply), asked);
             database.prepare_cached(sql)?.execute(row)
         })?;
         Ok(reply)
@@ -92,6 +118,7 @@ impl Run {
 }
 
 fn read_call(row: &Row<'_>) -> rusqlite::Result<Call> {
-    let (Json(request), Json(reply)) = (row.get("request")?, row.get("reply")?);
-    Ok(Call { model: row.get("model")?, seconds: row.get("seconds")?, request, reply })
+    let Json(Asked { request, continues }) = row.get("request")?;
+    let Json(reply) = row.get("reply")?;
+    Ok(Call { model: row.get("model")?, seconds: row.get("seconds")?, request, reply, continues })
 }

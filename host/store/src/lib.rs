@@ -8,6 +8,7 @@ mod error;
 mod records;
 mod replay;
 mod run;
+mod series;
 mod settings;
 
 pub use calls::Call;
@@ -15,3 +16,4 @@ pub use error::StoreError;
 pub use records::Record;
 pub use replay::open_model;
 pub use run::Run;
+pub use series::{Continues, Series};

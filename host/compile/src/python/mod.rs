@@ -48,7 +48,7 @@ const GAME: Recipe = Recipe {
 };
 
 pub fn interpreter(loader: &Loader, role: Role) -> Result<Interpreter, Error> {
-    let recipe = if role == Role::Harness { &HARNESS } else { &GAME };
+    let recipe = if role == Role::Game { &GAME } else { &HARNESS };
     let scripts = [DOWNLOAD.as_bytes(), COMPONENTIZE.as_bytes()];
     let key = cache::key(&[&scripts, recipe.bundles, &relink::RECIPE].concat());
     let cache = &loader.cache;

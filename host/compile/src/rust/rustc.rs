@@ -38,6 +38,7 @@ pub fn compile(sdk: &Sdk, text: &str, role: Role, stack: u64) -> Result<Vec<u8>,
     let (crate_name, addition) = match role {
         Role::Harness => ("harness", "\n::roundpen_guest::export_harness!();\n"),
         Role::Game => ("game", ""),
+        Role::Agent => ("agent", "\n::roundpen_guest::export_agent!();\n"),
     };
     cache::write(&folder.join(SOURCE), [text, addition].concat())?;
 

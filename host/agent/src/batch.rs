@@ -1,0 +1,186 @@
+//! Runs trials in parallel, each once.
+
+use std::path::Path;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use roundpen_arena::{Fault, HostError};
+use roundpen_model::ModelError;
+use roundpen_store::{Run, StoreError};
+use roundpen_task::{Environments, Task, TaskError};
+
+use crate::{AgentLimits, Solver, Trial};
+
+/// How often something that the provider or the engine lost is tried, in all.
+pub(crate) const ATTEMPTS: u32 = 3;
+
+/// A trial to run.
+#[derive(Clone, Debug)]
+pub struct Job {
+    /// Unique within a run, and a relative path without `#`. The trial's calls are keyed `KEY#1`
+    /// and so on, and its trajectory is `trajectories/KEY.json`.
+    pub key: String,
+    /// The task.
+    pub task: Task,
+}
+
+impl Job {
+    /// Each task once for each repeat, keyed `{prefix}{task}/{repeat}`.
+    pub fn all(prefix: &str, tasks: &[Task], repeats: impl IntoIterator<Item = u32>) -> Vec<Self> {
+        let job = |task: &Task, repeat| {
+            let name = task.name().replace('%', "%25").replace('#', "%23");
+            Self { key: format!("{prefix}{name}/{repeat}"), task: task.clone() }
+        };
+        repeats.into_iter().flat_map(|repeat| tasks.iter().map(move |it| job(it, repeat))).collect()
+    }
+}
+
+/// How to run trials.
+#[derive(Clone, Copy)]
+pub struct Trials<'a> {
+    /// Who works on the tasks.
+    pub solver: Solver<'a>,
+    /// Where.
+    pub environments: &'a Environments,
+    /// What the agent may use.
+    pub limits: AgentLimits,
+    /// How many trials run at once, up to [`Self::MAX_PARALLEL`]. Default 4.
+    pub parallel: usize,
+    /// Keeps trials, calls and trajectories. A trial that it has is run again only if its task
+    /// has changed.
+    pub run: Option<&'a Run>,
+    /// Whether a task that cannot be set up goes to [`Batch::broken`]. By default it is an error.
+    pub skip_broken: bool,
+}
+
+/// What came of a batch.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Batch {
+    /// In the jobs' order: one for each job, but for those after a fault and those in `broken`.
+    pub trials: Vec<Trial>,
+    /// What the harness did wrong, which ended the batch early.
+    pub fault: Option<Fault>,
+    /// See [`Trials::skip_broken`].
+    pub broken: Vec<Broken>,
+}
+
+/// A job whose task could not be set up.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Broken {
+    /// The task's name.
+    pub task: String,
+    /// What is wrong with it.
+    pub error: String,
+}
+
+/// Why a batch stopped, through no fault of the harness. A run keeps the trials that finished.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum BatchError {
+    /// A budget is spent, or the provider kept failing.
+    #[error(transparent)]
+    Model(#[from] ModelError),
+    /// A task cannot be set up, or the engine kept failing.
+    #[error(transparent)]
+    Task(#[from] TaskError),
+    /// The run cannot be read or written.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    /// The sandbox failed.
+    #[error(transparent)]
+    Host(#[from] HostError),
+}
+
+impl<'a> Trials<'a> {
+    /// Every sandbox has room for this many instances of middleware.
+    pub const MAX_PARALLEL: usize = 128;
+
+    /// With the defaults, and no run.
+    pub fn new(solver: Solver<'a>, environments: &'a Environments) -> Self {
+        let limits = AgentLimits::default();
+        Self { solver, environments, limits, parallel: 4, run: None, skip_broken: false }
+    }
+
+    /// Runs each job in a fresh environment. `progress` hears of every trial, recorded ones too.
+    pub fn run(&self, jobs: &[Job], progress: &(dyn Fn(&Trial) + Sync)) -> Result<Batch, BatchError> {
+        let (mut done, mut waiting) = (Vec::new(), Vec::new());
+        for (index, job) in jobs.iter().enumerate() {
+            match self.recorded(job)?.inspect(progress) {
+                Some(trial) => done.push((index, Ok(trial))),
+                None => waiting.push((index, job)),
+            }
+        }
+        let is_fault = |result: &Result<Trial, _>| result.as_ref().is_ok_and(|it| it.fault().is_some());
+        if done.iter().any(|(_, result)| is_fault(result)) {
+            waiting.clear();
+        }
+        let threads = self.parallel.clamp(1, Self::MAX_PARALLEL).min(waiting.len());
+        let (waiting, done) = (Mutex::new(waiting.into_iter()), Mutex::new(done));
+        // After an error, trials under way may yet finish. After a fault, they would be wasted.
+        let abandoned = AtomicBool::new(false);
+        let waiting = || waiting.lock().expect("no holder panics");
+        let next_job = || waiting().next();
+        let work = || {
+            while let Some((index, job)) = next_job() {
+                let result = self.finish(job, &abandoned).inspect(progress);
+                abandoned.fetch_or(is_fault(&result), Relaxed);
+                if is_fault(&result) || result.as_ref().is_err_and(|it| self.excuse(it).is_none()) {
+                    waiting().by_ref().for_each(drop);
+                }
+                done.lock().expect("no holder panics").push((index, result));
+            }
+        };
+        std::thread::scope(|scope| {
+            // Where the system allows no more threads, this one does their work.
+            (1..threads).for_each(|_| drop(std::thread::Builder::new().spawn_scoped(scope, work)));
+            work();
+        });
+        let mut done = done.into_inner().expect("no holder panics");
+        done.sort_by_key(|(index, _)| *index);
+
+        let fault = done.iter().find_map(|(_, result)| result.as_ref().ok()?.fault().cloned());
+        let mut batch = Batch { fault, ..Batch::default() };
+        for (index, result) in done {
+            match result {
+                Ok(trial) => batch.trials.push(trial),
+                Err(error) if let Some(why) = self.excuse(&error) => {
+                    batch.broken.push(Broken { task: jobs[index].task.name().into(), error: why.into() });
+                }
+                Err(_) if batch.fault.is_some() => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(batch)
+    }
+
+    /// The run's trial for a job, if it has one.
+    pub fn recorded(&self, job: &Job) -> Result<Option<Trial>, StoreError> {
+        let trial = self.run.map(|run| run.get::<Trial>(&job.key, 0)).transpose()?.flatten();
+        Ok(trial.filter(|trial| trial.task_digest == job.task.digest()))
+    }
+
+    fn finish(&self, job: &Job, abandoned: &AtomicBool) -> Result<Trial, BatchError> {
+        let mut attempts = 1..=ATTEMPTS;
+        let trial = loop {
+            match Trial::attempt(self, job, abandoned) {
+                Err(BatchError::Task(it)) if it.is_retryable() && attempts.next() < Some(ATTEMPTS) => {}
+                result => break result?,
+            }
+        };
+        if let Some(run) = self.run {
+            let atif = serde_json::to_string_pretty(&trial.trajectory).expect("it is plain data");
+            run.write_file(Path::new(&format!("trajectories/{}.json", job.key)), &atif)?;
+            run.put(&job.key, 0, &trial)?;
+        }
+        Ok(trial)
+    }
+
+    /// What is wrong with the task, if the batch goes on after this error.
+    fn excuse<'e>(&self, error: &'e BatchError) -> Option<&'e str> {
+        match error {
+            BatchError::Task(TaskError::Broken(why) | TaskError::NoReward(why)) => {
+                self.skip_broken.then_some(why)
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! A batch's pass rates, task by task.
+
+use roundpen_arena::Fault;
+use roundpen_model::Usage;
+use roundpen_task::Task;
+use serde::Serialize;
+
+use crate::{Batch, End, Trial};
+
+/// The results of a batch, without its trajectories.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Summary {
+    /// `passed` over `trials`, if there are any.
+    pub pass_rate: Option<f64>,
+    /// Trials with a reward of 1 or more.
+    pub passed: usize,
+    /// Trials with a reward.
+    pub trials: usize,
+    /// Trials that could not be set up or scored. They are in no rate.
+    pub errors: usize,
+    /// What the harness did wrong.
+    pub fault: Option<Fault>,
+    /// The model calls of all trials.
+    pub usage: Usage,
+    /// In the order given.
+    pub tasks: Vec<TaskSummary>,
+}
+
+/// As [`Summary`], for one task.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct TaskSummary {
+    /// Its name.
+    pub task: String,
+    /// `passed` over `trials`, if there are any.
+    pub pass_rate: Option<f64>,
+    /// Trials with a reward of 1 or more.
+    pub passed: usize,
+    /// Trials with a reward.
+    pub trials: usize,
+    /// One for each trial that could not be set up or scored.
+    pub errors: Vec<String>,
+    /// One for each trial that ran.
+    pub results: Vec<TrialSummary>,
+}
+
+/// The fields of a [`Trial`] that are short.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[expect(missing_docs, reason = "`Trial` describes each")]
+pub struct TrialSummary {
+    pub key: String,
+    pub reward: Option<f64>,
+    pub passed: bool,
+    pub end: End,
+    pub usage: Usage,
+    pub seconds: f64,
+    pub verifier_output: String,
+    pub verifier_timed_out: bool,
+}
+
+impl Summary {
+    /// Adds up a batch that was run on these tasks.
+    pub fn of(tasks: &[Task], batch: &Batch) -> Self {
+        let tasks: Vec<_> = tasks.iter().map(|task| TaskSummary::of(task.name(), batch)).collect();
+        let sum = |count: fn(&TaskSummary) -> usize| tasks.iter().map(count).sum();
+        let (passed, trials) = (sum(|it| it.passed), sum(|it| it.trials));
+        let mut usage = Usage::default();
+        batch.trials.iter().for_each(|trial| usage += trial.usage);
+        let (errors, fault) = (sum(|it| it.errors.len()), batch.fault.clone());
+        Self { pass_rate: rate(passed, trials), passed, trials, errors, fault, usage, tasks }
+    }
+}
+
+impl TaskSummary {
+    fn of(task: &str, batch: &Batch) -> Self {
+        let own = || batch.trials.iter().filter(|trial| trial.task == task);
+        let passed = own().filter(|trial| trial.passed).count();
+        let trials = own().filter(|trial| trial.reward.is_some()).count();
+        let broken = batch.broken.iter().filter(|it| it.task == task).map(|it| it.error.clone());
+        Self {
+            task: task.into(),
+            pass_rate: rate(passed, trials),
+            passed,
+            trials,
+            errors: own().filter_map(|trial| trial.error.clone()).chain(broken).collect(),
+            results: own().map(TrialSummary::of).collect(),
+        }
+    }
+}
+
+impl TrialSummary {
+    fn of(trial: &Trial) -> Self {
+        let &Trial { reward, passed, usage, seconds, verifier_timed_out, .. } = trial;
+        let (key, end) = (trial.key.clone(), trial.end.clone());
+        let verifier_output = trial.verifier_output.clone();
+        Self { key, reward, passed, end, usage, seconds, verifier_output, verifier_timed_out }
+    }
+}
+
+fn rate(passed: usize, trials: usize) -> Option<f64> {
+    (trials > 0).then(|| passed as f64 / trials as f64)
+}

@@ -1,0 +1,88 @@
+//! A task's environment, and the time that the agent has left in it.
+
+use std::time::{Duration, Instant};
+
+use roundpen_arena::clip;
+use roundpen_task::{Environment, Output};
+
+use super::{Arguments, Failure, MAX_OUTPUT_BYTES};
+use crate::Skill;
+
+pub(crate) struct Workspace<'a> {
+    environment: &'a Environment,
+    time_left: Duration,
+    command_time: Duration,
+}
+
+impl<'a> Workspace<'a> {
+    pub fn new(environment: &'a Environment, time: Duration, command_time: Duration) -> Self {
+        Self { environment, time_left: time, command_time }
+    }
+
+    pub fn is_out_of_time(&self) -> bool {
+        self.time_left.is_zero()
+    }
+
+    /// Carries out any tool but `task`.
+    pub fn call(&mut self, tool: &str, given: &Arguments<'_>, skills: &[Skill]) -> Result<String, Failure> {
+        let folder = || Ok::<_, Failure>(given.optional_text("path")?.filter(|it| !it.is_empty()).unwrap_or("."));
+        match tool {
+            "ls" => self.ls(folder()?),
+            "read_file" => self.read_file(given, skills),
+            "write_file" => self.write_file(given.text("file_path")?, given.text("content")?),
+            "edit_file" => self.edit_file(given),
+            "glob" => self.glob(folder()?, given.text("pattern")?),
+            "grep" => self.grep(folder()?, given.text("pattern")?, given.optional_text("glob")?),
+            _ => self.execute(given.text("command")?, given.count("timeout")?),
+        }
+    }
+
+    fn execute(&mut self, command: &str, seconds: Option<u32>) -> Result<String, Failure> {
+        if command.contains('\0') {
+            return Err("a command cannot hold a NUL character".into());
+        }
+        let asked = seconds.filter(|it| *it > 0).map(|it| Duration::from_secs(it.into()));
+        let output = self.run(command, "", asked.unwrap_or(self.command_time), MAX_OUTPUT_BYTES)?;
+        let text = if output.text.is_empty() { "(no output)" } else { &output.text };
+        match output.status {
+            0 => Ok(text.into()),
+            status => Err(format!("the command exited with status {status}\n{text}").into()),
+        }
+    }
+
+    /// Runs a script of our own, in which `$1` and so on are the `words`, whatever they hold.
+    pub(super) fn script(
+        &mut self,
+        script: &str,
+        words: &[&str],
+        input: &str,
+        limit: usize,
+    ) -> Result<Output, Failure> {
+        let words = shlex::try_join(words.iter().copied());
+        let words = words.map_err(|_| "a path or a pattern cannot hold a NUL character")?;
+        let script = format!("set -- {words}\nexport LC_ALL=C\n{script}");
+        let output = self.run(&script, input, self.command_time, limit)?;
+        if output.status != 0 {
+            return Err(clip(output.text.trim_end(), MAX_OUTPUT_BYTES).as_ref().into());
+        }
+        Ok(output)
+    }
+
+    fn run(&mut self, command: &str, input: &str, time: Duration, limit: usize) -> Result<Output, Failure> {
+        let began = Instant::now();
+        let output = self.environment.exec(command, input.as_bytes(), time.min(self.time_left), limit)?;
+        self.time_left = self.time_left.saturating_sub(began.elapsed());
+        if output.timed_out {
+            // The time that was left differs from run to run, and would break a replay.
+            let limit = if self.is_out_of_time() { "the task's time".into() } else { format!("{time:?}") };
+            let text = clip(&output.text, MAX_OUTPUT_BYTES + 100);
+            return Err(format!("the command was killed when {limit} had passed\n{text}").into());
+        }
+        Ok(output)
+    }
+}
+
+/// A path that no program can take for an option.
+pub(super) fn operand(path: &str) -> String {
+    if path.starts_with('/') || path == "." { path.into() } else { format!("./{path}") }
+}

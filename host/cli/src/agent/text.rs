@@ -1,0 +1,52 @@
+//! A batch's results, for people.
+
+use roundpen_agent::{End, Summary, TaskSummary};
+use roundpen_arena::clip;
+
+use super::Args;
+
+const QUOTED_BYTES: usize = 1000;
+
+pub fn render(args: &Args, summary: &Summary) -> String {
+    let ran = summary.tasks.iter().filter(|it| !it.results.is_empty() || !it.errors.is_empty());
+    let width = ran.clone().map(|it| it.task.chars().count()).max().unwrap_or(0);
+    let mut lines: Vec<_> = ran.map(|task| row(args, task, width)).collect();
+    let &Summary { passed, trials, errors, usage, .. } = summary;
+    if let Some(rate) = summary.pass_rate {
+        lines.push(format!("Passed {passed} of {trials} trials ({:.1}%).", rate * 100.0));
+    }
+    if errors > 0 {
+        lines.push(format!("Trials that ended in an error, and are in no rate: {errors}."));
+    }
+    if usage.calls > 0 {
+        let about = if usage.estimated { "about " } else { "" };
+        let cost = if usage.cost > 0.0 { format!(", cost {:.4}", usage.cost) } else { "".into() };
+        let (calls, sent, received) = (usage.calls, usage.input_tokens, usage.output_tokens);
+        lines.push(format!("Model calls: {calls}, {about}{sent} tokens in and {received} out{cost}."));
+    }
+    if let Some(out) = args.out.as_ref().filter(|_| !lines.is_empty()) {
+        lines.push(format!("Trajectories: {}", out.join("trajectories").display()));
+    }
+    lines.extend(summary.fault.iter().map(|fault| format!("The harness failed with {fault}")));
+    lines.join("\n")
+}
+
+fn row(args: &Args, summary: &TaskSummary, width: usize) -> String {
+    let TaskSummary { task, passed, trials, errors, results, .. } = summary;
+    let mut notes = Vec::new();
+    for result in results {
+        notes.extend((result.end != End::Done).then(|| result.end.to_string()));
+        notes.extend(result.verifier_timed_out.then(|| "the tests ran out of time".into()));
+    }
+    notes.extend((args.nop && *passed > 0).then(|| "passes with nothing done".into()));
+    notes.sort();
+    notes.dedup();
+    let score = if *trials > 0 { format!("{passed}/{trials}") } else { "-".into() };
+    let mut row = format!("{task:width$}  {score}  {}", notes.join(", ")).trim_end().to_owned();
+    let failed = results.iter().find(|it| args.oracle && it.reward.is_some() && !it.passed);
+    let quotes = errors.first().map(|why| format!("error: {why}")).into_iter();
+    for quote in quotes.chain(failed.map(|it| it.verifier_output.clone())) {
+        row.extend(clip(&quote, QUOTED_BYTES).lines().map(|line| format!("\n    {line}")));
+    }
+    row
+}
