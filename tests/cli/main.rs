@@ -12,4 +12,5 @@ mod rust;
 mod samples;
 mod setup;
 mod support;
+mod tasks;
 mod textarena;

@@ -16,6 +16,14 @@ pub static EXECUTOR: LazyLock<Executor> = LazyLock::new(|| {
     Executor::with(Compiler::new(sandbox, Cache::at(CACHE).unwrap(), Worker::command(ROUNDPEN)))
 });
 
+/// `PATH`, with bubblewrap on it: the tests of tasks fetch a copy if there is none.
+pub static PATH_WITH_BUBBLEWRAP: LazyLock<String> = LazyLock::new(|| {
+    let folder = concat!(env!("CARGO_TARGET_TMPDIR"), "/bubblewrap");
+    let fetched = Ran::of(Command::new(repository("tests/fetch-bubblewrap")).arg(folder));
+    assert_eq!(fetched.status, 0, "{}", fetched.stderr);
+    format!("{}:{folder}/bin", std::env::var("PATH").unwrap())
+});
+
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path).canonicalize().unwrap()
 }
@@ -58,7 +66,10 @@ impl Scratch {
         let folder = Path::new(ROUNDPEN).parent().unwrap().display();
         let mut command = Command::new("sh");
         command.args(["-c", line]).current_dir(&self.0);
-        command.env("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap()));
+        let runs_tasks = ["roundpen agent", "roundpen evolve"].iter().any(|it| line.contains(it));
+        let path =
+            if runs_tasks { &*PATH_WITH_BUBBLEWRAP } else { &std::env::var("PATH").unwrap() };
+        command.env("PATH", format!("{folder}:{path}"));
         command.env("ROUNDPEN_CACHE", CACHE).env("OPENAI_API_KEY", SECRET);
         command
     }

@@ -1,0 +1,132 @@
+//! Environments in containers, through the `docker` or `podman` command.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use rustix::io::Errno;
+use rustix::process::{Pid, test_kill_process};
+
+use super::Engine;
+use super::images::Image;
+use crate::environment::channel::{BOOT, Channel, SCRATCH, SCRATCH_BYTES, random_word};
+use crate::error::Result;
+use crate::process::{Ending, Processes};
+use crate::task::config::Config;
+use crate::{Output, TaskError};
+
+const QUERY_TIMEOUT: Duration = Duration::from_secs(60);
+const DEFAULT_STORAGE_MB: u64 = 10 << 10;
+
+/// The supervisor is process 1 and root. When its input closes, even because we were killed, the
+/// container ends and removes itself.
+const RUN: &str = "run --rm --interactive --pull never --log-driver none --no-healthcheck \
+    --stop-timeout 0 --init=false --user 0:0 --entrypoint sh --cap-add SYS_CHROOT --pids-limit 4096";
+
+pub struct Containers {
+    pub engine: Engine,
+    program: PathBuf,
+    owner: String,
+    machine_label: String,
+    pub(super) processes: Arc<Processes>,
+    /// A lock for each image, held while it is built or pulled.
+    pub(super) images: Mutex<HashMap<String, Arc<Mutex<Option<Arc<Image>>>>>>,
+}
+
+impl Containers {
+    pub fn connect(
+        engine: Engine,
+        program: PathBuf,
+        owner: &str,
+        processes: Arc<Processes>,
+    ) -> Result<Self> {
+        let (owner, machine_label, images) = (owner.into(), machine_label(), Mutex::default());
+        let containers = Self { engine, program, owner, machine_label, processes, images };
+        let names = containers.list().map_err(|why| TaskError::Setup(why.to_string()))?;
+        let leftovers = Vec::from_iter(names.lines().filter(|name| has_lost_its_process(name)));
+        if !leftovers.is_empty() {
+            // It may fail because another run, or the container itself, got there first.
+            containers.query(containers.removal(&leftovers))?;
+        }
+        Ok(containers)
+    }
+
+    pub fn start(&self, config: &Config, image: &Image) -> Result<Channel> {
+        let name = format!("roundpen-{}-{}", std::process::id(), random_word());
+        let mut command = self.command(RUN.split_whitespace());
+        command.args(["--name", &name, "--label", &self.machine_label]);
+        command.args(["--label", &format!("roundpen.owner={}", self.owner)]);
+        command.args(["--tmpfs", &format!("{SCRATCH}:size={SCRATCH_BYTES}")]);
+        // Few storage drivers have quotas. This at least stops one runaway file.
+        let file_size = config.storage_mb.unwrap_or(DEFAULT_STORAGE_MB) << 20;
+        command.args(["--ulimit", &format!("fsize={file_size}:{file_size}")]);
+        if let Some(cpus) = config.cpus {
+            // Docker refuses more than there are.
+            let cores = std::thread::available_parallelism().map_or(1, usize::from);
+            command.arg(format!("--cpus={}", cpus.min(cores as f64)));
+        }
+        if let Some(megabytes) = config.memory_mb {
+            command.arg(format!("--memory={megabytes}m"));
+        }
+        if !config.network {
+            command.arg("--network=none");
+        }
+        if self.engine == Engine::Podman {
+            // Podman hands on the host's proxy variables, and looks for keys even in binary input.
+            command.args(["--http-proxy=false", "--detach-keys="]);
+        }
+        command.arg(&image.id).args(BOOT);
+        let ending = Ending::CloseInput(Some(Box::new(self.removal(&[&name]))));
+        Channel::open(self.processes.spawn(command, ending)?, "umask 022")
+    }
+
+    /// The containers that were started from this machine. It fails if the engine is down.
+    pub(super) fn list(&self) -> Result<String> {
+        let filter = format!("label={}", self.machine_label);
+        let listed = self.query(self.command([
+            "ps",
+            "--all",
+            "--format",
+            "{{.Names}}",
+            "--filter",
+            &filter,
+        ]))?;
+        if !listed.succeeded() {
+            let (engine, why) = (self.engine, listed.complaint());
+            return Err(TaskError::Engine(format!("`{engine}` does not work: {why}")));
+        }
+        Ok(listed.text)
+    }
+
+    pub(super) fn command<'a>(&self, arguments: impl IntoIterator<Item = &'a str>) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(arguments);
+        command
+    }
+
+    pub(super) fn query(&self, command: Command) -> Result<Output> {
+        self.processes.run(command, Vec::new(), QUERY_TIMEOUT)
+    }
+
+    fn removal(&self, names: &[&str]) -> Command {
+        self.command(["rm", "--force", "--volumes"].into_iter().chain(names.iter().copied()))
+    }
+}
+
+/// Several machines or containers can share an engine, and a process id means something in one.
+fn machine_label() -> String {
+    let mut host = [0u8; 256];
+    // SAFETY: the length given is the buffer's own.
+    unsafe { libc::gethostname(host.as_mut_ptr().cast(), host.len()) };
+    let host = host.split(|&byte| byte == 0).next();
+    let machine = std::fs::read_to_string("/etc/machine-id").ok();
+    let namespace = std::fs::read_link("/proc/self/ns/pid").ok();
+    format!("roundpen.machine={}", &crate::task::digest(&(host, machine, namespace))[..16])
+}
+
+fn has_lost_its_process(name: &str) -> bool {
+    let id = name.strip_prefix("roundpen-").and_then(|rest| rest.split('-').next()?.parse().ok());
+    id.and_then(Pid::from_raw).is_some_and(|id| test_kill_process(id) == Err(Errno::SRCH))
+}

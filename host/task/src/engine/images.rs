@@ -1,0 +1,105 @@
+//! Building and pulling images. None is ever removed.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use super::Engine;
+use super::containers::Containers;
+use crate::environment::Base;
+use crate::error::Result;
+use crate::{Task, TaskError};
+
+/// For a task with neither an image nor a Dockerfile.
+const DEFAULT_IMAGE: &str = "debian:bookworm-slim";
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Image {
+    pub id: String,
+    config: Option<Settings>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Settings {
+    working_dir: Option<String>,
+    user: Option<String>,
+    entrypoint: Option<Vec<String>>,
+    env: Option<Vec<String>>,
+}
+
+impl Image {
+    pub fn base(&self) -> Base<'_> {
+        let settings = self.config.as_ref();
+        let variables = settings.and_then(|it| it.env.as_deref()).unwrap_or_default();
+        Base::Image {
+            workdir: settings.and_then(|it| it.working_dir.as_deref()).unwrap_or_default(),
+            user: settings.and_then(|it| it.user.as_deref()).unwrap_or_default(),
+            entrypoint: settings.and_then(|it| it.entrypoint.as_deref()).unwrap_or_default(),
+            sets_home: variables.iter().any(|variable| variable.starts_with("HOME=")),
+        }
+    }
+}
+
+impl Containers {
+    pub fn image(&self, task: &Task) -> Result<Arc<Image>> {
+        let is_built = task.0.has_dockerfile();
+        let name = match &task.0.config.image {
+            _ if is_built => format!("localhost/roundpen-task:{}", &task.0.context_digest[..32]),
+            Some(name) => name.clone(),
+            None => DEFAULT_IMAGE.into(),
+        };
+        let slot = self.images.lock().unwrap().entry(name.clone()).or_default().clone();
+        let mut slot = slot.lock().unwrap();
+        if slot.is_none() {
+            *slot = self.inspect(&name)?;
+        }
+        if slot.is_none() {
+            let name = if is_built { self.build(&name, task)? } else { self.pull(&name, task)? };
+            *slot = self.inspect(&name)?;
+        }
+        slot.clone().ok_or(TaskError::Engine(format!("the image {name} is gone")))
+    }
+
+    fn inspect(&self, name: &str) -> Result<Option<Arc<Image>>> {
+        let found = self.query(self.command(["image", "inspect", name]))?;
+        if !found.succeeded() {
+            return Ok(None);
+        }
+        let images: Vec<Image> = serde_json::from_str(&found.text).map_err(|why| {
+            TaskError::Engine(format!("cannot read what `{}` says of {name}: {why}", self.engine))
+        })?;
+        Ok(images.into_iter().next().map(Arc::new))
+    }
+
+    /// The engine gets the files that were read through cap-std, and never the task's folder.
+    fn build(&self, name: &str, task: &Task) -> Result<String> {
+        let command = self.command(["build", "--force-rm", "--tag", name, "-"]);
+        let built =
+            self.processes.run(command, task.0.context.tar(), task.0.config.build_timeout)?;
+        if !built.succeeded() {
+            // The task is to blame only if the engine still answers.
+            self.list()?;
+            return Err(TaskError::Broken(format!(
+                "its image does not build: {}",
+                built.complaint()
+            )));
+        }
+        Ok(name.into())
+    }
+
+    fn pull(&self, name: &str, task: &Task) -> Result<String> {
+        // Tasks are written for Docker, where a name with no registry means Docker Hub.
+        let first = name.split_once('/').map(|(first, _)| first);
+        let has_registry = first.is_some_and(|it| it.contains(['.', ':']) || it == "localhost");
+        let is_short = self.engine == Engine::Podman && !has_registry;
+        let name = if is_short { format!("docker.io/{name}") } else { name.into() };
+        let command = self.command(["pull", "--quiet", &name]);
+        let pulled = self.processes.run(command, Vec::new(), task.0.config.build_timeout)?;
+        if !pulled.succeeded() {
+            return Err(TaskError::Engine(format!("cannot pull {name}: {}", pulled.complaint())));
+        }
+        Ok(name)
+    }
+}

@@ -1,0 +1,191 @@
+//! Choosing an engine for each task, and starting environments on it.
+
+mod bubblewrap;
+mod containers;
+mod images;
+
+use std::ffi::OsString;
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::sync::{Arc, OnceLock};
+
+use crate::environment::channel::Channel;
+use crate::environment::{Base, Environment};
+use crate::error::Result;
+use crate::process::Processes;
+use crate::task::recipe::Recipe;
+use crate::{Task, TaskError};
+use bubblewrap::Bubblewrap;
+use containers::Containers;
+use images::Image;
+
+/// What confines a task's commands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    /// Bubblewrap for a task that needs no image, if it works here; else Docker, else Podman.
+    #[default]
+    Auto,
+    /// Only for tasks that need no image.
+    Bubblewrap,
+    /// The `docker` command.
+    Docker,
+    /// The `podman` command.
+    Podman,
+}
+
+/// Starts environments, and knows all that are running.
+pub struct Environments {
+    choice: Engine,
+    path: OsString,
+    owner: String,
+    processes: Arc<Processes>,
+    bubblewrap: OnceLock<Result<Bubblewrap>>,
+    containers: OnceLock<Result<Containers>>,
+}
+
+enum Plan<'a> {
+    Bubblewrap(&'a Bubblewrap, &'a Recipe),
+    Container(&'a Containers, Arc<Image>),
+}
+
+impl Environments {
+    /// Checks that the engine works, and removes the containers of runs that were killed.
+    /// [`Engine::Auto`] does both when a task first needs the engine.
+    ///
+    /// `owner`, such as a run's folder, labels containers for whoever lists them.
+    pub fn new(choice: Engine, owner: &str) -> Result<Self> {
+        Self::on_path(choice, owner, std::env::var_os("PATH").unwrap_or_default())
+    }
+
+    /// As [`Self::new`], looking for the engines in these folders instead of those of `PATH`.
+    pub fn on_path(choice: Engine, owner: &str, path: impl Into<OsString>) -> Result<Self> {
+        let environments = Self {
+            choice,
+            path: path.into(),
+            owner: owner.into(),
+            processes: Arc::new(Processes::new()),
+            bubblewrap: OnceLock::new(),
+            containers: OnceLock::new(),
+        };
+        match choice {
+            Engine::Auto => {}
+            Engine::Bubblewrap => _ = environments.bubblewrap()?,
+            Engine::Docker | Engine::Podman => _ = environments.containers()?,
+        }
+        Ok(environments)
+    }
+
+    /// Builds or pulls the task's image, once however many threads ask, and tells which engine
+    /// will run it. [`Self::start`] does this too.
+    pub fn prepare(&self, task: &Task) -> Result<Engine> {
+        match self.plan(task).map_err(|error| self.explain(task, error))? {
+            Plan::Bubblewrap(..) => Ok(Engine::Bubblewrap),
+            Plan::Container(containers, _) => Ok(containers.engine),
+        }
+    }
+
+    /// A fresh environment, ready for the agent.
+    pub fn start(&self, task: &Task) -> Result<Environment> {
+        let set_up = |channel: Channel, base: Base| {
+            Environment::set_up(task, self.processes.clone(), channel, base)
+        };
+        let started = self.plan(task).and_then(|plan| match plan {
+            Plan::Bubblewrap(bubblewrap, recipe) => {
+                set_up(bubblewrap.start(&task.0.config)?, Base::Host(&recipe.steps))
+            }
+            Plan::Container(containers, image) => {
+                set_up(containers.start(&task.0.config, &image)?, image.base())
+            }
+        });
+        started.map_err(|error| self.explain(task, error))
+    }
+
+    /// Ends every environment and build, and returns when they are gone. From then on, all calls
+    /// fail with [`TaskError::Stopped`]. For a Ctrl-C handler that runs on a thread.
+    pub fn stop_all(&self) {
+        self.processes.stop_all();
+    }
+
+    fn plan<'a>(&'a self, task: &'a Task) -> Result<Plan<'a>> {
+        let config = &task.0.config;
+        for variables in [&config.variables, &config.verifier.variables] {
+            variables.resolve()?;
+        }
+        let without_image = || {
+            let recipe = task.0.recipe.as_ref().ok_or(TaskError::Setup(
+                "it needs an image, which bubblewrap cannot run (a task that needs none lists \
+                 its `programs` under [metadata.roundpen] in task.toml)"
+                    .into(),
+            ))?;
+            let bubblewrap = self.bubblewrap()?;
+            bubblewrap::check_programs(&recipe.programs)?;
+            Ok(Plan::Bubblewrap(bubblewrap, recipe))
+        };
+        let containers = match self.choice {
+            Engine::Bubblewrap => return without_image(),
+            Engine::Docker | Engine::Podman => self.containers()?,
+            Engine::Auto => match without_image() {
+                Ok(plan) => return Ok(plan),
+                Err(first) => self
+                    .containers()
+                    .map_err(|second| TaskError::Setup(format!("{first}; and {second}")))?,
+            },
+        };
+        Ok(Plan::Container(containers, containers.image(task)?))
+    }
+
+    fn bubblewrap(&self) -> Result<&Bubblewrap> {
+        let found = self.bubblewrap.get_or_init(|| {
+            Bubblewrap::try_out(self.program(Engine::Bubblewrap)?, self.processes.clone())
+        });
+        found.as_ref().map_err(Clone::clone)
+    }
+
+    fn containers(&self) -> Result<&Containers> {
+        let connect = |engine| {
+            Containers::connect(engine, self.program(engine)?, &self.owner, self.processes.clone())
+        };
+        let found = self.containers.get_or_init(|| match self.choice {
+            Engine::Auto => connect(Engine::Docker).or_else(|docker| {
+                connect(Engine::Podman).map_err(|podman| {
+                    TaskError::Setup(format!(
+                        "neither Docker nor Podman works:\n{docker}\n{podman}"
+                    ))
+                })
+            }),
+            engine => connect(engine),
+        });
+        found.as_ref().map_err(Clone::clone)
+    }
+
+    fn program(&self, engine: Engine) -> Result<PathBuf> {
+        let name = if engine == Engine::Bubblewrap { "bwrap".into() } else { engine.to_string() };
+        let folders = std::env::split_paths(&self.path).filter(|folder| folder.is_absolute());
+        let found = folders.map(|folder| folder.join(&name)).find(|path| path.is_file());
+        found.ok_or(TaskError::Setup(format!("{engine} is not installed")))
+    }
+
+    fn explain(&self, task: &Task, error: TaskError) -> TaskError {
+        self.processes.check_running().err().unwrap_or(error).in_task(task.name())
+    }
+}
+
+impl Engine {
+    const ALL: [Self; 4] = [Self::Auto, Self::Bubblewrap, Self::Docker, Self::Podman];
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+impl FromStr for Engine {
+    type Err = String;
+
+    fn from_str(name: &str) -> std::result::Result<Self, String> {
+        let found = Self::ALL.into_iter().find(|engine| engine.to_string() == name);
+        found.ok_or("the engines are auto, bubblewrap, docker and podman".into())
+    }
+}

@@ -1,0 +1,205 @@
+//! One long-lived conversation with supervisor.sh, which is far cheaper than an `exec` of the
+//! engine's for each command.
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::mpsc::RecvTimeoutError;
+use std::time::{Duration, Instant};
+
+use memchr::memmem;
+
+use crate::TaskError;
+use crate::error::Result;
+use crate::output::{Excerpt, Output};
+use crate::process::Process;
+
+/// The arguments of `sh` as process 1. The script comes as input, to keep it out of `ps`.
+pub const BOOT: [&str; 2] =
+    ["-c", r#"exec "$(command -v bash || echo sh)" -c 'read -r s; eval "$(printf %b "$s")"'"#];
+/// A small file system of the supervisor's own, so that commands still run when the disk is full.
+pub const SCRATCH: &str = "/run/roundpen";
+pub const SCRATCH_BYTES: usize = 2 * MAX_INPUT;
+/// The most bytes in a command and its standard input together.
+pub const MAX_INPUT: usize = 32 << 20;
+
+const CHECK_INTERVAL: Duration = Duration::from_millis(100);
+const START_TIMEOUT: Duration = Duration::from_secs(120);
+const ABORT_TIMEOUT: Duration = Duration::from_secs(60);
+const KILLED: i32 = 137;
+/// The statuses of sh and bash when they cannot fork, and when a program is missing.
+const CANNOT_FORK: [i32; 2] = [2, 254];
+const NOT_FOUND: i32 = 127;
+
+/// Where and as whom a command runs.
+#[derive(Clone, Default)]
+pub struct Context {
+    pub folder: String,
+    /// `NAME=value`; the last of a name wins.
+    pub variables: Vec<String>,
+    /// The start of a command line that runs its rest as another user.
+    pub launcher: Vec<String>,
+}
+
+pub struct Channel {
+    process: Process,
+    key: String,
+    /// After a failure the two sides are out of step for good.
+    failure: Option<TaskError>,
+}
+
+impl Channel {
+    /// `preamble` runs in the supervisor's own shell.
+    pub fn open(process: Process, preamble: &str) -> Result<Self> {
+        let (key, mut answer) = (random_word(), Answer::new(0));
+        let (mark, script) = (&answer.mark, include_str!("supervisor.sh"));
+        let script = format!("key={key} mark={mark} scratch={SCRATCH}\n{preamble}\n{script}");
+        process.send((script.replace('\\', r"\\").replace('\n', r"\n") + "\n").into());
+        let began = Instant::now();
+        while let Ok(chunk) = process.receive(START_TIMEOUT.saturating_sub(began.elapsed())) {
+            if answer.take(&chunk).is_some() {
+                return Ok(Self { process, key, failure: None });
+            }
+        }
+        let ended = process.stop();
+        let why = format!("the environment does not start: {}", ended.complaint());
+        Err(if ended.status == NOT_FOUND { TaskError::Broken(why) } else { TaskError::Engine(why) })
+    }
+
+    pub fn run(
+        &mut self,
+        context: &Context,
+        command: &str,
+        input: &[u8],
+        timeout: Duration,
+        limit: usize,
+    ) -> Result<Output> {
+        self.failure.clone().map_or(Ok(()), Err)?;
+        let mut answer = Answer::new(limit);
+        if command.len() + input.len() > MAX_INPUT {
+            let most = MAX_INPUT >> 20;
+            answer
+                .text
+                .push(format!("a command and its input may be {most} MiB at most").as_bytes());
+            return Ok(answer.text.output(126, false));
+        }
+        let words =
+            [&context.folder].into_iter().chain(&context.variables).chain(&context.launcher);
+        let words = Vec::from_iter(words.map(|word| quote(word).replace('\n', r#"'"$nl"'"#)));
+        let sizes = format!("{} {}", command.len(), input.len());
+        self.request(&format!("start {} {sizes} {}", answer.mark, words.join(" ")));
+        self.process.send([command.as_bytes(), input].concat());
+        self.await_end(answer, timeout).inspect_err(|error| self.failure = Some(error.clone()))
+    }
+
+    /// Kills every process but the supervisor.
+    pub fn kill_all(&self) {
+        self.request("kill -9 -1");
+    }
+
+    fn await_end(&self, mut answer: Answer, timeout: Duration) -> Result<Output> {
+        let began = Instant::now();
+        let (mut checked, mut timed_out) = (began, false);
+        let status = loop {
+            match self.process.receive(CHECK_INTERVAL) {
+                Ok(chunk) => {
+                    if let Some(status) = answer.take(&chunk) {
+                        break status;
+                    }
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return Err(self.why_ended()),
+            }
+            let overtime = began.elapsed().checked_sub(timeout);
+            if overtime.is_some() && !timed_out {
+                timed_out = true;
+                self.request("abort");
+            } else if overtime > Some(ABORT_TIMEOUT) {
+                return Err(TaskError::Engine("the environment stopped answering".into()));
+            } else if checked.elapsed() >= CHECK_INTERVAL {
+                checked = Instant::now();
+                self.request("check");
+            }
+        };
+        let Ok(status) = status.parse() else {
+            return Err(wrecked(answer.text.output(1, false).text.trim()));
+        };
+        self.request("finish");
+        Ok(answer.text.output(if timed_out { KILLED } else { status }, timed_out))
+    }
+
+    fn request(&self, line: &str) {
+        self.process.send(format!("\n{} {line}\n", self.key).into());
+    }
+
+    fn why_ended(&self) -> TaskError {
+        let ended = self.process.stop();
+        if CANNOT_FORK.contains(&ended.status) && ended.text.is_empty() {
+            return wrecked("it has too many processes");
+        }
+        TaskError::Engine(format!("the environment ended by itself: {}", ended.complaint()))
+    }
+}
+
+fn wrecked(why: &str) -> TaskError {
+    TaskError::NoReward(format!("the environment can no longer run commands: {why}"))
+}
+
+/// Picks one command's output and status from the stream, however that is cut into chunks.
+struct Answer {
+    mark: String,
+    has_begun: bool,
+    pending: Vec<u8>,
+    text: Excerpt,
+}
+
+impl Answer {
+    fn new(limit: usize) -> Self {
+        let text = Excerpt::new(limit);
+        Self { mark: random_word(), has_begun: false, pending: Vec::new(), text }
+    }
+
+    /// The status, once it has come.
+    fn take(&mut self, chunk: &[u8]) -> Option<String> {
+        self.pending.extend(chunk);
+        loop {
+            let mark = format!("{}{}", self.mark, if self.has_begun { '>' } else { '<' });
+            let found = memmem::find(&self.pending, mark.as_bytes());
+            let before = found.unwrap_or(self.pending.len().saturating_sub(mark.len()));
+            if self.has_begun {
+                self.text.push(&self.pending[..before]);
+            }
+            self.pending.drain(..before);
+            found?;
+            if self.has_begun {
+                let end = memchr::memchr(b'\n', &self.pending)?;
+                return Some(String::from_utf8_lossy(&self.pending[mark.len()..end]).into());
+            }
+            self.pending.drain(..mark.len());
+            self.has_begun = true;
+        }
+    }
+}
+
+pub fn random_word() -> String {
+    format!("{:016x}", RandomState::new().hash_one(()))
+}
+
+/// One word for a shell. Always in single quotes, so that a line end in it can be spliced out.
+pub fn quote(word: &str) -> String {
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_answer_is_found_wherever_the_stream_is_cut() {
+        for size in 1..70 {
+            let mut answer = Answer::new(100);
+            let stream = format!("stale{0}<one\ntwo{0}>42\nlate", answer.mark);
+            let status = stream.as_bytes().chunks(size).find_map(|chunk| answer.take(chunk));
+            assert_eq!(status.as_deref(), Some("42"));
+            assert_eq!(answer.text.output(0, false).text, "one\ntwo");
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! One trial's environment, whichever engine confines it.
+
+pub(crate) mod channel;
+mod set_up;
+mod upload;
+mod users;
+mod verdict;
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use crate::error::Result;
+use crate::process::Processes;
+use crate::task::Content;
+use crate::{Output, Task, TaskError};
+pub use channel::MAX_INPUT;
+use channel::{Channel, Context};
+pub(crate) use set_up::Base;
+pub use verdict::Verdict;
+
+/// How much is kept of what a solution, the tests or a set-up step prints.
+const SCRIPT_OUTPUT: usize = 16 << 10;
+/// For our own short commands.
+const CHORE_TIMEOUT: Duration = Duration::from_secs(120);
+
+/// A running copy of a task. Dropping it ends its processes and removes its files.
+pub struct Environment {
+    task: Task,
+    processes: Arc<Processes>,
+    channel: Mutex<Channel>,
+    agent: Context,
+    verifier: Context,
+    image_has_tests: bool,
+}
+
+impl Environment {
+    /// Runs a command as the agent, in a new bash (else sh) in the task's working folder.
+    ///
+    /// It returns when that shell ends; what the shell put in the background runs on, unheard.
+    /// `limit` is how many bytes of output to keep. Calls on one environment take turns.
+    pub fn exec(
+        &self,
+        command: &str,
+        stdin: &[u8],
+        timeout: Duration,
+        limit: usize,
+    ) -> Result<Output> {
+        self.run(&self.agent, command, stdin, timeout, limit)
+    }
+
+    /// The folder in which each command starts.
+    pub fn workdir(&self) -> &str {
+        &self.agent.folder
+    }
+
+    /// Copies the task's solution to /solution and runs it in the agent's place.
+    pub fn run_solution(&self) -> Result<Output> {
+        let in_task = |error: TaskError| error.in_task(self.task.name());
+        if !self.task.has_solution() {
+            return Err(in_task(TaskError::Broken("solution/solve.sh is missing".into())));
+        }
+        let Content { config, solution, .. } = &*self.task.0;
+        let mut context = self.agent.clone();
+        context.variables.push("DEBIAN_FRONTEND=noninteractive".into());
+        context.variables.extend(config.solution_variables.resolve().map_err(in_task)?);
+        self.upload("/solution", solution.entries(), "", "chmod +x solve.sh")?;
+        self.run(&context, "/solution/solve.sh", &[], config.agent.timeout, SCRIPT_OUTPUT)
+    }
+
+    fn run(
+        &self,
+        context: &Context,
+        command: &str,
+        input: &[u8],
+        timeout: Duration,
+        limit: usize,
+    ) -> Result<Output> {
+        let output = self.channel.lock().unwrap().run(context, command, input, timeout, limit);
+        self.processes.check_running()?;
+        output
+    }
+
+    /// Runs a command of our own as root, and gives what it printed.
+    fn chore(&self, purpose: &str, command: &str, input: &[u8]) -> Result<String> {
+        let root = Context { folder: "/".into(), ..Context::default() };
+        let output = self.run(&root, command, input, CHORE_TIMEOUT, 1 << 20)?;
+        if !output.succeeded() {
+            return Err(TaskError::NoReward(format!("cannot {purpose}: {}", output.complaint())));
+        }
+        Ok(output.text)
+    }
+}

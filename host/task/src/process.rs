@@ -1,0 +1,230 @@
+//! The engine's processes on the host. Each can be stopped from any thread.
+
+use std::io::{self, Read, Write};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process_group};
+
+use crate::TaskError;
+use crate::error::Result;
+use crate::output::{Excerpt, Output};
+
+const MAX_COMPLAINTS: usize = 4 << 10;
+const MAX_ANSWER: usize = 1 << 20;
+const CHUNK: usize = 64 << 10;
+/// How long a process has to tidy up before it is killed.
+const GRACE: Duration = Duration::from_secs(15);
+
+/// How to ask a process to end.
+pub enum Ending {
+    /// It ends with its input. Should it end badly, the command clears what it left.
+    CloseInput(Option<Box<Command>>),
+    Terminate,
+}
+
+/// All running processes; `None` once they were stopped.
+pub struct Processes(Mutex<Option<Vec<Weak<Shared>>>>);
+
+/// Dropping it stops the process.
+pub struct Process {
+    /// Declared first, so that it is dropped first and unread output holds nothing up.
+    output: Receiver<Vec<u8>>,
+    handle: Handle,
+}
+
+struct Handle(Arc<Shared>);
+
+struct Shared {
+    state: Mutex<(Child, Ending)>,
+    /// `None` closes the input.
+    input: Sender<Option<Vec<u8>>>,
+    complaints: Arc<Mutex<Excerpt>>,
+    listener: JoinHandle<()>,
+    status: OnceLock<i32>,
+}
+
+impl Processes {
+    pub fn new() -> Self {
+        Self(Mutex::new(Some(Vec::new())))
+    }
+
+    pub fn spawn(&self, command: Command, ending: Ending) -> Result<Process> {
+        let mut guard = self.0.lock().unwrap();
+        let running = guard.as_mut().ok_or(TaskError::Stopped)?;
+        let program = command.get_program().display().to_string();
+        let process = Process::spawn(command, ending)
+            .map_err(|error| TaskError::Engine(format!("`{program}` does not start: {error}")))?;
+        running.retain(|it| it.strong_count() > 0);
+        running.push(Arc::downgrade(&process.handle.0));
+        Ok(process)
+    }
+
+    /// Runs a tool to its end. The text is its answer if it succeeds, else all that it said.
+    pub fn run(&self, mut command: Command, input: Vec<u8>, timeout: Duration) -> Result<Output> {
+        end_with_parent(&mut command);
+        let process = self.spawn(command, Ending::Terminate)?;
+        process.send(input);
+        let _ = process.handle.0.input.send(None);
+        let (began, mut answer) = (Instant::now(), Excerpt::new(MAX_ANSWER));
+        let timed_out = loop {
+            match process.receive(timeout.saturating_sub(began.elapsed())) {
+                Ok(_) if began.elapsed() > timeout => break true,
+                Ok(chunk) => answer.push(&chunk),
+                Err(RecvTimeoutError::Timeout) => break true,
+                Err(RecvTimeoutError::Disconnected) => break false,
+            }
+        };
+        if !timed_out {
+            wait_until(GRACE, || has_ended(&mut process.handle.0.state.lock().unwrap().0));
+        }
+        let ended = process.stop();
+        self.check_running()?;
+        let answer = answer.output(ended.status, timed_out);
+        if answer.succeeded() {
+            return Ok(answer);
+        }
+        let mut all = Excerpt::new(MAX_COMPLAINTS);
+        [answer.text, ended.text].iter().for_each(|text| all.push(text.as_bytes()));
+        Ok(all.output(ended.status, timed_out))
+    }
+
+    pub fn check_running(&self) -> Result<()> {
+        self.0.lock().unwrap().as_ref().map(drop).ok_or(TaskError::Stopped)
+    }
+
+    pub fn stop_all(&self) {
+        // The lock is held throughout, so that no other caller goes on to exit before the end.
+        let mut guard = self.0.lock().unwrap();
+        thread::scope(|scope| {
+            for process in guard.take().iter().flatten().filter_map(Weak::upgrade) {
+                scope.spawn(move || process.stop());
+            }
+        });
+    }
+}
+
+impl Process {
+    fn spawn(mut command: Command, ending: Ending) -> io::Result<Self> {
+        // In a group of its own, Ctrl-C does not end it before it has tidied up.
+        command.process_group(0);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let complaints = Arc::new(Mutex::new(Excerpt::new(MAX_COMPLAINTS)));
+        let (heard, (spawned, child)) = (complaints.clone(), mpsc::channel());
+        // A parent-death signal fires when the spawning thread ends. This one outlives the child.
+        let listener = thread::Builder::new().spawn(move || {
+            let mut child = command.spawn();
+            let stderr = child.as_mut().ok().and_then(|child| child.stderr.take());
+            let _ = spawned.send(child);
+            if let Some(stderr) = stderr {
+                read_chunks(stderr, |chunk| heard.lock().unwrap().push(chunk));
+            }
+        })?;
+        let mut child = child.recv().expect("the listener reports")?;
+
+        let (mut stdin, stdout) = child.stdin.take().zip(child.stdout.take()).expect("piped");
+        let (input, to_write) = mpsc::channel::<Option<Vec<u8>>>();
+        thread::spawn(move || {
+            to_write.iter().map_while(|it| it).try_for_each(|it| stdin.write_all(&it))
+        });
+        let (read, output) = mpsc::sync_channel(64);
+        thread::spawn(move || read_chunks(stdout, |chunk| drop(read.send(chunk.to_vec()))));
+
+        let (state, status) = (Mutex::new((child, ending)), OnceLock::new());
+        let shared = Shared { state, input, complaints, listener, status };
+        Ok(Self { output, handle: Handle(Arc::new(shared)) })
+    }
+
+    /// Never blocks. A process that has ended shows in [`Self::receive`].
+    pub fn send(&self, bytes: Vec<u8>) {
+        let _ = self.handle.0.input.send(Some(bytes));
+    }
+
+    pub fn receive(&self, timeout: Duration) -> std::result::Result<Vec<u8>, RecvTimeoutError> {
+        self.output.recv_timeout(timeout)
+    }
+
+    /// Ends the process, and gives its status and standard error.
+    pub fn stop(&self) -> Output {
+        let shared = &self.handle.0;
+        let status = shared.stop();
+        wait_until(Duration::from_secs(1), || shared.listener.is_finished());
+        shared.complaints.lock().unwrap().output(status, false)
+    }
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        self.0.stop();
+    }
+}
+
+impl Shared {
+    fn stop(&self) -> i32 {
+        *self.status.get_or_init(|| {
+            let (child, ending) = &mut *self.state.lock().unwrap();
+            let group = Pid::from_child(child);
+            let _ = self.input.send(None);
+            if matches!(ending, Ending::Terminate) && !has_ended(child) {
+                let _ = kill_process_group(group, Signal::TERM);
+            }
+            let status = wait_or_kill(child);
+            if let (Ending::CloseInput(Some(clear)), 1..) = (ending, status) {
+                clear.process_group(0).stdin(Stdio::null());
+                let clearing = clear.stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+                // What cannot be cleared now is cleared by the next run.
+                let _ = clearing.map(|mut it| wait_or_kill(&mut it));
+            }
+            status
+        })
+    }
+}
+
+fn wait_or_kill(child: &mut Child) -> i32 {
+    if !wait_until(GRACE, || has_ended(child)) {
+        let _ = kill_process_group(Pid::from_child(child), Signal::KILL);
+    }
+    let status = child.wait().ok();
+    status.and_then(|it| it.code().or(it.signal().map(|signal| 128 + signal))).unwrap_or(1)
+}
+
+fn has_ended(child: &mut Child) -> bool {
+    !matches!(child.try_wait(), Ok(None))
+}
+
+fn wait_until(timeout: Duration, mut done: impl FnMut() -> bool) -> bool {
+    let began = Instant::now();
+    while !done() {
+        if began.elapsed() > timeout {
+            return false;
+        }
+        thread::sleep(Duration::from_micros(200) + began.elapsed() / 50);
+    }
+    true
+}
+
+fn read_chunks(mut from: impl Read, mut take: impl FnMut(&[u8])) {
+    let mut buffer = vec![0; CHUNK];
+    loop {
+        match from.read(&mut buffer) {
+            Ok(count @ 1..) => take(&buffer[..count]),
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            _ => return,
+        }
+    }
+}
+
+fn end_with_parent(command: &mut Command) {
+    // SAFETY: between fork and exec the closure makes one system call, and does not allocate.
+    unsafe {
+        command.pre_exec(|| {
+            #[cfg(target_os = "linux")]
+            rustix::process::set_parent_process_death_signal(Some(Signal::TERM))?;
+            Ok(())
+        });
+    }
+}
