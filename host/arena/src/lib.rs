@@ -19,37 +19,47 @@ mod bindings;
 mod candidates;
 mod catalog;
 mod conformance;
+mod contestant;
 mod evaluate;
 mod executor;
 mod game;
 mod game_spec;
 mod harness;
+mod opponents;
+mod paper;
 mod parallel;
 mod place;
 mod plan;
 mod player;
 mod probe_budget;
 mod probes;
+mod referee;
 mod report;
 mod retry;
 mod rollout;
 mod running;
+mod schedule;
 mod seats;
 mod table;
 mod tally;
+mod transcript;
 mod trial;
 mod verdict;
 
 pub use bindings::{Description, Ending, Outcome, Rejection, Turn};
-pub use catalog::{Listing, named_set};
+pub use candidates::same_action;
+pub use catalog::Listing;
 pub use conformance::{Conformance, Promise, Violation, check};
+pub use contestant::{Contestant, Mover, Pace, Policy};
 pub use evaluate::evaluate;
 pub use executor::Executor;
 pub use game::Game;
 pub use game_spec::GameSpec;
 pub use harness::Harness;
+pub use paper::{PaperFigures, corrections, expand_sets, named_set, paper_figures};
 pub use plan::{Mode, Plan};
 pub use player::Player;
+pub use referee::{Match, MatchEnd, Referee};
 pub use report::{Blame, End, Episode, Failure, FailureKind, Interpreters, Move, Report, Verdicts};
 pub use retry::retry;
 pub use roundpen_compile::{Cache, Compiler, Item, Language, Outline, Role, Source, Worker};
@@ -57,7 +67,9 @@ pub use roundpen_sandbox::{
     Error, FUEL_PER_SECOND, Fault, FaultKind, HostError, Limits, Sandbox, clip,
 };
 pub use running::FuelUse;
+pub use schedule::{Lane, Schedule, Series};
 pub use table::Table;
+pub use transcript::{Frame, Transcript};
 
 /// What `roundpen-agent` runs its own kind of guest with. No part of the stable API.
 #[doc(hidden)]

@@ -1,14 +1,21 @@
 //! The `roundpen` command: arguments in, text or JSON out.
 
+mod agent;
 mod check;
 mod eval;
+mod export;
+mod figures;
 mod game_args;
 mod games;
+mod interrupt;
 mod limit_args;
 mod model_args;
 mod new;
+mod play;
 mod setup;
+mod synth;
 mod terminal;
+mod trial_args;
 
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
@@ -28,11 +35,19 @@ struct Arguments {
 enum Command {
     /// Play harnesses on a game, and report how they fare
     Eval(Box<eval::Args>),
+    /// Play matches between harnesses, models and people
+    Play(Box<play::Args>),
+    /// Have a model write a harness for a game
+    Synth(Box<synth::Args>),
+    /// Run a terminal agent on tasks, and report its pass rates
+    Agent(Box<agent::Args>),
+    /// Print a run's prompts and replies, as lines of JSON
+    Export(export::Args),
     /// List the games, or show one's rules and first observation
     Games(games::Args),
     /// Check that games keep their side of the contract
     Check(check::Args),
-    /// Write a harness or a game to start from
+    /// Write a harness, a game or an agent harness to start from
     New(new::Args),
     /// Download and build now what the first use would
     Setup(setup::Args),
@@ -63,6 +78,10 @@ fn run() -> anyhow::Result<Status> {
     let worker = Worker::this_program()?;
     match Arguments::parse().command {
         Command::Eval(args) => eval::run(&args, worker),
+        Command::Play(args) => play::run(&args, worker),
+        Command::Synth(args) => synth::run(&args, worker),
+        Command::Agent(args) => agent::run(&args, worker),
+        Command::Export(args) => export::run(&args),
         Command::Games(args) => games::run(&args, worker),
         Command::Check(args) => check::run(&args, worker),
         Command::New(args) => new::run(&args),

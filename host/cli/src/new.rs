@@ -5,12 +5,14 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, bail};
+use roundpen_agent::AgentHarness;
 use roundpen_arena::Language;
 
 use crate::{Status, terminal};
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  roundpen new harness mine.py\n  roundpen new game duel.rs")]
+#[command(after_help = "Examples:\n  roundpen new harness mine.py\n  roundpen new game duel.rs\n  \
+    roundpen new agent careful.py")]
 pub struct Args {
     kind: Kind,
     /// A new .py or .rs file
@@ -21,6 +23,7 @@ pub struct Args {
 enum Kind {
     Harness,
     Game,
+    Agent,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Status> {
@@ -36,6 +39,9 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
             include_str!("../../../examples/games/higher_or_lower.py")
         }
         (Kind::Game, Some(Language::Rust)) => include_str!("../../../examples/games/nim/nim.rs"),
+        (Kind::Agent, Some(language @ (Language::Python | Language::Rust))) => {
+            AgentHarness::first_source(language)
+        }
         _ => bail!("{name} must end in .py or .rs, which picks the language"),
     };
     File::create_new(&args.file)
@@ -45,6 +51,9 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
     terminal::print(&match args.kind {
         Kind::Harness => format!("Wrote {name}. Try: roundpen eval {word} --game tic-tac-toe"),
         Kind::Game => format!("Wrote {name}. Try: roundpen check {word}"),
+        Kind::Agent => {
+            format!("Wrote {name}. Try: roundpen agent --tasks DIR --model MODEL --harness {word}")
+        }
     })?;
     Ok(Status::Held)
 }

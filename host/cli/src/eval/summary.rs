@@ -4,20 +4,22 @@ use std::fmt::{self, Write};
 use std::path::Path;
 
 use indicatif::HumanCount;
-use roundpen_arena::{Episode, Failure, Report, Verdicts, clip};
+use roundpen_arena::{Episode, Failure, Report, clip};
 
 use super::Args;
+use crate::figures::figures;
 
 const FAILURES_IN_FULL: usize = 3;
 const FAILURES_LISTED: usize = 10;
 const OBSERVATION_LINES: usize = 16;
 
 pub fn render(args: &Args, harness: &Path, report: &Report) -> Result<String, fmt::Error> {
-    let mut text = format!("{} on {}, as a {}\n", harness.display(), args.game, report.mode);
-    if report.steps > 0 {
-        figures(&mut text, report)?;
+    let mut text = format!("{} on {}, as a {}", harness.display(), args.game, report.mode);
+    match &args.opponent {
+        Some(opponent) => writeln!(text, ", against {opponent}")?,
+        None => writeln!(text)?,
     }
-    writeln!(text, "  score      {}", rounded_down(report.score, 4))?;
+    figures(&mut text, report, args.opponent.is_some())?;
     for episode in report.episode_details.iter().flatten() {
         list_episode(&mut text, episode)?;
     }
@@ -43,54 +45,12 @@ pub fn render(args: &Args, harness: &Path, report: &Report) -> Result<String, fm
     Ok(text)
 }
 
-fn figures(text: &mut String, report: &Report) -> fmt::Result {
-    let [steps, legal, episodes, finished, capped] = [
-        report.steps,
-        report.legal_steps,
-        report.episodes,
-        report.finished_episodes,
-        report.capped_episodes,
-    ]
-    .map(HumanCount);
-    let percent = rounded_down(100.0 * report.legal_rate.unwrap_or(0.0), 2);
-    writeln!(text, "  legal      {legal} of {steps} actions ({percent}%)")?;
-    writeln!(text, "  episodes   {episodes}: {finished} finished, {capped} cut off by --steps")?;
-    if let Some(mean) = report.mean_reward {
-        writeln!(text, "  reward     {mean:.3} on average for seat 0, over {finished} episodes")?;
-    }
-    verdicts(text, "checker", report.checker)?;
-    report.list.map_or(Ok(()), |list| verdicts(text, "list", list))?;
-    let [total, most, limit] =
-        [report.fuel.total, report.fuel.most_in_a_call, report.limits.fuel].map(|fuel| fuel as f64);
-    writeln!(text, "  fuel       {total:.1e} in all, at most {most:.1e} of {limit:.1e} in a call")?;
-    let speed = HumanCount((report.steps as f64 / report.seconds) as u64);
-    writeln!(text, "  time       {:.3} s, {speed} steps a second", report.seconds)
-}
-
-fn verdicts(text: &mut String, label: &str, counts: Verdicts) -> fmt::Result {
-    let Verdicts { probes, true_accepts, true_rejects, false_accepts, false_rejects } = counts;
-    let all = true_accepts + true_rejects + false_accepts + false_rejects;
-    if all == 0 {
-        return Ok(());
-    }
-    let [all, probes, accepts, rejects] =
-        [all, probes, false_accepts, false_rejects].map(HumanCount);
-    write!(text, "  {label:10} {accepts} false accepts and {rejects} false rejects")?;
-    writeln!(text, " in {all} verdicts, with {probes} probes")
-}
-
-/// Rounding up could show a flawed harness as perfect.
-fn rounded_down(value: f64, decimals: i32) -> f64 {
-    let scale = 10f64.powi(decimals);
-    (value * scale + 1e-9).floor() / scale
-}
-
 fn list_episode(text: &mut String, episode: &Episode) -> fmt::Result {
     let Episode { seed, steps, ending, .. } = episode;
     write!(text, "  seed {seed}: {ending} after {steps} steps")?;
-    if let Some((rewards, reason)) = episode.rewards.as_ref().zip(episode.reason.as_ref()) {
-        write!(text, ", rewards {rewards:?}, {reason:?}")?;
-    }
+    episode.seat.iter().try_for_each(|seat| write!(text, ", in seat {seat}"))?;
+    episode.rewards.iter().try_for_each(|rewards| write!(text, ", rewards {rewards:?}"))?;
+    episode.reason.iter().try_for_each(|reason| write!(text, ", {reason:?}"))?;
     writeln!(text)?;
     for (step, played) in episode.moves.iter().enumerate() {
         writeln!(text, "    step {step}: player {} plays {:?}", played.player, played.action)?;
