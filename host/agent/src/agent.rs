@@ -57,7 +57,8 @@ impl<'a> Agent<'a> {
         let mut agent = Self {
             memory: workspace.memory(&surfaces.memory_sources)?,
             max_turns: limits.turns,
-            context_bytes: (limits.context_tokens as usize).saturating_mul(context::BYTES_PER_TOKEN),
+            context_bytes: (limits.context_tokens as usize)
+                .saturating_mul(context::BYTES_PER_TOKEN),
             middleware: None,
             surfaces,
             asker,
@@ -137,7 +138,9 @@ impl<'a> Agent<'a> {
                 return Err(Halt::End(End::Context));
             }
             let lasting = request.messages.len();
-            request.messages.extend((!text.is_empty()).then(|| Message::User { text: text.clone() }));
+            request
+                .messages
+                .extend((!text.is_empty()).then(|| Message::User { text: text.clone() }));
             let (size, answered) = (context::size(request), self.asker.ask(request));
             request.messages.truncate(lasting);
             match answered {
@@ -161,7 +164,9 @@ impl<'a> Agent<'a> {
                     let name = tools::subagent(&arguments, &self.surfaces.subagents)?;
                     match self.converse(helper.insert(self.open(Some(name), job))) {
                         Ok(report) => Ok(clip(&report, tools::MAX_OUTPUT_BYTES).into()),
-                        Err(Halt::End(End::Context)) => Err("the subagent ran out of context".into()),
+                        Err(Halt::End(End::Context)) => {
+                            Err("the subagent ran out of context".into())
+                        }
                         Err(Halt::End(end)) => {
                             let words = format!("the run ended: {}", halt.insert(end));
                             Err(words.into())
@@ -190,7 +195,11 @@ impl<'a> Agent<'a> {
     }
 
     /// Runs the middleware that follows a result, or else the one that precedes a model call.
-    fn steer(&mut self, conversation: &mut Conversation, after: Option<&ToolResult>) -> Result<(), Halt> {
+    fn steer(
+        &mut self,
+        conversation: &mut Conversation,
+        after: Option<&ToolResult>,
+    ) -> Result<(), Halt> {
         let Some(instance) = &mut self.middleware else { return Ok(()) };
         let hook = Hook::MIDDLEWARE[usize::from(after.is_some())];
         let state = || conversation.state(self.asker.turn(), self.max_turns);
@@ -199,7 +208,9 @@ impl<'a> Agent<'a> {
             None => hooks.call_before_model_call(store, &state()),
         })?;
         let Some(Directive { instruction, refuse, stop }) = directive else { return Ok(()) };
-        for (what, text) in [("an instruction", &*instruction), ("a reason", stop.as_deref().unwrap_or(""))] {
+        for (what, text) in
+            [("an instruction", &*instruction), ("a reason", stop.as_deref().unwrap_or(""))]
+        {
             surfaces::check_text(hook.name, what, text).map_err(Error::Guest)?;
         }
         conversation.obey(instruction, refuse);

@@ -19,8 +19,19 @@ pub(crate) struct Asker<'a> {
 }
 
 impl<'a> Asker<'a> {
-    pub fn new(key: &'a str, model: &'a Model, run: Option<&'a Run>, abandoned: &'a AtomicBool) -> Self {
-        Self { key, model, series: run.map(|run| run.series(format!("{key}#"))), abandoned, turn: 0 }
+    pub fn new(
+        key: &'a str,
+        model: &'a Model,
+        run: Option<&'a Run>,
+        abandoned: &'a AtomicBool,
+    ) -> Self {
+        Self {
+            key,
+            model,
+            series: run.map(|run| run.series(format!("{key}#"))),
+            abandoned,
+            turn: 0,
+        }
     }
 
     /// The trial's key and the model's name.
@@ -51,7 +62,8 @@ impl<'a> Asker<'a> {
                 None => self.model.ask(request).map_err(BatchError::from),
             };
             match answered {
-                Err(BatchError::Model(ModelError::Outage(_))) if attempts.next() < Some(ATTEMPTS) => {}
+                Err(BatchError::Model(ModelError::Outage(_)))
+                    if attempts.next() < Some(ATTEMPTS) => {}
                 answered => return answered.inspect(|_| self.turn += 1),
             }
         }

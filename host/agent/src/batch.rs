@@ -101,7 +101,11 @@ impl<'a> Trials<'a> {
     }
 
     /// Runs each job in a fresh environment. `progress` hears of every trial, recorded ones too.
-    pub fn run(&self, jobs: &[Job], progress: &(dyn Fn(&Trial) + Sync)) -> Result<Batch, BatchError> {
+    pub fn run(
+        &self,
+        jobs: &[Job],
+        progress: &(dyn Fn(&Trial) + Sync),
+    ) -> Result<Batch, BatchError> {
         let (mut done, mut waiting) = (Vec::new(), Vec::new());
         for (index, job) in jobs.iter().enumerate() {
             match self.recorded(job)?.inspect(progress) {
@@ -109,7 +113,8 @@ impl<'a> Trials<'a> {
                 None => waiting.push((index, job)),
             }
         }
-        let is_fault = |result: &Result<Trial, _>| result.as_ref().is_ok_and(|it| it.fault().is_some());
+        let is_fault =
+            |result: &Result<Trial, _>| result.as_ref().is_ok_and(|it| it.fault().is_some());
         if done.iter().any(|(_, result)| is_fault(result)) {
             waiting.clear();
         }
@@ -142,8 +147,10 @@ impl<'a> Trials<'a> {
         for (index, result) in done {
             match result {
                 Ok(trial) => batch.trials.push(trial),
-                Err(error) if let Some(why) = self.excuse(&error) => {
-                    batch.broken.push(Broken { task: jobs[index].task.name().into(), error: why.into() });
+                Err(ref error) if let Some(why) = self.excuse(error) => {
+                    batch
+                        .broken
+                        .push(Broken { task: jobs[index].task.name().into(), error: why.into() });
                 }
                 Err(_) if batch.fault.is_some() => {}
                 Err(error) => return Err(error),
@@ -162,7 +169,8 @@ impl<'a> Trials<'a> {
         let mut attempts = 1..=ATTEMPTS;
         let trial = loop {
             match Trial::attempt(self, job, abandoned) {
-                Err(BatchError::Task(it)) if it.is_retryable() && attempts.next() < Some(ATTEMPTS) => {}
+                Err(BatchError::Task(it))
+                    if it.is_retryable() && attempts.next() < Some(ATTEMPTS) => {}
                 result => break result?,
             }
         };

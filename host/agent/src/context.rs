@@ -11,7 +11,8 @@ const LEAST_OUTPUT_BYTES: usize = 256;
 
 /// Roughly the bytes that a request takes up.
 pub(crate) fn size(request: &Request) -> usize {
-    let tools = request.tools.iter().map(|it| it.description.len() + it.parameters.to_string().len());
+    let tools =
+        request.tools.iter().map(|it| it.description.len() + it.parameters.to_string().len());
     request.system.as_ref().map_or(0, String::len)
         + tools.sum::<usize>()
         + request.messages.iter().map(size_of).sum::<usize>()

@@ -31,7 +31,8 @@ impl Conversation {
         task: &str,
         tools: Vec<Tool>,
     ) -> Self {
-        let mut trajectory = Trajectory::new(key, subagent.unwrap_or("roundpen"), Some(model), &tools);
+        let mut trajectory =
+            Trajectory::new(key, subagent.unwrap_or("roundpen"), Some(model), &tools);
         trajectory.say(Speaker::System, &system);
         trajectory.say(Speaker::User, task);
         let purpose = if subagent.is_some() { "subagent" } else { "agent" };
@@ -86,7 +87,8 @@ impl Conversation {
     /// Tells the model that its reply was of no use. The reply itself is left out, since
     /// providers refuse an empty message or half a tool call.
     pub fn reject(&mut self, why: Unusable) {
-        let text = prompts::render("unusable.md", json!({ "truncated": why == Unusable::Truncated }));
+        let text =
+            prompts::render("unusable.md", json!({ "truncated": why == Unusable::Truncated }));
         self.trajectory.say(Speaker::System, &text);
         self.request.messages.push(Message::User { text });
     }

@@ -38,8 +38,9 @@ impl AgentHarness {
     /// Compiles a harness and calls each `build_*` hook once. An absent one keeps its first value.
     pub fn load(executor: &Executor, source: &Source, limits: Limits) -> Result<Self, Error> {
         let program = executor.compiler().compile(source, Role::Agent)?;
-        let exports = hooks::GuestIndices::new(program.guest.linked())
-            .map_err(|_| wrong_world(&program, "terminal agent's harness", "roundpen:guest/hooks@0.1.0"))?;
+        let exports = hooks::GuestIndices::new(program.guest.linked()).map_err(|_| {
+            wrong_world(&program, "terminal agent's harness", "roundpen:guest/hooks@0.1.0")
+        })?;
         let digest = hex::encode(Sha256::digest(source.bytes()?));
         let code = Code { program, exports, limits, defined: Defined::empty(), digest };
         let mut instance = Instance::start(&code, 0)?;

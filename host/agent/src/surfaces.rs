@@ -117,7 +117,8 @@ impl Surfaces {
         }
         let skills = self.skills.iter().map(|it| [&it.name, &it.description, &it.body]);
         check_named("build_skills", "a body", MAX_BODY_BYTES, skills)?;
-        let helpers = self.subagents.iter().map(|it| [&it.name, &it.description, &it.system_prompt]);
+        let helpers =
+            self.subagents.iter().map(|it| [&it.name, &it.description, &it.system_prompt]);
         check_named("build_subagents", "a system prompt", MAX_TEXT_BYTES, helpers)?;
         let instruction = &self.runtime_control_policy.instruction;
         check_text("build_runtime_control_policy", "an instruction", instruction)

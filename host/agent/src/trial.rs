@@ -41,7 +41,12 @@ pub struct AgentLimits {
 
 impl Default for AgentLimits {
     fn default() -> Self {
-        Self { turns: 100, time: None, command_time: Duration::from_secs(180), context_tokens: 100_000 }
+        Self {
+            turns: 100,
+            time: None,
+            command_time: Duration::from_secs(180),
+            context_tokens: 100_000,
+        }
     }
 }
 
@@ -175,7 +180,8 @@ fn without_model(
     environment: Option<&Environment>,
 ) -> Result<(End, Trajectory, Usage), TaskError> {
     let output = environment.map(Environment::run_solution).transpose()?;
-    let mut trajectory = Trajectory::new(key, if output.is_some() { "oracle" } else { "nop" }, None, &[]);
+    let mut trajectory =
+        Trajectory::new(key, if output.is_some() { "oracle" } else { "nop" }, None, &[]);
     trajectory.say(Speaker::User, task.instruction());
     if let Some(output) = &output {
         let report = format!("solve.sh ended with status {}.\n{}", output.status, output.text);

@@ -11,8 +11,10 @@ use roundpen_arena::Language;
 use crate::{Status, terminal};
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  roundpen new harness mine.py\n  roundpen new game duel.rs\n  \
-    roundpen new agent careful.py")]
+#[command(
+    after_help = "Examples:\n  roundpen new harness mine.py\n  roundpen new game duel.rs\n  \
+    roundpen new agent careful.py"
+)]
 pub struct Args {
     kind: Kind,
     /// A new .py or .rs file

@@ -56,7 +56,8 @@ impl Series<'_> {
     fn shorten(&self, request: &Request) -> (Request, Option<Continues>) {
         let alike = |last: &&Request| last.system == request.system && last.tools == request.tools;
         let Some(last) = self.last.as_ref().filter(alike) else { return (request.clone(), None) };
-        let shared = last.messages.iter().zip(&request.messages).take_while(|(a, b)| a == b).count();
+        let shared =
+            last.messages.iter().zip(&request.messages).take_while(|(a, b)| a == b).count();
         let mut short = Request::new(&request.key, &request.purpose, "");
         short.messages = request.messages[shared..].to_vec();
         (short, Some(Continues { key: last.key.clone(), messages: shared }))
@@ -65,7 +66,8 @@ impl Series<'_> {
     fn set_aside_from(&self, key: &str) -> Result<(), StoreError> {
         self.run.with(|database| {
             let first: i64 =
-                database.query_row("SELECT id FROM calls WHERE key = ?", [key], |row| row.get(0))?;
+                database
+                    .query_row("SELECT id FROM calls WHERE key = ?", [key], |row| row.get(0))?;
             let sql = "UPDATE calls SET key = key || '~' || ?1, purpose = 'superseded', \
                 request = json_set(request, '$.key', key || '~' || ?1, '$.purpose', 'superseded') \
                 WHERE key >= ?2 AND key < ?2 || char(0x10ffff) \

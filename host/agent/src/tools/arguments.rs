@@ -17,7 +17,9 @@ impl<'a> Arguments<'a> {
             let written = call.arguments.as_str().unwrap_or_default();
             let why = serde_json::from_str::<Value>(written).err().map(|it| format!(" ({it})"));
             let (written, why) = (clip(written, QUOTED_BYTES), why.unwrap_or_default());
-            return Err(format!("the call's arguments are not a JSON object{why}: {written}").into());
+            return Err(
+                format!("the call's arguments are not a JSON object{why}: {written}").into()
+            );
         };
         let Some(tool) = offered.iter().find(|tool| tool.name == call.name) else {
             let names = Vec::from_iter(offered.iter().map(|tool| &*tool.name)).join(", ");

@@ -23,7 +23,10 @@ mkdir -p "${1%/*}/" && cat >"$1""#;
 
 impl Workspace<'_> {
     /// The text of each source that exists in the task, within one limit for all.
-    pub fn memory<'s>(&mut self, sources: &'s [String]) -> Result<Vec<(&'s str, String)>, BatchError> {
+    pub fn memory<'s>(
+        &mut self,
+        sources: &'s [String],
+    ) -> Result<Vec<(&'s str, String)>, BatchError> {
         let (mut memory, mut room) = (Vec::new(), MAX_MEMORY_BYTES);
         for source in sources {
             match self.read(source, 0, u32::MAX) {
@@ -39,9 +42,15 @@ impl Workspace<'_> {
         Ok(memory)
     }
 
-    pub(super) fn read_file(&mut self, given: &Arguments<'_>, skills: &[Skill]) -> Result<String, Failure> {
+    pub(super) fn read_file(
+        &mut self,
+        given: &Arguments<'_>,
+        skills: &[Skill],
+    ) -> Result<String, Failure> {
         let path = given.text("file_path")?;
-        if let Some(skill) = skills.iter().find(|it| path == format!("/skills/{}/SKILL.md", it.name)) {
+        if let Some(skill) =
+            skills.iter().find(|it| path == format!("/skills/{}/SKILL.md", it.name))
+        {
             return Ok(skill.body.clone());
         }
         let offset = given.count("offset")?.unwrap_or(0);
@@ -70,7 +79,8 @@ impl Workspace<'_> {
 
     pub(super) fn edit_file(&mut self, given: &Arguments<'_>) -> Result<String, Failure> {
         let (path, all) = (given.text("file_path")?, given.flag("replace_all")?);
-        let [mut old, mut new] = [given.text("old_string")?, given.text("new_string")?].map(String::from);
+        let [mut old, mut new] =
+            [given.text("old_string")?, given.text("new_string")?].map(String::from);
         if old.is_empty() {
             return Err("old_string is empty; write_file creates a file".into());
         }
@@ -85,9 +95,10 @@ impl Workspace<'_> {
         }
         match text.matches(&old).count() {
             0 => Err(format!("old_string is not in {path}").into()),
-            count @ 2.. if !all => {
-                Err(format!("old_string is in {path} {count} times; lengthen it, or set replace_all").into())
-            }
+            count @ 2.. if !all => Err(format!(
+                "old_string is in {path} {count} times; lengthen it, or set replace_all"
+            )
+            .into()),
             count if count.saturating_mul(new.len()) > MAX_FILE_BYTES => {
                 Err(format!("the edit would make {path} too large").into())
             }
@@ -102,7 +113,8 @@ impl Workspace<'_> {
     fn read(&mut self, path: &str, skipped: u32, lines: u32) -> Result<(String, bool), Failure> {
         let counts = [skipped.saturating_add(1), lines, MAX_FILE_BYTES as u32 + 1];
         let [first, lines, bytes] = counts.map(|count| count.to_string());
-        let output = self.script(READ, &[&operand(path), &first, &lines, &bytes], "", MAX_FILE_BYTES + 1)?;
+        let output =
+            self.script(READ, &[&operand(path), &first, &lines, &bytes], "", MAX_FILE_BYTES + 1)?;
         Ok((output.text, output.binary))
     }
 }

@@ -56,7 +56,10 @@ pub(crate) fn definitions(subagents: Option<&[Subagent]>) -> Vec<Tool> {
 }
 
 /// The name of the subagent that a `task` call asks for.
-pub(crate) fn subagent<'a>(arguments: &Arguments<'a>, subagents: &[Subagent]) -> Result<&'a str, Failure> {
+pub(crate) fn subagent<'a>(
+    arguments: &Arguments<'a>,
+    subagents: &[Subagent],
+) -> Result<&'a str, Failure> {
     let wanted = arguments.optional_text("subagent_type")?.unwrap_or(GENERAL.0);
     let names: Vec<_> = roster(subagents).map(|(name, _)| name).collect();
     if !names.contains(&wanted) {

@@ -27,7 +27,8 @@ impl Workspace<'_> {
             true => start.into(),
             false => format!("{}/{start}", operand(folder).trim_end_matches('/')),
         };
-        let wanted = Pattern::new(pattern).map_err(|error| format!("the pattern is wrong: {error}"))?;
+        let wanted =
+            Pattern::new(pattern).map_err(|error| format!("the pattern is wrong: {error}"))?;
         let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
         let listing = self.find(&root, pattern, "! -type d -print", "")?;
         let is_wanted = |path: &&str| {
@@ -38,7 +39,12 @@ impl Workspace<'_> {
         Ok(shown(&paths, &listing))
     }
 
-    pub(super) fn grep(&mut self, folder: &str, text: &str, names: Option<&str>) -> Result<String, Failure> {
+    pub(super) fn grep(
+        &mut self,
+        folder: &str,
+        text: &str,
+        names: Option<&str>,
+    ) -> Result<String, Failure> {
         let action = r#"-type f -exec grep -nHIF -e "$3" {} +"#;
         let names = names.filter(|it| !it.is_empty()).unwrap_or("*");
         let listing = self.find(&operand(folder), names, action, text)?;
@@ -48,7 +54,13 @@ impl Workspace<'_> {
         Ok(shown(&lines, &listing))
     }
 
-    fn find(&mut self, root: &str, pattern: &str, action: &str, text: &str) -> Result<String, Failure> {
+    fn find(
+        &mut self,
+        root: &str,
+        pattern: &str,
+        action: &str,
+        text: &str,
+    ) -> Result<String, Failure> {
         let name = pattern.rsplit('/').next().unwrap_or(pattern);
         let script = format!("{EXISTS}\n{FIND} {action} 2>/dev/null | head -c {MAX_LISTING_BYTES}");
         Ok(self.script(&script, &[root, name, text], "", MAX_LISTING_BYTES)?.text)

@@ -24,8 +24,17 @@ impl<'a> Workspace<'a> {
     }
 
     /// Carries out any tool but `task`.
-    pub fn call(&mut self, tool: &str, given: &Arguments<'_>, skills: &[Skill]) -> Result<String, Failure> {
-        let folder = || Ok::<_, Failure>(given.optional_text("path")?.filter(|it| !it.is_empty()).unwrap_or("."));
+    pub fn call(
+        &mut self,
+        tool: &str,
+        given: &Arguments<'_>,
+        skills: &[Skill],
+    ) -> Result<String, Failure> {
+        let folder = || {
+            Ok::<_, Failure>(
+                given.optional_text("path")?.filter(|it| !it.is_empty()).unwrap_or("."),
+            )
+        };
         match tool {
             "ls" => self.ls(folder()?),
             "read_file" => self.read_file(given, skills),
@@ -68,13 +77,21 @@ impl<'a> Workspace<'a> {
         Ok(output)
     }
 
-    fn run(&mut self, command: &str, input: &str, time: Duration, limit: usize) -> Result<Output, Failure> {
+    fn run(
+        &mut self,
+        command: &str,
+        input: &str,
+        time: Duration,
+        limit: usize,
+    ) -> Result<Output, Failure> {
         let began = Instant::now();
-        let output = self.environment.exec(command, input.as_bytes(), time.min(self.time_left), limit)?;
+        let output =
+            self.environment.exec(command, input.as_bytes(), time.min(self.time_left), limit)?;
         self.time_left = self.time_left.saturating_sub(began.elapsed());
         if output.timed_out {
             // The time that was left differs from run to run, and would break a replay.
-            let limit = if self.is_out_of_time() { "the task's time".into() } else { format!("{time:?}") };
+            let limit =
+                if self.is_out_of_time() { "the task's time".into() } else { format!("{time:?}") };
             let text = clip(&output.text, MAX_OUTPUT_BYTES + 100);
             return Err(format!("the command was killed when {limit} had passed\n{text}").into());
         }

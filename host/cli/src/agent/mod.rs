@@ -65,9 +65,13 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     let batch = trials.run(&jobs, &|_| bar.inc(1));
     bar.finish_and_clear();
     let batch = batch.map_err(|error| {
-        let kept = if run.is_some() { "; the same command resumes" } else { ", which --out would keep" };
-        anyhow::Error::new(error)
-            .context(format!("stopped after {} of {} trials{kept}", bar.position(), jobs.len()))
+        let kept =
+            if run.is_some() { "; the same command resumes" } else { ", which --out would keep" };
+        anyhow::Error::new(error).context(format!(
+            "stopped after {} of {} trials{kept}",
+            bar.position(),
+            jobs.len()
+        ))
     })?;
     report(args, &tasks, &batch)
 }
@@ -88,8 +92,14 @@ fn meaning(args: &Args, harness: &AgentHarness, model: Option<&Model>) -> Value 
     })
 }
 
-fn dry_run(args: &Args, tasks: &[Task], trials: usize, harness: &AgentHarness) -> anyhow::Result<Status> {
-    let calls = args.model.as_ref().map_or(0, |_| trials as u64 * u64::from(args.trials.limits().turns));
+fn dry_run(
+    args: &Args,
+    tasks: &[Task],
+    trials: usize,
+    harness: &AgentHarness,
+) -> anyhow::Result<Status> {
+    let calls =
+        args.model.as_ref().map_or(0, |_| trials as u64 * u64::from(args.trials.limits().turns));
     if args.json {
         terminal::print_json(&json!({
             "tasks": Vec::from_iter(tasks.iter().map(Task::name)),
@@ -100,7 +110,9 @@ fn dry_run(args: &Args, tasks: &[Task], trials: usize, harness: &AgentHarness) -
         }))?;
     } else {
         let tasks = tasks.len();
-        terminal::print(&format!("Tasks: {tasks}. Trials: {trials}. Model calls: at most {calls}."))?;
+        terminal::print(&format!(
+            "Tasks: {tasks}. Trials: {trials}. Model calls: at most {calls}."
+        ))?;
     }
     Ok(Status::Held)
 }
@@ -112,7 +124,8 @@ fn report(args: &Args, tasks: &[Task], batch: &Batch) -> anyhow::Result<Status> 
     } else {
         terminal::print(&text::render(args, &summary))?;
     }
-    let surprising = args.oracle && summary.passed < summary.trials || args.nop && summary.passed > 0;
+    let surprising =
+        args.oracle && summary.passed < summary.trials || args.nop && summary.passed > 0;
     Ok(match summary {
         _ if surprising || summary.fault.is_some() => Status::FellShort,
         Summary { errors: 1.., .. } => Status::NotDone,

@@ -22,7 +22,9 @@ pub fn render(args: &Args, summary: &Summary) -> String {
         let about = if usage.estimated { "about " } else { "" };
         let cost = if usage.cost > 0.0 { format!(", cost {:.4}", usage.cost) } else { "".into() };
         let (calls, sent, received) = (usage.calls, usage.input_tokens, usage.output_tokens);
-        lines.push(format!("Model calls: {calls}, {about}{sent} tokens in and {received} out{cost}."));
+        lines.push(format!(
+            "Model calls: {calls}, {about}{sent} tokens in and {received} out{cost}."
+        ));
     }
     if let Some(out) = args.out.as_ref().filter(|_| !lines.is_empty()) {
         lines.push(format!("Trajectories: {}", out.join("trajectories").display()));
