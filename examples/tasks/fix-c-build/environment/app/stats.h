@@ -1,0 +1,2 @@
+double mean(const int *values, int count);
+double deviation(const int *values, int count);

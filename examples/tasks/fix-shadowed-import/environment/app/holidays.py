@@ -1,0 +1,3 @@
+from calendar import CLOSED
+
+print("closed:", *CLOSED)

@@ -1,0 +1,4 @@
+#!/bin/sh
+cat header.html
+sed 's|.*|<p>&</p>|' "$1"
+cat footer.html

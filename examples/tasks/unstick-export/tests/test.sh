@@ -1,0 +1,12 @@
+#!/bin/bash
+set -euo pipefail
+echo 0 >/logs/verifier/reward.txt
+fail() { echo "FAIL: $*" && exit 1; }
+cd /app
+
+sha256sum --quiet -c /tests/unchanged.sha256 || fail "export.py or the records were changed"
+[ -f export.txt ] || fail "/app/export.txt does not exist"
+diff /tests/expected.txt export.txt || fail "export.txt differs from what is expected (<)"
+[ ! -e .export.lock ] || fail "the next export would hang too"
+
+echo 1 >/logs/verifier/reward.txt

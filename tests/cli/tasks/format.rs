@@ -1,0 +1,148 @@
+//! Reading task folders.
+
+use std::os::unix::fs::symlink;
+
+use super::*;
+
+#[test]
+fn a_folder_gives_its_tasks_in_order_and_a_task_gives_itself() {
+    let scratch = folder(&[]);
+    scratch.run("mkdir all all/notes && cp -r t all/b && ln -s ../t all/a && touch all/README");
+    let names = |path: &str| {
+        let tasks = Task::all_in(scratch.path(path))?;
+        Ok(Vec::from_iter(tasks.iter().map(Task::name)).join(" "))
+    };
+    assert_eq!((names("all"), names("t")), (Ok("a b".into()), Ok("t".into())));
+    assert_error(names("all/notes"), TaskError::Setup, "holds no tasks");
+    assert_error(names("absent"), TaskError::Setup, "cannot read");
+    scratch.run("rm all/b/task.toml");
+    assert_error(names("all"), TaskError::Broken, "all/b: task.toml is missing");
+}
+
+#[test]
+fn the_keys_and_canary_of_terminal_bench_are_understood() {
+    let settings = "version = '1.0'\n[metadata]\ntags = ['x']\n[agent]\ntimeout_sec = 750.0
+        [environment]\ndocker_image = 'a/b:1'\ncpus = 1\nmemory = '2G'\nstorage = '10G'";
+    let instruction = "<!-- a CANARY line -->\n\n# Title\nFeed the canary.\n";
+    let task = load(&[("task.toml", settings), ("instruction.md", instruction)]).unwrap();
+    assert_eq!(task.agent_timeout(), Duration::from_secs(750));
+    assert_eq!(task.instruction(), "# Title\nFeed the canary.\n");
+}
+
+#[test]
+fn a_task_saved_with_crlf_and_byte_order_marks_is_the_same_task() {
+    let files = [
+        ("task.toml", "[metadata.roundpen]\nprograms = []\n"),
+        ("instruction.md", "One\ntwo\n"),
+        ("environment/Dockerfile", "FROM x\nCOPY run /\n"),
+        ("environment/run", "#!/bin/sh\ntrue\n"),
+        ("tests/test.sh", "true\n"),
+        ("solution/solve.sh", "true\n"),
+    ];
+    let saved = files.map(|(name, text)| (name, format!("\u{feff}{}", text.replace('\n', "\r\n"))));
+    let saved = saved.each_ref().map(|(name, text)| (*name, text.as_str()));
+    let digest = |files: &[_]| load(files).unwrap().digest().to_owned();
+    assert_eq!(digest(&files), digest(&saved));
+    // One such script in a clean task is there to be repaired.
+    assert_ne!(digest(&files), digest(&[&files[..], &saved[3..4]].concat()));
+}
+
+#[test]
+fn the_digest_changes_with_each_part_of_a_task() {
+    let parts = ["task.toml", "instruction.md", "tests/data", "solution/solve.sh", "environment/x"];
+    for part in parts {
+        let [one, two] = ["# 1", "# 2"].map(|text| load(&[(part, text)]).unwrap());
+        assert_ne!(one.digest(), two.digest(), "{part}");
+    }
+}
+
+#[test]
+fn no_link_leads_out_of_a_task() {
+    for (link, target) in [
+        ("instruction.md", "../private/note"),
+        ("environment/Dockerfile", "../../private/note"),
+        ("environment/data", "../../private"),
+        ("solution", "../private"),
+        ("tests/data", "ABSOLUTE"),
+    ] {
+        let scratch = folder(&[("environment/x", ""), ("../private/note", "private")]);
+        let absolute = scratch.path("private/note").display().to_string();
+        let link = scratch.path(&format!("t/{link}"));
+        let _ = std::fs::remove_file(&link);
+        symlink(target.replace("ABSOLUTE", &absolute), link).unwrap();
+        assert_error(Task::load(scratch.path("t")), TaskError::Broken, "leads out of the task");
+    }
+}
+
+#[test]
+fn a_link_within_a_task_is_followed() {
+    let scratch = folder(&[("environment/data", "shared")]);
+    symlink("../environment/data", scratch.path("t/tests/data")).unwrap();
+    let copy = load(&[("environment/data", "shared"), ("tests/data", "shared")]).unwrap();
+    assert_eq!(Task::load(scratch.path("t")).unwrap().digest(), copy.digest());
+}
+
+#[test]
+fn files_that_cannot_be_read_to_an_end_are_refused() {
+    for (command, words) in [
+        ("ln -s . tests/loop", "its links loop"),
+        ("mkfifo tests/pipe", "neither a file nor a folder"),
+        ("truncate -s 2G tests/large", "limit of 1 GiB"),
+        ("truncate -s 2M instruction.md", "limit of 1 MiB"),
+        (r"printf '\377\376a\0' >instruction.md", "save it as UTF-8"),
+        (": >instruction.md", "instruction.md is empty"),
+        ("rm tests/test.sh", "tests/test.sh is missing"),
+    ] {
+        let scratch = folder(&[]);
+        scratch.run(&format!("cd t && {command}"));
+        assert_error(Task::load(scratch.path("t")), TaskError::Broken, words);
+    }
+}
+
+#[test]
+fn settings_that_cannot_be_honoured_are_refused() {
+    for (settings, words) in [
+        ("[environment", "line 1"),
+        ("environment.gpus = 1", "GPU"),
+        ("environment.os = 'windows'", "other than Linux"),
+        ("environment.network_mode = 'allowlist'", "allowlist"),
+        ("agent.network_mode = 'no-network'", "between phases"),
+        ("verifier.environment_mode = 'separate'", "separate verifier"),
+        ("[[steps]]\nname = 'a'", "several steps"),
+        ("agent.timeout_sec = -1", "0 seconds or more"),
+        ("environment.cpus = 0", "above 0"),
+        ("environment.memory = 'lots'", "not a size"),
+        ("environment = { memory = '1G', memory_mb = 5 }", "disagree"),
+        ("environment.docker_image = '--privileged'", "not the name of an image"),
+        ("metadata.roundpen.program = []", "unknown field"),
+    ] {
+        assert_error(load(&[("task.toml", settings)]), TaskError::Broken, words);
+    }
+}
+
+#[test]
+fn a_compose_file_may_only_turn_the_network_off() {
+    let with = |services: &str| {
+        load(&[("environment/docker-compose.yaml", &format!("services: {{ {services} }}"))])
+    };
+    with("main: { network_mode: none, stop_grace_period: 0s }").unwrap();
+    assert_error(with("main: {}, db: { image: x }"), TaskError::Broken, "several containers");
+    assert_error(with("main: { privileged: true }"), TaskError::Broken, "`privileged`");
+    assert_error(with("main: { network_mode: host }"), TaskError::Broken, "`host`");
+}
+
+#[test]
+fn a_task_that_claims_to_need_no_image_has_a_plain_dockerfile() {
+    for line in [
+        "USER app",
+        "FROM y",
+        "COPY --from=x a b",
+        "COPY ../tests /",
+        "ENV A=$B",
+        "RUN apt-get update && make",
+    ] {
+        let settings = ("task.toml", "metadata.roundpen.programs = []");
+        let task = load(&[settings, ("environment/Dockerfile", &format!("FROM x\n{line}"))]);
+        assert_error(task, TaskError::Broken, &format!("only a build can run: {line}"));
+    }
+}
