@@ -24,7 +24,8 @@ const GRACE: Duration = Duration::from_secs(15);
 pub enum Ending {
     /// It ends with its input. Should it end badly, the command clears what it left.
     CloseInput(Option<Box<Command>>),
-    Terminate,
+    /// SIGHUP, on which Podman removes the container of a build's step. On SIGTERM it leaves it.
+    HangUp,
 }
 
 /// All running processes; `None` once they were stopped.
@@ -67,7 +68,7 @@ impl Processes {
     /// Runs a tool to its end. The text is its answer if it succeeds, else all that it said.
     pub fn run(&self, mut command: Command, input: Vec<u8>, timeout: Duration) -> Result<Output> {
         end_with_parent(&mut command);
-        let process = self.spawn(command, Ending::Terminate)?;
+        let process = self.spawn(command, Ending::HangUp)?;
         process.send(input);
         let _ = process.handle.0.input.send(None);
         let (began, mut answer) = (Instant::now(), Excerpt::new(MAX_ANSWER));
@@ -111,7 +112,7 @@ impl Processes {
 impl Process {
     fn spawn(mut command: Command, ending: Ending) -> io::Result<Self> {
         // In a group of its own, Ctrl-C does not end it before it has tidied up.
-        command.process_group(0);
+        restore_signals(command.process_group(0));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let complaints = Arc::new(Mutex::new(Excerpt::new(MAX_COMPLAINTS)));
         let (heard, (spawned, child)) = (complaints.clone(), mpsc::channel());
@@ -169,8 +170,8 @@ impl Shared {
             let (child, ending) = &mut *self.state.lock().unwrap();
             let group = Pid::from_child(child);
             let _ = self.input.send(None);
-            if matches!(ending, Ending::Terminate) && !has_ended(child) {
-                let _ = kill_process_group(group, Signal::TERM);
+            if matches!(ending, Ending::HangUp) && !has_ended(child) {
+                let _ = kill_process_group(group, Signal::HUP);
             }
             let status = wait_or_kill(child);
             if let (Ending::CloseInput(Some(clear)), 1..) = (ending, status) {
@@ -218,12 +219,25 @@ fn read_chunks(mut from: impl Read, mut take: impl FnMut(&[u8])) {
     }
 }
 
+/// Under `nohup`, or in a script's background, these would stay ignored.
+fn restore_signals(command: &mut Command) {
+    // SAFETY: between fork and exec the closure makes system calls only, and does not allocate.
+    unsafe {
+        command.pre_exec(|| {
+            for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT] {
+                libc::signal(signal, libc::SIG_DFL);
+            }
+            Ok(())
+        });
+    }
+}
+
 fn end_with_parent(command: &mut Command) {
     // SAFETY: between fork and exec the closure makes one system call, and does not allocate.
     unsafe {
         command.pre_exec(|| {
             #[cfg(target_os = "linux")]
-            rustix::process::set_parent_process_death_signal(Some(Signal::TERM))?;
+            rustix::process::set_parent_process_death_signal(Some(Signal::HUP))?;
             Ok(())
         });
     }

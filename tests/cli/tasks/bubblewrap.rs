@@ -46,9 +46,10 @@ fn memory_and_processes_are_limited() {
     let read =
         |size: &str| exec(&environment, &format!("dd if=/dev/zero of=/dev/null bs={size} count=1"));
     assert!(read("16M").succeeded() && read("128M").text.contains("memory exhausted"));
-    let output =
-        exec(&environment, "sh -c 'for i in $(seq 600); do sleep 1000 & done'; kill -9 -1");
+    let output = exec(&environment, "sh -c 'for i in $(seq 600); do sleep 1000 & done'");
     assert!(output.text.to_lowercase().contains("fork"), "{output:?}");
+    exec(&environment, "kill -9 -1");
+    assert!(environment.verify().unwrap().passed());
 }
 
 #[test]

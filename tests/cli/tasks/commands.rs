@@ -51,6 +51,7 @@ fn broken_empty_and_huge_commands_are_only_commands() {
     let environment = start(&[]);
     assert_eq!(exec(&environment, "echo 'unclosed").status, 2);
     assert_eq!(exec(&environment, "no-such-program").status, 127);
+    assert_eq!(exec(&environment, "echo a\0b").status, 126);
     assert_eq!(said(&environment, ""), "");
     assert_eq!(said(&environment, &format!("wc -c <<E\n{}\nE", "x".repeat(500_000))), "500001");
     let refused = environment.exec("cat", &vec![0; MAX_INPUT], AMPLE, 100).unwrap();

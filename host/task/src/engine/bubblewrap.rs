@@ -30,8 +30,7 @@ const CONFINEMENT: &str = "--unshare-all --unshare-user --disable-userns --die-w
 
 const FOLDERS: &str = "/etc /home /mnt /opt /root /srv /tmp /usr/local/bin /var/log /var/tmp";
 
-const SYSTEM_FILES: &str = r#"umask 022
-echo root:x:0:0:root:/root:/bin/bash >/etc/passwd
+const SYSTEM_FILES: &str = r#"echo root:x:0:0:root:/root:/bin/bash >/etc/passwd
 echo root:x:0: >/etc/group
 echo 127.0.0.1 localhost task >/etc/hosts"#;
 
@@ -84,12 +83,10 @@ impl Bubblewrap {
 
         let path = format!("/usr/local/bin:{}", PROGRAM_FOLDERS.join(":"));
         command.env_clear().env("PATH", path).env("HOME", "/root");
-        // Set inside, where processes are counted apart from the user's others. A limit that is
-        // already lower stays.
-        let limits =
-            format!("ulimit -c 0; ulimit -u {MAX_PROCESSES}; ulimit -d {}", memory_mb << 10);
+        // Set inside, where processes are counted apart from the user's others.
+        let limits = format!("limits='-c 0 -u {MAX_PROCESSES} -d {}'", memory_mb << 10);
         let process = self.processes.spawn(command, Ending::CloseInput(None))?;
-        Channel::open(process, &format!("{{ {limits}; }} 2>/dev/null\n{SYSTEM_FILES}"))
+        Channel::open(process, &format!("{limits}\n{SYSTEM_FILES}"))
     }
 
     fn command(&self) -> Command {
@@ -105,10 +102,7 @@ impl Bubblewrap {
         // SAFETY: between fork and exec the closure makes system calls only, and does not allocate.
         unsafe {
             command.pre_exec(|| {
-                // Nothing is inherited from whoever started us: signals, open files or keys.
-                for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT] {
-                    libc::signal(signal, libc::SIG_DFL);
-                }
+                // No keys or open files are inherited from whoever started us.
                 #[cfg(target_os = "linux")]
                 {
                     libc::syscall(libc::SYS_keyctl, libc::KEYCTL_JOIN_SESSION_KEYRING, 0usize);

@@ -59,9 +59,6 @@ impl Containers {
         command.args(["--name", &name, "--label", &self.machine_label]);
         command.args(["--label", &format!("roundpen.owner={}", self.owner)]);
         command.args(["--tmpfs", &format!("{SCRATCH}:size={SCRATCH_BYTES}")]);
-        // Few storage drivers have quotas. This at least stops one runaway file.
-        let file_size = config.storage_mb.unwrap_or(DEFAULT_STORAGE_MB) << 20;
-        command.args(["--ulimit", &format!("fsize={file_size}:{file_size}")]);
         if let Some(cpus) = config.cpus {
             // Docker refuses more than there are.
             let cores = std::thread::available_parallelism().map_or(1, usize::from);
@@ -79,7 +76,11 @@ impl Containers {
         }
         command.arg(&image.id).args(BOOT);
         let ending = Ending::CloseInput(Some(Box::new(self.removal(&[&name]))));
-        Channel::open(self.processes.spawn(command, ending)?, "umask 022")
+        // Few storage drivers have quotas; this at least stops one runaway file. `--ulimit` would
+        // replace the limits in the user's containers.conf.
+        let limits =
+            format!("limits='-f {}'", config.storage_mb.unwrap_or(DEFAULT_STORAGE_MB) << 10);
+        Channel::open(self.processes.spawn(command, ending)?, &limits)
     }
 
     /// The containers that were started from this machine. It fails if the engine is down.

@@ -47,11 +47,12 @@ pub struct Channel {
 }
 
 impl Channel {
-    /// `preamble` runs in the supervisor's own shell.
+    /// `preamble` runs in the supervisor's own shell, and sets `limits` to options of bash's `ulimit`.
     pub fn open(process: Process, preamble: &str) -> Result<Self> {
         let (key, mut answer) = (random_word(), Answer::new(0));
         let (mark, script) = (&answer.mark, include_str!("supervisor.sh"));
-        let script = format!("key={key} mark={mark} scratch={SCRATCH}\n{preamble}\n{script}");
+        let script =
+            format!("key={key} mark={mark} scratch={SCRATCH}\numask 022\n{preamble}\n{script}");
         process.send((script.replace('\\', r"\\").replace('\n', r"\n") + "\n").into());
         let began = Instant::now();
         while let Ok(chunk) = process.receive(START_TIMEOUT.saturating_sub(began.elapsed())) {
@@ -74,11 +75,11 @@ impl Channel {
     ) -> Result<Output> {
         self.failure.clone().map_or(Ok(()), Err)?;
         let mut answer = Answer::new(limit);
-        if command.len() + input.len() > MAX_INPUT {
+        if command.len() + input.len() > MAX_INPUT || command.contains('\0') {
             let most = MAX_INPUT >> 20;
-            answer
-                .text
-                .push(format!("a command and its input may be {most} MiB at most").as_bytes());
+            let why =
+                format!("a command has no NUL byte, and with its input is {most} MiB at most");
+            answer.text.push(why.as_bytes());
             return Ok(answer.text.output(126, false));
         }
         let words =

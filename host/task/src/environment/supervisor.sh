@@ -21,8 +21,16 @@ for tool in cat dd env mkfifo rm; do
 done
 exec 2>/dev/null
 trap 'interrupted=1' INT
-# Gives each command a process group, and leaves its SIGINT in working order.
-[ -z "$BASH_VERSION" ] || set -m
+
+# A command's text is not an argument, where `pkill -f` would match it and its length be limited.
+if [ "$BASH_VERSION" ]; then
+  # Gives each command a process group, and leaves its SIGINT in working order.
+  set -m
+  # Only commands are limited, and need no fork to begin: one can still kill what used them up.
+  runner="ulimit $limits 2>&-; read -rd '' <&7; exec 7<&-; eval \"\$REPLY\""
+else
+  runner="eval \"\$($cat <&7)\" 7<&-"
+fi
 
 receive() {
   [ "$1" = 0 ] || "$dd" "bs=$1" count=1 iflag=fullblock <&3 2>/dev/null
@@ -50,8 +58,7 @@ start() {
     exec 3<&- 4>&- 6<&-
     cd "$4" 2>&9 || cd / || exit
     shift 4
-    # The text is not an argument, where `pkill -f` would match it and its length be limited.
-    "$env" -- "$@" "$shell" -c "eval \"\$($cat <&7)\" 7<&-" "${shell##*/}" <&8 >&9 2>&9 8<&- 9>&-
+    "$env" -- "$@" "$shell" -c "$runner" "${shell##*/}" <&8 >&9 2>&9 8<&- 9>&-
     printf '%s>%s\n' "$mark" $? >&9
   ) &
   job_pid=$!
