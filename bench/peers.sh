@@ -3,14 +3,8 @@
 target=${CARGO_TARGET_DIR:-target}
 peers=${ROUNDPEN_PEERS:-$target/peers}
 if [ ! -e "$peers/ready" ]; then
-  conda=$(command -v micromamba || command -v mamba || command -v conda) || {
-    echo "CPython 3.14 and bubblewrap are installed with micromamba, mamba or conda; none was found" >&2
-    exit 2
-  }
-  rm -rf "$peers/env"
-  mkdir -p "$peers"
-  "$conda" create --yes --quiet --prefix "$(cd "$peers" && pwd)/env" --override-channels \
-    --channel conda-forge python=3.14 pip bubblewrap
+  . bench/conda.sh
+  conda_create "$peers/env" python=3.14 pip bubblewrap
   "$peers/env/bin/python" -m pip install --quiet textarena==0.7.4 chess==1.11.2 pyeryx==0.11.0
   # A peer without its bytecode would start slowly.
   "$peers/env/bin/python" -m compileall -qq "$peers/env/lib/python3.14" || true

@@ -25,4 +25,7 @@ jobs:
             ~/.cache/roundpen-ci/target
             ~/.cargo/registry
           key: ${{ runner.os }}-${{ hashFiles('Cargo.lock') }}
+      - name: Let bubblewrap make user namespaces
+        if: runner.os == 'Linux'
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
