@@ -3,6 +3,7 @@
 mod components;
 mod determinism;
 mod eval;
+mod evolve;
 mod game_modules;
 mod games;
 mod limits;

@@ -4,6 +4,7 @@ use std::fmt::{self, Write};
 
 use indicatif::HumanCount;
 use roundpen_arena::{Report, Verdicts};
+use roundpen_model::Usage;
 
 pub fn figures(text: &mut String, report: &Report, has_opponent: bool) -> fmt::Result {
     if report.steps > 0 {
@@ -50,6 +51,15 @@ fn verdicts(text: &mut String, label: &str, counts: Verdicts) -> fmt::Result {
         [all, probes, false_accepts, false_rejects].map(HumanCount);
     write!(text, "  {label:10} {accepts} false accepts and {rejects} false rejects")?;
     writeln!(text, " in {all} verdicts, with {probes} probes")
+}
+
+/// A line on the model calls, if there were any.
+pub fn usage(usage: &Usage) -> Option<String> {
+    let about = if usage.estimated { "about " } else { "" };
+    let cost = if usage.cost > 0.0 { format!(", cost {:.4}", usage.cost) } else { "".into() };
+    let (calls, sent, received) = (usage.calls, usage.input_tokens, usage.output_tokens);
+    (calls > 0)
+        .then(|| format!("Model calls: {calls}, {about}{sent} tokens in and {received} out{cost}."))
 }
 
 /// Rounding up could show a flawed harness as perfect.

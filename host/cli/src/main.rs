@@ -3,6 +3,7 @@
 mod agent;
 mod check;
 mod eval;
+mod evolve;
 mod export;
 mod figures;
 mod game_args;
@@ -41,6 +42,8 @@ enum Command {
     Synth(Box<synth::Args>),
     /// Run a terminal agent on tasks, and report its pass rates
     Agent(Box<agent::Args>),
+    /// Have a terminal agent improve its own harness
+    Evolve(Box<evolve::Args>),
     /// Print a run's prompts and replies, as lines of JSON
     Export(export::Args),
     /// List the games, or show one's rules and first observation
@@ -81,6 +84,7 @@ fn run() -> anyhow::Result<Status> {
         Command::Play(args) => play::run(&args, worker),
         Command::Synth(args) => synth::run(&args, worker),
         Command::Agent(args) => agent::run(&args, worker),
+        Command::Evolve(args) => evolve::run(&args, worker),
         Command::Export(args) => export::run(&args),
         Command::Games(args) => games::run(&args, worker),
         Command::Check(args) => check::run(&args, worker),

@@ -18,14 +18,7 @@ pub fn render(args: &Args, summary: &Summary) -> String {
     if errors > 0 {
         lines.push(format!("Trials that ended in an error, and are in no rate: {errors}."));
     }
-    if usage.calls > 0 {
-        let about = if usage.estimated { "about " } else { "" };
-        let cost = if usage.cost > 0.0 { format!(", cost {:.4}", usage.cost) } else { "".into() };
-        let (calls, sent, received) = (usage.calls, usage.input_tokens, usage.output_tokens);
-        lines.push(format!(
-            "Model calls: {calls}, {about}{sent} tokens in and {received} out{cost}."
-        ));
-    }
+    lines.extend(crate::figures::usage(&usage));
     if let Some(out) = args.out.as_ref().filter(|_| !lines.is_empty()) {
         lines.push(format!("Trajectories: {}", out.join("trajectories").display()));
     }

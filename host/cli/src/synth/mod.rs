@@ -6,7 +6,7 @@ mod summary;
 
 use std::cell::RefCell;
 
-pub use args::Args;
+pub use args::{Args, language};
 use roundpen_arena::Worker;
 use roundpen_model::ModelError;
 use roundpen_store::open_model;

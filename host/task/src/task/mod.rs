@@ -7,7 +7,7 @@ pub(crate) mod recipe;
 pub(crate) mod variables;
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -52,6 +52,11 @@ impl Task {
 
     /// The tasks directly inside a folder, sorted by name, or the one task that the folder is.
     pub fn all_in(folder: impl AsRef<Path>) -> Result<Vec<Self>> {
+        Self::folders_in(folder)?.iter().map(Self::load).collect()
+    }
+
+    /// The folders of [`Self::all_in`], unread.
+    pub fn folders_in(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
         let folder = folder.as_ref();
         // Either file marks a task, so that one which lacks the other is not passed over.
         let is_task = |path: &Path| {
@@ -60,7 +65,7 @@ impl Task {
                 .any(|it| path.join(it).symlink_metadata().is_ok())
         };
         if is_task(folder) {
-            return Ok(vec![Self::load(folder)?]);
+            return Ok(vec![folder.into()]);
         }
         let mut paths = std::fs::read_dir(folder)
             .and_then(|entries| {
@@ -75,7 +80,7 @@ impl Task {
                 "{folder} holds no tasks: a task is a folder with task.toml and instruction.md"
             )));
         }
-        paths.iter().map(Self::load).collect()
+        Ok(paths)
     }
 
     /// The name of its folder.

@@ -1,0 +1,93 @@
+//! `roundpen evolve`
+
+mod args;
+mod summary;
+
+use std::time::Duration;
+
+pub use args::Args;
+use roundpen_arena::Worker;
+use roundpen_evolve::{EvolveError, Outcome, Plan, Progress, evolve};
+use roundpen_model::{Model, ModelError};
+use roundpen_store::open_model;
+use serde_json::json;
+
+use crate::interrupt::Interruptible;
+use crate::{Status, terminal};
+
+pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
+    attempt(args, worker).or_else(|error| match error.downcast_ref() {
+        Some(EvolveError::Start(fault)) => {
+            match args.json {
+                true => terminal::print_json(&json!({ "fault": fault }))?,
+                false => terminal::print(&error.to_string())?,
+            }
+            Ok(Status::FellShort)
+        }
+        Some(cause) if may_pass(cause) => {
+            Err(anyhow::anyhow!("{error}\nNothing is lost: the same command resumes the run."))
+        }
+        _ => Err(error),
+    })
+}
+
+fn may_pass(error: &EvolveError) -> bool {
+    matches!(error, EvolveError::Model(ModelError::Outage(_)))
+        || matches!(error, EvolveError::Task(error) if error.is_retryable())
+}
+
+fn attempt(args: &Args, worker: Worker) -> anyhow::Result<Status> {
+    let plan = args.plan()?;
+    plan.validate()?;
+    let model = open_model(&args.model, &args.models.settings(), &args.models.ledger())?;
+    if args.dry_run {
+        return dry_run(args, &plan, worker);
+    }
+    terminal::note(&summary::estimate(&plan));
+    let outcome = with_progress(args, &plan, &model, worker)?;
+    match args.json {
+        true => terminal::print_json(&outcome)?,
+        false => terminal::print(&summary::render(&outcome))?,
+    }
+    Ok(if outcome.held() { Status::Held } else { Status::FellShort })
+}
+
+fn with_progress(
+    args: &Args,
+    plan: &Plan,
+    model: &Model,
+    worker: Worker,
+) -> anyhow::Result<Outcome> {
+    let executor = crate::executor(worker, args.limits.stack())?;
+    let environments = Interruptible::new(args.trials.engine, &plan.out.to_string_lossy())?;
+    let bar = terminal::progress_bar("", 0);
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(200));
+    }
+    let outcome = evolve(plan, model, &executor, &environments, &|progress| match progress {
+        Progress::Began { what, count, unit } => {
+            terminal::note(&format!("{what}: {}", summary::counted(count as u64, unit)));
+            bar.reset();
+            bar.set_length(count as u64);
+        }
+        Progress::Advanced => bar.inc(1),
+        Progress::Decided(candidate) => terminal::note(&summary::headline(candidate)),
+    });
+    bar.finish_and_clear();
+    Ok(outcome?)
+}
+
+fn dry_run(args: &Args, plan: &Plan, worker: Worker) -> anyhow::Result<Status> {
+    if plan.from.is_some() {
+        plan.check_start(&crate::executor(worker, args.limits.stack())?)?;
+    }
+    if args.json {
+        let mut estimate = json!(plan.estimate());
+        estimate["split"] = json!(plan.split);
+        terminal::print_json(&estimate)?;
+    } else {
+        let rows = plan.split.tasks().map(|(task, part)| format!("{task}\t{part}\n"));
+        terminal::print(&(rows.collect::<String>() + &summary::estimate(plan)))?;
+    }
+    Ok(Status::Held)
+}

@@ -1,0 +1,100 @@
+//! Trials and model calls, each made once and then read from the run.
+
+use std::path::Path;
+
+use roundpen_agent::{BatchError, Job, Solver, Trial, Trials};
+use roundpen_model::{Model, ModelError, Reply, Request};
+use roundpen_store::Run;
+use roundpen_task::Environments;
+
+use crate::parallel::in_parallel;
+use crate::version::{Loader, Version};
+use crate::{Candidate, EvolveError, Plan, Progress};
+
+/// The most that a prompt quotes of one trial.
+const TRACE_BYTES: usize = 24 << 10;
+const LEAST_TRACE_BYTES: usize = 1 << 10;
+
+/// What every step of a run works with.
+pub(crate) struct Bench<'a> {
+    pub plan: &'a Plan,
+    pub run: &'a Run,
+    pub model: &'a Model,
+    pub loader: Loader<'a>,
+    pub environments: &'a Environments,
+    pub progress: &'a (dyn Fn(Progress<'_>) + Sync),
+}
+
+/// A candidate, with its harness for as long as it is in the running.
+pub(crate) struct Entry {
+    pub candidate: Candidate,
+    pub version: Option<Version>,
+}
+
+impl Bench<'_> {
+    /// A harness's trials of some tasks, keyed `{stage}/{harness}/{task}/{repeat}`.
+    pub fn jobs<'v>(
+        &self,
+        stage: &str,
+        version: &'v Version,
+        tasks: &[String],
+        repeats: u32,
+    ) -> Vec<(&'v Version, Job)> {
+        let prefix = format!("{stage}/{}/", version.id);
+        let jobs = Job::all(&prefix, &self.plan.named(tasks), 1..=repeats);
+        jobs.into_iter().map(|job| (version, job)).collect()
+    }
+
+    /// One trial for each job, in their order.
+    ///
+    /// Each is a batch of its own, so that a fault cuts no other short. Which calls a run makes
+    /// would otherwise depend on timing, and it could not be replayed.
+    pub fn trials(&self, what: &str, jobs: &[(&Version, Job)]) -> Result<Vec<Trial>, BatchError> {
+        let recorded = jobs.iter().map(|(version, job)| self.under(version).recorded(job));
+        let recorded = recorded.collect::<Result<Vec<_>, _>>()?;
+        let waiting = jobs.iter().zip(&recorded).filter(|(_, trial)| trial.is_none());
+        let waiting: Vec<_> = waiting.map(|(job, _)| job).collect();
+        if !waiting.is_empty() {
+            (self.progress)(Progress::Began { what, count: waiting.len(), unit: "trial" });
+        }
+        let threads = self.plan.parallel.min(Trials::MAX_PARALLEL);
+        let batches = in_parallel(&waiting, threads, |(version, job)| {
+            let advance = |_: &Trial| (self.progress)(Progress::Advanced);
+            self.under(version).run(std::slice::from_ref(job), &advance)
+        })?;
+        let mut fresh = batches.into_iter().flat_map(|batch| batch.trials);
+        let all = recorded.into_iter().map(|trial| trial.or_else(|| fresh.next()));
+        Ok(all.map(|trial| trial.expect("a batch of one job has its trial")).collect())
+    }
+
+    fn under<'v>(&'v self, version: &'v Version) -> Trials<'v> {
+        let trials = Trials::new(Solver::Agent(&version.harness, self.model), self.environments);
+        Trials { limits: self.plan.agent_limits, run: Some(self.run), ..trials }
+    }
+
+    /// `request` is told how many bytes it may quote of a trial, and is given fewer until it fits.
+    pub fn ask(&self, request: impl Fn(usize) -> Request) -> Result<Reply, EvolveError> {
+        let mut bytes = TRACE_BYTES.min(self.plan.agent_limits.context_tokens as usize);
+        loop {
+            match self.run.ask(self.model, &request(bytes)) {
+                Err(EvolveError::Model(ModelError::TooLong(_))) if bytes > LEAST_TRACE_BYTES => {
+                    bytes /= 3;
+                }
+                reply => return reply,
+            }
+        }
+    }
+
+    /// Records a round's candidates as they stand, and writes their files.
+    pub fn keep(&self, round: u32, entries: &[Entry]) -> Result<(), EvolveError> {
+        for (number, Entry { candidate, .. }) in (0..).zip(entries) {
+            if let Some(source) = &candidate.source {
+                let name =
+                    format!("candidates/{}.{}", candidate.id, self.plan.language.extension());
+                self.run.write_file(Path::new(&name), source)?;
+            }
+            candidate.keep(self.run, round, number)?;
+        }
+        Ok(())
+    }
+}

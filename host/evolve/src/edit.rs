@@ -1,0 +1,147 @@
+//! From a proposer's reply to the source of a harness, and from several edits to one.
+
+use std::time::Duration;
+
+use roundpen_agent::Hook;
+use roundpen_arena::{Item, Language, Outline};
+use roundpen_model::Answer;
+
+use crate::fields::in_json;
+
+/// An edit is meant to be small, and later prompts quote it.
+const MAX_CODE_BYTES: usize = 64 << 10;
+
+/// The harness that a reply asks for, if it holds code. It may give the whole file or only some items.
+pub(crate) fn apply(
+    answer: &Answer,
+    parent: &str,
+    language: Language,
+) -> Result<Option<String>, &'static str> {
+    let pieces = pieces(answer, language);
+    if pieces.iter().any(|piece| piece.len() > parent.len() + MAX_CODE_BYTES) {
+        return Err("the edit has more than 64 KiB of code");
+    }
+    let before = Outline::of(parent, language);
+    let mut after = None::<Outline>;
+    for piece in pieces.iter().map(|piece| Outline::of(piece, language)) {
+        // Models quote the old code too, before the new or after it.
+        let changes = changes(&before, &piece);
+        let is_whole = Hook::SURFACES.iter().all(|hook| piece.find(hook.name).is_some());
+        let lacks = |item: &Item| item.name.as_ref().is_some_and(|it| piece.find(it).is_none());
+        let edited = after.get_or_insert_with(|| before.clone());
+        if is_whole && (!changes.items.is_empty() || before.items.iter().any(lacks)) {
+            *edited = piece;
+        } else {
+            edited.update(&changes);
+        }
+    }
+    Ok(after.as_ref().map(text))
+}
+
+/// `base` with what `edited` changed in `parent`. Only loading it tells whether they fit.
+pub(crate) fn combine(base: &str, parent: &str, edited: &str, language: Language) -> String {
+    let [mut merged, parent, edited] = [base, parent, edited].map(|it| Outline::of(it, language));
+    let removed = |name: &String| parent.find(name).is_some() && edited.find(name).is_none();
+    merged.items.retain(|item| !item.name.as_ref().is_some_and(removed));
+    merged.update(&changes(&parent, &edited));
+    text(&merged)
+}
+
+pub(crate) fn diff(parent: &str, edited: &str) -> String {
+    let mut differ = similar::TextDiff::configure();
+    differ.timeout(Duration::from_secs(5));
+    differ.diff_lines(parent, edited).unified_diff().context_radius(1).to_string()
+}
+
+fn changes(before: &Outline, after: &Outline) -> Outline {
+    let is_new = |new: &&Item| before.items.iter().all(|old| old.text.trim() != new.text.trim());
+    Outline { items: after.items.iter().filter(is_new).cloned().collect() }
+}
+
+fn text(outline: &Outline) -> String {
+    format!("{}\n", outline.to_string().trim_matches('\n'))
+}
+
+/// The code in a reply: fenced, else in a JSON string, else bare among the prose.
+fn pieces(answer: &Answer, language: Language) -> Vec<String> {
+    let has_code = |text: &String| {
+        let items = Outline::of(text, language).items;
+        items.iter().any(|item| item.name.is_some() || item.is_import)
+    };
+    let (extension, name) = (language.extension(), crate::prompts::tag(language));
+    let fenced = answer.blocks.iter().filter_map(|block| {
+        let tag = block.language.trim_end_matches('3');
+        let has_hook = || Hook::all().any(|hook| block.text.contains(hook.name));
+        let is_ours = tag == name || tag == extension || tag != "diff" && has_hook();
+        is_ours.then(|| dedent(&block.text)).filter(has_code)
+    });
+    let fenced: Vec<_> = fenced.collect();
+    if !fenced.is_empty() {
+        return fenced;
+    }
+    let quoted = ["code", "source"].into_iter().find_map(|key| in_json(&answer.text, key));
+    let bare = || {
+        let mut outline = Outline::of(&answer.text, language);
+        outline.items.retain(|item| item.name.is_some() || item.is_import);
+        outline.items.iter().any(|item| item.is_function).then(|| outline.to_string())
+    };
+    quoted.filter(has_code).or_else(bare).into_iter().collect()
+}
+
+fn dedent(code: &str) -> String {
+    let first = code.lines().find(|line| !line.trim().is_empty()).unwrap_or("");
+    let indent = &first[..first.len() - first.trim_start().len()];
+    code.split_inclusive('\n').map(|line| line.strip_prefix(indent).unwrap_or(line)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use roundpen_agent::AgentHarness;
+    use roundpen_model::Reply;
+
+    use super::*;
+
+    const OLD: &str = "def build_skills() -> list[dict[str, str]]:\n    return []\n";
+    const NEW: &str = "def build_skills():\n    return [1]\n";
+
+    fn applied(reply: &str, parent: &str) -> Result<Option<String>, &'static str> {
+        let answer = Reply { text: reply.into(), ..Reply::default() }.answer().unwrap();
+        let source = apply(&answer, parent, Language::Python)?;
+        Ok(source.map(|text| text.replace("\n\n\n", "\n\n")))
+    }
+
+    #[test]
+    fn an_edit_is_the_same_however_a_reply_gives_it() {
+        let first = AgentHarness::first_source(Language::Python);
+        let whole = first.replace(OLD, NEW);
+        for reply in [
+            format!("```json\n{{\"surface\": \"build_skills\"}}\n```\n```python\n{NEW}```"),
+            format!("The whole file:\n```py\n{whole}```\nIt was:\n```py\n{first}```"),
+            format!("Before:\n```\n{OLD}```\nAfter:\n```\n{NEW}```\nRun:\n```sh\nx=1\n```"),
+            format!("```python3\n{NEW}```\nin place of\n```python\n{OLD}```"),
+            format!("```python\n    {}```", NEW.replacen('\n', "\n    ", 1)),
+            format!("I would do this.\n\n{NEW}\nThat should help."),
+            serde_json::json!({ "code": NEW }).to_string(),
+        ] {
+            assert_eq!(
+                applied(&reply, first),
+                Ok(Some(whole.replace("\n\n\n", "\n\n"))),
+                "{reply}"
+            );
+        }
+        assert_eq!(applied("Change build_skills.\n```json\n{}\n```", first), Ok(None));
+        assert!(applied(&format!("```py\nA = '{}'\n```", "a".repeat(70_000)), first).is_err());
+    }
+
+    #[test]
+    fn combining_keeps_what_each_edit_added_changed_or_removed() {
+        let parent = "def a():\n    return 1\n\ndef b():\n    return 1\n\ndef c():\n    pass\n";
+        let one = parent.replacen('1', "2", 1);
+        let other = "import re\n\ndef a():\n    return 1\n\nN = 3\n\ndef b():\n    return N\n";
+        let merged = combine(&one, parent, other, Language::Python);
+        assert_eq!(
+            merged,
+            "import re\ndef a():\n    return 2\n\nN = 3\n\ndef b():\n    return N\n"
+        );
+    }
+}

@@ -1,0 +1,34 @@
+//! Self-Harness: a terminal agent improves the harness that it runs under.
+//!
+//! Each round of [`evolve`] labels the agent's failures on the held-in tasks, asks the same model
+//! for edits, and keeps those that pass the [`Gate`]. [`Report::read`] gives a run's audit trail.
+
+mod bench;
+mod edit;
+mod evidence;
+mod evolve;
+mod fields;
+mod gate;
+mod lists;
+mod merge;
+mod mining;
+mod parallel;
+mod plan;
+mod prompts;
+mod proposal;
+mod reach;
+mod records;
+mod report;
+mod screen;
+mod split;
+mod trace;
+mod validation;
+mod version;
+
+pub use evidence::{Addressable, Cluster, Diagnosis, Signature, Status};
+pub use evolve::{EvolveError, Outcome, Progress, Stop, evolve};
+pub use gate::{Comparison, Gate, Outcomes, Passes, Shortfall, Stage, Verdict};
+pub use plan::{Estimate, Plan};
+pub use records::{Audit, Candidate, Decision, Ground, Round, START, Score, Setup, Test};
+pub use report::{Report, RoundReport};
+pub use split::{Split, SplitPlan, Table};

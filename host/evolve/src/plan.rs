@@ -1,0 +1,166 @@
+//! What a run is to do, and how much that is.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use roundpen_agent::AgentLimits;
+use roundpen_arena::{HostError, Language, Limits};
+use roundpen_model::Model;
+use roundpen_task::Task;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::version::digest;
+use crate::{EvolveError, Gate, Split, SplitPlan};
+
+/// All that decides a run, but for the model.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    /// The run's folder.
+    pub out: PathBuf,
+    /// At least those that `split` names.
+    pub tasks: Vec<Task>,
+    /// What each task is for.
+    pub split: Split,
+    /// Python or Rust.
+    pub language: Language,
+    /// The source to start from, in place of the first harness.
+    pub from: Option<String>,
+    /// In all, those of a resumed run included.
+    pub rounds: u32,
+    /// In each round.
+    pub proposals: u32,
+    /// How many trials decide.
+    pub gate: Gate,
+    /// No middleware, no second try for a proposer, and no trials of a merge.
+    pub paper: bool,
+    /// How many trials or proposals are under way at once.
+    pub parallel: usize,
+    /// What the agent may use in a trial.
+    pub agent_limits: AgentLimits,
+    /// What a harness may use in a call.
+    pub limits: Limits,
+    /// Any other settings that a resumed run must agree on, by the names that users know.
+    pub fixed: BTreeMap<String, Value>,
+}
+
+/// How much work a [`Plan`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Estimate {
+    /// If every proposal is tried, and none passes the paper's rule.
+    pub trials: u64,
+    /// If every one passes it.
+    pub most_trials: u64,
+    /// If every trial then takes all its turns.
+    pub most_calls: u64,
+}
+
+impl SplitPlan {
+    /// Splits a folder's tasks, and reads only those that the split uses.
+    pub fn load(&self, folder: &Path) -> Result<(Split, Vec<Task>), EvolveError> {
+        let folders = Task::folders_in(folder)?;
+        let names: Vec<_> =
+            folders.iter().map(|it| it.file_name().unwrap_or_default().to_string_lossy()).collect();
+        let split = self.split(&names.iter().map(AsRef::as_ref).collect::<Vec<_>>())?;
+        let used = folders.iter().zip(&names).filter(|(_, name)| split.part_of(name).is_some());
+        let tasks = used.map(|(folder, _)| Task::load(folder)).collect::<Result<_, _>>()?;
+        Ok((split, tasks))
+    }
+}
+
+impl Plan {
+    /// Refuses a plan that could not work, or whose gate could not be trusted.
+    pub fn validate(&self) -> Result<(), HostError> {
+        let refuse = |why: String| Err(HostError::new(why));
+        let mut by_content = BTreeMap::new();
+        for (name, part) in self.split.tasks() {
+            let Some(task) = self.task(name) else { return refuse(format!("{name} is no task")) };
+            match by_content.insert(task.digest(), (name, part)) {
+                Some((twin, other)) if other != part => {
+                    return refuse(format!(
+                        "{twin} ({other}) and {name} ({part}) are the same task"
+                    ));
+                }
+                _ => {}
+            }
+        }
+        let (pairs, fewest) =
+            (self.gated() * u64::from(self.gate.confirmations), Gate::FEWEST_PAIRS);
+        if (1..fewest as u64).contains(&pairs) {
+            return refuse(format!(
+                "{pairs} pairs of fresh trials can confirm no edit: it takes {fewest}. \
+                Use more tasks or more --confirmations."
+            ));
+        }
+        let counts = [self.rounds, self.proposals, self.gate.repeats];
+        if counts.contains(&0) || self.split.held_in.is_empty() || self.split.held_out.is_empty() {
+            return refuse(
+                "a run needs rounds, proposals, repeats and tasks in both splits".into(),
+            );
+        }
+        if self.language == Language::Component {
+            return refuse("a model cannot edit a component: start from a .py or .rs file".into());
+        }
+        Ok(())
+    }
+
+    /// Counts trials and calls, as if no round had been run.
+    pub fn estimate(&self) -> Estimate {
+        let [rounds, proposals, repeats, confirmations, turns] = [
+            self.rounds,
+            self.proposals,
+            self.gate.repeats,
+            self.gate.confirmations,
+            self.agent_limits.turns,
+        ]
+        .map(u64::from);
+        let merges = u64::from(!self.paper && proposals > 1);
+        let test = self.split.test.len() as u64 * repeats;
+        let trials = rounds * (1 + proposals) * self.gated() * repeats + test;
+        let most_trials =
+            rounds * (1 + proposals + merges) * self.gated() * (repeats + confirmations) + 2 * test;
+        let labels = self.split.held_in.len() as u64 * repeats;
+        let tries = proposals * if self.paper { 1 } else { 2 };
+        let most_calls =
+            most_trials.saturating_mul(turns).saturating_add(rounds * (labels + tries));
+        Estimate { trials, most_trials, most_calls }
+    }
+
+    fn gated(&self) -> u64 {
+        (self.split.held_in.len() + self.split.held_out.len()) as u64
+    }
+
+    fn task(&self, name: &str) -> Option<&Task> {
+        self.tasks.iter().find(|task| task.name() == name)
+    }
+
+    pub(crate) fn named(&self, names: &[String]) -> Vec<Task> {
+        names.iter().filter_map(|name| self.task(name)).cloned().collect()
+    }
+
+    /// What a resumed run must agree on.
+    pub(crate) fn meaning(&self, model: &Model) -> Value {
+        let (limits, harness) = (self.agent_limits, self.limits);
+        let digest_of = |name| self.task(name).map(Task::digest);
+        let mut meaning = json!({
+            "--model": model.name(),
+            "--language": self.language,
+            "the hash of --from": self.from.as_deref().map(|it| digest(&it.replace("\r\n", "\n"))),
+            "--paper": self.paper,
+            "--repeats": self.gate.repeats,
+            "--confirmations": self.gate.confirmations,
+            "--proposals": self.proposals,
+            "--max-turns": limits.turns,
+            "--agent-timeout": limits.time.map(|time| time.as_secs_f64()),
+            "--command-timeout": limits.command_time.as_secs_f64(),
+            "--context": limits.context_tokens,
+            "--fuel": harness.fuel,
+            "--memory": harness.memory,
+            "--return-size": harness.return_size,
+            "the split of": BTreeMap::from_iter(self.split.tasks()),
+            "the hash of": BTreeMap::from_iter(self.split.tasks().map(|it| (it.0, digest_of(it.0)))),
+        });
+        self.fixed.iter().for_each(|(name, value)| meaning[name] = value.clone());
+        meaning
+    }
+}

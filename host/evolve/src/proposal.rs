@@ -1,0 +1,180 @@
+//! Asks for a round's edits. All that a proposer gets passes through [`Brief`].
+
+use std::collections::BTreeMap;
+
+use roundpen_agent::{Hook, Trial};
+use roundpen_arena::clip;
+use roundpen_model::Request;
+use serde_json::{Value, json};
+
+use crate::bench::{Bench, Entry};
+use crate::parallel::in_parallel;
+use crate::trace::Trace;
+use crate::version::{MIDDLEWARE, Version};
+use crate::{Addressable, Candidate, Cluster, EvolveError, Ground, Progress, Score, prompts};
+
+/// Dealt out to the proposers in turn, so the likeliest come first.
+const SURFACES: [&str; 10] = [
+    "build_verification_instruction",
+    "build_execution_instruction",
+    MIDDLEWARE,
+    "build_bootstrap_instruction",
+    "build_failure_recovery_instruction",
+    "build_runtime_control_policy",
+    "build_system_prompt",
+    "build_skills",
+    "build_subagents",
+    "build_memory_sources",
+];
+const CLUSTERS_SHOWN: usize = 8;
+const SUCCESSES_SHOWN: usize = 50;
+const ATTEMPTS_SHOWN: usize = 24;
+
+/// What proposers may know. It has no trial of a task that is not held in.
+pub(crate) struct Brief<'a> {
+    pub round: u32,
+    pub parent: &'a Version,
+    pub held_in: &'a [Trial],
+    /// At least one.
+    pub clusters: &'a [Cluster],
+    /// Those of earlier rounds, after the start.
+    pub earlier: Vec<&'a Candidate>,
+}
+
+impl Bench<'_> {
+    /// Every proposal of a round. Those that are fit for trials have a version.
+    pub fn propose(&self, brief: &Brief<'_>) -> Result<Vec<Entry>, EvolveError> {
+        let mut entries = Vec::new();
+        let numbers: Vec<_> = (1..=self.plan.proposals).collect();
+        self.ask_each(brief, &numbers, &mut entries)?;
+        if !self.plan.paper {
+            // A call costs far less than the round that a refused edit would waste its place in.
+            let refused = numbers.into_iter().zip(&entries).filter(|(_, entry)| {
+                entry.candidate.ground.is_some_and(|ground| ground != Ground::Declined)
+            });
+            let again: Vec<_> = refused.map(|(number, _)| number).collect();
+            self.ask_each(brief, &again, &mut entries)?;
+        }
+        Ok(entries)
+    }
+
+    fn ask_each(
+        &self,
+        brief: &Brief<'_>,
+        numbers: &[u32],
+        entries: &mut Vec<Entry>,
+    ) -> Result<(), EvolveError> {
+        if numbers.is_empty() {
+            return Ok(());
+        }
+        let (round, again) = (brief.round, if entries.is_empty() { "" } else { "-again" });
+        let what = &format!("Round {round}: asking{}", again.replace('-', " "));
+        (self.progress)(Progress::Began { what, count: numbers.len(), unit: "proposal" });
+        let replies = in_parallel(numbers, self.plan.parallel, |&number| {
+            let id = format!("r{round}-p{number}{again}");
+            let reply = self.ask(|bytes| Request {
+                system: brief.system_prompt(),
+                ..Request::new(&id, "proposal", self.prompt(brief, number, entries, bytes))
+            })?;
+            (self.progress)(Progress::Advanced);
+            Ok::<_, EvolveError>((id, reply))
+        })?;
+        for (id, reply) in replies {
+            let known: Vec<_> = brief.attempts(entries).collect();
+            let entry = self.screen(id, &reply, brief.parent, &known)?;
+            entries.push(entry);
+        }
+        self.keep(round, entries)
+    }
+
+    fn prompt(&self, brief: &Brief<'_>, number: u32, so_far: &[Entry], bytes: usize) -> String {
+        let plan = self.plan;
+        let shown = &brief.clusters[..brief.clusters.len().min(CLUSTERS_SHOWN)];
+        let focus = focus(shown, number as usize - 1);
+        let example = brief.held_in.iter().find(|it| it.key == shown[focus].failures[0].trial);
+        let mut attempts: Vec<_> =
+            brief.attempts(so_far).filter(|it| it.parent.is_some()).collect();
+        let first_try = so_far.get(number as usize - 1).map(|entry| &entry.candidate.id);
+        let left_out = attempts.len().saturating_sub(ATTEMPTS_SHOWN.max(so_far.len()));
+        let attempts = attempts.drain(left_out..).map(|it| attempt(it, bytes));
+        let context = json!({
+            "reference": Hook::reference(plan.language, !plan.paper),
+            "middleware": !plan.paper,
+            "max_turns": plan.agent_limits.turns,
+            "language": prompts::tag(plan.language),
+            "source": brief.parent.source,
+            "score": Score::of(brief.held_in),
+            "clusters": shown,
+            "more_clusters": brief.clusters.len() - shown.len(),
+            "focus": focus + 1,
+            "trace": Trace::of(example.expect("clusters are of these trials"), bytes / 2),
+            "successes": successes(brief.held_in),
+            "attempts": attempts.collect::<Vec<_>>(),
+            "number": number,
+            "proposals": plan.proposals,
+            "preferred": self.preferred(number + brief.round - 2),
+            "refused": first_try,
+        });
+        prompts::render("propose.md", context)
+    }
+
+    /// No two proposers of a round get the same surface, while there are enough.
+    fn preferred(&self, seat: u32) -> Vec<&'static str> {
+        let allowed = SURFACES.into_iter().filter(|it| !self.plan.paper || *it != MIDDLEWARE);
+        let hands = allowed.clone().count().min(self.plan.proposals as usize);
+        allowed.skip(seat as usize % hands).step_by(hands).collect()
+    }
+}
+
+impl Brief<'_> {
+    /// The proposer runs under the current harness, as far as that goes without tools.
+    fn system_prompt(&self) -> Option<String> {
+        let it = self.parent.harness.surfaces();
+        let texts = [&it.system_prompt, &it.execution_instruction, &it.verification_instruction];
+        let text = texts.map(|text| text.trim()).join("\n\n");
+        Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+    }
+
+    fn attempts<'a>(&'a self, so_far: &'a [Entry]) -> impl Iterator<Item = &'a Candidate> {
+        self.earlier.iter().copied().chain(so_far.iter().map(|entry| &entry.candidate))
+    }
+}
+
+/// The proposers take turns over the clusters that a harness could help with.
+fn focus(clusters: &[Cluster], seat: usize) -> usize {
+    let could_help = |it: &Cluster| it.failures.iter().any(|it| it.addressable != Addressable::Low);
+    let mut places: Vec<_> = (0..clusters.len()).filter(|&at| could_help(&clusters[at])).collect();
+    if places.is_empty() {
+        places.extend(0..clusters.len());
+    }
+    places[seat % places.len()]
+}
+
+/// Leaves out the candidate's `reason` and results, which tell of held-out tasks.
+fn attempt(candidate: &Candidate, bytes: usize) -> Value {
+    let is_merge = !candidate.merges.is_empty();
+    let summary = match &candidate.audit {
+        _ if is_merge => format!("The merge of {}.", candidate.merges.join(" and ")),
+        Some(audit) => clip(&audit.summary, 300).into(),
+        None => String::new(),
+    };
+    json!({
+        "id": candidate.id,
+        "decision": candidate.decision,
+        "summary": summary,
+        "feedback": clip(&candidate.feedback, bytes / 12),
+        "diff": if is_merge { "".into() } else { clip(&candidate.diff, bytes / 16) },
+    })
+}
+
+fn successes(held_in: &[Trial]) -> Vec<Value> {
+    let mut tasks = BTreeMap::<_, Vec<_>>::new();
+    held_in.iter().for_each(|trial| tasks.entry(&trial.task).or_default().push(trial));
+    let success = |(task, trials): (&String, Vec<&Trial>)| {
+        let calls = |it: &&Trial| it.trajectory.steps.iter().map(|it| it.tool_calls.len()).sum();
+        let calls: Vec<usize> = trials.iter().filter(|trial| trial.passed).map(calls).collect();
+        let (passes, trials, most) = (calls.len(), trials.len(), calls.iter().max()?);
+        Some(json!({ "task": task, "passes": passes, "trials": trials, "tool_calls": most }))
+    };
+    tasks.into_iter().filter_map(success).take(SUCCESSES_SHOWN).collect()
+}

@@ -1,0 +1,69 @@
+//! A run's audit trail, as far as it has come.
+
+use std::path::PathBuf;
+
+use roundpen_arena::HostError;
+use roundpen_model::Usage;
+use roundpen_store::Run;
+use serde::Serialize;
+
+use crate::version::file_name;
+use crate::{Candidate, EvolveError, Round, START, Setup, Test};
+
+/// All that a run has recorded, but for its trials and calls.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Report {
+    /// The file of the last harness in the lineage.
+    pub harness: PathBuf,
+    /// How the run is set up.
+    #[serde(flatten)]
+    pub setup: Setup,
+    /// The harness that it began with.
+    pub start: Candidate,
+    /// The id of each harness that was in use, oldest first.
+    pub lineage: Vec<String>,
+    /// The last may be unfinished.
+    pub rounds: Vec<RoundReport>,
+    /// The first harness's score on the test split and then the last's, once they have been run.
+    pub test: Vec<Test>,
+    /// All its model calls.
+    pub usage: Usage,
+}
+
+/// A round with its candidates.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct RoundReport {
+    /// How it began and ended.
+    #[serde(flatten)]
+    pub round: Round,
+    /// The proposals, then their second tries, then the merge.
+    pub candidates: Vec<Candidate>,
+}
+
+impl Report {
+    /// Reads a run of `roundpen evolve`, also while it goes on.
+    pub fn read(run: &Run) -> Result<Self, EvolveError> {
+        let setup = run.get::<Setup>("", 0)?.zip(Candidate::of_round(run, 0)?.pop());
+        let no_run = || HostError::new(format!("{} has evolved nothing", run.folder().display()));
+        let (setup, start) = setup.ok_or_else(no_run)?;
+        let (mut rounds, mut lineage) = (Vec::new(), vec![START.to_owned()]);
+        for (number, round) in run.all::<Round>("")? {
+            lineage.extend(round.result.clone().filter(|result| *result != round.parent));
+            rounds.push(RoundReport { round, candidates: Candidate::of_round(run, number)? });
+        }
+        let is_an_end = |it: &Test| it.harness == START || Some(&it.harness) == lineage.last();
+        let test = run.all("")?.into_iter().map(|(_, test)| test).filter(is_an_end).collect();
+        let (harness, usage) = (run.folder().join(file_name(setup.language)), run.spent("")?);
+        Ok(Self { harness, setup, start, lineage, rounds, test, usage })
+    }
+
+    /// The start, and then each round's.
+    pub fn candidates(&self) -> impl Iterator<Item = &Candidate> {
+        [&self.start].into_iter().chain(self.rounds.iter().flat_map(|round| &round.candidates))
+    }
+
+    /// The last of the lineage.
+    pub fn best(&self) -> &Candidate {
+        self.candidates().find(|it| Some(&it.id) == self.lineage.last()).unwrap_or(&self.start)
+    }
+}

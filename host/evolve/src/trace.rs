@@ -1,0 +1,85 @@
+//! A trial as a prompt quotes it, in bounded space.
+
+use roundpen_agent::{Speaker, Step, Trial};
+use roundpen_arena::clip;
+use serde::Serialize;
+
+/// However many entries there are, each that is shown keeps this much.
+const LEAST_ENTRY_BYTES: usize = 240;
+
+#[derive(PartialEq, Serialize)]
+pub(crate) struct Trace {
+    task: String,
+    instruction: String,
+    steps: String,
+    ending: String,
+    pub verdict: String,
+}
+
+impl Trace {
+    /// Takes about `bytes` at most.
+    pub fn of(trial: &Trial, bytes: usize) -> Self {
+        let mut steps = trial.trajectory.steps.iter();
+        let instruction = steps.find(|step| step.source == Speaker::User).map(|it| &*it.message);
+        let entries: Vec<_> = steps.flat_map(entries).collect();
+        let ending = match trial.fault() {
+            Some(fault) => format!("its harness failed, with {fault}"),
+            None => trial.end.to_string(),
+        };
+        let verdict = match (&trial.error, trial.verifier_output.trim()) {
+            (Some(why), _) => format!("They gave no reward: {why}"),
+            (None, output) if trial.verifier_timed_out => format!("{output}\n(They timed out.)"),
+            (None, "") => "(Nothing.)".into(),
+            (None, output) => output.into(),
+        };
+        Self {
+            task: trial.task.clone(),
+            instruction: clip(instruction.unwrap_or_default(), bytes / 6).into(),
+            steps: fitted(&entries, bytes * 2 / 3),
+            ending: clip(&ending, bytes / 24).into(),
+            verdict: clip(&verdict, bytes / 8).into(),
+        }
+    }
+}
+
+fn entries(step: &Step) -> Vec<String> {
+    let speaker = if step.source == Speaker::Agent { "agent" } else { "harness" };
+    let said = step.message.split("<tool_call>").next().unwrap_or_default().trim();
+    let mut entries = Vec::from_iter((!said.is_empty()).then(|| format!("[{speaker}] {said}")));
+    let mut results = step.observation.iter().flat_map(|it| &it.results);
+    for call in &step.tool_calls {
+        entries.push(format!(
+            "[call] {} {}",
+            call.function_name,
+            serde_json::json!(call.arguments)
+        ));
+        entries.extend(results.next().map(|it| format!("[result] {}", it.content.trim_end())));
+    }
+    entries
+}
+
+/// Shortens the longest entries first, and only then leaves out the middle.
+fn fitted(entries: &[String], bytes: usize) -> String {
+    let total = |each: usize| entries.iter().map(|it| it.len().min(each + 30) + 1).sum::<usize>();
+    let mut each = bytes;
+    while total(each) > bytes && each > LEAST_ENTRY_BYTES {
+        each = each * 4 / 5;
+    }
+    let entries: Vec<_> = entries.iter().map(|entry| clip(entry, each)).collect();
+    clip(&entries.join("\n"), bytes).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::fitted;
+
+    #[test]
+    fn a_huge_entry_crowds_out_no_other_and_a_long_run_keeps_its_ends() {
+        let text =
+            fitted(&["first".into(), "é".repeat(1 << 20), "middle".into(), "x".repeat(9000)], 4000);
+        assert!(text.len() <= 4000 && text.contains("\nmiddle\n"), "{text}");
+        let entries: Vec<_> = (0..50_000).map(|turn| format!("turn {turn}")).collect();
+        let text = fitted(&entries, 4000);
+        assert!(text.len() < 4100 && text.starts_with("turn 0\n") && text.ends_with("turn 49999"));
+    }
+}

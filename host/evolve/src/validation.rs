@@ -1,0 +1,129 @@
+//! Runs the trials that the gate asks for, and records its verdicts.
+
+use roundpen_agent::{BatchError, Job, Trial};
+use roundpen_arena::Fault;
+
+use crate::bench::{Bench, Entry};
+use crate::version::Version;
+use crate::{Candidate, Ground, Outcomes, Shortfall, Stage, Verdict};
+
+/// Why the gate came to no verdict.
+enum Halt {
+    /// With the task that the candidate's hook failed on.
+    Fault(Fault, String),
+    Error(BatchError),
+}
+
+impl Bench<'_> {
+    /// A harness's trials in one stage of a round, the held-in ones first.
+    pub fn stage<'v>(
+        &self,
+        round: u32,
+        stage: Stage,
+        version: &'v Version,
+    ) -> Vec<(&'v Version, Job)> {
+        let (name, repeats) = match stage {
+            Stage::Validation => ("validation", self.plan.gate.repeats),
+            Stage::Confirmation => ("confirmation", self.plan.gate.confirmations),
+        };
+        let jobs = |tasks| self.jobs(&format!("r{round}/{name}"), version, tasks, repeats);
+        [jobs(&self.plan.split.held_in), jobs(&self.plan.split.held_out)].concat()
+    }
+
+    /// The held-in trials, and the others.
+    pub fn by_split(&self, trials: Vec<Trial>) -> (Vec<Trial>, Vec<Trial>) {
+        trials.into_iter().partition(|trial| self.plan.split.held_in.contains(&trial.task))
+    }
+
+    /// Takes the version from each entry that does not pass the gate.
+    pub fn validate(
+        &self,
+        round: u32,
+        parent: &Version,
+        entries: &mut [Entry],
+    ) -> Result<(), BatchError> {
+        self.try_middleware(round, entries)?;
+        // All at once, so that no thread waits for one candidate's slowest trial.
+        let versions = entries.iter().filter_map(|entry| entry.version.as_ref());
+        let jobs = versions.flat_map(|version| self.stage(round, Stage::Validation, version));
+        self.trials(&format!("Round {round}: validating"), &jobs.collect::<Vec<_>>())?;
+        for Entry { candidate, version } in entries {
+            let Some(edited) = version else { continue };
+            match self.plan.gate.judge(|stage, _| self.outcomes(round, stage, [parent, edited])) {
+                Ok(verdict) => record(candidate, &verdict),
+                Err(Halt::Fault(fault, task)) => self.record_fault(candidate, &fault, &task),
+                Err(Halt::Error(error)) => return Err(error),
+            }
+            version.take_if(|_| candidate.ground.is_some());
+        }
+        Ok(())
+    }
+
+    /// Most broken middleware shows in its first trial, which spares the rest.
+    fn try_middleware(&self, round: u32, entries: &mut [Entry]) -> Result<(), BatchError> {
+        let has_middleware = |version: &Version| !version.harness.middleware().is_empty();
+        let mut entries: Vec<_> = entries
+            .iter_mut()
+            .filter(|it| it.version.as_ref().is_some_and(has_middleware))
+            .collect();
+        let first_job = |version| self.stage(round, Stage::Validation, version).swap_remove(0);
+        let jobs: Vec<_> = entries.iter().flat_map(|it| &it.version).map(first_job).collect();
+        let trials = self.trials(&format!("Round {round}: trying middleware"), &jobs)?;
+        for (entry, trial) in entries.iter_mut().zip(trials) {
+            if let Some(fault) = trial.fault() {
+                self.record_fault(&mut entry.candidate, fault, &trial.task);
+                entry.version = None;
+            }
+        }
+        Ok(())
+    }
+
+    fn outcomes(
+        &self,
+        round: u32,
+        stage: Stage,
+        versions: [&Version; 2],
+    ) -> Result<[Outcomes; 2], Halt> {
+        // Pair by pair, so that a provider's bad hour falls on both harnesses.
+        let [before, after] = versions.map(|version| self.stage(round, stage, version));
+        let jobs: Vec<_> = before.into_iter().zip(after).flat_map(<[_; 2]>::from).collect();
+        let what = format!("Round {round}: confirming {}", versions[1].id);
+        let trials = self.trials(&what, &jobs).map_err(Halt::Error)?;
+        let mut outcomes = [Outcomes::default(), Outcomes::default()];
+        for (trial, side) in trials.iter().zip([0, 1].into_iter().cycle()) {
+            if let Some(fault) = trial.fault().filter(|_| side == 1) {
+                return Err(Halt::Fault(fault.clone(), trial.task.clone()));
+            }
+            let Outcomes { held_in, held_out } = &mut outcomes[side];
+            let split =
+                if self.plan.split.held_in.contains(&trial.task) { held_in } else { held_out };
+            split.push(trial.passed);
+        }
+        Ok(outcomes)
+    }
+
+    fn record_fault(&self, candidate: &mut Candidate, fault: &Fault, task: &String) {
+        candidate.reject(Ground::Fault, format!("its middleware failed on {task}: {fault}"));
+        if !self.plan.split.held_in.contains(task) {
+            candidate.feedback = "its middleware failed on a task that you cannot see".into();
+        }
+    }
+}
+
+fn record(candidate: &mut Candidate, verdict: &Verdict) {
+    match verdict.shortfall {
+        Some(shortfall) => candidate.reject(Ground::Gate(shortfall), verdict.reason()),
+        None => candidate.reason = verdict.reason(),
+    }
+    candidate.validation = Some(verdict.validation);
+    candidate.confirmation = verdict.confirmation;
+    let conclusion = match verdict.shortfall {
+        None => "it passed the gate",
+        Some(Shortfall::HeldInFell) => "it did harm",
+        Some(Shortfall::HeldOutFell) => "it did harm on the tasks that you cannot see",
+        Some(Shortfall::NoGain) => "it did not help",
+        Some(Shortfall::Unconfirmed) => "its gain was too small to tell from chance",
+    };
+    let change = verdict.validation.held_in.change();
+    candidate.feedback = format!("{conclusion}; passes on the tasks above changed by {change:+}");
+}
