@@ -58,7 +58,7 @@ impl Containers {
         let mut command = self.command(RUN.split_whitespace());
         command.args(["--name", &name, "--label", &self.machine_label]);
         command.args(["--label", &format!("roundpen.owner={}", self.owner)]);
-        command.args(["--tmpfs", &format!("{SCRATCH}:size={SCRATCH_BYTES}")]);
+        command.args(["--tmpfs", &format!("{SCRATCH}:size={SCRATCH_BYTES},mode=755")]);
         if let Some(cpus) = config.cpus {
             // Docker refuses more than there are.
             let cores = std::thread::available_parallelism().map_or(1, usize::from);

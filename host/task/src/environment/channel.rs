@@ -25,8 +25,9 @@ const CHECK_INTERVAL: Duration = Duration::from_millis(100);
 const START_TIMEOUT: Duration = Duration::from_secs(120);
 const ABORT_TIMEOUT: Duration = Duration::from_secs(60);
 const KILLED: i32 = 137;
-/// The statuses of sh and bash when they cannot fork, and when a program is missing.
+/// The statuses of sh and bash when they cannot fork.
 const CANNOT_FORK: [i32; 2] = [2, 254];
+/// The engine's status when the image has no `sh`.
 const NOT_FOUND: i32 = 127;
 
 /// Where and as whom a command runs.
@@ -56,8 +57,10 @@ impl Channel {
         process.send((script.replace('\\', r"\\").replace('\n', r"\n") + "\n").into());
         let began = Instant::now();
         while let Ok(chunk) = process.receive(START_TIMEOUT.saturating_sub(began.elapsed())) {
-            if answer.take(&chunk).is_some() {
-                return Ok(Self { process, key, failure: None });
+            match answer.take(&chunk).as_deref() {
+                None => {}
+                Some("") => return Ok(Self { process, key, failure: None }),
+                Some(tool) => return Err(TaskError::Broken(format!("its image has no {tool}"))),
             }
         }
         let ended = process.stop();

@@ -15,9 +15,10 @@ exec 3<&0 4>&1 </dev/null >/dev/null
 nl='
 '
 shell=$(command -v bash || command -v sh)
+missing=
 # Found once, since a task may well be to write another `cat`.
 for tool in cat dd env mkfifo rm; do
-  eval "$tool=\$(command -v $tool)" || { echo "the image has no $tool" >&2 && exit 127; }
+  eval "$tool=\$(command -v $tool)" || missing=$tool
 done
 exec 2>/dev/null
 trap 'interrupted=1' INT
@@ -120,7 +121,7 @@ finish() {
   jobs
 }
 
-printf '%s<%s>0\n' "$mark" "$mark" >&4
+printf '%s<%s>%s\n' "$mark" "$mark" "$missing" >&4
 while :; do
   interrupted=
   if read -r first request <&3; then
