@@ -8,7 +8,13 @@ mod resuming;
 mod splits;
 
 use fixture::*;
+use roundpen_arena::Language;
+use roundpen_evolve::{Gate, Plan, SplitPlan};
+use roundpen_model::{Ledger, Model, ModelError, Reply, Request};
+use roundpen_task::Environments;
 use serde_json::json;
+
+use crate::support::EXECUTOR;
 
 const SPINS: &str = "def before_model_call(state):\n    while True:\n        pass\n";
 
@@ -241,4 +247,50 @@ fn nothing_of_a_hidden_task_or_of_a_solution_reaches_the_labeller_or_the_propose
         assert!(last.contains(shown), "{shown}: {last}");
     }
     assert!(proposals[0] != proposals[1] && proposals[1] != proposals[2]);
+}
+
+#[test]
+fn an_edit_is_not_blamed_for_a_fault_that_its_parent_has_too() {
+    let scratch = tasks(&[("1", text(EXECUTION, "HABIT_B")), ("2", text(BOOTSTRAP, "Look."))]);
+    scratch.write("start.py", "def before_model_call(state):\n    assert 'a1' not in state.task\n");
+    let (_, report) = evolve(&scratch, "--from start.py --proposals 2 --rounds 1 --repeats 1");
+    assert_trail(&report, &[("r1-p1", "promoted", "+2"), ("r1-p2", "rejected", "on neither")]);
+    assert!(prompts(&scratch, "label")[0].contains("AssertionError"));
+    scratch.run(&command("--from start.py --paper")).assert_refused("rules out the middleware");
+}
+
+#[test]
+fn a_trace_is_cut_until_it_fits_the_models_context() {
+    let scratch = tasks(&[]);
+    scratch.write("tasks/a1/instruction.md", format!("First. {}Last.", "Read on. ".repeat(9000)));
+    let splits =
+        SplitPlan { held_in: Some("a1".into()), held_out: Some("b1".into()), ..Default::default() };
+    let (split, tasks) = splits.load(&scratch.path("tasks")).unwrap();
+    let plan = Plan {
+        out: scratch.path("run"),
+        tasks,
+        split,
+        language: Language::Python,
+        from: None,
+        rounds: 1,
+        proposals: 1,
+        gate: Gate { repeats: 2, confirmations: 0 },
+        paper: true,
+        parallel: 2,
+        agent_limits: Default::default(),
+        limits: Default::default(),
+        fixed: Default::default(),
+    };
+    let scripted = |request: &Request| match json!(request).to_string().len() {
+        4000.. if request.purpose == "label" => Err(ModelError::TooLong("too long".into())),
+        _ => Ok(Reply { text: "Done.".into(), ..Reply::default() }),
+    };
+    let model =
+        Model::with("scripted", scripted, &Default::default(), &Ledger::new(Default::default()));
+    let environments = Environments::new(Default::default(), "test").unwrap();
+    roundpen_evolve::evolve(&plan, &model, &EXECUTOR, &environments, &|_| ()).unwrap();
+    // Both repeats did the same, so one label serves them.
+    let [label] = &prompts(&scratch, "label")[..] else { panic!() };
+    assert!(label.contains("First.") && label.contains("Last."), "{label}");
+    assert!(prompts(&scratch, "proposal")[0].len() < 16_000);
 }

@@ -99,10 +99,12 @@ impl Outline {
     /// Its other statements are left out, since they are mostly examples of use.
     pub fn update(&mut self, changes: &Self) {
         let mut next_place = None;
+        // The file's own spacing, so that a diff shows the change and nothing else.
+        let is_roomy = self.items.iter().any(|item| item.text.ends_with("\n\n\n"));
+        let gap = if is_roomy { "\n\n\n" } else { "\n\n" };
         for change in changes.items.iter().rev() {
             let mut item = change.clone();
-            item.text =
-                format!("{}\n{}", item.text.trim_end(), if item.is_import { "" } else { "\n" });
+            item.text = item.text.trim_end().to_owned() + if item.is_import { "\n" } else { gap };
             let named = |old: &Item| old.name.is_some() && old.name == change.name;
             if change.is_import {
                 if !self.items.iter().any(|old| old.text.trim().ends_with(change.text.trim())) {
@@ -116,7 +118,7 @@ impl Outline {
                 // Before what came after it, which may use it while loading.
                 let place = *next_place.get_or_insert(self.items.len());
                 if let Some(before) = place.checked_sub(1).map(|index| &mut self.items[index]) {
-                    before.text = format!("{}\n\n", before.text.trim_end());
+                    before.text = before.text.trim_end().to_owned() + gap;
                 }
                 self.items.insert(place, item);
             }

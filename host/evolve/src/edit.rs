@@ -18,7 +18,8 @@ pub(crate) fn apply(
     language: Language,
 ) -> Result<Option<String>, &'static str> {
     let pieces = pieces(answer, language);
-    if pieces.iter().any(|piece| piece.len() > parent.len() + MAX_CODE_BYTES) {
+    // There is room to quote the file both before and after.
+    if pieces.iter().map(String::len).sum::<usize>() > 2 * parent.len() + MAX_CODE_BYTES {
         return Err("the edit has more than 64 KiB of code");
     }
     let before = Outline::of(parent, language);
@@ -106,8 +107,7 @@ mod tests {
 
     fn applied(reply: &str, parent: &str) -> Result<Option<String>, &'static str> {
         let answer = Reply { text: reply.into(), ..Reply::default() }.answer().unwrap();
-        let source = apply(&answer, parent, Language::Python)?;
-        Ok(source.map(|text| text.replace("\n\n\n", "\n\n")))
+        apply(&answer, parent, Language::Python)
     }
 
     #[test]
@@ -123,11 +123,7 @@ mod tests {
             format!("I would do this.\n\n{NEW}\nThat should help."),
             serde_json::json!({ "code": NEW }).to_string(),
         ] {
-            assert_eq!(
-                applied(&reply, first),
-                Ok(Some(whole.replace("\n\n\n", "\n\n"))),
-                "{reply}"
-            );
+            assert_eq!(applied(&reply, first), Ok(Some(whole.clone())), "{reply}");
         }
         assert_eq!(applied("Change build_skills.\n```json\n{}\n```", first), Ok(None));
         assert!(applied(&format!("```py\nA = '{}'\n```", "a".repeat(70_000)), first).is_err());

@@ -131,9 +131,11 @@ pub fn evolve(
     let start = plan.start(executor)?;
     // Before a run exists, since a task that has to be mended would change its settings.
     progress(Progress::Began { what: "Preparing", count: plan.tasks.len(), unit: "task" });
-    in_parallel(&plan.tasks, plan.parallel, |task| match environments.prepare(task) {
-        Err(error) if !error.is_retryable() => Err(error),
-        _ => Ok(progress(Progress::Advanced)),
+    in_parallel(&plan.tasks, plan.parallel, |task| {
+        let prepared = environments.prepare(task);
+        progress(Progress::Advanced);
+        // The trials try again what the engine lost.
+        prepared.err().filter(|error| !error.is_retryable()).map_or(Ok(()), Err)
     })?;
     let run = &Run::start(&plan.out, "evolve", &plan.meaning(model))?;
     run.resume(&[model])?;

@@ -6,12 +6,10 @@ use serde_json::json;
 
 use crate::bench::Bench;
 use crate::evidence::{clusters, labels};
-use crate::trace::Trace;
+use crate::trace::{Trace, verdict};
 use crate::{Cluster, Diagnosis, EvolveError, Progress, Report, prompts};
 
 const LABELS_SHOWN: usize = 40;
-/// Enough of a trial to tell it from another, and to quote its verdict.
-const COMPARED_BYTES: usize = 64 << 10;
 
 impl Bench<'_> {
     /// One failure after another, so that each call sees the labels of all before it.
@@ -28,17 +26,16 @@ impl Bench<'_> {
             let what = &format!("Round {round}: labelling");
             (self.progress)(Progress::Began { what, count: failed.len(), unit: "failure" });
         }
-        let (mut traces, mut diagnoses) = (Vec::new(), Vec::<Diagnosis>::new());
-        for trial in failed {
-            let trace = Trace::of(trial, COMPARED_BYTES);
-            let diagnosis = match traces.iter().position(|other| *other == trace) {
+        let mut diagnoses = Vec::<Diagnosis>::new();
+        for (place, trial) in failed.iter().enumerate() {
+            let diagnosis = match failed[..place].iter().position(|other| acted_alike(trial, other))
+            {
                 Some(twin) => Diagnosis { trial: trial.key.clone(), ..diagnoses[twin].clone() },
                 None => {
                     let reply = self.label(trial, earlier.iter().copied().chain(&diagnoses))?;
-                    Diagnosis::read(&trial.task, &trial.key, &reply, &trace.verdict)
+                    Diagnosis::read(&trial.task, &trial.key, &reply, &verdict(trial))
                 }
             };
-            traces.push(trace);
             diagnoses.push(diagnosis);
             (self.progress)(Progress::Advanced);
         }
@@ -62,4 +59,13 @@ impl Bench<'_> {
         })?;
         Ok(reply.answer().map(|answer| answer.text).unwrap_or_default())
     }
+}
+
+/// Outputs are left aside: they hold times, and a replay has to make the same calls.
+fn acted_alike(one: &Trial, other: &Trial) -> bool {
+    let [ours, theirs] = [one, other].map(|trial| {
+        let calls = trial.trajectory.steps.iter().flat_map(|step| &step.tool_calls);
+        calls.map(|call| (&call.function_name, &call.arguments))
+    });
+    one.task == other.task && one.end == other.end && ours.eq(theirs)
 }

@@ -57,9 +57,10 @@ pub(crate) fn code_behind(roots: &[&str], source: &str, language: Language) -> S
     let mut needed: BTreeSet<&str> = roots.iter().copied().collect();
     needed.retain(|root| defined.contains(root));
     let mut kept = Vec::<Code>::new();
+    // Whatever leads to a needed name could change it, if it runs on loading.
+    let mut leading = BTreeSet::new();
     while !needed.is_empty() {
-        // Whatever leads to a needed name could change it, if it runs on loading.
-        let mut leading = needed.clone();
+        leading.extend(&needed);
         while let Some(item) = items.iter().find(|item| {
             item.touches(&item.mentions, &leading)
                 && item.defines.iter().any(|name| !leading.contains(name))
@@ -108,8 +109,12 @@ impl<'a> Code<'a> {
             depth += i32::from("([{".contains(token)) - i32::from(")]}".contains(token));
             code.tokens.push(token);
             if is_string {
-                code.mentions
-                    .extend(PLACEHOLDER.find_iter(token).flat_map(|it| words(it.as_str())));
+                for placeholder in PLACEHOLDER.find_iter(token).map(|it| it.as_str()) {
+                    code.mentions.extend(words(placeholder));
+                    if runs_on_load && placeholder.contains('(') {
+                        code.handles_on_load.extend(words(placeholder));
+                    }
+                }
             } else if found.name("word").is_some() {
                 code.mentions.insert(token);
                 code.looks_up |= is_python && BY_LOOKUP.contains(&token);
@@ -171,6 +176,7 @@ mod tests {
             ("    return 'Stop'", "        return 'Stop'"),
             ("TEXT = 'Work.'", "TEXT = 'Work.'\nLIMIT += 1"),
             ("TEXT = 'Work.'", "TEXT = SEEN.append(1) or 'Work.'"),
+            ("TEXT = 'Work.'", "TEXT = f'{SEEN.append(1)}'"),
             ("def build():", "def build(_=SEEN.append(1)):"),
             ("TEXT = 'Work.'", "def sly():\n    SEEN.append(1)\nTEXT = sly() or 'Work.'"),
             ("TEXT = 'Work.'", "TEXT = globals().update({'LIMIT': 9}) or 'Work.'"),
@@ -184,7 +190,7 @@ mod tests {
     #[test]
     fn comments_layout_and_other_hooks_are_not() {
         for (old, new) in [
-            ("'Work.'", "'Work on the LIMIT.'"),
+            ("'Work.'", "f'Work on the LIMIT of {LIMIT}.'"),
             ("f'{TEXT} {LIMIT}'", "str(LIMIT)"),
             ("import re", "import os\nimport re"),
             ("def build", "TEXT += '!'\nif __name__ == '__main__':\n    hook(0)\ndef build"),

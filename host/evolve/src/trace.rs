@@ -7,13 +7,13 @@ use serde::Serialize;
 /// However many entries there are, each that is shown keeps this much.
 const LEAST_ENTRY_BYTES: usize = 240;
 
-#[derive(PartialEq, Serialize)]
+#[derive(Serialize)]
 pub(crate) struct Trace {
     task: String,
     instruction: String,
     steps: String,
     ending: String,
-    pub verdict: String,
+    verdict: String,
 }
 
 impl Trace {
@@ -26,24 +26,29 @@ impl Trace {
             Some(fault) => format!("its harness failed, with {fault}"),
             None => trial.end.to_string(),
         };
-        let verdict = match (&trial.error, trial.verifier_output.trim()) {
-            (Some(why), _) => format!("They gave no reward: {why}"),
-            (None, output) if trial.verifier_timed_out => format!("{output}\n(They timed out.)"),
-            (None, "") => "(Nothing.)".into(),
-            (None, output) => output.into(),
-        };
         Self {
             task: trial.task.clone(),
             instruction: clip(instruction.unwrap_or_default(), bytes / 6).into(),
             steps: fitted(&entries, bytes * 2 / 3),
             ending: clip(&ending, bytes / 24).into(),
-            verdict: clip(&verdict, bytes / 8).into(),
+            verdict: clip(&verdict(trial), bytes / 8).into(),
         }
+    }
+}
+
+/// What the tests said.
+pub(crate) fn verdict(trial: &Trial) -> String {
+    match (&trial.error, trial.verifier_output.trim()) {
+        (Some(why), _) => format!("They gave no reward: {why}"),
+        (None, output) if trial.verifier_timed_out => format!("{output}\n(They timed out.)"),
+        (None, "") => "(Nothing.)".into(),
+        (None, output) => output.into(),
     }
 }
 
 fn entries(step: &Step) -> Vec<String> {
     let speaker = if step.source == Speaker::Agent { "agent" } else { "harness" };
+    // A program's reply spells out its calls, which would stand here twice.
     let said = step.message.split("<tool_call>").next().unwrap_or_default().trim();
     let mut entries = Vec::from_iter((!said.is_empty()).then(|| format!("[{speaker}] {said}")));
     let mut results = step.observation.iter().flat_map(|it| &it.results);

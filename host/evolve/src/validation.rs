@@ -4,7 +4,7 @@ use roundpen_agent::{BatchError, Job, Trial};
 use roundpen_arena::Fault;
 
 use crate::bench::{Bench, Entry};
-use crate::version::Version;
+use crate::version::{MIDDLEWARE, Version};
 use crate::{Candidate, Ground, Outcomes, Shortfall, Stage, Verdict};
 
 /// Why the gate came to no verdict.
@@ -42,7 +42,7 @@ impl Bench<'_> {
         parent: &Version,
         entries: &mut [Entry],
     ) -> Result<(), BatchError> {
-        self.try_middleware(round, entries)?;
+        self.try_middleware(round, parent, entries)?;
         // All at once, so that no thread waits for one candidate's slowest trial.
         let versions = entries.iter().filter_map(|entry| entry.version.as_ref());
         let jobs = versions.flat_map(|version| self.stage(round, Stage::Validation, version));
@@ -60,12 +60,15 @@ impl Bench<'_> {
     }
 
     /// Most broken middleware shows in its first trial, which spares the rest.
-    fn try_middleware(&self, round: u32, entries: &mut [Entry]) -> Result<(), BatchError> {
-        let has_middleware = |version: &Version| !version.harness.middleware().is_empty();
-        let mut entries: Vec<_> = entries
-            .iter_mut()
-            .filter(|it| it.version.as_ref().is_some_and(has_middleware))
-            .collect();
+    fn try_middleware(
+        &self,
+        round: u32,
+        parent: &Version,
+        entries: &mut [Entry],
+    ) -> Result<(), BatchError> {
+        let is_new = |version: &Version| version.value(MIDDLEWARE) != parent.value(MIDDLEWARE);
+        let mut entries: Vec<_> =
+            entries.iter_mut().filter(|it| it.version.as_ref().is_some_and(is_new)).collect();
         let first_job = |version| self.stage(round, Stage::Validation, version).swap_remove(0);
         let jobs: Vec<_> = entries.iter().flat_map(|it| &it.version).map(first_job).collect();
         let trials = self.trials(&format!("Round {round}: trying middleware"), &jobs)?;
@@ -89,9 +92,12 @@ impl Bench<'_> {
         let jobs: Vec<_> = before.into_iter().zip(after).flat_map(<[_; 2]>::from).collect();
         let what = format!("Round {round}: confirming {}", versions[1].id);
         let trials = self.trials(&what, &jobs).map_err(Halt::Error)?;
+        // A flaw that the parent shows too costs passes, but is not the edit's doing.
+        let inherited = versions[0].value(MIDDLEWARE) == versions[1].value(MIDDLEWARE)
+            && trials.iter().step_by(2).any(|trial| trial.fault().is_some());
         let mut outcomes = [Outcomes::default(), Outcomes::default()];
         for (trial, side) in trials.iter().zip([0, 1].into_iter().cycle()) {
-            if let Some(fault) = trial.fault().filter(|_| side == 1) {
+            if let Some(fault) = trial.fault().filter(|_| side == 1 && !inherited) {
                 return Err(Halt::Fault(fault.clone(), trial.task.clone()));
             }
             let Outcomes { held_in, held_out } = &mut outcomes[side];

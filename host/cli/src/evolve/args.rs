@@ -17,7 +17,7 @@ load; 2 the job could not be done.
 
 Examples:
   roundpen evolve --tasks examples/tasks --model gemini:gemini-2.5-flash --out runs/mine
-  roundpen evolve --tasks terminal-bench-2 --split paper --paper --model openrouter:z-ai/glm-5 --out runs/paper";
+  roundpen evolve --tasks terminal-bench-2 --split paper --paper --model PROVIDER:NAME --out runs/paper";
 
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
