@@ -1,6 +1,6 @@
 //! What an agent's commands may do, and come to.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use roundpen_task::{MAX_INPUT, TaskError};
 
@@ -19,6 +19,15 @@ fn count_on_host(words: &str) -> usize {
     let entries = std::fs::read_dir("/proc").unwrap().flatten();
     let lines = entries.filter_map(|entry| std::fs::read(entry.path().join("cmdline")).ok());
     lines.filter(|line| String::from_utf8_lossy(line).contains(words)).count()
+}
+
+#[track_caller]
+fn wait_for(condition: impl Fn() -> bool) {
+    let began = Instant::now();
+    while !condition() {
+        assert!(began.elapsed() < AMPLE, "it never happened");
+        std::thread::sleep(Duration::from_millis(10));
+    }
 }
 
 /// Leaves a detached `sleep` that no other test has, and gives its argument.
@@ -48,12 +57,12 @@ fn files_last_between_commands_but_the_shell_and_the_next_trial_are_fresh() {
 
 #[test]
 fn broken_empty_and_huge_commands_are_only_commands() {
-    let environment = start(&[]);
+    let environment = start(&[("task.toml", &format!("{NO_NETWORK}env.LANG = 'C.UTF-8'"))]);
     assert_eq!(exec(&environment, "echo 'unclosed").status, 2);
     assert_eq!(exec(&environment, "no-such-program").status, 127);
     assert_eq!(exec(&environment, "echo a\0b").status, 126);
     assert_eq!(said(&environment, ""), "");
-    assert_eq!(said(&environment, &format!("wc -c <<E\n{}\nE", "x".repeat(500_000))), "500001");
+    assert_eq!(said(&environment, &format!("wc -c <<E\n{}\nE", "x€ ".repeat(100_000))), "500001");
     let refused = environment.exec("cat", &vec![0; MAX_INPUT], AMPLE, 100).unwrap();
     assert!(refused.status == 126 && refused.text.contains("32 MiB at most"), "{refused:?}");
 }
@@ -172,12 +181,38 @@ fn stopping_all_ends_running_commands_and_refuses_new_work() {
     std::thread::scope(|scope| {
         let running =
             scope.spawn(|| environment.exec(&format!("sleep {seconds}"), &[], AMPLE, 100));
-        while count_on_host(&seconds) == 0 && !running.is_finished() {
-            std::thread::sleep(Duration::from_millis(10));
-        }
+        wait_for(|| count_on_host(&seconds) > 0);
         environments.stop_all();
         assert_eq!(count_on_host(&seconds), 0);
         assert_eq!(running.join().unwrap(), Err(TaskError::Stopped));
     });
     assert_eq!(environments.start(&task).err(), Some(TaskError::Stopped));
+}
+
+/// `roundpen agent --oracle` on the task `t`.
+fn oracle() -> String {
+    format!("roundpen agent --tasks t --oracle --engine {}", engine())
+}
+
+#[test]
+fn a_variable_of_the_host_reaches_a_task_only_by_leave() {
+    let scratch = folder(&[
+        ("task.toml", &format!("{NO_NETWORK}env.GIVEN = '${{COLOUR}}'")),
+        ("tests/test.sh", &format!("[ $GIVEN$OPENAI_API_KEY = dun ] && {PASS}")),
+        ("solution/solve.sh", ""),
+    ]);
+    scratch.run(&format!("COLOUR=dun {}", oracle())).assert_refused("ROUNDPEN_TASK_ENV=COLOUR");
+    let ran = scratch.run(&format!("COLOUR=dun ROUNDPEN_TASK_ENV=A,COLOUR {}", oracle()));
+    assert_eq!(ran.status, 0, "{ran:?}");
+}
+
+#[test]
+fn an_environment_ends_with_a_run_that_is_killed() {
+    let seconds = format!("95{}.5", std::process::id());
+    let scratch = folder(&[("solution/solve.sh", &format!("setsid sleep {seconds} & wait"))]);
+    let mut run = scratch.shell(&format!("exec {}", oracle())).spawn().unwrap();
+    wait_for(|| count_on_host(&seconds) > 0);
+    run.kill().unwrap();
+    run.wait().unwrap();
+    wait_for(|| count_on_host(&seconds) == 0);
 }

@@ -10,7 +10,7 @@ use rustix::io::Errno;
 use rustix::process::{Pid, test_kill_process};
 
 use super::Engine;
-use super::images::Image;
+use super::images::{Image, Slot};
 use crate::environment::channel::{BOOT, Channel, SCRATCH, SCRATCH_BYTES, random_word};
 use crate::error::Result;
 use crate::process::{Ending, Processes};
@@ -31,8 +31,7 @@ pub struct Containers {
     owner: String,
     machine_label: String,
     pub(super) processes: Arc<Processes>,
-    /// A lock for each image, held while it is built or pulled.
-    pub(super) images: Mutex<HashMap<String, Arc<Mutex<Option<Arc<Image>>>>>>,
+    pub(super) images: Mutex<HashMap<String, Arc<Slot>>>,
 }
 
 impl Containers {

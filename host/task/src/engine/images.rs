@@ -1,6 +1,6 @@
 //! Building and pulling images. None is ever removed.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use serde::Deserialize;
 
@@ -12,6 +12,9 @@ use crate::{Task, TaskError};
 
 /// For a task with neither an image nor a Dockerfile.
 const DEFAULT_IMAGE: &str = "debian:bookworm-slim";
+
+/// Locked while its image is built or pulled.
+pub type Slot = Mutex<Option<Arc<Image>>>;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]

@@ -9,7 +9,7 @@ use super::{Environment, SCRIPT_OUTPUT, users};
 use crate::error::Result;
 use crate::process::Processes;
 use crate::task::Content;
-use crate::task::config::Healthcheck;
+use crate::task::config::{Healthcheck, is_root};
 use crate::task::recipe::{self, DEFAULT_WORKDIR, Step};
 use crate::{Task, TaskError};
 
@@ -84,7 +84,7 @@ impl Environment {
         ];
         for (context, user) in roles {
             let user = user.as_deref().unwrap_or(image_user);
-            if !users::is_root(user) {
+            if !is_root(user) {
                 users::become_user(context, user, &passwd, !sets_home)?;
                 self.step(context, &format!("running a command as {user}"), ":")?;
             }

@@ -22,7 +22,3 @@ pub fn become_user(context: &mut Context, user: &str, passwd: &str, set_home: bo
     context.launcher = ["chroot", &userspec, "--skip-chdir", "/"].map(String::from).into();
     Ok(())
 }
-
-pub fn is_root(user: &str) -> bool {
-    user.split(':').all(|part| ["", "0", "root"].contains(&part))
-}

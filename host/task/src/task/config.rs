@@ -120,7 +120,8 @@ enum User {
 #[serde(rename_all = "kebab-case")]
 enum Network {
     Public,
-    NoNetwork,
+    #[serde(rename = "no-network")]
+    Off,
     Allowlist,
 }
 
@@ -163,7 +164,7 @@ impl Config {
 impl File {
     fn network(&self) -> Network {
         let older = self.environment.allow_internet == Some(false);
-        let older = if older { Network::NoNetwork } else { Network::Public };
+        let older = if older { Network::Off } else { Network::Public };
         self.environment.network_mode.unwrap_or(older)
     }
 
@@ -215,6 +216,11 @@ impl TryFrom<f64> for Seconds {
         let duration = (seconds >= 0.0).then(|| Duration::from_secs_f64(seconds.min(YEAR)));
         duration.map(Self).ok_or("a time must be 0 seconds or more")
     }
+}
+
+/// Whether `USER` or `USER:GROUP` means root.
+pub fn is_root(user: &str) -> bool {
+    user.split(':').all(|part| ["", "0", "root"].contains(&part))
 }
 
 /// A size, given as `KEY_mb = 2048` or as `KEY = "2G"`.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::config::Config;
+use super::config::{Config, is_root};
 use super::files::{Entry, Tree};
 
 /// Where a task with neither an image nor a Dockerfile is worked on, unless it says.
@@ -28,7 +28,7 @@ pub enum Step {
 impl Recipe {
     pub fn of(config: &Config, context: &Tree) -> Result<Option<Self>, String> {
         let mut users = [&config.agent.user, &config.verifier.user].into_iter().flatten();
-        let has_users = users.any(|user| user != "root" && user != "0");
+        let has_users = users.any(|user| !is_root(user));
         let Some(programs) = config.programs.clone() else {
             let names_image = config.image.is_some() || context.file("Dockerfile").is_some();
             return Ok((!names_image && !has_users).then(Self::default));

@@ -1,21 +1,21 @@
 //! The engine's processes on the host. Each can be stopped from any thread.
 
+mod processes;
+
 use std::io::{self, Read, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use crate::TaskError;
-use crate::error::Result;
 use crate::output::{Excerpt, Output};
+pub use processes::Processes;
 
 const MAX_COMPLAINTS: usize = 4 << 10;
-const MAX_ANSWER: usize = 1 << 20;
 const CHUNK: usize = 64 << 10;
 /// How long a process has to tidy up before it is killed.
 const GRACE: Duration = Duration::from_secs(15);
@@ -27,9 +27,6 @@ pub enum Ending {
     /// SIGHUP, on which Podman removes the container of a build's step. On SIGTERM it leaves it.
     HangUp,
 }
-
-/// All running processes; `None` once they were stopped.
-pub struct Processes(Mutex<Option<Vec<Weak<Shared>>>>);
 
 /// Dropping it stops the process.
 pub struct Process {
@@ -47,66 +44,6 @@ struct Shared {
     complaints: Arc<Mutex<Excerpt>>,
     listener: JoinHandle<()>,
     status: OnceLock<i32>,
-}
-
-impl Processes {
-    pub fn new() -> Self {
-        Self(Mutex::new(Some(Vec::new())))
-    }
-
-    pub fn spawn(&self, command: Command, ending: Ending) -> Result<Process> {
-        let mut guard = self.0.lock().unwrap();
-        let running = guard.as_mut().ok_or(TaskError::Stopped)?;
-        let program = command.get_program().display().to_string();
-        let process = Process::spawn(command, ending)
-            .map_err(|error| TaskError::Engine(format!("`{program}` does not start: {error}")))?;
-        running.retain(|it| it.strong_count() > 0);
-        running.push(Arc::downgrade(&process.handle.0));
-        Ok(process)
-    }
-
-    /// Runs a tool to its end. The text is its answer if it succeeds, else all that it said.
-    pub fn run(&self, mut command: Command, input: Vec<u8>, timeout: Duration) -> Result<Output> {
-        end_with_parent(&mut command);
-        let process = self.spawn(command, Ending::HangUp)?;
-        process.send(input);
-        let _ = process.handle.0.input.send(None);
-        let (began, mut answer) = (Instant::now(), Excerpt::new(MAX_ANSWER));
-        let timed_out = loop {
-            match process.receive(timeout.saturating_sub(began.elapsed())) {
-                Ok(_) if began.elapsed() > timeout => break true,
-                Ok(chunk) => answer.push(&chunk),
-                Err(RecvTimeoutError::Timeout) => break true,
-                Err(RecvTimeoutError::Disconnected) => break false,
-            }
-        };
-        if !timed_out {
-            wait_until(GRACE, || has_ended(&mut process.handle.0.state.lock().unwrap().0));
-        }
-        let ended = process.stop();
-        self.check_running()?;
-        let answer = answer.output(ended.status, timed_out);
-        if answer.succeeded() {
-            return Ok(answer);
-        }
-        let mut all = Excerpt::new(MAX_COMPLAINTS);
-        [answer.text, ended.text].iter().for_each(|text| all.push(text.as_bytes()));
-        Ok(all.output(ended.status, timed_out))
-    }
-
-    pub fn check_running(&self) -> Result<()> {
-        self.0.lock().unwrap().as_ref().map(drop).ok_or(TaskError::Stopped)
-    }
-
-    pub fn stop_all(&self) {
-        // The lock is held throughout, so that no other caller goes on to exit before the end.
-        let mut guard = self.0.lock().unwrap();
-        thread::scope(|scope| {
-            for process in guard.take().iter().flatten().filter_map(Weak::upgrade) {
-                scope.spawn(move || process.stop());
-            }
-        });
-    }
 }
 
 impl Process {
@@ -145,7 +82,7 @@ impl Process {
         let _ = self.handle.0.input.send(Some(bytes));
     }
 
-    pub fn receive(&self, timeout: Duration) -> std::result::Result<Vec<u8>, RecvTimeoutError> {
+    pub fn receive(&self, timeout: Duration) -> Result<Vec<u8>, RecvTimeoutError> {
         self.output.recv_timeout(timeout)
     }
 
@@ -165,11 +102,15 @@ impl Drop for Handle {
 }
 
 impl Shared {
+    fn close_input(&self) {
+        let _ = self.input.send(None);
+    }
+
     fn stop(&self) -> i32 {
         *self.status.get_or_init(|| {
             let (child, ending) = &mut *self.state.lock().unwrap();
             let group = Pid::from_child(child);
-            let _ = self.input.send(None);
+            self.close_input();
             if matches!(ending, Ending::HangUp) && !has_ended(child) {
                 let _ = kill_process_group(group, Signal::HUP);
             }
@@ -227,17 +168,6 @@ fn restore_signals(command: &mut Command) {
             for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT] {
                 libc::signal(signal, libc::SIG_DFL);
             }
-            Ok(())
-        });
-    }
-}
-
-fn end_with_parent(command: &mut Command) {
-    // SAFETY: between fork and exec the closure makes one system call, and does not allocate.
-    unsafe {
-        command.pre_exec(|| {
-            #[cfg(target_os = "linux")]
-            rustix::process::set_parent_process_death_signal(Some(Signal::HUP))?;
             Ok(())
         });
     }
