@@ -14,3 +14,10 @@ pub mod harnesses {
     pub mod sudoku;
     pub mod tic_tac_toe;
 }
+
+/// Roundpen puts these types in scope for an agent harness.
+pub mod careful {
+    use roundpen_guest::agent::*;
+
+    include!("agents/careful.rs");
+}

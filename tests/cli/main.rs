@@ -1,10 +1,12 @@
 //! Black-box tests of the `roundpen` command, with real components and real TextArena.
 
+mod agent;
 mod components;
 mod determinism;
 mod eval;
 mod game_modules;
 mod games;
+mod hooks;
 mod limits;
 mod probes;
 mod python;

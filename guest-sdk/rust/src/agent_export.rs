@@ -18,14 +18,12 @@ pub mod bindings {
 pub struct Absent;
 
 /// What a hook may return where the contract has a `T`.
-#[diagnostic::on_unimplemented(message = "this hook must return `{T}`, not `{Self}`")]
 pub trait Returned<T> {
     const DEFINED: bool = true;
 
     fn value(self) -> Result<T, Fault>;
 }
 
-#[diagnostic::do_not_recommend]
 impl<T> Returned<T> for Absent {
     const DEFINED: bool = false;
 
@@ -37,7 +35,6 @@ impl<T> Returned<T> for Absent {
 
 macro_rules! accept {
     ($($given:ty => $wanted:ty: $convert:expr;)*) => {$(
-        #[diagnostic::do_not_recommend]
         impl Returned<$wanted> for $given {
             fn value(self) -> Result<$wanted, Fault> {
                 Ok($convert(self))
@@ -58,16 +55,39 @@ accept! {
     Option<Directive> => Directive: Option::unwrap_or_default;
 }
 
-pub fn has_builder<T, R: Returned<T>>(_: fn() -> R) -> bool {
-    R::DEFINED
+/// A function that fits a hook. Being its own trait, it gets the function's name into the error.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` must take `{Arguments}` and return `{T}`",
+    label = "a hook has the wrong signature"
+)]
+pub trait Hook<Arguments, T> {
+    const DEFINED: bool;
+
+    fn run(self, arguments: Arguments) -> Result<T, Fault>;
 }
 
-pub fn has_before<R: Returned<Directive>>(_: fn(&State) -> R) -> bool {
-    R::DEFINED
+macro_rules! hook {
+    ($($name:ident: $argument:ty),*) => {
+        #[diagnostic::do_not_recommend]
+        impl<'a, F, R: Returned<T>, T> Hook<($(&'a $argument,)*), T> for F
+        where
+            F: Fn($(&'a $argument),*) -> R,
+        {
+            const DEFINED: bool = R::DEFINED;
+
+            fn run(self, ($($name,)*): ($(&'a $argument,)*)) -> Result<T, Fault> {
+                self($($name),*).value()
+            }
+        }
+    };
 }
 
-pub fn has_after<R: Returned<Directive>>(_: fn(&State, &ToolResult) -> R) -> bool {
-    R::DEFINED
+hook!();
+hook!(state: State);
+hook!(state: State, latest: ToolResult);
+
+pub fn is_defined<Arguments, T, H: Hook<Arguments, T>>(_: H) -> bool {
+    H::DEFINED
 }
 
 /// Makes this crate an agent harness, from the `build_*` functions and the middleware of the
@@ -98,7 +118,7 @@ macro_rules! export_agent {
         mod __roundpen {
             use $crate::agent::*;
             use $crate::agent_export::hooks::{Defined, Fault, Guest};
-            use $crate::agent_export::{self as sdk, Absent, Returned};
+            use $crate::agent_export::{self as sdk, Absent, Hook};
 
             // The author's own items hide these wherever `use super::*` imports them.
             $(fn $builder() -> Absent { Absent })+
@@ -112,25 +132,27 @@ macro_rules! export_agent {
                     let mut has = Defined::empty();
                     $(has.set(
                         Defined::$flag,
-                        sdk::has_builder::<$value, _>({ use super::*; $builder }),
+                        sdk::is_defined::<(), $value, _>({ use super::*; $builder }),
                     );)+
-                    let before = sdk::has_before({ use super::*; before_model_call });
+                    let before = { use super::*; before_model_call };
+                    let before = sdk::is_defined::<(&State,), Directive, _>(before);
                     has.set(Defined::BEFORE_MODEL_CALL, before);
-                    let after = sdk::has_after({ use super::*; after_tool_result });
+                    let after = { use super::*; after_tool_result };
+                    let after = sdk::is_defined::<(&State, &ToolResult), Directive, _>(after);
                     has.set(Defined::AFTER_TOOL_RESULT, after);
                     Ok(has)
                 }
 
                 $(fn $builder() -> Result<$value, Fault> {
-                    Returned::value({ use super::*; $builder() })
+                    Hook::run({ use super::*; $builder }, ())
                 })+
 
                 fn before_model_call(state: State) -> Result<Directive, Fault> {
-                    Returned::value({ use super::*; before_model_call(&state) })
+                    Hook::run({ use super::*; before_model_call }, (&state,))
                 }
 
                 fn after_tool_result(state: State, latest: ToolResult) -> Result<Directive, Fault> {
-                    Returned::value({ use super::*; after_tool_result(&state, &latest) })
+                    Hook::run({ use super::*; after_tool_result }, (&state, &latest))
                 }
             }
 

@@ -65,6 +65,7 @@ impl<'a> Agent<'a> {
             workspace,
         };
         let mut main = agent.open(None, task);
+        main.trajectory.name_harness(harness);
         let ended = harness.instance(agent.asker.seed()).map_err(Halt::from).and_then(|instance| {
             agent.middleware = instance;
             agent.converse(&mut main)

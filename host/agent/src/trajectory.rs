@@ -4,6 +4,8 @@ use roundpen_model::{Reply, Tool, ToolCall, Usage};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use crate::AgentHarness;
+
 /// One conversation. Its JSON is an ATIF document, which holds no times so that a replay is equal.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trajectory {
@@ -143,6 +145,11 @@ impl Trajectory {
             subagent_trajectory_ref: reference.into(),
             extra: json!({ "is_error": is_error }),
         });
+    }
+
+    pub(crate) fn name_harness(&mut self, harness: &AgentHarness) {
+        self.agent["extra"] =
+            json!({ "harness_sha256": harness.digest(), "interpreter": harness.interpreter() });
     }
 
     pub(crate) fn total(&mut self, usage: Usage) {

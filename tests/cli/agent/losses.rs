@@ -1,0 +1,90 @@
+//! What the provider or the engine does wrong is never a failed task.
+
+use std::sync::Mutex;
+
+use roundpen_agent::{AgentHarness, BatchError, End, Job, Solver, Trial, Trials};
+use roundpen_model::{Budget, Ledger, Message, Model, ModelError, Reply, Request, Settings, ToolCall};
+use roundpen_task::{Engine, Environments, Task};
+
+use super::*;
+
+/// One trial, in which `answer` is the provider and is told how many calls came before.
+fn trial(
+    answer: impl Fn(usize, &Request) -> Result<Reply, ModelError> + Send + Sync + 'static,
+) -> Result<Trial, BatchError> {
+    let calls = Mutex::new(0..);
+    let backend = move |request: &Request| answer(calls.lock().unwrap().next().unwrap(), request);
+    let model = Model::with("scripted", backend, &Settings::default(), &Ledger::new(Budget::default()));
+    let environments = Environments::on_path(Engine::Bubblewrap, "test", &*PATH_WITH_BUBBLEWRAP)?;
+    let jobs = Job::all("", &[Task::load(Stage::new(&[]).path("tasks/t"))?], [1]);
+    let harness = AgentHarness::default();
+    let trials = Trials::new(Solver::Agent(&harness, &model), &environments);
+    Ok(trials.run(&jobs, &|_| {})?.trials.remove(0))
+}
+
+fn running(command: &str) -> Reply {
+    let (id, name) = ("1".into(), "execute".into());
+    let call = ToolCall { id, name, arguments: json!({ "command": command }) };
+    Reply { tool_calls: vec![call], ..Reply::default() }
+}
+
+fn done() -> Reply {
+    Reply { text: "Done.".into(), ..Reply::default() }
+}
+
+#[test]
+fn an_outage_is_waited_out_or_stops_the_batch() {
+    let outage = || ModelError::Outage("down".into());
+    let recovered = trial(move |calls, _| match calls {
+        0 => Ok(running("touch done")),
+        1 | 2 => Err(outage()),
+        _ => Ok(done()),
+    });
+    assert!(recovered.unwrap().passed);
+    assert_eq!(trial(move |_, _| Err(outage())), Err(outage().into()));
+}
+
+#[test]
+fn a_request_that_the_provider_finds_too_long_is_shortened() {
+    let fitted = trial(|_, request| {
+        let size = |message: &Message| json!(message).to_string().len();
+        match request.messages.iter().map(size).sum() {
+            20_000.. => Err(ModelError::TooLong("too long".into())),
+            _ if request.key.ends_with("#9") => Ok(done()),
+            _ => Ok(running("touch done; seq 1500")),
+        }
+    });
+    assert!(fitted.is_ok_and(|it| it.passed && it.end == End::Done && it.usage.calls == 9));
+    let never = trial(|_, _| Err(ModelError::TooLong("too long".into())));
+    assert_eq!(never.unwrap().end, End::Context);
+}
+
+#[test]
+fn the_calls_of_a_truncated_reply_are_not_run() {
+    let cut = Reply { truncated: true, ..running("touch done") };
+    let trial = trial(move |calls, _| Ok(if calls == 0 { cut.clone() } else { done() })).unwrap();
+    assert!(!trial.passed && trial.usage.calls == 2);
+}
+
+#[test]
+fn a_trial_that_the_engine_loses_is_run_again_or_stops_the_batch() {
+    // The first start is the check that bubblewrap works.
+    let flaky = |failing: &str| {
+        let stage = Stage::new(&[]);
+        let wrapper = format!(
+            "#!/bin/sh\ncd \"${{0%/*}}\"; echo >>starts\n\
+            case $(($(wc -l <starts))) in {failing}) echo hiccup >&2; exit 1;; esac\n\
+            PATH='{}' exec bwrap \"$@\"",
+            *PATH_WITH_BUBBLEWRAP
+        );
+        stage.write("wrapper", wrapper);
+        stage.run(
+            "mkdir bin; install wrapper bin/bwrap; \
+            PATH=$PWD/bin:$PATH roundpen agent --tasks tasks --oracle --engine bubblewrap --json",
+        )
+    };
+    assert_eq!(flaky("2|3").report()["pass_rate"], 1.0);
+    let lost = flaky("2|3|4");
+    lost.assert_refused("hiccup");
+    assert_eq!(lost.stdout, "");
+}
