@@ -4,6 +4,7 @@ mod agent;
 mod components;
 mod determinism;
 mod eval;
+mod evolve;
 mod game_modules;
 mod games;
 mod hooks;
