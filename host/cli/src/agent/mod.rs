@@ -63,6 +63,7 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
         bar.enable_steady_tick(Duration::from_millis(200));
     }
     let batch = trials.run(&jobs, &|_| bar.inc(1));
+    let finished = bar.position();
     bar.finish_and_clear();
     let batch = batch.map_err(|error| {
         let kept =
