@@ -27,11 +27,15 @@ impl Stage {
     }
 
     pub fn add_task(&self, name: &str) {
-        let settings = "[metadata.roundpen]\nprograms = []\n[environment]\nnetwork_mode = 'no-network'";
+        let settings =
+            "[metadata.roundpen]\nprograms = []\n[environment]\nnetwork_mode = 'no-network'";
         for (file, text) in [
             ("task.toml", settings),
             ("instruction.md", "Finish.\n"),
-            ("environment/Dockerfile", "FROM debian:bookworm-slim\nWORKDIR /app\nCOPY notes.md .\n"),
+            (
+                "environment/Dockerfile",
+                "FROM debian:bookworm-slim\nWORKDIR /app\nCOPY notes.md .\n",
+            ),
             ("environment/notes.md", "\u{feff}MEMORY\r\n"),
             ("solution/solve.sh", "touch /app/done"),
             ("tests/test.sh", TEST),
@@ -104,7 +108,10 @@ fn pass_rates_are_reported_for_each_task_and_each_trial_starts_afresh() {
     assert_eq!((&report["pass_rate"], &report["trials"]), (&json!(0.5), &json!(4)));
     assert_eq!(report["usage"]["calls"], 8);
     let [t, u] = [&report["tasks"][0], &report["tasks"][1]];
-    assert_eq!((&t["passed"], &t["results"][1]["verifier_output"]), (&json!(2), &json!("checked\n")));
+    assert_eq!(
+        (&t["passed"], &t["results"][1]["verifier_output"]),
+        (&json!(2), &json!("checked\n"))
+    );
     assert_eq!((&u["passed"], &u["results"][0]["reward"]), (&json!(0), &json!(0.5)));
     let text = stage.run(&format!("{AGENT} --task u")).stdout;
     assert!(text.starts_with("u  0/1\nPassed 0 of 1 trials (0.0%).\nModel calls: 2,"), "{text}");

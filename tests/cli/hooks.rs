@@ -23,7 +23,8 @@ fn each_hook_has_its_effect() {
             "SCOUT-REPORT".into(),
             call("task", json!({ "description": "Look.", "subagent_type": "spy" })),
         ]);
-        let report = stage.agent(&format!("--harness data/agents/{harness} --repeats 2 --parallel 1"));
+        let report =
+            stage.agent(&format!("--harness data/agents/{harness} --repeats 2 --parallel 1"));
         assert_eq!(report["passed"], 2);
         for (words, turns) in [
             ("<system>\nSYSTEM\n\nEXECUTION\n\nVERIFICATION\n", &[1, 2, 3, 6, 7][..]),
@@ -61,7 +62,10 @@ fn the_policy_redirects_from_its_limit_on_and_only_while_enabled() {
         let policy = format!("({enabled}, None, 2, 'REDIRECT')");
         stage.write("h.py", format!("def build_runtime_control_policy(): return {policy}"));
         stage.agent("--harness h.py");
-        assert_eq!(Vec::from_iter((1..=4).filter(|it| stage.prompt(*it).contains("REDIRECT"))), turns);
+        assert_eq!(
+            Vec::from_iter((1..=4).filter(|it| stage.prompt(*it).contains("REDIRECT"))),
+            turns
+        );
     }
 }
 
@@ -69,7 +73,8 @@ fn the_policy_redirects_from_its_limit_on_and_only_while_enabled() {
 fn memory_is_never_read_from_the_host() {
     let stage = Stage::new(&[]);
     stage.write("AGENTS.md", "HOST TEXT");
-    let paths = json!([stage.path("AGENTS.md"), "AGENTS.md", "../../../../AGENTS.md", "/app/notes.md"]);
+    let paths =
+        json!([stage.path("AGENTS.md"), "AGENTS.md", "../../../../AGENTS.md", "/app/notes.md"]);
     stage.write("h.py", format!("def build_memory_sources(): return {paths}"));
     stage.agent("--harness h.py");
     assert!(stage.prompt(1).contains("MEMORY") && !stage.prompt(1).contains("HOST TEXT"));
@@ -95,8 +100,10 @@ fn middleware_refuses_a_repeated_command_before_it_runs_and_can_end_the_run() {
 
 #[test]
 fn faulty_middleware_ends_the_batch_and_scores_nothing() {
-    let python = |body: &str| ("h.py", format!("def after_tool_result(state, result):\n    {body}"));
-    let rust = |body: &str| ("h.rs", format!("fn before_model_call(_: &State) -> Directive {{ {body} }}"));
+    let python =
+        |body: &str| ("h.py", format!("def after_tool_result(state, result):\n    {body}"));
+    let rust =
+        |body: &str| ("h.rs", format!("fn before_model_call(_: &State) -> Directive {{ {body} }}"));
     for ((name, text), kind, words) in [
         (python("while True: pass"), "out-of-fuel", "line 2"),
         (python("return state.turns"), "exception", "there is no 'turns', only task"),
@@ -108,7 +115,8 @@ fn faulty_middleware_ends_the_batch_and_scores_nothing() {
     ] {
         let stage = Stage::new(&[execute("touch done")]);
         stage.write(name, text);
-        let flags = format!("--harness {name} --fuel 100M --repeats 3 --parallel 1 --out run --json");
+        let flags =
+            format!("--harness {name} --fuel 100M --repeats 3 --parallel 1 --out run --json");
         let ran = stage.run(&format!("{AGENT} {flags}"));
         let report = ran.report();
         assert!(ran.status == 1 && report["fault"]["kind"] == kind, "{ran:?}");
@@ -163,14 +171,30 @@ fn a_harness_that_cannot_be_loaded_is_told_why() {
         (("h.py", "def after_tool_call(a, b): ...".into()), "compile-error", "after_tool_result"),
         (python("system_prompt", "all(iter(lambda: 1, 0))"), "out-of-fuel", "build_system_prompt"),
         (python("system_prompt", "open('/etc/hostname').read()"), "exception", "Error"),
-        (python("system_prompt", "None"), "bad-return", "returned None (NoneType), but must return a str"),
-        (python("system_prompt", "'x' * 16385"), "bad-return", "16385 bytes, and the limit is 16384"),
+        (
+            python("system_prompt", "None"),
+            "bad-return",
+            "returned None (NoneType), but must return a str",
+        ),
+        (
+            python("system_prompt", "'x' * 16385"),
+            "bad-return",
+            "16385 bytes, and the limit is 16384",
+        ),
         (python("memory_sources", "'/a'"), "bad-return", "a list of str"),
         (python("memory_sources", "['/a'] * 33"), "bad-return", "33 items"),
         (python("skills", "['/skills']"), "bad-return", "as item 0, returned '/skills'"),
-        (python("skills", "[{'name': 'a', 'body': 'b'}]"), "bad-return", "'description' is missing"),
+        (
+            python("skills", "[{'name': 'a', 'body': 'b'}]"),
+            "bad-return",
+            "'description' is missing",
+        ),
         (python("skills", "[('../a', 'd', 'b')]"), "bad-return", "without a slash"),
-        (python("subagents", "[('a', 'd', 1)]"), "bad-return", "item 0's 'system_prompt', returned 1"),
+        (
+            python("subagents", "[('a', 'd', 1)]"),
+            "bad-return",
+            "item 0's 'system_prompt', returned 1",
+        ),
         (python("subagents", "[('a', 'd', 'p')] * 2"), "bad-return", "the name \"a\" twice"),
         (python("runtime_control_policy", "(True, -1, 1, '')"), "bad-return", "an int from 0"),
         (python("runtime_control_policy", "{'enabled': 'no'}"), "bad-return", "True or False"),
@@ -187,4 +211,22 @@ fn a_harness_that_cannot_be_loaded_is_told_why() {
     stage.write("h.wasm", wat::parse_str("(component)").unwrap());
     let ran = stage.run(&format!("{AGENT} --harness h.wasm"));
     assert!(ran.status == 1 && ran.stdout.contains("lacks roundpen:guest/hooks@0.1.0"), "{ran:?}");
+}
+
+#[test]
+fn a_ready_component_is_a_harness_too() {
+    let stage = Stage::new(&[]);
+    let reason = "stopped by a ready component";
+    let text =
+        format!("fn before_model_call(_: &State) -> Directive {{ Directive::stop({reason:?}) }}");
+    load("h.rs", text).unwrap();
+    // The cache is where a built component can be had.
+    let entries = std::fs::read_dir(format!("{CACHE}/rust")).unwrap().flatten();
+    let holds_reason = |file: &std::path::PathBuf| {
+        std::fs::read(file).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(reason))
+    };
+    let builds = entries.map(|entry| entry.path().join("component.wasm")).filter(holds_reason);
+    let latest = builds.max_by_key(|file| file.metadata().unwrap().modified().unwrap());
+    std::fs::copy(latest.unwrap(), stage.path("h.wasm")).unwrap();
+    assert_eq!(end(&stage.agent("--harness h.wasm"))["reason"], reason);
 }

@@ -10,7 +10,7 @@ use crate::{Batch, End, Trial};
 /// The results of a batch, without its trajectories.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Summary {
-    /// `passed` over `trials`, if there are any.
+    /// `passed` over `trials`, if there are any and no fault cut the batch short.
     pub pass_rate: Option<f64>,
     /// Trials with a reward of 1 or more.
     pub passed: usize,
@@ -66,7 +66,8 @@ impl Summary {
         let mut usage = Usage::default();
         batch.trials.iter().for_each(|trial| usage += trial.usage);
         let (errors, fault) = (sum(|it| it.errors.len()), batch.fault.clone());
-        Self { pass_rate: rate(passed, trials), passed, trials, errors, fault, usage, tasks }
+        let pass_rate = rate(passed, trials).filter(|_| fault.is_none());
+        Self { pass_rate, passed, trials, errors, fault, usage, tasks }
     }
 }
 

@@ -3,7 +3,9 @@
 use std::sync::Mutex;
 
 use roundpen_agent::{AgentHarness, BatchError, End, Job, Solver, Trial, Trials};
-use roundpen_model::{Budget, Ledger, Message, Model, ModelError, Reply, Request, Settings, ToolCall};
+use roundpen_model::{
+    Budget, Ledger, Message, Model, ModelError, Reply, Request, Settings, ToolCall,
+};
 use roundpen_task::{Engine, Environments, Task};
 
 use super::*;
@@ -14,7 +16,8 @@ fn trial(
 ) -> Result<Trial, BatchError> {
     let calls = Mutex::new(0..);
     let backend = move |request: &Request| answer(calls.lock().unwrap().next().unwrap(), request);
-    let model = Model::with("scripted", backend, &Settings::default(), &Ledger::new(Budget::default()));
+    let model =
+        Model::with("scripted", backend, &Settings::default(), &Ledger::new(Budget::default()));
     let environments = Environments::on_path(Engine::Bubblewrap, "test", &*PATH_WITH_BUBBLEWRAP)?;
     let jobs = Job::all("", &[Task::load(Stage::new(&[]).path("tasks/t"))?], [1]);
     let harness = AgentHarness::default();
@@ -68,23 +71,16 @@ fn the_calls_of_a_truncated_reply_are_not_run() {
 
 #[test]
 fn a_trial_that_the_engine_loses_is_run_again_or_stops_the_batch() {
-    // The first start is the check that bubblewrap works.
-    let flaky = |failing: &str| {
-        let stage = Stage::new(&[]);
-        let wrapper = format!(
-            "#!/bin/sh\ncd \"${{0%/*}}\"; echo >>starts\n\
-            case $(($(wc -l <starts))) in {failing}) echo hiccup >&2; exit 1;; esac\n\
-            PATH='{}' exec bwrap \"$@\"",
-            *PATH_WITH_BUBBLEWRAP
-        );
-        stage.write("wrapper", wrapper);
-        stage.run(
-            "mkdir bin; install wrapper bin/bwrap; \
-            PATH=$PWD/bin:$PATH roundpen agent --tasks tasks --oracle --engine bubblewrap --json",
-        )
+    let losing = |times: u32| {
+        let stage = Stage::new(&[execute("touch done")]);
+        stage.write("hang", execute("sleep 1000"));
+        let model = format!("cmd:sh data/agents/kills_environment.sh {times}");
+        stage.run(&format!(
+            "roundpen agent --tasks tasks --engine bubblewrap --model '{model}' --json"
+        ))
     };
-    assert_eq!(flaky("2|3").report()["pass_rate"], 1.0);
-    let lost = flaky("2|3|4");
-    lost.assert_refused("hiccup");
+    assert_eq!(losing(2).report()["pass_rate"], 1.0);
+    let lost = losing(3);
+    lost.assert_refused("the environment ended by itself");
     assert_eq!(lost.stdout, "");
 }

@@ -46,12 +46,14 @@ fn recorded_replies_are_set_aside_from_where_a_resumed_trial_goes_differently() 
 #[test]
 fn a_replay_gives_the_same_trajectory_and_each_output_is_recorded_once() {
     let job = call("task", json!({ "description": "Help." }));
-    let mut replies = vec![job, execute("touch done"), "Helped.".into(), execute("expr 4000 + 242")];
+    let mut replies =
+        vec![job, execute("touch done"), "Helped.".into(), execute("expr 4000 + 242")];
     replies.extend(vec![execute("true"); 6]);
     let stage = Stage::new(&replies);
     let flags = "--repeats 3 --harness data/agents/marked.py";
     assert_eq!(stage.agent(flags)["passed"], 3);
-    let ran = stage.run(&format!("roundpen agent --tasks tasks --model replay:run --out again {flags}"));
+    let ran =
+        stage.run(&format!("roundpen agent --tasks tasks --model replay:run --out again {flags}"));
     assert_has(&ran.stdout, "Passed 3 of 3");
     assert_eq!(stage.trajectory("again")["steps"], stage.trajectory("run")["steps"]);
     assert_eq!(stage.run("roundpen export run").stdout.matches(r#""4242\n""#).count(), 3);

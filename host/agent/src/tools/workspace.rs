@@ -52,9 +52,9 @@ impl<'a> Workspace<'a> {
         }
         let asked = seconds.filter(|it| *it > 0).map(|it| Duration::from_secs(it.into()));
         let output = self.run(command, "", asked.unwrap_or(self.command_time), MAX_OUTPUT_BYTES)?;
-        let text = if output.text.is_empty() { "(no output)" } else { &output.text };
+        let text = shown(&output);
         match output.status {
-            0 => Ok(text.into()),
+            0 => Ok(text),
             status => Err(format!("the command exited with status {status}\n{text}").into()),
         }
     }
@@ -92,10 +92,19 @@ impl<'a> Workspace<'a> {
             // The time that was left differs from run to run, and would break a replay.
             let limit =
                 if self.is_out_of_time() { "the task's time".into() } else { format!("{time:?}") };
-            let text = clip(&output.text, MAX_OUTPUT_BYTES + 100);
+            let text = shown(&output);
             return Err(format!("the command was killed when {limit} had passed\n{text}").into());
         }
         Ok(output)
+    }
+}
+
+fn shown(output: &Output) -> String {
+    // Only binary output is cut again, since each of its bytes may have become three.
+    const ROOM_FOR_A_NOTE: usize = 100;
+    match &*output.text {
+        "" => "(no output)".into(),
+        text => clip(text, MAX_OUTPUT_BYTES + ROOM_FOR_A_NOTE).into(),
     }
 }
 

@@ -68,11 +68,8 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     let batch = batch.map_err(|error| {
         let kept =
             if run.is_some() { "; the same command resumes" } else { ", which --out would keep" };
-        anyhow::Error::new(error).context(format!(
-            "stopped after {} of {} trials{kept}",
-            bar.position(),
-            jobs.len()
-        ))
+        anyhow::Error::new(error)
+            .context(format!("stopped after {finished} of {} trials{kept}", jobs.len()))
     })?;
     report(args, &tasks, &batch)
 }
