@@ -1,16 +1,22 @@
 //! Black-box tests of the `roundpen` command, with real components and real TextArena.
 
+mod agent;
 mod components;
 mod determinism;
 mod eval;
 mod evolve;
 mod game_modules;
 mod games;
+mod hooks;
 mod limits;
+mod models;
+mod opponents;
+mod play;
 mod probes;
 mod python;
 mod rust;
 mod samples;
+mod server;
 mod setup;
 mod support;
 mod tasks;

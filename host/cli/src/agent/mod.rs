@@ -63,15 +63,13 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
         bar.enable_steady_tick(Duration::from_millis(200));
     }
     let batch = trials.run(&jobs, &|_| bar.inc(1));
+    let finished = bar.position();
     bar.finish_and_clear();
     let batch = batch.map_err(|error| {
         let kept =
             if run.is_some() { "; the same command resumes" } else { ", which --out would keep" };
-        anyhow::Error::new(error).context(format!(
-            "stopped after {} of {} trials{kept}",
-            bar.position(),
-            jobs.len()
-        ))
+        anyhow::Error::new(error)
+            .context(format!("stopped after {finished} of {} trials{kept}", jobs.len()))
     })?;
     report(args, &tasks, &batch)
 }
