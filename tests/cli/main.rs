@@ -1,10 +1,13 @@
 //! Black-box tests of the `roundpen` command, with real components and real TextArena.
 
+mod agent;
 mod components;
 mod determinism;
 mod eval;
+mod evolve;
 mod game_modules;
 mod games;
+mod hooks;
 mod limits;
 mod models;
 mod opponents;
@@ -14,9 +17,10 @@ mod python;
 mod runs;
 mod rust;
 mod samples;
-mod server;
 mod scripted;
 mod search;
+mod server;
 mod setup;
 mod support;
+mod tasks;
 mod textarena;

@@ -72,3 +72,11 @@ pub use schedule::{Lane, Schedule, Series};
 pub use table::Table;
 pub use transcript::{Frame, Transcript};
 pub use wander::{Walk, wander};
+
+/// What `roundpen-agent` runs its own kind of guest with. No part of the stable API.
+#[doc(hidden)]
+pub mod plumbing {
+    pub use crate::bindings::exports::roundpen::guest::hooks;
+    pub use crate::bindings::faults;
+    pub use crate::running::{Running, wrong_world};
+}

@@ -1,11 +1,14 @@
 //! The `roundpen` command: arguments in, text or JSON out.
 
+mod agent;
 mod check;
 mod eval;
+mod evolve;
 mod export;
 mod figures;
 mod game_args;
 mod games;
+mod interrupt;
 mod limit_args;
 mod model_args;
 mod new;
@@ -13,6 +16,7 @@ mod play;
 mod setup;
 mod synth;
 mod terminal;
+mod trial_args;
 
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
@@ -36,13 +40,17 @@ enum Command {
     Play(Box<play::Args>),
     /// Have a model write a harness for a game
     Synth(Box<synth::Args>),
+    /// Run a terminal agent on tasks, and report its pass rates
+    Agent(Box<agent::Args>),
+    /// Have a terminal agent improve its own harness
+    Evolve(Box<evolve::Args>),
     /// Print a run's prompts and replies, as lines of JSON
     Export(export::Args),
     /// List the games, or show one's rules and first observation
     Games(games::Args),
     /// Check that games keep their side of the contract
     Check(check::Args),
-    /// Write a harness or a game to start from
+    /// Write a harness, a game or an agent harness to start from
     New(new::Args),
     /// Download and build now what the first use would
     Setup(setup::Args),
@@ -75,6 +83,8 @@ fn run() -> anyhow::Result<Status> {
         Command::Eval(args) => eval::run(&args, worker),
         Command::Play(args) => play::run(&args, worker),
         Command::Synth(args) => synth::run(&args, worker),
+        Command::Agent(args) => agent::run(&args, worker),
+        Command::Evolve(args) => evolve::run(&args, worker),
         Command::Export(args) => export::run(&args),
         Command::Games(args) => games::run(&args, worker),
         Command::Check(args) => check::run(&args, worker),
