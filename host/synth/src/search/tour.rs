@@ -16,6 +16,9 @@ pub struct Tour {
     pub length: usize,
     /// Some of them, evenly spread.
     pub actions: Vec<String>,
+    /// The first observation, if the moves were found at random.
+    #[serde(default)]
+    pub start: Option<String>,
     /// Actions that are illegal at the first step, with the game's reasons.
     pub rejections: Vec<(String, String)>,
     /// An early, a middle and the last step.
@@ -61,8 +64,15 @@ impl Tour {
         let length = trail.len();
         let spread = trail.iter().step_by(length.div_ceil(ACTIONS_SHOWN).max(1));
         let actions = spread.map(|action| brief(action)).collect();
-        let mut tour =
-            Self { random: false, length, actions, rejections: vec![], sights: vec![], end: None };
+        let mut tour = Self {
+            random: false,
+            length,
+            actions,
+            start: None,
+            rejections: vec![],
+            sights: vec![],
+            end: None,
+        };
         let (mut turn, mut last) = (table.reset(seed)?, None);
         for (step, action) in trail.iter().enumerate() {
             let outcome = table.step(action)?;
@@ -99,6 +109,7 @@ impl Tour {
     pub(super) fn of_walk(table: &mut Table, seed: u64, walk: &Walk) -> Result<Self, Error> {
         let rejections = walk.rejections.iter().map(|(action, why)| (brief(action), brief(why)));
         let tour = Self::along(table, seed, &walk.trail, None)?;
-        Ok(Self { random: true, rejections: rejections.collect(), ..tour })
+        let start = Some(excerpt(&table.reset(seed)?.observation));
+        Ok(Self { random: true, start, rejections: rejections.collect(), ..tour })
     }
 }
