@@ -140,11 +140,25 @@ fn a_broken_task_is_an_error_and_no_zero() {
     stage.write("tasks/unscored/tests/test.sh", "echo oops");
     let ran = stage.run("roundpen agent --tasks tasks --oracle --json");
     let report = ran.report();
-    assert_eq!((ran.status, &report["pass_rate"], &report["errors"]), (2, &json!(1.0), &json!(2)));
+    assert_eq!((ran.status, &report["pass_rate"], &report["errors"]), (2, &json!(0.5), &json!(2)));
     assert_eq!(report["tasks"][1]["results"][0]["reward"], Value::Null);
     let text = stage.run("roundpen agent --tasks tasks --oracle").stdout;
     assert_has(&text, "unscored  -\n    error: the tests left no reward");
     assert_has(&text, "solution/solve.sh is missing");
+}
+
+#[test]
+fn an_agent_that_wrecks_its_environment_does_not_raise_its_rate() {
+    let stage = Stage::new(&[execute("[ -s hard ] && cat /dev/zero >fill; touch done")]);
+    stage.add_task("u");
+    stage.write("tasks/u/task.toml", "environment.storage = '8M'");
+    stage.write("tasks/u/environment/hard", "yes");
+    std::fs::remove_file(stage.path("tasks/u/environment/Dockerfile")).unwrap();
+    let ran = stage.run(&format!("{AGENT} --json"));
+    let report = ran.report();
+    let counts = ["pass_rate", "trials", "unscored", "errors"].map(|name| &report[name]);
+    assert_eq!((ran.status, json!(counts)), (2, json!([0.5, 2, 1, 1])));
+    assert_eq!(report["tasks"][1]["pass_rate"], Value::Null);
 }
 
 #[test]

@@ -10,13 +10,15 @@ use crate::{Batch, End, Trial};
 /// The results of a batch, without its trajectories.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Summary {
-    /// `passed` over `trials`, if there are any and no fault cut the batch short.
+    /// `passed` over `trials`, if any has a reward and no fault cut the batch short.
     pub pass_rate: Option<f64>,
     /// Trials with a reward of 1 or more.
     pub passed: usize,
-    /// Trials with a reward.
+    /// Trials that ran to their tests.
     pub trials: usize,
-    /// Trials that could not be set up or scored. They are in no rate.
+    /// Those whose tests left no reward. The agent may be the cause, so they did not pass.
+    pub unscored: usize,
+    /// The unscored trials, and those that could not be set up, which are in no rate.
     pub errors: usize,
     /// What the harness did wrong.
     pub fault: Option<Fault>,
@@ -31,12 +33,14 @@ pub struct Summary {
 pub struct TaskSummary {
     /// Its name.
     pub task: String,
-    /// `passed` over `trials`, if there are any.
+    /// `passed` over `trials`, if any has a reward.
     pub pass_rate: Option<f64>,
     /// Trials with a reward of 1 or more.
     pub passed: usize,
-    /// Trials with a reward.
+    /// Trials that ran to their tests.
     pub trials: usize,
+    /// Those whose tests left no reward.
+    pub unscored: usize,
     /// One for each trial that could not be set up or scored.
     pub errors: Vec<String>,
     /// One for each trial that ran.
@@ -63,11 +67,12 @@ impl Summary {
         let tasks: Vec<_> = tasks.iter().map(|task| TaskSummary::of(task.name(), batch)).collect();
         let sum = |count: fn(&TaskSummary) -> usize| tasks.iter().map(count).sum();
         let (passed, trials) = (sum(|it| it.passed), sum(|it| it.trials));
+        let unscored = sum(|it| it.unscored);
         let mut usage = Usage::default();
         batch.trials.iter().for_each(|trial| usage += trial.usage);
         let (errors, fault) = (sum(|it| it.errors.len()), batch.fault.clone());
-        let pass_rate = rate(passed, trials).filter(|_| fault.is_none());
-        Self { pass_rate, passed, trials, errors, fault, usage, tasks }
+        let pass_rate = rate(passed, trials, unscored).filter(|_| fault.is_none());
+        Self { pass_rate, passed, trials, unscored, errors, fault, usage, tasks }
     }
 }
 
@@ -75,13 +80,15 @@ impl TaskSummary {
     fn of(task: &str, batch: &Batch) -> Self {
         let own = || batch.trials.iter().filter(|trial| trial.task == task);
         let passed = own().filter(|trial| trial.passed).count();
-        let trials = own().filter(|trial| trial.reward.is_some()).count();
+        let trials = own().filter(|trial| trial.fault().is_none()).count();
+        let unscored = own().filter(|trial| trial.error.is_some()).count();
         let broken = batch.broken.iter().filter(|it| it.task == task).map(|it| it.error.clone());
         Self {
             task: task.into(),
-            pass_rate: rate(passed, trials),
+            pass_rate: rate(passed, trials, unscored),
             passed,
             trials,
+            unscored,
             errors: own().filter_map(|trial| trial.error.clone()).chain(broken).collect(),
             results: own().map(TrialSummary::of).collect(),
         }
@@ -97,6 +104,6 @@ impl TrialSummary {
     }
 }
 
-fn rate(passed: usize, trials: usize) -> Option<f64> {
-    (trials > 0).then(|| passed as f64 / trials as f64)
+fn rate(passed: usize, trials: usize, unscored: usize) -> Option<f64> {
+    (trials > unscored).then(|| passed as f64 / trials as f64)
 }

@@ -122,8 +122,8 @@ fn report(args: &Args, tasks: &[Task], batch: &Batch) -> anyhow::Result<Status> 
     } else {
         terminal::print(&text::render(args, &summary))?;
     }
-    let surprising =
-        args.oracle && summary.passed < summary.trials || args.nop && summary.passed > 0;
+    let scored = summary.trials - summary.unscored;
+    let surprising = args.oracle && summary.passed < scored || args.nop && summary.passed > 0;
     Ok(match summary {
         _ if surprising || summary.fault.is_some() => Status::FellShort,
         Summary { errors: 1.., .. } => Status::NotDone,

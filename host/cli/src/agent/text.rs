@@ -11,12 +11,15 @@ pub fn render(args: &Args, summary: &Summary) -> String {
     let ran = summary.tasks.iter().filter(|it| !it.results.is_empty() || !it.errors.is_empty());
     let width = ran.clone().map(|it| it.task.chars().count()).max().unwrap_or(0);
     let mut lines: Vec<_> = ran.map(|task| row(args, task, width)).collect();
-    let &Summary { passed, trials, errors, usage, .. } = summary;
+    let &Summary { passed, trials, unscored, errors, usage, .. } = summary;
     if let Some(rate) = summary.pass_rate {
         lines.push(format!("Passed {passed} of {trials} trials ({:.1}%).", rate * 100.0));
     }
-    if errors > 0 {
-        lines.push(format!("Trials that ended in an error, and are in no rate: {errors}."));
+    if unscored > 0 {
+        lines.push(format!("Trials with no reward, which is an error and no pass: {unscored}."));
+    }
+    if let broken @ 1.. = errors - unscored {
+        lines.push(format!("Trials that could not be set up, and are in no rate: {broken}."));
     }
     lines.extend(crate::figures::usage(&usage));
     if let Some(out) = args.out.as_ref().filter(|_| !lines.is_empty()) {
@@ -27,7 +30,7 @@ pub fn render(args: &Args, summary: &Summary) -> String {
 }
 
 fn row(args: &Args, summary: &TaskSummary, width: usize) -> String {
-    let TaskSummary { task, passed, trials, errors, results, .. } = summary;
+    let TaskSummary { task, pass_rate, passed, trials, errors, results, .. } = summary;
     let mut notes = Vec::new();
     for result in results {
         notes.extend((result.end != End::Done).then(|| result.end.to_string()));
@@ -36,7 +39,7 @@ fn row(args: &Args, summary: &TaskSummary, width: usize) -> String {
     notes.extend((args.nop && *passed > 0).then(|| "passes with nothing done".into()));
     notes.sort();
     notes.dedup();
-    let score = if *trials > 0 { format!("{passed}/{trials}") } else { "-".into() };
+    let score = if pass_rate.is_some() { format!("{passed}/{trials}") } else { "-".into() };
     let mut row = format!("{task:width$}  {score}  {}", notes.join(", ")).trim_end().to_owned();
     let failed = results.iter().find(|it| args.oracle && it.reward.is_some() && !it.passed);
     let quotes = errors.first().map(|why| format!("error: {why}")).into_iter();
