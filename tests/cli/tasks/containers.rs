@@ -68,6 +68,20 @@ fn memory_and_the_size_of_a_file_are_limited() {
     assert_eq!(exec(&environment, "dd if=/dev/zero of=/dev/null bs=300M count=1").status, 137);
     assert!(said(&environment, "cat /dev/zero >fill; stat -c %s fill").ends_with("41943040"));
     assert!(environment.verify().unwrap().passed());
+    assert!(!std::path::Path::new("oom").exists());
+}
+
+#[test]
+#[ignore = "needs a container engine"]
+fn an_agent_that_uses_up_its_memory_is_not_taken_for_a_failing_engine() {
+    let task = built("", "memory_mb = 32", PASS);
+    // Each of these processes is smaller than the one that runs the commands.
+    let crowd = "for i in $(seq 400); do sleep 2 & done; wait";
+    for command in [crowd, "cat /dev/zero >/dev/shm/fill"] {
+        let environment = ENVIRONMENTS.start(&task).unwrap();
+        let ended = environment.exec(command, &[], AMPLE, 99).and_then(|_| environment.verify());
+        assert!(matches!(ended, Ok(_) | Err(TaskError::NoReward(_))), "{command}: {ended:?}");
+    }
 }
 
 #[test]

@@ -72,6 +72,9 @@ impl Containers {
         if self.engine == Engine::Podman {
             // Podman hands on the host's proxy variables, and looks for keys even in binary input.
             command.args(["--http-proxy=false", "--detach-keys="]);
+            // When memory runs out, its monitor makes a file `oom` wherever it was started.
+            #[cfg(target_os = "linux")]
+            command.current_dir("/proc");
         }
         command.arg(&image.id).args(BOOT);
         let ending = Ending::CloseInput(Some(Box::new(self.removal(&[&name]))));

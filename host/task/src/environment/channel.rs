@@ -45,6 +45,8 @@ pub struct Channel {
     key: String,
     /// After a failure the two sides are out of step for good.
     failure: Option<TaskError>,
+    /// Whether a command was killed, and not by us. It is the only sign of memory running out.
+    has_seen_a_kill: bool,
 }
 
 impl Channel {
@@ -59,7 +61,7 @@ impl Channel {
         while let Ok(chunk) = process.receive(START_TIMEOUT.saturating_sub(began.elapsed())) {
             match answer.take(&chunk).as_deref() {
                 None => {}
-                Some("") => return Ok(Self { process, key, failure: None }),
+                Some("") => return Ok(Self { process, key, failure: None, has_seen_a_kill: false }),
                 Some(tool) => return Err(TaskError::Broken(format!("its image has no {tool}"))),
             }
         }
@@ -99,7 +101,7 @@ impl Channel {
         self.request("kill -9 -1");
     }
 
-    fn await_end(&self, mut answer: Answer, timeout: Duration) -> Result<Output> {
+    fn await_end(&mut self, mut answer: Answer, timeout: Duration) -> Result<Output> {
         let began = Instant::now();
         let (mut checked, mut timed_out) = (began, false);
         let status = loop {
@@ -127,6 +129,7 @@ impl Channel {
             return Err(wrecked(answer.text.output(1, false).text.trim()));
         };
         self.request("finish");
+        self.has_seen_a_kill |= status == KILLED && !timed_out;
         Ok(answer.text.output(if timed_out { KILLED } else { status }, timed_out))
     }
 
@@ -139,12 +142,16 @@ impl Channel {
         if CANNOT_FORK.contains(&ended.status) && ended.text.is_empty() {
             return wrecked("it has too many processes");
         }
+        if ended.status == KILLED && self.has_seen_a_kill {
+            return wrecked("it ran out of memory");
+        }
         TaskError::Engine(format!("the environment ended by itself: {}", ended.complaint()))
     }
 }
 
 fn wrecked(why: &str) -> TaskError {
-    TaskError::NoReward(format!("the environment can no longer run commands: {why}"))
+    let colon = if why.is_empty() { "" } else { ": " };
+    TaskError::NoReward(format!("the environment can no longer run commands{colon}{why}"))
 }
 
 /// Picks one command's output and status from the stream, however that is cut into chunks.

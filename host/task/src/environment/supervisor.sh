@@ -57,6 +57,8 @@ start() {
   earlier=$processes
   (
     exec 3<&- 4>&- 6<&-
+    # When memory runs out, the kernel is to kill commands before it kills this shell.
+    echo 1000 >/proc/self/oom_score_adj
     cd "$4" 2>&9 || cd / || exit
     shift 4
     "$env" -- "$@" "$shell" -c "$runner" "${shell##*/}" <&8 >&9 2>&9 8<&- 9>&-
