@@ -162,6 +162,24 @@ fn an_agent_that_wrecks_its_environment_does_not_raise_its_rate() {
 }
 
 #[test]
+fn with_only_bubblewrap_a_plain_task_runs_and_one_that_cannot_costs_no_call() {
+    let stage = Stage::new(&[execute("cp notes.md done")]);
+    stage.add_task("u");
+    stage.write("tasks/u/task.toml", "version = '1.0'");
+    let lines = "WORKDIR /app\nCOPY . .\nCMD [\"bash\"]";
+    stage.write("tasks/u/environment/Dockerfile", format!("FROM python:3.13\n{lines}"));
+    stage.run("mkdir bin && ln -s $(which bwrap sh cat mkdir roundpen) bin");
+    let line = format!("PATH=$PWD/bin {AGENT} --parallel 1");
+    stage.run(&line).assert_refused("task u: it needs an image");
+    assert!(!stage.path("asked").exists());
+
+    stage.write("tasks/u/environment/Dockerfile", format!("FROM ubuntu:24.04\n{lines}"));
+    let ran = stage.run(&line);
+    assert_has(&ran.stdout, "Passed 2 of 2");
+    assert_has(&ran.stderr, "For u, this machine's programs stand in");
+}
+
+#[test]
 fn bad_arguments_are_refused_and_a_dry_run_does_nothing() {
     let stage = Stage::new(&[]);
     for (flags, words) in [

@@ -55,7 +55,14 @@ fn memory_and_processes_are_limited() {
 #[test]
 fn a_task_that_bubblewrap_cannot_run_is_told_why() {
     let image = try_start(&[("environment/Dockerfile", "FROM x")]);
-    assert_error(image, TaskError::Setup, "needs an image");
+    assert_error(image, TaskError::Setup, "[metadata.roundpen]\nprograms = [");
+    let bare = ("environment/Dockerfile", "FROM ubuntu:24.04");
+    let installing = ("tests/test.sh", "apt-get install -y curl");
+    for files in [&[bare, installing][..], &[installing]] {
+        assert_error(try_start(files), TaskError::Setup, "needs an image");
+    }
+    let user = try_start(&[("environment/Dockerfile", "FROM debian\nUSER app")]);
+    assert_error(user, TaskError::Setup, "use Docker or Podman. It has a Dockerfile line");
     let program = try_start(&[("task.toml", "metadata.roundpen.programs = ['sh', 'no-such']")]);
     assert_error(program, TaskError::Setup, "needs no-such in /usr/bin");
     let set_up = try_start(&[

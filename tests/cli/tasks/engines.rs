@@ -61,6 +61,17 @@ fn a_named_image_wins_and_is_pulled_once_by_many_threads() {
 }
 
 #[test]
+fn a_dockerfile_on_a_bare_system_is_built_wherever_an_engine_works() {
+    let scratch = stand_in("docker", &format!("image) {IMAGE}"));
+    let folders = std::env::split_paths(&*PATH_WITH_BUBBLEWRAP);
+    let path = std::env::join_paths([scratch.path("")].into_iter().chain(folders)).unwrap();
+    let environments = Environments::on_path(Engine::Auto, "tests", path).unwrap();
+    let task = load(&[("environment/Dockerfile", "FROM debian")]).unwrap();
+    assert_eq!(environments.check(&task), Ok(None));
+    assert_eq!(environments.prepare(&task), Ok(Engine::Docker));
+}
+
+#[test]
 fn a_failing_engine_is_told_from_a_task_that_does_not_build() {
     let task = load(&[("environment/Dockerfile", "FROM x")]).unwrap();
     let prepare = |cases: &str, task: &Task| {

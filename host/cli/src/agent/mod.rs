@@ -40,7 +40,7 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     }
 
     let owner = args.out.as_ref().map_or("agent".into(), |out| out.to_string_lossy());
-    let environments = Interruptible::new(args.trials.engine, &owner)?;
+    let environments = Interruptible::new(args.trials.engine, &owner, &tasks)?;
     let meaning = meaning(args, &harness, model.as_ref());
     let run = args.out.as_ref().map(|out| Run::start(out, "agent", &meaning)).transpose()?;
     if let Some((run, model)) = run.as_ref().zip(model.as_ref()) {

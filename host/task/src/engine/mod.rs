@@ -14,11 +14,10 @@ use crate::environment::channel::Channel;
 use crate::environment::{Base, Environment};
 use crate::error::Result;
 use crate::process::Processes;
-use crate::task::recipe::Recipe;
+use crate::task::recipe::{Fit, Recipe};
 use crate::{Task, TaskError};
 use bubblewrap::Bubblewrap;
 use containers::Containers;
-use images::Image;
 
 /// What confines a task's commands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,7 +25,7 @@ pub enum Engine {
     /// Bubblewrap for a task that needs no image, if it works here; else Docker, else Podman.
     #[default]
     Auto,
-    /// Only for tasks that need no image.
+    /// Only for tasks that need no image, or a bare system for one.
     Bubblewrap,
     /// The `docker` command.
     Docker,
@@ -46,7 +45,7 @@ pub struct Environments {
 
 enum Plan<'a> {
     Bubblewrap(&'a Bubblewrap, &'a Recipe),
-    Container(&'a Containers, Arc<Image>),
+    Container(&'a Containers),
 }
 
 impl Environments {
@@ -76,13 +75,24 @@ impl Environments {
         Ok(environments)
     }
 
+    /// Checks that this machine has what the task needs, and builds nothing. Gives a warning if
+    /// bubblewrap will run a task that asks for an image.
+    pub fn check(&self, task: &Task) -> Result<Option<&'static str>> {
+        let plan = self.plan(task).map_err(|error| self.explain(task, error))?;
+        Ok(matches!((plan, &task.0.fit), (Plan::Bubblewrap(..), Fit::LastResort(_))).then_some(
+            "this machine's programs stand in for the base image, under bubblewrap and with no \
+             network, so results may differ from a container's",
+        ))
+    }
+
     /// Builds or pulls the task's image, once however many threads ask, and tells which engine
     /// will run it. [`Self::start`] does this too.
     pub fn prepare(&self, task: &Task) -> Result<Engine> {
-        match self.plan(task).map_err(|error| self.explain(task, error))? {
+        let prepared = self.plan(task).and_then(|plan| match plan {
             Plan::Bubblewrap(..) => Ok(Engine::Bubblewrap),
-            Plan::Container(containers, _) => Ok(containers.engine),
-        }
+            Plan::Container(containers) => containers.image(task).map(|_| containers.engine),
+        });
+        prepared.map_err(|error| self.explain(task, error))
     }
 
     /// A fresh environment, ready for the agent.
@@ -94,7 +104,8 @@ impl Environments {
             Plan::Bubblewrap(bubblewrap, recipe) => {
                 set_up(bubblewrap.start(&task.0.config)?, Base::Host(&recipe.steps))
             }
-            Plan::Container(containers, image) => {
+            Plan::Container(containers) => {
+                let image = containers.image(task)?;
                 set_up(containers.start(&task.0.config, &image)?, image.base())
             }
         });
@@ -113,26 +124,21 @@ impl Environments {
             variables.resolve()?;
         }
         let without_image = || {
-            let recipe = task.0.recipe.as_ref().ok_or(TaskError::Setup(
-                "it needs an image, which bubblewrap cannot run (a task that needs none lists \
-                 its `programs` under [metadata.roundpen] in task.toml)"
-                    .into(),
-            ))?;
+            let recipe = task.0.fit.recipe().map_err(TaskError::Setup)?;
             let bubblewrap = self.bubblewrap()?;
             bubblewrap::check_programs(&recipe.programs)?;
             Ok(Plan::Bubblewrap(bubblewrap, recipe))
         };
-        let containers = match self.choice {
-            Engine::Bubblewrap => return without_image(),
-            Engine::Docker | Engine::Podman => self.containers()?,
-            Engine::Auto => match without_image() {
-                Ok(plan) => return Ok(plan),
-                Err(first) => self
-                    .containers()
-                    .map_err(|second| TaskError::Setup(format!("{first}; and {second}")))?,
-            },
-        };
-        Ok(Plan::Container(containers, containers.image(task)?))
+        let in_container = || self.containers().map(Plan::Container);
+        let neither = |one, other| TaskError::Setup(format!("{one}\n{other}"));
+        match (self.choice, &task.0.fit) {
+            (Engine::Bubblewrap, _) => without_image(),
+            (Engine::Docker | Engine::Podman, _) => in_container(),
+            (Engine::Auto, Fit::Declared(_)) => without_image()
+                .or_else(|first| in_container().map_err(|second| neither(first, second))),
+            (Engine::Auto, _) => in_container()
+                .or_else(|second| without_image().map_err(|first| neither(first, second))),
+        }
     }
 
     fn bubblewrap(&self) -> Result<&Bubblewrap> {
@@ -150,7 +156,7 @@ impl Environments {
             Engine::Auto => connect(Engine::Docker).or_else(|docker| {
                 connect(Engine::Podman).map_err(|podman| {
                     TaskError::Setup(format!(
-                        "neither Docker nor Podman works:\n{docker}\n{podman}"
+                        "Neither Docker nor Podman works:\n{docker}\n{podman}"
                     ))
                 })
             }),

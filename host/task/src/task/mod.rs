@@ -17,7 +17,7 @@ use crate::TaskError;
 use crate::error::Result;
 use config::Config;
 use files::{Folder, Tree};
-use recipe::Recipe;
+use recipe::Fit;
 
 /// A task in Harbor's format. It holds its files as they were when loaded, and is cheap to clone.
 #[derive(Clone)]
@@ -33,8 +33,7 @@ pub(crate) struct Content {
     pub context_digest: String,
     pub tests: Tree,
     pub solution: Tree,
-    /// How to set the task up with no image, if it needs none.
-    pub recipe: Option<Recipe>,
+    pub fit: Fit,
 }
 
 impl Task {
@@ -139,7 +138,7 @@ impl Content {
         }
         tests.clean_scripts();
         solution.clean_scripts();
-        let recipe = Recipe::of(&config, &context)?;
+        let fit = Fit::of(&config, &context, &[tests.file("test.sh"), solution.file("solve.sh")])?;
 
         let trees = [&context, &tests, &solution].map(Tree::digest);
         let digest = digest(&(settings, &instruction, compose, &trees));
@@ -153,7 +152,7 @@ impl Content {
             context_digest,
             tests,
             solution,
-            recipe,
+            fit,
         })
     }
 

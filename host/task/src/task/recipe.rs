@@ -8,7 +8,6 @@ use super::files::{Entry, Tree};
 /// Where a task with neither an image nor a Dockerfile is worked on, unless it says.
 pub const DEFAULT_WORKDIR: &str = "/app";
 
-#[derive(Default)]
 pub struct Recipe {
     pub programs: Vec<String>,
     pub steps: Vec<Step>,
@@ -25,24 +24,73 @@ pub enum Step {
     Run(String),
 }
 
-impl Recipe {
-    pub fn of(config: &Config, context: &Tree) -> Result<Option<Self>, String> {
+/// Whether the host's programs can stand in for a task's image.
+pub enum Fit {
+    /// The task says so, or asks for no image.
+    Declared(Recipe),
+    /// It only adds files to a bare system, so they will do where no engine can build it.
+    LastResort(Recipe),
+    /// Only its author can tell which programs it needs.
+    Undeclared,
+    /// With what rules that out.
+    Never(String),
+}
+
+impl Fit {
+    /// `scripts` are the task's tests and solution.
+    pub fn of(config: &Config, context: &Tree, scripts: &[Option<&[u8]>]) -> Result<Self, String> {
         let mut users = [&config.agent.user, &config.verifier.user].into_iter().flatten();
-        let has_users = users.any(|user| !is_root(user));
-        let Some(programs) = config.programs.clone() else {
-            let names_image = config.image.is_some() || context.file("Dockerfile").is_some();
-            return Ok((!names_image && !has_users).then(Self::default));
-        };
-        let steps = match context.file("Dockerfile") {
+        let dockerfile = context.file("Dockerfile");
+        let text = dockerfile.map(String::from_utf8_lossy);
+        let steps = match &text {
             _ if config.image.is_some() => Err("docker_image".into()),
-            _ if has_users => Err("a user other than root".into()),
-            _ if context.file(".dockerignore").is_some() => Err(".dockerignore".into()),
-            Some(dockerfile) => steps(&String::from_utf8_lossy(dockerfile), context),
+            _ if users.any(|user| !is_root(user)) => Err("a user other than root".into()),
+            Some(_) if context.file(".dockerignore").is_some() => Err(".dockerignore".into()),
+            Some(text) => steps(text, context),
             None => Ok(Vec::new()),
         };
-        let unfit = |what| format!("[metadata.roundpen] says it needs no image, yet it has {what}");
-        Ok(Some(Self { programs, steps: steps.map_err(unfit)? }))
+        let programs = config.programs.clone();
+        let recipe = steps.map(|steps| Recipe { programs: programs.unwrap_or_default(), steps });
+        let installs = scripts.iter().chain([&dockerfile]).flatten().any(|it| uses_apt(it));
+        Ok(match (recipe, config.programs.is_some()) {
+            (Err(what), true) => {
+                return Err(format!("[metadata.roundpen] says it needs no image, yet it has {what}"));
+            }
+            (Err(what), false) => Self::Never(what),
+            (Ok(recipe), true) => Self::Declared(recipe),
+            (Ok(_), false) if installs => Self::Undeclared,
+            (Ok(recipe), false) => match text {
+                None => Self::Declared(recipe),
+                Some(text) if has_a_bare_base(&text) => Self::LastResort(recipe),
+                Some(_) => Self::Undeclared,
+            },
+        })
     }
+
+    /// The recipe, or else what the user can do.
+    pub fn recipe(&self) -> Result<&Recipe, String> {
+        let cannot = "it needs an image, which bubblewrap cannot run";
+        match self {
+            Self::Declared(recipe) | Self::LastResort(recipe) => Ok(recipe),
+            Self::Never(what) => Err(format!("{cannot}, so use Docker or Podman. It has {what}")),
+            Self::Undeclared => Err(format!(
+                "{cannot}. Use Docker or Podman. Or, if it can do with this machine's programs and \
+                 no network, end its task.toml with a list of those that it needs, such as:\n\n\
+                 [metadata.roundpen]\nprograms = [\"python3\"]\n"
+            )),
+        }
+    }
+}
+
+fn uses_apt(script: &[u8]) -> bool {
+    String::from_utf8_lossy(script).split(|c: char| !c.is_alphanumeric()).any(|word| word == "apt")
+}
+
+fn has_a_bare_base(dockerfile: &str) -> bool {
+    let first = dockerfile.lines().map(str::trim).find(|it| !it.is_empty() && !it.starts_with('#'));
+    let image = first.and_then(|line| line.split_whitespace().nth(1)).unwrap_or_default();
+    let name = image.trim_start_matches("docker.io/").trim_start_matches("library/");
+    matches!(name.split([':', '@']).next(), Some("debian" | "ubuntu"))
 }
 
 fn steps(dockerfile: &str, context: &Tree) -> Result<Vec<Step>, String> {
@@ -54,6 +102,8 @@ fn steps(dockerfile: &str, context: &Tree) -> Result<Vec<Step>, String> {
         let (keyword, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let parsed = match (keyword.to_uppercase().as_str(), rest.trim()) {
             ("FROM", _) if index == 0 => Some(Vec::new()),
+            // A trial has its own command, and these change nothing else.
+            ("CMD" | "EXPOSE" | "LABEL", _) => Some(Vec::new()),
             (_, rest) if rest.starts_with(['[', '<']) || rest.starts_with("--") => None,
             ("RUN", command) => run(command),
             (_, rest) if rest.contains('$') => None,
