@@ -85,6 +85,16 @@ fn a_failing_engine_is_told_from_a_task_that_does_not_build() {
 }
 
 #[test]
+fn a_failed_build_is_not_repeated_for_each_trial_but_a_failed_pull_is() {
+    let scratch = stand_in("docker", "image|build|pull) exit 1");
+    let environments = connect(&scratch, Engine::Docker).unwrap();
+    for files in [&[("environment/Dockerfile", "FROM x")][..], &[]].repeat(2) {
+        assert!(environments.prepare(&load(files).unwrap()).is_err());
+    }
+    assert_eq!([calls(&scratch, "build").len(), calls(&scratch, "pull").len()], [1, 2]);
+}
+
+#[test]
 fn a_container_that_does_not_start_is_the_engines_fault_and_is_removed() {
     let scratch = stand_in("docker", &format!("image) {IMAGE};; run) echo busy >&2; exit 125"));
     let settings = "environment = { cpus = 0.5, memory = '1.5G', allow_internet = false }";

@@ -13,8 +13,8 @@ use crate::{Task, TaskError};
 /// For a task with neither an image nor a Dockerfile.
 const DEFAULT_IMAGE: &str = "debian:bookworm-slim";
 
-/// Locked while its image is built or pulled.
-pub type Slot = Mutex<Option<Arc<Image>>>;
+/// Locked while its image is built or pulled. It keeps a failure that a second try would not mend.
+pub type Slot = Mutex<Option<Result<Arc<Image>>>>;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
@@ -55,14 +55,15 @@ impl Containers {
         };
         let slot = self.images.lock().unwrap().entry(name.clone()).or_default().clone();
         let mut slot = slot.lock().unwrap();
-        if slot.is_none() {
-            *slot = self.inspect(&name)?;
-        }
-        if slot.is_none() {
+        let image = slot.clone().unwrap_or_else(|| {
+            if let Some(image) = self.inspect(&name)? {
+                return Ok(image);
+            }
             let name = if is_built { self.build(&name, task)? } else { self.pull(&name, task)? };
-            *slot = self.inspect(&name)?;
-        }
-        slot.clone().ok_or(TaskError::Engine(format!("the image {name} is gone")))
+            self.inspect(&name)?.ok_or(TaskError::Engine(format!("the image {name} is gone")))
+        });
+        *slot = Some(image.clone()).filter(|it| !it.as_ref().is_err_and(TaskError::is_retryable));
+        image
     }
 
     fn inspect(&self, name: &str) -> Result<Option<Arc<Image>>> {
