@@ -131,8 +131,12 @@ pub fn evolve(
     let start = plan.start(executor)?;
     // Before a run exists, since a task that has to be mended would change its settings.
     progress(Progress::Began { what: "Preparing", count: plan.tasks.len(), unit: "task" });
+    let is_new = Run::read(&plan.out).is_err();
     in_parallel(&plan.tasks, plan.parallel, |task| {
-        let prepared = environments.prepare(task);
+        let prepared = match is_new {
+            true => environments.start(task).map(drop),
+            false => environments.prepare(task).map(drop),
+        };
         progress(Progress::Advanced);
         // The trials try again what the engine lost.
         prepared.err().filter(|error| !error.is_retryable()).map_or(Ok(()), Err)
@@ -186,7 +190,9 @@ impl Bench<'_> {
         let what = format!("Round {number}: measuring {}", parent.id);
         let trials = self.trials(&what, &self.stage(number, Stage::Validation, parent))?;
         if let Some(why) = trials.iter().map(|it| it.error.as_ref()).reduce(Option::and).flatten() {
-            return Err(TaskError::NoReward(format!("no trial has a reward: {why}")).into());
+            let advice = "Mend the tasks, and start again with another --out.";
+            let why = format!("no trial has a reward: {}\n{advice}", why.trim_end());
+            return Err(TaskError::NoReward(why).into());
         }
         let (held_in, held_out) = self.by_split(trials);
         let mut round = Round {
