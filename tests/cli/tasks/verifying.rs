@@ -116,3 +116,14 @@ fn a_dockerfile_that_needs_no_image_sets_up_the_same_under_every_engine() {
     );
     assert!(!said(&environment, "cat /proc/[0-9]*/comm 2>/dev/null; :").contains("sleep"));
 }
+
+#[test]
+fn links_within_the_environment_stay_links() {
+    for dockerfile in [":", "echo 'FROM debian:bookworm-slim\nCOPY . /app' >Dockerfile"] {
+        let scratch = folder(&[("environment/v2/page", "new")]);
+        scratch.run(&format!("cd t/environment; ln -s v2 current; ln -s .. v2/up; {dockerfile}"));
+        let environment = ENVIRONMENTS.start(&Task::load(scratch.path("t")).unwrap()).unwrap();
+        let seen = said(&environment, "cd /app; readlink current v2/up; cat current/page");
+        assert_eq!(seen, "v2\n..\nnew");
+    }
+}

@@ -25,7 +25,10 @@ impl Environment {
         for (path, entry) in entries {
             let path = quote(&format!("./{path}"));
             let Entry::File { content, executable } = entry else {
-                _ = writeln!(script, "mkdir -p {path}");
+                _ = match entry {
+                    Entry::Link(target) => writeln!(script, "ln -sfn -- {} {path}", quote(target)),
+                    _ => writeln!(script, "mkdir -p {path}"),
+                };
                 continue;
             };
             _ = writeln!(script, ": >{path}");

@@ -11,6 +11,7 @@ const MAX_TEXT: u64 = 1 << 20;
 const MAX_BYTES: u64 = 1 << 30;
 const MAX_ENTRIES: usize = 100_000;
 const MAX_DEPTH: usize = 32;
+const BUILD_FILES: [&str; 2] = ["Dockerfile", ".dockerignore"];
 const BOM: char = '\u{feff}';
 
 pub struct Folder {
@@ -18,7 +19,7 @@ pub struct Folder {
     bytes_left: u64,
 }
 
-/// Files by relative path, each folder before its content. Links have been followed.
+/// Files by relative path, each folder before its content.
 #[derive(Clone, Default)]
 pub struct Tree(pub BTreeMap<String, Entry>);
 
@@ -26,6 +27,8 @@ pub struct Tree(pub BTreeMap<String, Entry>);
 pub enum Entry {
     Folder,
     File { content: Vec<u8>, executable: bool },
+    /// To something else in the same tree.
+    Link(String),
 }
 
 impl Folder {
@@ -47,7 +50,7 @@ impl Folder {
             Entry::File { content, .. } => {
                 clean(&content).ok_or(format!("{path} is not UTF-8 text; save it as UTF-8"))
             }
-            Entry::Folder => Err(format!("{path} is a folder")),
+            _ => Err(format!("{path} is a folder")),
         }
     }
 
@@ -63,7 +66,8 @@ impl Folder {
                 let name = listed.map_err(cannot_read(&folder))?.file_name();
                 let name = name.to_str().ok_or(format!("a name in {folder} is not UTF-8"))?;
                 let path = format!("{folder}/{name}");
-                let entry = self.entry(&path).map_err(cannot_read(&path))?;
+                let entry = self.kept_link(&path).map_or_else(|| self.entry(&path), Ok);
+                let entry = entry.map_err(cannot_read(&path))?;
                 if let Entry::Folder = entry {
                     folders.push(path.clone());
                 }
@@ -74,6 +78,14 @@ impl Folder {
             }
         }
         Ok(tree)
+    }
+
+    /// A task may be about its links, so those within the environment stay links.
+    fn kept_link(&self, path: &str) -> Option<Entry> {
+        let within = path.strip_prefix("environment/").filter(|it| !BUILD_FILES.contains(it))?;
+        let target = self.dir.read_link(path).ok()?.into_os_string().into_string().ok()?;
+        self.dir.open_dir("environment").ok()?.metadata(within).ok()?;
+        Some(Entry::Link(target))
     }
 
     fn entry(&mut self, path: &str) -> io::Result<Entry> {
@@ -96,7 +108,7 @@ impl Tree {
     pub fn file(&self, path: &str) -> Option<&[u8]> {
         match self.0.get(path)? {
             Entry::File { content, .. } => Some(content),
-            Entry::Folder => None,
+            Entry::Folder | Entry::Link(_) => None,
         }
     }
 
@@ -120,6 +132,7 @@ impl Tree {
     pub fn digest(&self) -> String {
         let hash = |entry: &Entry| match entry {
             Entry::Folder => None,
+            Entry::Link(target) => Some((format!("link to {target}"), false)),
             Entry::File { content, executable } => {
                 Some((hex::encode(Sha256::digest(content)), *executable))
             }
@@ -132,6 +145,7 @@ impl Tree {
         for (path, entry) in &self.0 {
             let (kind, mode, content) = match entry {
                 Entry::Folder => (tar::EntryType::Directory, 0o755, &[][..]),
+                Entry::Link(_) => (tar::EntryType::Symlink, 0o777, &[][..]),
                 Entry::File { content, executable } => {
                     (tar::EntryType::Regular, if *executable { 0o755 } else { 0o644 }, &content[..])
                 }
@@ -142,7 +156,11 @@ impl Tree {
             header.set_size(content.len() as u64);
             // Fixed, so that layers are cached, and after 1980, the earliest that a zip file holds.
             header.set_mtime(1_700_000_000);
-            archive.append_data(&mut header, path, content).expect("paths are relative");
+            let added = match entry {
+                Entry::Link(target) => archive.append_link(&mut header, path, target),
+                _ => archive.append_data(&mut header, path, content),
+            };
+            added.expect("paths are relative");
         }
         archive.into_inner().expect("memory takes every write")
     }

@@ -135,7 +135,9 @@ fn copy(paths: &str, context: &Tree) -> Option<Vec<Step>> {
     let step = |source: &&str| {
         let parts = source.split('/').filter(|part| !["", "."].contains(part));
         let source = Vec::from_iter(parts).join("/");
-        let exists = source.is_empty() || context.0.contains_key(&source);
+        // A build follows a link that is named as a source.
+        let is_plain = |entry: &Entry| !matches!(entry, Entry::Link(_));
+        let exists = source.is_empty() || context.0.get(&source).is_some_and(is_plain);
         exists.then(|| Step::Copy { source, target: (*target).into() })
     };
     sources.iter().map(step).collect()
