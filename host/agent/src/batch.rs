@@ -1,9 +1,9 @@
 //! Runs trials in parallel, each once.
 
 use std::path::Path;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use roundpen_arena::plumbing::spread;
 use roundpen_arena::{Fault, HostError};
 use roundpen_model::ModelError;
 use roundpen_store::{Run, StoreError};
@@ -119,27 +119,16 @@ impl<'a> Trials<'a> {
             waiting.clear();
         }
         let threads = self.parallel.clamp(1, Self::MAX_PARALLEL).min(waiting.len());
-        let (waiting, done) = (Mutex::new(waiting.into_iter()), Mutex::new(done));
         // After an error, trials under way may yet finish. After a fault, they would be wasted.
         let abandoned = AtomicBool::new(false);
-        let waiting = || waiting.lock().expect("no holder panics");
-        let next_job = || waiting().next();
-        let work = || {
-            while let Some((index, job)) = next_job() {
-                let result = self.finish(job, &abandoned).inspect(progress);
-                abandoned.fetch_or(is_fault(&result), Relaxed);
-                if is_fault(&result) || result.as_ref().is_err_and(|it| self.excuse(it).is_none()) {
-                    waiting().by_ref().for_each(drop);
-                }
-                done.lock().expect("no holder panics").push((index, result));
-            }
+        let work = |(index, job)| {
+            let result = self.finish(job, &abandoned).inspect(progress);
+            abandoned.fetch_or(is_fault(&result), Relaxed);
+            (index, result)
         };
-        std::thread::scope(|scope| {
-            // Where the system allows no more threads, this one does their work.
-            (1..threads).for_each(|_| drop(std::thread::Builder::new().spawn_scoped(scope, work)));
-            work();
-        });
-        let mut done = done.into_inner().expect("no holder panics");
+        done.extend(spread(waiting.into_iter(), threads, None, work, |(_, result)| {
+            is_fault(result) || result.as_ref().is_err_and(|it| self.excuse(it).is_none())
+        }));
         done.sort_by_key(|(index, _)| *index);
 
         let fault = done.iter().find_map(|(_, result)| result.as_ref().ok()?.fault().cloned());

@@ -73,10 +73,11 @@ pub use table::Table;
 pub use transcript::{Frame, Transcript};
 pub use wander::{Walk, wander};
 
-/// What `roundpen-agent` runs its own kind of guest with. No part of the stable API.
+/// What `roundpen-agent` runs its own kind of guest with, and its trials. No part of the stable API.
 #[doc(hidden)]
 pub mod plumbing {
     pub use crate::bindings::exports::roundpen::guest::hooks;
     pub use crate::bindings::faults;
+    pub use crate::parallel::{spread, try_spread};
     pub use crate::running::{Running, wrong_world};
 }

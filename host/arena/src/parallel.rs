@@ -1,12 +1,13 @@
-//! Spreads jobs that each play a game over threads.
+//! Spreads jobs over threads.
 
 use std::sync::Mutex;
+use std::thread::Builder;
 
 use roundpen_sandbox::HostError;
 
 use crate::Game;
 
-/// Does each job once, and returns the results in the jobs' order.
+/// [`try_spread`] for jobs that each play a game.
 pub(crate) fn in_parallel<T: Send>(
     game: &Game,
     threads: Option<usize>,
@@ -16,26 +17,49 @@ pub(crate) fn in_parallel<T: Send>(
     let (sandbox, instances_each) = (&game.compiled().sandbox, game.description().players + 1);
     let threads =
         threads.unwrap_or(sandbox.cores()).min(sandbox.capacity() / instances_each as usize);
-    let (threads, stack) = (threads.min(jobs.clone().count()), sandbox.thread_stack());
-    let (jobs, done) = (Mutex::new(jobs), Mutex::new(Vec::new()));
-    let next_job = || jobs.lock().expect("no holder panics").next();
+    let threads = threads.min(jobs.clone().count());
+    spread(jobs, threads, Some(sandbox.thread_stack()), work, Result::is_err).into_iter().collect()
+}
+
+/// Does each job once, and returns the results in the jobs' order, or the first error.
+pub fn try_spread<J: Sync, T: Send, E: Send>(
+    jobs: &[J],
+    threads: usize,
+    work: impl Fn(&J) -> Result<T, E> + Sync,
+) -> Result<Vec<T>, E> {
+    spread(jobs.iter(), threads.min(jobs.len()), None, work, Result::is_err).into_iter().collect()
+}
+
+/// The results of the first jobs, in their order.
+///
+/// After a result that `is_last` nothing more starts, but what is under way finishes.
+pub fn spread<J, T: Send>(
+    jobs: impl Iterator<Item = J> + Send,
+    threads: usize,
+    stack: Option<usize>,
+    work: impl Fn(J) -> T + Sync,
+    is_last: impl Fn(&T) -> bool + Sync,
+) -> Vec<T> {
+    let (jobs, done) = (Mutex::new(Some(jobs.enumerate())), Mutex::new(Vec::new()));
+    let jobs = || jobs.lock().expect("no holder panics");
+    let next_job = || jobs().as_mut()?.next();
     let take_jobs = || {
-        while let Some(job) = next_job() {
+        while let Some((place, job)) = next_job() {
             let result = work(job);
-            if result.is_err() {
-                *jobs.lock().expect("no holder panics") = 0..0;
+            if is_last(&result) {
+                *jobs() = None;
             }
-            done.lock().expect("no holder panics").push((job, result));
+            done.lock().expect("no holder panics").push((place, result));
         }
     };
     std::thread::scope(|scope| {
-        let spawn = || std::thread::Builder::new().stack_size(stack).spawn_scoped(scope, take_jobs);
-        let first = spawn().map(drop);
-        // Where the system allows no more threads, the first does their work.
-        (1..threads).for_each(|_| drop(spawn()));
-        first.map_err(|error| HostError::because("cannot start a thread", error))
-    })?;
+        let builder = || stack.into_iter().fold(Builder::new(), Builder::stack_size);
+        // Where the system allows fewer threads, those that it does allow do all the work.
+        if (0..threads).flat_map(|_| builder().spawn_scoped(scope, take_jobs)).count() == 0 {
+            take_jobs();
+        }
+    });
     let mut done = done.into_inner().expect("no holder panics");
-    done.sort_by_key(|(job, _)| *job);
+    done.sort_by_key(|(place, _)| *place);
     done.into_iter().map(|(_, result)| result).collect()
 }

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use roundpen_agent::{BatchError, Job, Solver, Trial, Trials};
+use roundpen_arena::plumbing::try_spread;
 use roundpen_model::{Model, ModelError, Reply, Request};
 use roundpen_store::Run;
 use roundpen_task::Environments;
 
-use crate::parallel::in_parallel;
 use crate::version::{Loader, Version};
 use crate::{Candidate, EvolveError, Plan, Progress};
 
@@ -58,7 +58,7 @@ impl Bench<'_> {
             (self.progress)(Progress::Began { what, count: waiting.len(), unit: "trial" });
         }
         let threads = self.plan.parallel.min(Trials::MAX_PARALLEL);
-        let batches = in_parallel(&waiting, threads, |(version, job)| {
+        let batches = try_spread(&waiting, threads, |(version, job)| {
             let advance = |_: &Trial| (self.progress)(Progress::Advanced);
             self.under(version).run(std::slice::from_ref(job), &advance)
         })?;

@@ -7,13 +7,13 @@ use std::path::Path;
 
 use roundpen_agent::{AgentHarness, BatchError};
 use roundpen_arena::{Executor, Fault, HostError};
+use roundpen_arena::plumbing::try_spread;
 use roundpen_model::{Model, ModelError};
 use roundpen_store::{Run, StoreError};
 use roundpen_task::{Environments, TaskError};
 use serde::Serialize;
 
 use crate::bench::{Bench, Entry};
-use crate::parallel::in_parallel;
 use crate::proposal::Brief;
 use crate::version::{Loader, Version, file_name};
 use crate::{Candidate, Decision, Plan, Report, Round, START, Score, Setup, Stage, Test};
@@ -132,7 +132,7 @@ pub fn evolve(
     // Before a run exists, since a task that has to be mended would change its settings.
     progress(Progress::Began { what: "Preparing", count: plan.tasks.len(), unit: "task" });
     let is_new = Run::read(&plan.out).is_err();
-    in_parallel(&plan.tasks, plan.parallel, |task| {
+    try_spread(&plan.tasks, plan.parallel, |task| {
         let prepared = match is_new {
             true => environments.start(task).map(drop),
             false => environments.prepare(task).map(drop),

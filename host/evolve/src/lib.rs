@@ -12,7 +12,6 @@ mod gate;
 mod lists;
 mod merge;
 mod mining;
-mod parallel;
 mod plan;
 mod prompts;
 mod proposal;

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use roundpen_agent::{Hook, Trial};
 use roundpen_arena::clip;
+use roundpen_arena::plumbing::try_spread;
 use roundpen_model::Request;
 use serde_json::{Value, json};
 
 use crate::bench::{Bench, Entry};
-use crate::parallel::in_parallel;
 use crate::trace::Trace;
 use crate::version::{MIDDLEWARE, Version};
 use crate::{Addressable, Candidate, Cluster, EvolveError, Ground, Progress, Score, prompts};
@@ -70,7 +70,7 @@ impl Bench<'_> {
         let (round, again) = (brief.round, if entries.is_empty() { "" } else { "-again" });
         let what = &format!("Round {round}: asking{}", again.replace('-', " "));
         (self.progress)(Progress::Began { what, count: numbers.len(), unit: "proposal" });
-        let replies = in_parallel(numbers, self.plan.parallel, |&number| {
+        let replies = try_spread(numbers, self.plan.parallel, |&number| {
             let id = format!("r{round}-p{number}{again}");
             let reply = self.ask(|bytes| Request {
                 system: brief.system_prompt(),
