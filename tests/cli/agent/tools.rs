@@ -152,3 +152,13 @@ fn no_command_hangs_or_floods_the_agent() {
     assert_eq!(report["passed"], 1);
     assert!(stage.prompt(2).len() < 100_000);
 }
+
+#[test]
+fn a_tilde_is_no_folder_and_no_way_to_the_root_searches_the_kernels_files() {
+    let stage = Stage::new(&[
+        call("write_file", json!({ "file_path": "~/.profile", "content": "x" })),
+        call("glob", json!({ "pattern": "**/oom_score_adj", "path": ".." })),
+    ]);
+    stage.agent("");
+    assert_eq!(stage.outputs(), ["Error: only a shell knows ~; give the full path", "(no matches)"]);
+}

@@ -10,8 +10,8 @@ const MAX_LISTING_BYTES: usize = 4 << 20;
 const MAX_LINE_BYTES: usize = 500;
 const EXISTS: &str = r#"[ -e "$1" ] || { printf '%s does not exist\n' "$1"; exit 1; }"#;
 /// Whatever is named like `$2`. The kernel's file systems never end.
-const FIND: &str =
-    r#"find -H "$1" \( -path /proc -o -path /sys -o -path /dev \) -prune -o -name "$2""#;
+const FIND: &str = r#"top=; [ "$1" -ef / ] && top=${1%/}
+find -H "$1" \( -path "$top/proc" -o -path "$top/sys" -o -path "$top/dev" \) -prune -o -name "$2""#;
 
 impl Workspace<'_> {
     pub(super) fn ls(&mut self, path: &str) -> Result<String, Failure> {

@@ -67,6 +67,10 @@ impl<'a> Workspace<'a> {
         input: &str,
         limit: usize,
     ) -> Result<Output, Failure> {
+        // Taken as it is, such a path would quietly make a folder named `~`.
+        if words.first().is_some_and(|path| *path == "./~" || path.starts_with("./~/")) {
+            return Err("only a shell knows ~; give the full path".into());
+        }
         let words = shlex::try_join(words.iter().copied());
         let words = words.map_err(|_| "a path or a pattern cannot hold a NUL character")?;
         let script = format!("set -- {words}\nexport LC_ALL=C\n{script}");
