@@ -6,8 +6,8 @@
 use std::path::Path;
 
 use roundpen_agent::{AgentHarness, BatchError};
-use roundpen_arena::{Executor, Fault, HostError};
 use roundpen_arena::plumbing::try_spread;
+use roundpen_arena::{Executor, Fault, HostError};
 use roundpen_model::{Model, ModelError};
 use roundpen_store::{Run, StoreError};
 use roundpen_task::{Environments, TaskError};

@@ -160,5 +160,8 @@ fn a_tilde_is_no_folder_and_no_way_to_the_root_searches_the_kernels_files() {
         call("glob", json!({ "pattern": "**/oom_score_adj", "path": ".." })),
     ]);
     stage.agent("");
-    assert_eq!(stage.outputs(), ["Error: only a shell knows ~; give the full path", "(no matches)"]);
+    assert_eq!(
+        stage.outputs(),
+        ["Error: only a shell knows ~; give the full path", "(no matches)"]
+    );
 }

@@ -59,7 +59,8 @@ fn with_progress(
     worker: Worker,
 ) -> anyhow::Result<Outcome> {
     let executor = crate::executor(worker, args.limits.stack())?;
-    let environments = Interruptible::new(args.trials.engine, &plan.out.to_string_lossy(), &plan.tasks)?;
+    let environments =
+        Interruptible::new(args.trials.engine, &plan.out.to_string_lossy(), &plan.tasks)?;
     let bar = terminal::progress_bar("", 0);
     if !bar.is_hidden() {
         bar.enable_steady_tick(Duration::from_millis(200));

@@ -61,7 +61,9 @@ impl Channel {
         while let Ok(chunk) = process.receive(START_TIMEOUT.saturating_sub(began.elapsed())) {
             match answer.take(&chunk).as_deref() {
                 None => {}
-                Some("") => return Ok(Self { process, key, failure: None, has_seen_a_kill: false }),
+                Some("") => {
+                    return Ok(Self { process, key, failure: None, has_seen_a_kill: false });
+                }
                 Some(tool) => return Err(TaskError::Broken(format!("its image has no {tool}"))),
             }
         }

@@ -26,7 +26,10 @@ pub struct Tree(pub BTreeMap<String, Entry>);
 #[derive(Clone)]
 pub enum Entry {
     Folder,
-    File { content: Vec<u8>, executable: bool },
+    File {
+        content: Vec<u8>,
+        executable: bool,
+    },
     /// To something else in the same tree.
     Link(String),
 }

@@ -54,7 +54,9 @@ impl Fit {
         let installs = scripts.iter().chain([&dockerfile]).flatten().any(|it| uses_apt(it));
         Ok(match (recipe, config.programs.is_some()) {
             (Err(what), true) => {
-                return Err(format!("[metadata.roundpen] says it needs no image, yet it has {what}"));
+                return Err(format!(
+                    "[metadata.roundpen] says it needs no image, yet it has {what}"
+                ));
             }
             (Err(what), false) => Self::Never(what),
             (Ok(recipe), true) => Self::Declared(recipe),
