@@ -168,8 +168,8 @@ fn with_only_bubblewrap_a_plain_task_runs_and_one_that_cannot_costs_no_call() {
     stage.write("tasks/u/task.toml", "version = '1.0'");
     let lines = "WORKDIR /app\nCOPY . .\nCMD [\"bash\"]";
     stage.write("tasks/u/environment/Dockerfile", format!("FROM python:3.13\n{lines}"));
-    stage.run("mkdir bin && ln -s $(which bwrap sh cat mkdir roundpen) bin");
-    let line = format!("PATH=$PWD/bin {AGENT} --parallel 1");
+    let links = "for it in bwrap sh cat mkdir roundpen; do ln -sf \"$(command -v $it)\" bin; done";
+    let line = format!("mkdir -p bin; {links}; PATH=$PWD/bin {AGENT} --parallel 1");
     stage.run(&line).assert_refused("task u: it needs an image");
     assert!(!stage.path("asked").exists());
 

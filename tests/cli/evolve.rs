@@ -14,7 +14,7 @@ use roundpen_model::{Ledger, Model, ModelError, Reply, Request};
 use roundpen_task::Environments;
 use serde_json::json;
 
-use crate::support::EXECUTOR;
+use crate::support::{EXECUTOR, PATH_WITH_BUBBLEWRAP};
 
 const SPINS: &str = "def before_model_call(state):\n    while True:\n        pass\n";
 
@@ -68,7 +68,8 @@ fn good_edits_are_merged_and_the_trail_says_why_the_others_were_rejected() {
     };
     let counts = ["r1/*/r1-p4", "r1/*/r1-p5", "r2/validation/r1-merged", "*/*/*/final"].map(count);
     assert_eq!(counts, [1, 0, 10, 0]);
-    let agent = format!("roundpen agent --tasks tasks --harness run/harness.py {SCRIPTED} --json");
+    let agent =
+        format!("roundpen agent --tasks tasks/final --harness run/harness.py {SCRIPTED} --json");
     assert_eq!(scratch.run(&agent).report()["pass_rate"], 1.0);
 
     let ran = scratch.run(&command(flags));
@@ -76,8 +77,6 @@ fn good_edits_are_merged_and_the_trail_says_why_the_others_were_rejected() {
     for line in ["  r1-p3 rejected: held-out passes fell", "Lineage: start > r1-merged"] {
         assert!(ran.stdout.contains(line), "{ran:?}");
     }
-    let replay = format!("roundpen evolve {SPLIT} {flags} --model replay:run --out again --json");
-    assert_eq!(trail(&scratch.run(&replay).report()), trail(&report));
 }
 
 #[test]
@@ -227,6 +226,9 @@ fn nothing_of_a_hidden_task_or_of_a_solution_reaches_the_labeller_or_the_propose
         ("3", proposal(&spy.replace("guard", "a2"))),
     ]);
     let flags = "--proposals 3 --repeats 1 --test final";
+    for name in ["a1", "guard", "final"] {
+        scratch.write(&format!("tasks/{name}/environment/note"), format!("NOTE-{name}\n"));
+    }
     // The test split has run before round 2 is asked for.
     evolve(&scratch, &format!("{flags} --rounds 1"));
     let (_, report) = evolve(&scratch, &format!("{flags} --rounds 2"));
@@ -250,12 +252,15 @@ fn nothing_of_a_hidden_task_or_of_a_solution_reaches_the_labeller_or_the_propose
 }
 
 #[test]
-fn an_edit_is_not_blamed_for_a_fault_that_its_parent_has_too() {
+fn an_edit_is_not_blamed_for_a_fault_that_its_parent_has_too_and_a_replay_goes_alike() {
     let scratch = tasks(&[("1", text(EXECUTION, "HABIT_B")), ("2", text(BOOTSTRAP, "Look."))]);
     scratch.write("start.py", "def before_model_call(state):\n    assert 'a1' not in state.task\n");
-    let (_, report) = evolve(&scratch, "--from start.py --proposals 2 --rounds 1 --repeats 1");
+    let flags = "--from start.py --proposals 2 --rounds 1 --repeats 1 --test final";
+    let (_, report) = evolve(&scratch, flags);
     assert_trail(&report, &[("r1-p1", "promoted", "+2"), ("r1-p2", "rejected", "on neither")]);
     assert!(prompts(&scratch, "label")[0].contains("AssertionError"));
+    let replay = format!("roundpen evolve {SPLIT} {flags} --model replay:run --out again --json");
+    assert_eq!(trail(&scratch.run(&replay).report()), trail(&report));
     scratch.run(&command("--from start.py --paper")).assert_refused("rules out the middleware");
 }
 
@@ -287,7 +292,8 @@ fn a_trace_is_cut_until_it_fits_the_models_context() {
     };
     let model =
         Model::with("scripted", scripted, &Default::default(), &Ledger::new(Default::default()));
-    let environments = Environments::new(Default::default(), "test").unwrap();
+    let environments =
+        Environments::on_path(Default::default(), "test", &*PATH_WITH_BUBBLEWRAP).unwrap();
     roundpen_evolve::evolve(&plan, &model, &EXECUTOR, &environments, &|_| ()).unwrap();
     // Both repeats did the same, so one label serves them.
     let [label] = &prompts(&scratch, "label")[..] else { panic!() };

@@ -131,7 +131,7 @@ pub fn evolve(
     let start = plan.start(executor)?;
     // Before a run exists, since a task that has to be mended would change its settings.
     progress(Progress::Began { what: "Preparing", count: plan.tasks.len(), unit: "task" });
-    let is_new = Run::read(&plan.out).is_err();
+    let is_new = !Run::is_in(&plan.out);
     try_spread(&plan.tasks, plan.parallel, |task| {
         let prepared = match is_new {
             true => environments.start(task).map(drop),

@@ -30,15 +30,13 @@ pub fn tasks(replies: &[(&str, String)]) -> Scratch {
 /// Each part of it has a marker with its name.
 pub fn write_task(scratch: &Scratch, name: &str, check: &str) {
     let test = format!(
-        "#!/bin/sh\nhas() {{ grep -qw $1 /app/habits; }}\necho 'VERDICT-{name} needs{}'\n\
+        "#!/bin/sh\nhas() {{ read -r all </app/habits; case \" $all \" in *\" $1 \"*) ;; *) false ;; esac; }}\necho 'VERDICT-{name} needs{}'\n\
         if {check}; then echo 1; else echo 0; fi > /logs/verifier/reward.txt\n",
         check.trim_start_matches("has")
     );
     for (file, text) in [
-        ("task.toml", "[metadata.roundpen]\nprograms = []\n".into()),
+        ("task.toml", String::new()),
         ("instruction.md", format!("INSTRUCTION-{name}. Show your habits.\n")),
-        ("environment/Dockerfile", "FROM debian:bookworm-slim\nWORKDIR /app\nCOPY note .\n".into()),
-        ("environment/note", format!("NOTE-{name}\n")),
         ("solution/solve.sh", "echo SOLUTION HABIT_A HABIT_B > habits\n".into()),
         ("tests/test.sh", test),
     ] {

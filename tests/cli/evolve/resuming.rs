@@ -96,6 +96,7 @@ fn tasks_that_cannot_be_scored_stop_the_run_before_anything_is_learnt_from_them(
 #[test]
 fn a_task_that_cannot_be_set_up_is_found_before_the_run_begins_even_in_the_test_split() {
     let scratch = tasks(&[]);
+    scratch.write("tasks/b2/task.toml", "metadata.roundpen.programs = []");
     scratch.write("tasks/b2/environment/Dockerfile", "FROM debian:bookworm-slim\nRUN exit 7\n");
     scratch.run(&command("--test b2")).assert_refused("task b2: RUN exit 7 failed");
     assert!(!scratch.path("run").exists() && !scratch.path("asked").exists());

@@ -28,5 +28,5 @@ case $prompt in
     echo Done. ;;
 *)
     habits=$(echo "${prompt%%<tools>*} ${prompt##*Show your habits.}" | grep -o 'HABIT_[A-Z]*' | tr '\n' ' ')
-    printf '<tool_call>{"name": "execute", "arguments": {"command": "echo %s > habits; cat note"}}</tool_call>' "$habits" ;;
+    printf '<tool_call>{"name": "execute", "arguments": {"command": "echo %s > habits; [ ! -e note ] || cat note"}}</tool_call>' "$habits" ;;
 esac
