@@ -125,8 +125,10 @@ fn an_oracle_that_fails_and_a_nop_that_passes_fall_short() {
         (ran.status, ran.report()["pass_rate"].as_f64().unwrap())
     };
     assert_eq!([check("--oracle"), check("--nop")], [(0, 1.0), (0, 0.0)]);
-    stage.write("tasks/t/solution/solve.sh", "true");
+    stage.write("tasks/t/solution/solve.sh", "echo no such table; exit 3");
     assert_eq!(check("--oracle"), (1, 0.0));
+    let text = stage.run("roundpen agent --tasks tasks --oracle").stdout;
+    assert_has(&text, "solve.sh ended with status 3.\n    no such table\n    checked");
     stage.write("tasks/t/tests/test.sh", "echo 1 >/logs/verifier/reward.txt");
     assert_eq!(check("--nop"), (1, 1.0));
 }

@@ -26,8 +26,11 @@ impl TaskError {
     }
 
     pub(crate) fn in_task(mut self, name: &str) -> Self {
-        if let Self::Broken(why) | Self::Engine(why) | Self::Setup(why) = &mut self {
-            *why = format!("task {name}: {why}");
+        let prefix = format!("task {name}: ");
+        if let Self::Broken(why) | Self::Engine(why) | Self::Setup(why) = &mut self
+            && !why.starts_with(&prefix)
+        {
+            why.insert_str(0, &prefix);
         }
         self
     }

@@ -81,6 +81,6 @@ fn a_trial_that_the_engine_loses_is_run_again_or_stops_the_batch() {
     };
     assert_eq!(losing(2).report()["pass_rate"], 1.0);
     let lost = losing(3);
-    lost.assert_refused("the environment ended by itself");
+    lost.assert_refused("task t: the environment ended by itself");
     assert_eq!(lost.stdout, "");
 }

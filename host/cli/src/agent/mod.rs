@@ -120,7 +120,7 @@ fn report(args: &Args, tasks: &[Task], batch: &Batch) -> anyhow::Result<Status> 
     if args.json {
         terminal::print_json(&summary)?;
     } else {
-        terminal::print(&text::render(args, &summary))?;
+        terminal::print(&text::render(args, batch, &summary))?;
     }
     let scored = summary.trials - summary.unscored;
     let surprising = args.oracle && summary.passed < scored || args.nop && summary.passed > 0;

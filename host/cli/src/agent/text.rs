@@ -1,16 +1,16 @@
 //! A batch's results, for people.
 
-use roundpen_agent::{End, Summary, TaskSummary};
+use roundpen_agent::{Batch, End, Summary, TaskSummary, Trial};
 use roundpen_arena::clip;
 
 use super::Args;
 
 const QUOTED_BYTES: usize = 1000;
 
-pub fn render(args: &Args, summary: &Summary) -> String {
+pub fn render(args: &Args, batch: &Batch, summary: &Summary) -> String {
     let ran = summary.tasks.iter().filter(|it| !it.results.is_empty() || !it.errors.is_empty());
     let width = ran.clone().map(|it| it.task.chars().count()).max().unwrap_or(0);
-    let mut lines: Vec<_> = ran.map(|task| row(args, task, width)).collect();
+    let mut lines: Vec<_> = ran.map(|task| row(args, batch, task, width)).collect();
     let &Summary { passed, trials, unscored, errors, usage, .. } = summary;
     if let Some(rate) = summary.pass_rate {
         lines.push(format!("Passed {passed} of {trials} trials ({:.1}%).", rate * 100.0));
@@ -29,7 +29,7 @@ pub fn render(args: &Args, summary: &Summary) -> String {
     lines.join("\n")
 }
 
-fn row(args: &Args, summary: &TaskSummary, width: usize) -> String {
+fn row(args: &Args, batch: &Batch, summary: &TaskSummary, width: usize) -> String {
     let TaskSummary { task, pass_rate, passed, trials, errors, results, .. } = summary;
     let mut notes = Vec::new();
     for result in results {
@@ -41,9 +41,14 @@ fn row(args: &Args, summary: &TaskSummary, width: usize) -> String {
     notes.dedup();
     let score = if pass_rate.is_some() { format!("{passed}/{trials}") } else { "-".into() };
     let mut row = format!("{task:width$}  {score}  {}", notes.join(", ")).trim_end().to_owned();
-    let failed = results.iter().find(|it| args.oracle && it.reward.is_some() && !it.passed);
-    let quotes = errors.first().map(|why| format!("error: {why}")).into_iter();
-    for quote in quotes.chain(failed.map(|it| it.verifier_output.clone())) {
+    let mut quotes = Vec::from_iter(errors.first().map(|why| format!("error: {why}")));
+    let has_failed = |it: &&Trial| args.oracle && it.task == *task && !it.passed;
+    if let Some(failed) = batch.trials.iter().find(has_failed) {
+        // The last step has what the solution printed.
+        quotes.extend(failed.trajectory.steps.last().map(|step| step.message.clone()));
+        quotes.push(failed.verifier_output.clone());
+    }
+    for quote in quotes {
         row.extend(clip(&quote, QUOTED_BYTES).lines().map(|line| format!("\n    {line}")));
     }
     row

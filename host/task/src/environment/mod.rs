@@ -77,7 +77,7 @@ impl Environment {
     ) -> Result<Output> {
         let output = self.channel.lock().unwrap().run(context, command, input, timeout, limit);
         self.processes.check_running()?;
-        output
+        output.map_err(|error| error.in_task(self.task.name()))
     }
 
     /// Runs a command of our own as root, and gives what it printed.
