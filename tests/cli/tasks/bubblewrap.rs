@@ -31,6 +31,12 @@ fn root_inside_is_not_the_hosts_root_and_cannot_mount() {
 }
 
 #[test]
+fn an_archive_of_another_users_files_unpacks() {
+    let command = "touch a && tar --owner=1000 -cf a.tar a && rm a && tar xf a.tar && ls a";
+    assert_eq!(said(&try_start(&[]).unwrap(), command), "a");
+}
+
+#[test]
 fn a_full_disk_can_be_freed_and_otherwise_costs_the_reward() {
     let environment = try_start(&[("task.toml", "environment.storage = '8M'")]).unwrap();
     let fill = "cat /dev/zero >fill";

@@ -83,6 +83,8 @@ impl Bubblewrap {
 
         let path = format!("/usr/local/bin:{}", PROGRAM_FOLDERS.join(":"));
         command.env_clear().env("PATH", path).env("HOME", "/root");
+        // Root is the only user in there, and tar fails if it cannot give files to their owners.
+        command.env("TAR_OPTIONS", "--no-same-owner");
         // Set inside, where processes are counted apart from the user's others.
         let limits = format!("limits='-c 0 -u {MAX_PROCESSES} -d {}'", memory_mb << 10);
         let process = self.processes.spawn(command, Ending::CloseInput(None))?;
