@@ -74,7 +74,7 @@ fn pieces(answer: &Answer, language: Language) -> Vec<String> {
         let tag = block.language.trim_end_matches('3');
         let has_hook = || Hook::all().any(|hook| block.text.contains(hook.name));
         let is_ours = tag == name || tag == extension || tag != "diff" && has_hook();
-        is_ours.then(|| dedent(&block.text)).filter(has_code)
+        is_ours.then(|| block.code()).filter(has_code)
     });
     let fenced: Vec<_> = fenced.collect();
     if !fenced.is_empty() {
@@ -87,12 +87,6 @@ fn pieces(answer: &Answer, language: Language) -> Vec<String> {
         outline.items.iter().any(|item| item.is_function).then(|| outline.to_string())
     };
     quoted.filter(has_code).or_else(bare).into_iter().collect()
-}
-
-fn dedent(code: &str) -> String {
-    let first = code.lines().find(|line| !line.trim().is_empty()).unwrap_or("");
-    let indent = &first[..first.len() - first.trim_start().len()];
-    code.split_inclusive('\n').map(|line| line.strip_prefix(indent).unwrap_or(line)).collect()
 }
 
 #[cfg(test)]
@@ -120,6 +114,7 @@ mod tests {
             format!("Before:\n```\n{OLD}```\nAfter:\n```\n{NEW}```\nRun:\n```sh\nx=1\n```"),
             format!("```python3\n{NEW}```\nin place of\n```python\n{OLD}```"),
             format!("```python\n    {}```", NEW.replacen('\n', "\n    ", 1)),
+            format!("```\npython\n{NEW}```"),
             format!("I would do this.\n\n{NEW}\nThat should help."),
             serde_json::json!({ "code": NEW }).to_string(),
         ] {

@@ -35,6 +35,19 @@ pub struct Block {
     pub text: String,
 }
 
+impl Block {
+    /// The text without its margin, or a language tag that slipped onto its first line.
+    pub fn code(&self) -> String {
+        let untagged = ["python\n", "rust\n"].iter().find_map(|tag| self.text.strip_prefix(tag));
+        let text = untagged.unwrap_or(&self.text);
+        let lines = text.lines().filter(|line| !line.trim().is_empty());
+        let margin = lines.map(|line| line.len() - line.trim_start_matches(' ').len()).min();
+        text.split_inclusive('\n')
+            .map(|line| line.get(margin.unwrap_or(0)..).filter(|it| !it.is_empty()).unwrap_or("\n"))
+            .collect()
+    }
+}
+
 impl Reply {
     /// What the model meant as its answer.
     pub fn answer(&self) -> Result<Answer, Unusable> {

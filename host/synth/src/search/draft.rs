@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use roundpen_arena::{Item, Language, Mode, Outline};
-use roundpen_model::Reply;
+use roundpen_model::{Block, Reply};
 
 /// The code goes into later prompts, whose size this bounds.
 const MAX_CODE_BYTES: usize = 128 << 10;
@@ -31,7 +31,7 @@ pub(super) fn read(
 ) -> Result<String, String> {
     let answer = reply.answer().map_err(|why| why.to_string())?;
     let too_long = || format!("the code was longer than {} KiB", MAX_CODE_BYTES >> 10);
-    let mut texts: Vec<String> = answer.blocks.iter().map(|block| dedented(&block.text)).collect();
+    let mut texts: Vec<String> = answer.blocks.iter().map(Block::code).collect();
     let outline = |text: &String| Outline::of(text, language);
     texts.retain(|text| outline(text).items.iter().any(|it| it.name.is_some() || it.is_import));
     if texts.is_empty() {
@@ -147,16 +147,6 @@ fn uses(code: &str, item: &Item) -> bool {
         }
         used && !defined
     })
-}
-
-fn dedented(text: &str) -> String {
-    let text = ["python\n", "rust\n"].iter().find_map(|tag| text.strip_prefix(tag)).unwrap_or(text);
-    let lines = || text.lines().filter(|line| !line.trim().is_empty());
-    let margin =
-        lines().map(|line| line.len() - line.trim_start_matches(' ').len()).min().unwrap_or(0);
-    text.split_inclusive('\n')
-        .map(|line| line.get(margin..).filter(|it| !it.is_empty()).unwrap_or("\n"))
-        .collect()
 }
 
 #[cfg(test)]
