@@ -14,6 +14,7 @@ mod opponents;
 mod play;
 mod probes;
 mod python;
+mod recorded;
 mod runs;
 mod rust;
 mod samples;

@@ -1,0 +1,45 @@
+//! The replay commands of examples/runs/README.md, whose replies are a real model's.
+
+use serde_json::{Value, json};
+
+use crate::scripted::file;
+use crate::support::{Scratch, assert_clean};
+
+/// Runs the README's command for this recording, with further arguments.
+fn replay(name: &str, arguments: &str) -> Value {
+    let readme = file("examples/runs/README.md");
+    let model = format!("replay:examples/runs/{name} ");
+    let command = readme.lines().find(|line| line.contains(&model)).unwrap();
+    let ran = Scratch::new().run(&format!("{command} --json {arguments}"));
+    assert_eq!(ran.status, 0, "{ran:?}");
+    ran.report()
+}
+
+#[test]
+fn the_recorded_verifiers_hold() {
+    for name in ["chess", "othello", "lines-of-action"] {
+        let result = replay(name, "--envs 2 --steps 600");
+        assert_eq!(result["stop"], "solved");
+        assert_clean(&result["test"]);
+    }
+}
+
+#[test]
+fn the_recorded_policies_earn_their_rewards() {
+    let result = replay("minesweeper", "");
+    assert_eq!((&result["iterations"], &result["usage"]["calls"]), (&json!(6), &json!(11)));
+    assert!(result["test"]["mean_reward"].as_f64() > Some(0.95), "{result}");
+    let result = replay("2048", "--episodes 1 --game-option target_tile=256");
+    assert_eq!(result["test"]["mean_reward"], 1.0);
+}
+
+mod evolve {
+    use super::*;
+
+    #[test]
+    fn the_recorded_round_promotes_its_merge() {
+        let result = replay("evolve", "");
+        assert_eq!(result["lineage"], json!(["start", "r1-merged"]));
+        assert_eq!(result["usage"]["calls"], 219);
+    }
+}
