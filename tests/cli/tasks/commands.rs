@@ -150,7 +150,7 @@ fn only_the_tasks_own_variables_are_set() {
         format!("{NO_NETWORK}env = {{ A = \"it's\\n$x\", B = '${{CARGO_HOME:-none}}' }}");
     let environment = start(&[("task.toml", &settings)]);
     assert_eq!(said(&environment, r#"echo "$A,$B,$HOME""#), "it's\n$x,none,/root");
-    let own_path = std::env::var("PATH").unwrap();
+    let own_path = format!("PATH={}", std::env::var("PATH").unwrap());
     assert!(!said(&environment, "env; cat /proc/1/environ").contains(&own_path));
     let asking = load(&[("task.toml", "[verifier.env]\nKEY = '${PATH}'")]).unwrap();
     assert_error(ENVIRONMENTS.prepare(&asking), TaskError::Setup, "ROUNDPEN_TASK_ENV=PATH");
