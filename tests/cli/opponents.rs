@@ -5,7 +5,7 @@ use std::sync::Arc;
 use roundpen_arena::{Contestant, GameSpec, Limits, Plan, Source, Turn, corrections};
 use roundpen_model::{Budget, Ledger, Message, Model, ModelError, Reply, Request, Settings};
 use roundpen_store::Run;
-use roundpen_synth::{PlayError, PlayerSpec, Venue};
+use roundpen_synth::{PlayerSpec, SynthError, Venue};
 use serde_json::{Value, json};
 
 use crate::play::{RANDOM, scratch};
@@ -121,7 +121,7 @@ fn an_opponents_calls_are_paid_for_once_and_a_spent_budget_can_be_told() {
     });
     assert_eq!((ledger.spent().calls, opponent.interruption()), (7, None));
     assert!(evaluate(Some(3)).is_err());
-    assert!(matches!(opponent.interruption(), Some(PlayError::Model(ModelError::Spent(_)))));
+    assert!(matches!(opponent.interruption(), Some(SynthError::Model(ModelError::Spent(_)))));
 }
 
 #[test]

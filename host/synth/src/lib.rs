@@ -1,8 +1,15 @@
 //! AutoHarness: a model writes a game harness, then plays with it.
 
+mod error;
 mod play;
 mod search;
 
-pub use play::PlayError as SynthError;
-pub use play::*;
-pub use search::*;
+pub use error::SynthError;
+pub use play::{
+    Average, Conduct, Console, Contest, Deliberation, Entrant, Estimate, Forecast, GameResult,
+    MatchRecord, Outcomes, Overall, PlayerSpec, Standing, Tournament, Venue, folder_of, forecast,
+};
+pub use search::{
+    CallEstimate, Conclusion, Effort, Evaluation, Iteration, Job, Node, Origin, Progress, Sight,
+    Stop, Synthesis, Test, Tour, TourEnd, synthesize,
+};

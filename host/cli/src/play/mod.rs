@@ -14,7 +14,7 @@ pub use console::Terminal;
 use indicatif::{ProgressBar, ProgressState};
 use roundpen_arena::Worker;
 use roundpen_model::Ledger;
-use roundpen_synth::{Contest, Overall, PlayError, PlayerSpec, Tournament, Venue, forecast};
+use roundpen_synth::{Contest, Overall, PlayerSpec, SynthError, Tournament, Venue, forecast};
 use serde_json::json;
 
 use crate::{Status, terminal};
@@ -28,7 +28,7 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     };
     let status = if args.dry_run { dry_run(args, &venue) } else { play(args, &venue) };
     status.or_else(|error| match error.downcast_ref() {
-        Some(PlayError::Unfit(..)) => {
+        Some(SynthError::Unfit(..)) => {
             terminal::note(&format!("error: {error}"));
             Ok(Status::FellShort)
         }
@@ -82,11 +82,11 @@ fn play(args: &Args, venue: &Venue<'_>) -> anyhow::Result<Status> {
         }
     }
     match stop {
-        None | Some(PlayError::PersonLeft) if fell_short => Ok(Status::FellShort),
-        None | Some(PlayError::PersonLeft) if results.iter().all(|it| it.void == 0) => {
+        None | Some(SynthError::PersonLeft) if fell_short => Ok(Status::FellShort),
+        None | Some(SynthError::PersonLeft) if results.iter().all(|it| it.void == 0) => {
             Ok(Status::Held)
         }
-        None | Some(PlayError::PersonLeft) => Ok(Status::NotDone),
+        None | Some(SynthError::PersonLeft) => Ok(Status::NotDone),
         Some(cause) => {
             let advice = match args.out {
                 Some(_) => "The run keeps its matches and calls, and resumes with the same --out.",

@@ -7,7 +7,7 @@ use roundpen_model::{Model, Reply, Request};
 use roundpen_store::Run;
 use sha2::{Digest, Sha256};
 
-use super::PlayError;
+use crate::SynthError;
 
 pub(super) struct Asker {
     pub model: Model,
@@ -30,7 +30,7 @@ impl Asker {
         Request::new(key, "move", prompt)
     }
 
-    pub fn ask(&self, request: &Request) -> Result<Reply, PlayError> {
+    pub fn ask(&self, request: &Request) -> Result<Reply, SynthError> {
         let Some(run) = &self.run else { return Ok(self.model.ask(request)?) };
         let keys = || self.in_flight.lock().expect("no holder panics");
         let waited = self.landed.wait_while(keys(), |keys| keys.contains(&request.key));

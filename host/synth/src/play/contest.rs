@@ -8,7 +8,8 @@ use roundpen_store::Run;
 
 use super::entrant::Seated;
 use super::scoreboard::Scoreboard;
-use super::{Entrant, GameResult, MatchRecord, PlayError};
+use super::{Entrant, GameResult, MatchRecord};
+use crate::SynthError;
 
 /// One game of a [`Tournament`](super::Tournament).
 pub struct Contest {
@@ -28,7 +29,7 @@ impl Contest {
         &self,
         details: bool,
         progress: &(dyn Fn() + Sync),
-    ) -> Result<(GameResult, Option<PlayError>), PlayError> {
+    ) -> Result<(GameResult, Option<SynthError>), SynthError> {
         let (started, stop) = (Instant::now(), OnceLock::new());
         let blank = || Scoreboard::new(self.entrants.len(), details);
         let boards = self.schedule.run(|lane| {
@@ -71,7 +72,7 @@ impl Contest {
         &self,
         lane: &Lane,
         mut count: impl FnMut(MatchRecord) -> bool,
-    ) -> Result<(), PlayError> {
+    ) -> Result<(), SynthError> {
         if let Some(records) = self.recorded(lane)? {
             records.into_iter().all(count);
             return Ok(());
@@ -102,7 +103,7 @@ impl Contest {
 
     /// A lane that the run has only in part is played anew, so that its guests' clocks agree.
     /// That costs no call, since a model's lane is one match.
-    fn recorded(&self, lane: &Lane) -> Result<Option<Vec<MatchRecord>>, PlayError> {
+    fn recorded(&self, lane: &Lane) -> Result<Option<Vec<MatchRecord>>, SynthError> {
         let Some(run) = &self.run else { return Ok(None) };
         let mut records = Vec::new();
         for (number, _) in lane.matches() {
@@ -115,7 +116,7 @@ impl Contest {
         Ok(Some(records))
     }
 
-    fn result(&self, board: Scoreboard, seconds: f64, stop: Option<&PlayError>) -> GameResult {
+    fn result(&self, board: Scoreboard, seconds: f64, stop: Option<&SynthError>) -> GameResult {
         let Scoreboard { matches, capped, void, rows, incidents, mut details } = board;
         details.iter_mut().for_each(|details| details.sort_by_key(|record| record.number));
         let players = rows.into_iter().zip(&self.entrants).map(|(row, entrant)| {
@@ -133,7 +134,7 @@ impl Contest {
             players: players.collect(),
             incidents,
             match_details: details,
-            stopped: stop.map(PlayError::to_string),
+            stopped: stop.map(SynthError::to_string),
         }
     }
 }

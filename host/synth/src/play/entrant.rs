@@ -13,7 +13,8 @@ use super::asker::{Asker, digest};
 use super::folder::harness_in;
 use super::person::Person;
 use super::thinker::Thinker;
-use super::{Console, Deliberation, PlayError, PlayerSpec};
+use super::{Console, Deliberation, PlayerSpec};
+use crate::SynthError;
 
 /// What players need in order to play.
 #[derive(Clone)]
@@ -56,17 +57,17 @@ impl PlayerSpec {
     /// Compiles and loads its harness for the game, and opens its model.
     ///
     /// `scope` starts the key of each of its calls, so no other player of the run may have it.
-    pub fn open(&self, venue: &Venue<'_>, game: &Game, scope: &str) -> Result<Entrant, PlayError> {
+    pub fn open(&self, venue: &Venue<'_>, game: &Game, scope: &str) -> Result<Entrant, SynthError> {
         self.open_with(self.open_model(venue)?, venue, game, scope)
     }
 
     /// The SHA-256 of its harness for the named game, for a run's settings.
-    pub fn harness_digest(&self, game: &str) -> Result<Option<String>, PlayError> {
+    pub fn harness_digest(&self, game: &str) -> Result<Option<String>, SynthError> {
         self.harness().map(|path| digest_of(&harness_in(path, game)?)).transpose()
     }
 
     /// Opens its model, if it has one. Games that share it share its caps on requests.
-    pub fn open_model(&self, venue: &Venue<'_>) -> Result<Option<Model>, PlayError> {
+    pub fn open_model(&self, venue: &Venue<'_>) -> Result<Option<Model>, SynthError> {
         let open = |spec| open_model(spec, &venue.settings, &venue.ledger);
         Ok(self.model().map(open).transpose()?)
     }
@@ -78,14 +79,14 @@ impl PlayerSpec {
         venue: &Venue<'_>,
         game: &Game,
         scope: &str,
-    ) -> Result<Entrant, PlayError> {
+    ) -> Result<Entrant, SynthError> {
         let console = venue.console.clone().filter(|_| *self == Self::Human);
         if *self == Self::Human && console.is_none() {
             return Err(HostError::new("a person cannot play here").into());
         }
         let path = self.harness().map(|path| harness_in(path, game.name())).transpose()?;
         let load =
-            |path: &Path| self.load(path, venue).map_err(|it| PlayError::of_harness(path, it));
+            |path: &Path| self.load(path, venue).map_err(|it| SynthError::of_harness(path, it));
         Ok(Entrant {
             spec: self.clone(),
             game: game.clone(),
@@ -119,7 +120,7 @@ pub struct Entrant {
     pub(super) retries: u32,
     asker: Option<Asker>,
     console: Option<Arc<dyn Console>>,
-    interruption: Mutex<Option<PlayError>>,
+    interruption: Mutex<Option<SynthError>>,
 }
 
 impl Entrant {
@@ -129,11 +130,11 @@ impl Entrant {
     }
 
     /// Why it could not play on, if it could not. An evaluation fails with only the text of this.
-    pub fn interruption(&self) -> Option<PlayError> {
+    pub fn interruption(&self) -> Option<SynthError> {
         self.interruption.lock().expect("no holder panics").clone()
     }
 
-    pub(super) fn interrupt(&self, cause: PlayError) -> Error {
+    pub(super) fn interrupt(&self, cause: SynthError) -> Error {
         let error = HostError::new(cause.to_string());
         *self.interruption.lock().expect("no holder panics") = Some(cause);
         error.into()
@@ -191,7 +192,7 @@ impl Contestant for Entrant {
     }
 }
 
-pub(super) fn digest_of(file: &Path) -> Result<String, PlayError> {
+pub(crate) fn digest_of(file: &Path) -> Result<String, SynthError> {
     let digest = Source::read(file)?.bytes().map(digest);
-    digest.map_err(|fault| PlayError::of_harness(file, fault.into()))
+    digest.map_err(|fault| SynthError::of_harness(file, fault.into()))
 }

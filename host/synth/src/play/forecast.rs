@@ -6,7 +6,8 @@ use rand::seq::IndexedRandom;
 use roundpen_arena::{Contestant, Error, GameSpec, MatchEnd, Outcome, Referee, Series, Table};
 use serde::Serialize;
 
-use super::{Contest, PlayError, PlayerSpec, Tournament, Venue};
+use super::{Contest, PlayerSpec, Tournament, Venue};
+use crate::SynthError;
 
 const TRIAL_MATCHES: u64 = 5;
 
@@ -30,7 +31,7 @@ pub fn forecast(
     games: &[GameSpec],
     players: &[PlayerSpec],
     series: Series,
-) -> Result<Vec<Forecast>, PlayError> {
+) -> Result<Vec<Forecast>, SynthError> {
     let no_models = vec![None; players.len()];
     let tournament = Tournament::with_models(&no_models, venue, games, players, series)?;
     let models = players.iter().filter_map(PlayerSpec::model).count() as u64;
@@ -52,7 +53,7 @@ pub fn forecast(
 }
 
 impl Contest {
-    fn mean_moves(&self, first_seed: u64) -> Result<Option<f64>, PlayError> {
+    fn mean_moves(&self, first_seed: u64) -> Result<Option<f64>, SynthError> {
         let mut lengths = Vec::new();
         for seed in (0..TRIAL_MATCHES).map(|trial| first_seed.wrapping_add(trial)) {
             let by_harness = self.moves_by_harness(seed).transpose();

@@ -3,7 +3,6 @@
 mod asker;
 mod contest;
 mod entrant;
-mod error;
 mod folder;
 mod forecast;
 mod guard;
@@ -19,8 +18,8 @@ mod tournament;
 
 pub(crate) use asker::digest;
 pub use contest::Contest;
+pub(crate) use entrant::digest_of;
 pub use entrant::{Entrant, Venue};
-pub use error::PlayError;
 pub use folder::folder_of;
 pub use forecast::{Forecast, forecast};
 pub use interval::Estimate;
@@ -30,3 +29,4 @@ pub use results::{Conduct, GameResult, MatchRecord, Outcomes, Standing};
 pub use spec::PlayerSpec;
 pub use thinker::Deliberation;
 pub use tournament::Tournament;
+pub(crate) use tournament::open_game;

@@ -2,8 +2,9 @@
 
 use roundpen_arena::{Description, Error, Match, Mover, Rejection, Turn};
 
+use super::Entrant;
 use super::reading::{shows_rules, spelled_for};
-use super::{Entrant, PlayError};
+use crate::SynthError;
 
 /// Where a person reads and types.
 pub trait Console: Send + Sync {
@@ -65,7 +66,7 @@ impl Mover for Person<'_> {
         loop {
             self.tell(&format!("Your move, player {}:", turn.player));
             let line = self.console.read_line();
-            let line = line.ok_or_else(|| self.entrant.interrupt(PlayError::PersonLeft))?;
+            let line = line.ok_or_else(|| self.entrant.interrupt(SynthError::PersonLeft))?;
             let typed = line.trim_start_matches('\u{feff}').trim();
             if !typed.is_empty() {
                 let rules = &self.entrant.game.description().rules;

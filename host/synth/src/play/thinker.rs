@@ -10,7 +10,8 @@ use serde_json::json;
 use super::asker::Asker;
 use super::guard::Guard;
 use super::reading::{find_listed, other_spelling, read_move, shows_rules, spelled_for};
-use super::{Entrant, PlayError, PlayerSpec};
+use super::{Entrant, PlayerSpec};
+use crate::SynthError;
 
 static PROMPTS: LazyLock<Prompts> =
     LazyLock::new(|| Prompts::new(&[("move.md", include_str!("move.md"))]));
@@ -125,7 +126,7 @@ impl<'a> Thinker<'a> {
                     question.notes.usage += reply.usage;
                     return Ok(reply);
                 }
-                Err(PlayError::Model(ModelError::TooLong(_))) if self.room > LEAST_ROOM => {
+                Err(SynthError::Model(ModelError::TooLong(_))) if self.room > LEAST_ROOM => {
                     let longest = question.turn.observation.len();
                     self.room = (self.room.min(longest) / 2).max(LEAST_ROOM);
                 }

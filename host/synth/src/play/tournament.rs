@@ -5,13 +5,16 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use roundpen_arena::{Error, GameSpec, HostError, Language, Limits, Schedule, Series};
+use roundpen_arena::{
+    Error, Executor, Game, GameSpec, HostError, Language, Limits, Schedule, Series,
+};
 use roundpen_model::Model;
 use roundpen_store::Run;
 use serde_json::{Map, Value, json};
 
 use super::entrant::digest_of;
-use super::{Contest, Entrant, PlayError, PlayerSpec, Venue};
+use super::{Contest, Entrant, PlayerSpec, Venue};
+use crate::SynthError;
 
 /// Games and players that are ready. Whatever is wrong with one shows before a match is played.
 pub struct Tournament {
@@ -28,7 +31,7 @@ impl Tournament {
         games: &[GameSpec],
         players: &[PlayerSpec],
         series: Series,
-    ) -> Result<Self, PlayError> {
+    ) -> Result<Self, SynthError> {
         let mut models: Vec<Option<Model>> = Vec::new();
         for player in players {
             // Players with the same model share its caps on requests.
@@ -45,18 +48,13 @@ impl Tournament {
         games: &[GameSpec],
         players: &[PlayerSpec],
         series: Series,
-    ) -> Result<Self, PlayError> {
+    ) -> Result<Self, SynthError> {
         venue.limits.validate()?;
         let (mut contests, mut digests) = (Vec::new(), Map::new());
         let paces: Vec<_> = players.iter().map(PlayerSpec::pace).collect();
         for spec in games {
             let name = &spec.name;
-            let game = venue.executor.game(spec).map_err(|error| match error {
-                Error::Guest(fault) => {
-                    HostError::because(format!("{name} cannot be played"), fault)
-                }
-                Error::Host(error) => error,
-            })?;
+            let game = open_game(venue.executor, spec)?;
             if Language::of(Path::new(name)).is_some() {
                 digests.insert(name.clone(), digest_of(Path::new(name))?.into());
             }
@@ -92,7 +90,7 @@ impl Tournament {
         &mut self,
         folder: &Path,
         more_settings: impl IntoIterator<Item = (&'static str, Value)>,
-    ) -> Result<(), PlayError> {
+    ) -> Result<(), SynthError> {
         more_settings.into_iter().for_each(|(name, value)| self.settings[name] = value);
         let run = Arc::new(Run::start(folder, "play", &self.settings)?);
         let entrants = self.contests.iter().flat_map(|contest| &contest.entrants);
@@ -105,4 +103,12 @@ impl Tournament {
         }
         Ok(())
     }
+}
+
+/// A game that fails to load is trouble with the set-up, and no result.
+pub(crate) fn open_game(executor: &Executor, spec: &GameSpec) -> Result<Game, HostError> {
+    executor.game(spec).map_err(|error| match error {
+        Error::Guest(fault) => HostError::because(format!("{} cannot be played", spec.name), fault),
+        Error::Host(error) => error,
+    })
 }

@@ -8,7 +8,7 @@ use roundpen_arena::{Executor, GameSpec, HostError, Language, Mode, Plan, Source
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::play::digest;
+use crate::play::digest_of;
 use crate::{PlayerSpec, SynthError, folder_of};
 
 /// The paper's mean over its 145 games.
@@ -159,12 +159,9 @@ impl Job {
 }
 
 /// A file is known by its content, and any other game by its name.
-fn identity(game: &str) -> Result<String, HostError> {
-    if Language::of(Path::new(game)).is_none() {
-        return Ok(game.into());
-    }
-    let digest = Source::read(game)?.bytes().map(digest);
-    digest.map_err(|fault| HostError::new(fault.message))
+fn identity(game: &str) -> Result<String, SynthError> {
+    let path = Path::new(game);
+    if Language::of(path).is_some() { digest_of(path) } else { Ok(game.into()) }
 }
 
 /// In a game for one, an opponent has no harness to be found.

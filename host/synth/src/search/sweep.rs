@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use roundpen_arena::{Contestant, Error, Executor, Game, GameSpec, HostError, Mode, Plan};
+use roundpen_arena::{Contestant, Executor, Game, GameSpec, HostError, Mode, Plan};
 use roundpen_model::Model;
 use roundpen_store::Run;
 
@@ -13,6 +13,7 @@ use super::refine::Refiner;
 use super::searcher::Searcher;
 use super::tree::Tree;
 use super::{Job, Node, Origin, Progress, Synthesis};
+use crate::play::open_game;
 use crate::{Entrant, SynthError, Venue, folder_of};
 
 /// The latest solved variants that a game tries before it asks the model.
@@ -61,10 +62,7 @@ pub fn synthesize(
 }
 
 fn open(executor: &Executor, job: &Job, spec: &GameSpec) -> Result<Game, HostError> {
-    let game = executor.game(spec).map_err(|error| match error {
-        Error::Guest(fault) => HostError::because(format!("{} cannot be played", spec.name), fault),
-        Error::Host(error) => error,
-    })?;
+    let game = open_game(executor, spec)?;
     if job.plan.mode == Mode::Policy && game.description().players > 1 && job.opponent.is_none() {
         return Err(HostError::new(format!(
             "a policy for {} needs an --opponent, since against itself it would lose all that it \

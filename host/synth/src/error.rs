@@ -2,10 +2,10 @@ use roundpen_arena::{Error, Fault, HostError};
 use roundpen_model::ModelError;
 use roundpen_store::StoreError;
 
-/// Why a player cannot be seated, or cannot play on.
+/// Why a search or a match cannot begin, or cannot go on.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum PlayError {
-    /// Its model gave no reply: a budget is spent, say, or the provider is down.
+pub enum SynthError {
+    /// A model gave no reply: a budget is spent, say, or the provider is down.
     #[error(transparent)]
     Model(#[from] ModelError),
     /// The run cannot be read or written.
@@ -22,8 +22,8 @@ pub enum PlayError {
     PersonLeft,
 }
 
-impl PlayError {
-    pub(super) fn of_harness(path: &std::path::Path, error: Error) -> Self {
+impl SynthError {
+    pub(crate) fn of_harness(path: &std::path::Path, error: Error) -> Self {
         match error {
             Error::Guest(fault) => Self::Unfit(path.display().to_string(), fault),
             Error::Host(error) => Self::Host(error),
