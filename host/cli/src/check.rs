@@ -1,6 +1,6 @@
 //! `roundpen check`
 
-use roundpen_arena::{Conformance, Error, Sandbox, Worker, check, named_set};
+use roundpen_arena::{Conformance, Error, Sandbox, Worker, check, expand_sets};
 use serde::Serialize;
 
 use crate::game_args::GameArgs;
@@ -36,7 +36,7 @@ struct Line<'a> {
 pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     let executor = crate::executor(worker, Sandbox::DEFAULT_STACK)?;
     let mut status = Status::Held;
-    for name in args.games.iter().flat_map(|name| named_set(name).unwrap_or(vec![name.clone()])) {
+    for name in expand_sets(&args.games) {
         let result = match executor.game(&args.settings.spec(&name)) {
             Ok(game) => check(&game, args.episodes, args.steps)?,
             Err(Error::Guest(fault)) => Conformance::of_fault(&fault),

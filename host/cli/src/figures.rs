@@ -67,3 +67,17 @@ pub fn rounded_down(value: f64, decimals: i32) -> f64 {
     let scale = 10f64.powi(decimals);
     (value * scale + 1e-9).floor() / scale
 }
+
+/// Rows as a table. No row may be longer than the first.
+pub fn aligned(rows: &[Vec<String>]) -> String {
+    let width = |column| {
+        let cells = rows.iter().filter_map(|row| row.get(column));
+        cells.map(|cell: &String| cell.chars().count()).max().unwrap_or(0)
+    };
+    let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}   "));
+        cells.collect::<String>().trim_end().to_owned()
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}

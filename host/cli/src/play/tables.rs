@@ -5,6 +5,7 @@ use roundpen_arena::paper_figures;
 use roundpen_synth::{Average, Forecast, GameResult, Overall, Standing};
 
 use super::summary::{letter, percent, reward, with_interval};
+use crate::figures::aligned;
 
 const CORRECTED: &str = "* Roundpen corrects faults of this game, which the paper played as it is.";
 const CAVEAT: &str = "The paper's figures are means over its 16 two-player and 16 one-player games,\n\
@@ -74,18 +75,4 @@ fn by_game(title: &str, results: &[&GameResult], figure: impl Fn(&Standing) -> S
         row
     });
     aligned(&[head].into_iter().chain(rows).collect::<Vec<_>>())
-}
-
-/// No row may be longer than the first.
-fn aligned(rows: &[Vec<String>]) -> String {
-    let width = |column| {
-        let cells = rows.iter().filter_map(|row| row.get(column));
-        cells.map(|cell: &String| cell.chars().count()).max().unwrap_or(0)
-    };
-    let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
-    let line = |row: &Vec<String>| {
-        let cells = row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}   "));
-        cells.collect::<String>().trim_end().to_owned()
-    };
-    rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }

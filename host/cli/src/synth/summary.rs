@@ -7,7 +7,7 @@ use roundpen_arena::{Blame, Mode, corrections, paper_figures};
 use roundpen_model::Usage;
 use roundpen_synth::{Conclusion, Job, Stop, Synthesis, folder_of};
 
-use crate::figures::{figures, rounded_down};
+use crate::figures::{aligned, figures, rounded_down};
 
 pub fn render(job: &Job, result: &Synthesis) -> Result<String, fmt::Error> {
     let Conclusion { stop, held, iterations, .. } = result.conclusion;
@@ -49,9 +49,12 @@ fn usage(usage: &Usage) -> String {
 /// One row for each game, beside the paper's figure where it has one.
 pub fn table(job: &Job, results: &[Synthesis]) -> Result<String, fmt::Error> {
     let is_policy = job.plan.mode == Mode::Policy;
-    let width = results.iter().map(|it| folder_of(&it.game).len() + 2).max().unwrap_or(0);
     let (heading, decimals) = if is_policy { ("reward", 3) } else { ("iterations", 1) };
-    let mut text = format!("{:width$}  held  legal %  {heading:>10}  {:>10}\n", "game", "paper");
+    let mut rows = vec![
+        ["Game", "Held", "Legal %", if is_policy { "Reward" } else { "Iterations" }, "Paper"]
+            .map(String::from)
+            .to_vec(),
+    ];
     let (mut pairs, mut any_corrected) = (Vec::new(), false);
     let cell = |figure: Option<f64>| figure.map_or("-".into(), |it| format!("{it:.decimals$}"));
     for Synthesis { game, conclusion, test, .. } in results {
@@ -67,13 +70,9 @@ pub fn table(job: &Job, results: &[Synthesis]) -> Result<String, fmt::Error> {
         let name = folder_of(game) + if corrected { " *" } else { "" };
         let held = if conclusion.held { "yes" } else { "no" };
         let legal = rounded_down(100.0 * test.legal_rate.unwrap_or(0.0), 2);
-        writeln!(
-            text,
-            "{name:width$}  {held:>4}  {legal:>7.2}  {:>10}  {:>10}",
-            cell(ours),
-            cell(theirs)
-        )?;
+        rows.push(vec![name, held.into(), format!("{legal:.2}"), cell(ours), cell(theirs)]);
     }
+    let mut text = aligned(&rows) + "\n";
     let held = results.iter().filter(|it| it.conclusion.held).count();
     write!(text, "\n{held} of {} held on unseen seeds.", results.len())?;
     if !pairs.is_empty() {
