@@ -317,3 +317,9 @@ fn mistakes_are_named_before_a_call_is_made() {
     assert!(unfit.status == 1 && unfit.stderr.contains("def legal_actions"), "{unfit:?}");
     assert!(prompts(&scratch).is_empty() && !scratch.path("run").exists());
 }
+
+#[test]
+fn an_outage_is_noted_once_for_all_the_matches_that_meet_it() {
+    let ran = play(&scratch(), "--game tic-tac-toe --player cmd:false first.py --matches 8");
+    assert_eq!((ran.status, ran.stderr.matches("(retry ").count()), (2, 2), "{ran:?}");
+}

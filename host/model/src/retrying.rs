@@ -1,6 +1,7 @@
 //! Makes a blocking backend of attempts: paced, timed, and repeated while that may help.
 
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
@@ -31,6 +32,8 @@ pub struct Retrying<A> {
     pace: Pace,
     settings: Settings,
     ledger: Ledger,
+    /// The furthest retry noted since the last reply. Calls side by side meet the same outage.
+    noted: AtomicU32,
 }
 
 impl<A: Attempt> Retrying<A> {
@@ -42,7 +45,7 @@ impl<A: Attempt> Retrying<A> {
         ledger: &Ledger,
     ) -> Self {
         let (pace, settings, ledger) = (Pace::new(settings), settings.clone(), ledger.clone());
-        Self { name: name.into(), attempts, secrets, pace, settings, ledger }
+        Self { name: name.into(), attempts, secrets, pace, settings, ledger, noted: 0.into() }
     }
 
     async fn call(&self, request: &Request) -> Result<Reply, ModelError> {
@@ -51,7 +54,10 @@ impl<A: Attempt> Retrying<A> {
         let mut retried = 0;
         loop {
             let failure = match self.once(request).await? {
-                Ok(reply) => return Ok(reply),
+                Ok(reply) => {
+                    self.noted.store(0, Ordering::Relaxed);
+                    return Ok(reply);
+                }
                 Err(failure) => failure,
             };
             let what = format!("{}: {}", self.name, failure.describe(&self.secrets));
@@ -76,7 +82,9 @@ impl<A: Attempt> Retrying<A> {
                 return Err(ModelError::Spent(why));
             }
             retried += 1;
-            if let Some(notes) = &self.settings.notes {
+            if let Some(notes) = &self.settings.notes
+                && self.noted.fetch_max(retried, Ordering::Relaxed) < retried
+            {
                 notes.show(&format!("{what} (retry {retried} of {retries} in {})", rounded(wait)));
             }
             sleep(wait).await;
