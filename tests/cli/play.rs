@@ -4,7 +4,7 @@ use roundpen_store::Run;
 use roundpen_synth::MatchRecord;
 use serde_json::{Value, json};
 
-use crate::support::{Ran, Scratch, python_harness, without_seconds};
+use crate::support::{Ran, SECRET, Scratch, python_harness, without_seconds};
 
 pub const RANDOM: &str = "examples/harnesses/tic_tac_toe.py";
 
@@ -322,4 +322,13 @@ fn mistakes_are_named_before_a_call_is_made() {
 fn an_outage_is_noted_once_for_all_the_matches_that_meet_it() {
     let ran = play(&scratch(), "--game tic-tac-toe --player cmd:false first.py --matches 8");
     assert_eq!((ran.status, ran.stderr.matches("(retry ").count()), (2, 2), "{ran:?}");
+}
+
+#[test]
+fn a_key_in_a_players_arguments_reaches_no_result_and_no_run() {
+    let scratch = scratch();
+    let player = format!("--player 'cmd:sh first.sh {SECRET}' first.py");
+    let ran = play(&scratch, &format!("--game tic-tac-toe {player} --matches 1 --out run"));
+    assert_eq!(ran.report()["players"][0]["player"], "cmd:sh first.sh [hidden]");
+    assert_eq!(scratch.run(&format!("grep -r {SECRET} run")).status, 1);
 }

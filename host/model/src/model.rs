@@ -37,13 +37,13 @@ impl Model {
         settings: &Settings,
         ledger: &Ledger,
     ) -> Result<Self, ModelError> {
-        let secrets = Secrets::with(Vec::new());
-        let name = secrets.scrub(&spec.to_string());
+        let name = spec.name();
         let refused = |why: String| ModelError::Refused(format!("{name}: {why}"));
         let model = match spec {
             ModelSpec::Command(line) => {
                 let program = Program::open(line, settings).map_err(refused)?;
-                let backend = Retrying::new(&name, program, secrets, settings, ledger);
+                let backend =
+                    Retrying::new(&name, program, Secrets::with(Vec::new()), settings, ledger);
                 Self::with(name, backend, settings, ledger)
             }
             ModelSpec::Hosted(provider, model) => {

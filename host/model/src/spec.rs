@@ -4,6 +4,8 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use crate::secrets::Secrets;
+
 /// A service with an API that we speak.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Provider {
@@ -42,6 +44,13 @@ pub enum ModelSpec {
     Command(String),
     /// `replay:RUN`
     Replay(PathBuf),
+}
+
+impl ModelSpec {
+    /// As it is shown and recorded: without any key that stands in a program's arguments.
+    pub fn name(&self) -> String {
+        Secrets::with(Vec::new()).scrub(&self.to_string())
+    }
 }
 
 impl FromStr for ModelSpec {

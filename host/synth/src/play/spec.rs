@@ -88,9 +88,11 @@ impl fmt::Display for PlayerSpec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Harness(path) => write!(f, "{}", path.display()),
-            Self::Model(model) => write!(f, "{model}"),
-            Self::Verifier(model, path) => write!(f, "{model}{VERIFIER}{}", path.display()),
-            Self::Filter(model, path) => write!(f, "{model}{FILTER}{}", path.display()),
+            Self::Model(model) => f.write_str(&model.name()),
+            Self::Verifier(model, path) => {
+                write!(f, "{}{VERIFIER}{}", model.name(), path.display())
+            }
+            Self::Filter(model, path) => write!(f, "{}{FILTER}{}", model.name(), path.display()),
             Self::Human => f.write_str("human"),
         }
     }

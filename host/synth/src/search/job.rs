@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use roundpen_arena::{Executor, GameSpec, HostError, Language, Mode, Plan, Source, paper_figures};
+use roundpen_model::ModelSpec;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -166,7 +167,7 @@ fn identity(game: &str) -> Result<String, SynthError> {
 
 /// In a game for one, an opponent has no harness to be found.
 fn opponent_identity(opponent: &PlayerSpec, game: &str) -> Value {
-    let model = opponent.model().map(ToString::to_string);
+    let model = opponent.model().map(ModelSpec::name);
     json!({ "model": model, "harness": opponent.harness_digest(game).unwrap_or_default() })
 }
 
