@@ -1,5 +1,6 @@
 //! A model that gives the replies of an earlier run.
 
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::fs;
 use std::path::Path;
 use std::sync::Mutex;
@@ -11,6 +12,8 @@ use crate::{Call, Run, StoreError};
 
 /// What an exported run's calls are called within its folder.
 const EXPORT: &str = "calls.jsonl";
+/// The purposes of calls whose replies make sense only at their own place in a conversation.
+const TURNS: [&str; 2] = ["agent", "subagent"];
 
 /// As [`Model::open`], for replays too.
 pub fn open_model(
@@ -20,12 +23,7 @@ pub fn open_model(
 ) -> Result<Model, ModelError> {
     let ModelSpec::Replay(path) = spec else { return Model::open(spec, settings, ledger) };
     let calls = recorded(path).map_err(|error| ModelError::Refused(error.to_string()))?;
-    let unused = calls.into_iter().map(|Call { request, reply, .. }| Recorded {
-        key: request.key,
-        purpose: request.purpose,
-        reply,
-    });
-    Ok(Model::with(spec.to_string(), Replay(Mutex::new(unused.collect())), settings, ledger))
+    Ok(Model::with(spec.to_string(), Replay::of(calls), settings, ledger))
 }
 
 fn recorded(path: &Path) -> Result<Vec<Call>, StoreError> {
@@ -40,21 +38,49 @@ fn recorded(path: &Path) -> Result<Vec<Call>, StoreError> {
     calls.map_err(cannot("read calls from", &file))
 }
 
-struct Recorded {
-    key: String,
-    purpose: String,
-    reply: Reply,
+struct Replay {
+    scopes: HashSet<String>,
+    unused: Mutex<Unused>,
 }
 
-struct Replay(Mutex<Vec<Recorded>>);
+#[derive(Default)]
+struct Unused {
+    /// Exports that were joined can have a key more than once.
+    by_key: HashMap<String, VecDeque<Reply>>,
+    /// Keys in their recorded order, for a purpose within one scope or within all.
+    queues: HashMap<(String, Option<String>), VecDeque<String>>,
+}
+
+/// The game or the task, with which a key begins.
+fn scope_of(key: &str) -> String {
+    key.split_once('/').map_or("", |(scope, _)| scope).into()
+}
 
 impl Replay {
-    /// By key first, so that calls in parallel do not mix up the order.
+    fn of(calls: Vec<Call>) -> Self {
+        let scopes = calls.iter().map(|call| scope_of(&call.request.key)).collect();
+        let mut unused = Unused::default();
+        for Call { request: Request { key, purpose, .. }, reply, .. } in calls {
+            for scope in [None, Some(scope_of(&key))] {
+                unused.queues.entry((purpose.clone(), scope)).or_default().push_back(key.clone());
+            }
+            unused.by_key.entry(key).or_default().push_back(reply);
+        }
+        Self { scopes, unused: Mutex::new(unused) }
+    }
+
+    /// By key first, so that calls in parallel do not mix up the order. A game that has replies
+    /// of its own takes none of another's.
     fn take(&self, key: &str, purpose: &str) -> Option<Reply> {
-        let mut unused = self.0.lock().expect("no holder panics");
-        let same_call = unused.iter().position(|call| call.key == key);
-        let index = same_call.or_else(|| unused.iter().position(|call| call.purpose == purpose))?;
-        Some(unused.remove(index).reply)
+        let Unused { by_key, queues } = &mut *self.unused.lock().expect("no holder panics");
+        let mut take = |key: &str| by_key.get_mut(key)?.pop_front();
+        let own = take(key);
+        if own.is_some() || TURNS.contains(&purpose) {
+            return own;
+        }
+        let scope = self.scopes.get(&scope_of(key)).cloned();
+        let queue = queues.get_mut(&(purpose.into(), scope))?;
+        std::iter::from_fn(|| queue.pop_front()).find_map(|key| take(&key))
     }
 }
 
@@ -66,5 +92,37 @@ impl Backend for Replay {
 
     fn answered_before(&self, key: &str, purpose: &str) {
         self.take(key, purpose);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each reply is its call's key.
+    fn replay(purpose: &str, keys: &[&str]) -> impl Fn(&str) -> Option<String> {
+        let call = |key: &&str| Call {
+            model: "scripted".into(),
+            seconds: 0.0,
+            request: Request::new(*key, purpose, ""),
+            reply: Reply { text: (*key).into(), ..Reply::default() },
+            continues: None,
+        };
+        let replay = Replay::of(keys.iter().map(call).collect());
+        move |key| replay.take(key, purpose).map(|reply| reply.text)
+    }
+
+    #[test]
+    fn a_trial_gets_no_reply_but_its_own() {
+        let take = replay("agent", &["a/0#1", "a/1#1", "b/0#1"]);
+        assert_eq!(["a/0#1", "a/0#2", "c/0#1"].map(&take), [Some("a/0#1".into()), None, None]);
+        assert_eq!(take("a/1#1").unwrap(), "a/1#1");
+    }
+
+    #[test]
+    fn a_game_gets_anothers_replies_only_if_none_were_recorded_for_it() {
+        let take = replay("critic", &["a/2", "a/3", "b/2", "b/3"]);
+        let taken = ["a/3", "a/4", "a/5", "c/1", "b/3"].map(|key| take(key).unwrap_or_default());
+        assert_eq!(taken, ["a/3", "a/2", "", "b/2", "b/3"]);
     }
 }
