@@ -54,8 +54,11 @@ impl Reply {
         if self.truncated {
             return Err(Unusable::Truncated);
         }
-        let text = self.text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        let text = after_reasoning(&text)?.trim_start_matches('\n').trim_end();
+        let mut text = self.text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        for tag in REASONING_TAGS {
+            text = without_reasoning(&text, tag)?;
+        }
+        let text = text.trim_start_matches('\n').trim_end();
         if text.is_empty() {
             return Err(Unusable::Empty);
         }
@@ -64,25 +67,29 @@ impl Reply {
 }
 
 /// A tag counts only at the edge of a line, since code may hold one in a string.
-fn after_reasoning(mut text: &str) -> Result<&str, Unusable> {
-    for tag in REASONING_TAGS {
-        let (open, close) = (format!("<{tag}>"), format!("</{tag}>"));
-        // Some servers put the opening tag into the prompt, so a closing one is enough.
-        let opened = text.trim_start().starts_with(&open);
-        let mut ends = text.match_indices(&close).map(|(at, _)| at + close.len());
-        let at_an_edge = |&end: &usize| {
-            text[..end - close.len()].ends_with('\n')
-                || text[end..].lines().next().is_none_or(|rest| rest.trim().is_empty())
+fn without_reasoning(text: &str, tag: &str) -> Result<String, Unusable> {
+    let (mut kept, mut from, mut inside) = (String::new(), 0, false);
+    for (at, name) in text.match_indices(&format!("{tag}>")) {
+        let (before, end) = (&text[from..at], at + name.len());
+        let starts_a_line = |before: &str| {
+            before.trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|c| c == '\n')
         };
-        if let Some(end) = ends.clone().filter(at_an_edge).last().or_else(|| ends.find(|_| opened))
+        let ends_a_line = text[end..].trim_start_matches([' ', '\t']).chars().next();
+        let ends_a_line = ends_a_line.is_none_or(|c| c == '\n');
+        if let Some(before) = before.strip_suffix('<').filter(|it| !inside && starts_a_line(it)) {
+            kept += before;
+            (from, inside) = (end, true);
+        } else if let Some(before) = before.strip_suffix("</")
+            && (inside || ends_a_line || before.ends_with('\n'))
         {
-            text = &text[end..];
-        }
-        if text.lines().any(|line| line.trim_start().starts_with(&open)) {
-            return Err(Unusable::Truncated);
+            // Some servers put the opening tag into the prompt, so a closing one is enough.
+            if !inside {
+                kept.clear();
+            }
+            (from, inside) = (end, false);
         }
     }
-    Ok(text)
+    if inside { Err(Unusable::Truncated) } else { Ok(kept + &text[from..]) }
 }
 
 fn blocks(text: &str) -> Result<Vec<Block>, Unusable> {
@@ -100,7 +107,10 @@ fn blocks(text: &str) -> Result<Vec<Block>, Unusable> {
                 let source = text[range.clone()].trim_end();
                 let closed = source.lines().count() > block.text.trim_end().lines().count() + 1;
                 if !closed && text[range.end..].trim().is_empty() {
-                    return Err(Unusable::Truncated);
+                    // One closing fence too many begins nothing.
+                    let is_stray =
+                        source == "```" && text[..range.start].trim_end().ends_with("```");
+                    return if is_stray { Ok(blocks) } else { Err(Unusable::Truncated) };
                 }
                 blocks.push(block);
             }
@@ -151,6 +161,10 @@ mod tests {
         for text in [
             "```python\nx = 1\n```",
             "Sure!\r\n\r\n```Python title=\"a.py\"\r\nx = 1\r\n```\r\nDone.",
+            "```python\nx = 1\n```\n```",
+            "```python\nx = 1\n```\n<reasoning>\nNot ```x = 0```.\n</reasoning>",
+            "<think>Hm.</think>\n```python\nx = 1\n```\n<think>Yes.</think>\nDone.",
+            "<think>I end with </think>, so:\n```python\nx = 0\n```\n</think>\n```python\nx = 1\n```",
             "~~~python\nx = 1\n~~~",
             "Here it is: ```python\nx = 1\n```",
             "```python\nx = 1```\nDone.",
@@ -176,6 +190,7 @@ mod tests {
             "```python\nx = 1",
             "```python\nx = 1\n```\nBetter:\n```python\nx =",
             "```python",
+            "```python\nx = 1\n```\nBetter:\n```",
             "<think>\n```python\nx = 1\n```\nBut",
         ] {
             assert_eq!(fenced(text), Err(Unusable::Truncated), "{text}");

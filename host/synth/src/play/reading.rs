@@ -8,14 +8,17 @@ use roundpen_model::Answer;
 const NOUNS: [&str; 5] = ["move", "action", "answer", "choice", "guess"];
 const QUALIFIERS: [&str; 8] = ["my", "the", "final", "best", "chosen", "next", "so", "therefore,"];
 const MOST_WORDS_UNMARKED: usize = 5;
+/// A move without tags is looked for in this much of a reply's end.
+const BYTES_SEARCHED: usize = 16 << 10;
 
 /// The move that an answer settles on. A later mention wins, as models think aloud first.
 pub(super) fn read_move(answer: &Answer) -> String {
     let text = answer.text.as_str();
-    let lines = || text.lines().rev().filter(|line| !is_fence_or_blank(line));
     if let Some(tagged) = last_between(text, "<move>", "</move>") {
         return undecorated(tagged).into();
     }
+    let text = &text[text.floor_char_boundary(text.len().saturating_sub(BYTES_SEARCHED))..];
+    let lines = || text.lines().rev().filter(|line| !is_fence_or_blank(line));
     let last_block = answer.blocks.last().filter(|_| text.ends_with("```"));
     let marked = last_between(text, "<action>", "</action>")
         .or_else(|| last_between(text, "<answer>", "</answer>"))
@@ -70,7 +73,7 @@ fn is_fence_or_blank(line: &str) -> bool {
 
 fn last_between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
     let lower = text.to_ascii_lowercase();
-    let mut contents = lower.rmatch_indices(open).filter_map(|(at, _)| {
+    let mut contents = lower[..lower.rfind(close)?].rmatch_indices(open).filter_map(|(at, _)| {
         let start = at + open.len();
         Some(text[start..start + lower[start..].find(close)?].trim())
     });
@@ -170,9 +173,18 @@ mod tests {
             ("Then [play K♠ 0] [discard 2♥ 1].", "[play K♠ 0] [discard 2♥ 1]"),
             ("[Propose] ABCDEABC", "[Propose] ABCDEABC"),
             ("<move>[4]", "[4]"),
+            ("<move>[4]</move>\n<reasoning>Not [0].</reasoning>", "[4]"),
         ] {
             let answer = Reply { text: reply.into(), ..Reply::default() }.answer().unwrap();
             assert_eq!(read_move(&answer), action, "{reply}");
+        }
+    }
+
+    #[test]
+    fn a_model_that_repeats_itself_for_megabytes_is_still_read() {
+        for phrase in ["<move>", "\\boxed{", "so. move: a b c ", "a</think>b", "<think></think>"] {
+            let text = format!("{}\nMy move: [4]", phrase.repeat(300_000));
+            assert_eq!(read_move(&Reply { text, ..Reply::default() }.answer().unwrap()), "[4]");
         }
     }
 
