@@ -193,3 +193,14 @@ fn a_folder_that_is_no_run_of_this_version_is_left_as_it_is() {
     model.scratch.write("run/run.sqlite", "This is no database.".repeat(20));
     model.quick("").assert_refused("not a database");
 }
+
+#[test]
+fn a_replay_that_lacks_a_critique_still_gives_its_code() {
+    let model = Scripted::new(&[checker("right")]);
+    let from = "--from data/checkers/accepts_everything.py";
+    model.quick(from);
+    model.scratch.run("roundpen export run | tail -n 1 > calls.jsonl");
+    let replay = "roundpen synth --game tic-tac-toe --model replay:calls.jsonl --out again";
+    let result = model.scratch.run(&format!("{replay} {from} --steps 50 --json")).report();
+    assert_eq!((&result["held"], &result["usage"]["calls"]), (&json!(true), &json!(1)));
+}

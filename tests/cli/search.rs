@@ -418,3 +418,16 @@ fn a_job_that_cannot_be_done_is_refused_before_any_call() {
     model.scratch.run(&format!("{keyless} --model gemini:any")).assert_refused("GEMINI_API_KEY");
     assert!(model.prompts().is_empty() && !model.scratch.path("run").exists());
 }
+
+#[test]
+fn a_candidate_that_is_too_long_for_the_model_is_passed_over() {
+    let model = Scripted::with(Server::new(|_, request| {
+        match crate::scripted::prompt(request).contains("sprawling") {
+            true => Response::error(400, "This model's maximum context length is 2048 tokens."),
+            false => Response::says(&format!("# sprawling\n{}", checker("accepts_everything"))),
+        }
+    }));
+    let ran = model.quick("--iterations 6");
+    assert_ends(&ran, 1, "iterations", 6);
+    assert_has(&ran.stderr, &["the prompt was too long for the model"]);
+}

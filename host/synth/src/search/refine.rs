@@ -45,13 +45,27 @@ impl Refiner<'_> {
         let has_played =
             node.origin != Origin::Stub && evaluation.failures().all(|it| it.kind != compile_error);
         if has_played && case.has_evidence() {
-            let critique = self.ask(iteration, "critic", &case)?.answer();
-            case.critique = critique.ok().map(|it| clip(&it.text, MAX_CRITIQUE_BYTES).into());
+            let reply = match self.ask(iteration, "critic", &case) {
+                // The refiner can do without. A replay may still have its reply, and a budget
+                // that is really spent stops it too.
+                Err(SynthError::Model(ModelError::TooLong(_) | ModelError::Spent(_))) => None,
+                reply => Some(reply?),
+            };
+            let critique = reply.and_then(|reply| reply.answer().ok());
+            case.critique = critique.map(|it| clip(&it.text, MAX_CRITIQUE_BYTES).into());
         }
         if self.called_off.load(Ordering::Relaxed) {
             return Ok(Refinement::CalledOff);
         }
-        let reply = self.ask(iteration, "refiner", &case)?;
+        let reply = match self.ask(iteration, "refiner", &case) {
+            // Or one sprawling candidate would stop the run again at every resume.
+            Err(SynthError::Model(ModelError::TooLong(_)))
+                if matches!(node.origin, Origin::Iteration(_)) =>
+            {
+                return Ok(Refinement::Wasted("the prompt was too long for the model".into()));
+            }
+            reply => reply?,
+        };
         let base = (node.origin != Origin::Stub).then_some(node.code.as_str());
         let job = self.brief.job;
         Ok(draft::read(&reply, base, job.language, job.plan.mode)
