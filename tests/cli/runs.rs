@@ -204,3 +204,24 @@ fn a_replay_that_lacks_a_critique_still_gives_its_code() {
     let result = model.scratch.run(&format!("{replay} {from} --steps 50 --json")).report();
     assert_eq!((&result["held"], &result["usage"]["calls"]), (&json!(true), &json!(1)));
 }
+
+#[test]
+fn a_resume_keeps_an_edited_harness_and_has_patience_with_it_as_a_start() {
+    let model = Scripted::new(&["No."]);
+    assert_eq!(model.quick("--patience 2").report()["iterations"], 2);
+    model.scratch.write("run/harness.py", checker("accepts_everything"));
+    model.quick("--patience 2");
+    assert_eq!(model.scratch.run("cat run/edited-*.py").stdout, checker("accepts_everything"));
+    for _ in 0..2 {
+        assert_eq!(model.quick("--patience 2 --from run/edited-*.py").report()["iterations"], 4);
+    }
+    assert_eq!(model.scratch.run("ls run/edited-*").stdout.lines().count(), 1);
+}
+
+#[test]
+fn a_resume_with_fewer_iterations_leaves_an_open_one_alone() {
+    let model = Scripted::new(&["No."]);
+    model.quick("--max-calls 1");
+    assert_eq!(model.quick("--iterations 1").report()["stop"], "iterations");
+    assert_eq!(model.prompts().len(), 1);
+}

@@ -91,8 +91,8 @@ impl<'a> Judge<'a> {
             * if evaluation.stalls && self.plan.mode != Mode::Policy { 0.5 } else { 1.0 };
         let stop = if self.is_mostly_played(report) { Stop::Solved } else { Stop::GameBroken };
         let finishes = evaluation.report.finished_episodes > 0;
-        let node =
-            Node { origin, code, score, finishes, ends_search: (score == 1.0).then_some(stop) };
+        let ends_search = (score == 1.0).then_some(stop);
+        let node = Node { origin, code, score, finishes, ends_search, joined_after: None };
 
         if self.job.paper {
             evaluation.report.failures.retain(ends_a_rollout);

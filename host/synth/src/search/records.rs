@@ -19,6 +19,9 @@ pub struct Node {
     pub finishes: bool,
     /// Set if the search need go no further.
     pub ends_search: Option<Stop>,
+    /// For a start that was added on a resume, the iterations begun by then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub joined_after: Option<u32>,
 }
 
 /// Where a [`Node`] came from.

@@ -20,6 +20,7 @@ use super::refine::{Refinement, Refiner};
 use super::tree::Tree;
 use super::{Conclusion, Job, Origin, Stop, Test};
 use crate::SynthError;
+use crate::play::digest;
 
 /// The result for one game. This is also the JSON of `roundpen synth`.
 #[derive(Clone, Debug, Serialize)]
@@ -90,6 +91,7 @@ impl Searcher<'_> {
         for (number, node) in self.tree.nodes().iter().enumerate() {
             self.judge.remember(node, &self.tree.evaluation(number as u32)?);
         }
+        self.save_edits()?;
         for (origin, code) in starts {
             if self.tree.nodes().is_empty()
                 || self.ended().is_none() && self.tree.find(&code).is_none()
@@ -123,6 +125,7 @@ impl Searcher<'_> {
     fn iterate(&mut self) -> Result<(), SynthError> {
         let (refiner, seed) = (self.refiner, self.job.plan.seed);
         let mut resumed = VecDeque::from(self.tree.open());
+        resumed.retain(|&(number, _)| number <= self.job.effort.iterations);
         let (sender, replies) = mpsc::channel();
         let (mut in_flight, mut result) = (0, Ok(()));
         std::thread::scope(|threads| {
@@ -190,7 +193,9 @@ impl Searcher<'_> {
     fn add(&mut self, origin: Origin, code: String) -> Result<(), SynthError> {
         (self.progress)(Progress::Evaluating);
         let number = self.tree.nodes().len() as u32;
-        let (node, evaluation) = self.judge.assess(number, origin.clone(), code)?;
+        let (mut node, evaluation) = self.judge.assess(number, origin.clone(), code)?;
+        let is_start = !matches!(origin, Origin::Iteration(_));
+        node.joined_after = Some(self.tree.begun()).filter(|&begun| is_start && begun > 0);
         let score = node.score;
         self.tree.add(node, &evaluation)?;
         if self.tree.best().0 == number {
@@ -205,6 +210,20 @@ impl Searcher<'_> {
         (self.progress)(Progress::Judged { game, origin, score, best, complaint });
     }
 
+    /// Keeps a copy of a harness that the user has changed, since the file is about to be replaced.
+    fn save_edits(&self) -> Result<(), SynthError> {
+        let Refiner { run, scope, .. } = self.refiner;
+        let file = self.job.harness_file(scope);
+        if let Ok(bytes) = std::fs::read(run.folder().join(&file))
+            && let code = String::from_utf8_lossy(&bytes)
+            && self.tree.find(&code).is_none()
+        {
+            let (mark, extension) = (&digest(&bytes)[..8], self.job.language.extension());
+            run.write_file(&file.with_file_name(format!("edited-{mark}.{extension}")), &code)?;
+        }
+        Ok(())
+    }
+
     fn write_best(&self) -> Result<PathBuf, SynthError> {
         let Refiner { run, scope, .. } = self.refiner;
         Ok(run.write_file(&self.job.harness_file(scope), &self.tree.best().1.code)?)
@@ -215,10 +234,10 @@ impl Searcher<'_> {
     }
 
     fn given_up(&self) -> Option<Stop> {
-        let (effort, begun) = (self.job.effort, self.tree.begun());
-        let improved_at = match self.tree.best().1.origin {
+        let (effort, begun, best) = (self.job.effort, self.tree.begun(), self.tree.best().1);
+        let improved_at = match best.origin {
             Origin::Iteration(number) => number,
-            _ => 0,
+            _ => best.joined_after.unwrap_or(0),
         };
         if begun >= effort.iterations {
             return Some(Stop::Iterations);
