@@ -335,6 +335,8 @@ fn a_harness_that_already_holds_costs_no_call() {
     let model = Scripted::new(&["unused"]);
     model.scratch.write("mine.py", format!("\u{feff}{}", checker("right").replace('\n', "\r\n")));
     assert_ends(&model.quick("--from mine.py"), 0, "solved", 0);
+    model.scratch.run("mv run earlier");
+    assert_ends(&model.quick("--from earlier"), 0, "solved", 0);
     assert!(model.prompts().is_empty());
 }
 
@@ -402,10 +404,13 @@ fn a_dry_run_estimates_the_calls_and_leaves_nothing() {
 fn a_job_that_cannot_be_done_is_refused_before_any_call() {
     let model = Scripted::new(&["unused"]);
     model.scratch.write("ready.wasm", "");
+    model.scratch.write("long.py", "# more\n".repeat(20_000));
     for (arguments, words) in [
         ("--game tic-tac-toe textarena:Nope-v0", "Nope-v0"),
         ("--game chess --from missing.py", "cannot read missing.py"),
         ("--game chess --from ready.wasm", "cannot edit a .wasm file"),
+        ("--game chess --from long.py", "at most 128 KiB"),
+        ("--game chess othello --from data", "for one game only"),
         ("--game chess --parallel 0", "parallel must be"),
         ("--game chess --paper --parallel 2", "one node at a time"),
         ("--game chess --opponent data/checkers/right.py", "add --mode policy"),

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use roundpen_arena::{Language, Mode, Plan, Source, expand_sets};
 use roundpen_model::ModelSpec;
-use roundpen_synth::{Effort, Job, PlayerSpec};
+use roundpen_synth::{Effort, Job, PlayerSpec, harness_in};
 
 use crate::game_args::GameArgs;
 use crate::limit_args::LimitArgs;
@@ -37,7 +37,7 @@ pub struct Args {
     /// Refinements in flight
     #[arg(long, value_name = "K", default_value_t = Effort::default().parallel)]
     parallel: u32,
-    /// Start from this harness, or port it from the other language
+    /// Start from this harness or run, or port it from the other language
     #[arg(long, value_name = "HARNESS")]
     from: Option<PathBuf>,
     /// Who a policy plays against, in a game for two or more
@@ -91,11 +91,19 @@ impl Args {
         let default = Job::plan_for(self.mode);
         let (steps, episodes) = (steps.unwrap_or(default.steps), episodes.or(default.episodes));
         let limits = self.limits.limits();
-        let from = self.from.as_ref().map(Source::read).transpose()?;
+        let games = expand_sets(&self.games);
+        let from = match (&self.from, &games[..]) {
+            (None, _) => None,
+            (Some(path), [game]) => Some(Source::read(harness_in(path, game)?)?),
+            (Some(path), _) if path.is_dir() => anyhow::bail!(
+                "--from takes a run's folder for one game only; for several, name a file"
+            ),
+            (Some(path), _) => Some(Source::read(path)?),
+        };
         let language = self.language.or(from.as_ref().map(Source::language));
         let &Self { iterations, patience, parallel, paper, .. } = self;
         Ok(Job {
-            games: expand_sets(&self.games).iter().map(|name| self.settings.spec(name)).collect(),
+            games: games.iter().map(|name| self.settings.spec(name)).collect(),
             out: self.out.clone(),
             language: language.unwrap_or(Language::Python),
             plan: Plan { envs, steps, episodes, seed, probes, threads, limits, ..default },

@@ -20,7 +20,7 @@ pub(crate) use asker::digest;
 pub use contest::Contest;
 pub(crate) use entrant::digest_of;
 pub use entrant::{Entrant, Venue};
-pub use folder::folder_of;
+pub use folder::{folder_of, harness_in};
 pub use forecast::{Forecast, forecast};
 pub use interval::Estimate;
 pub use overall::{Average, Overall};

@@ -7,7 +7,7 @@ use roundpen_arena::{Item, Language, Mode, Outline};
 use roundpen_model::{Block, Reply};
 
 /// The code goes into later prompts, whose size this bounds.
-const MAX_CODE_BYTES: usize = 128 << 10;
+pub(super) const MAX_CODE_BYTES: usize = 128 << 10;
 /// Each is compared with all the code before it.
 const MAX_BLOCKS: usize = 50;
 

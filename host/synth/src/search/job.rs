@@ -9,6 +9,7 @@ use roundpen_model::ModelSpec;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use super::draft::MAX_CODE_BYTES;
 use crate::play::digest_of;
 use crate::{PlayerSpec, SynthError, folder_of};
 
@@ -112,6 +113,8 @@ impl Job {
             "only a policy is searched against an opponent; add --mode policy".into()
         } else if let Some(Err(fault)) = from.map(Source::text) {
             fault.message
+        } else if from.iter().flat_map(|it| it.text()).any(|code| code.len() > MAX_CODE_BYTES) {
+            format!("a harness to start from may have at most {} KiB", MAX_CODE_BYTES >> 10)
         } else {
             return Ok(());
         };

@@ -14,7 +14,6 @@ use super::tree::Parent;
 use super::{Job, Origin};
 
 const MAX_RULES_BYTES: usize = 12_000;
-const MAX_MODEL_HARNESS_BYTES: usize = 128 << 10;
 const MOVES_BEFORE_A_FAILURE: usize = 6;
 
 static PROMPTS: LazyLock<Prompts> = LazyLock::new(|| {
@@ -80,7 +79,7 @@ impl<'a> Case<'a> {
         let to_port = job.from.as_ref().filter(|from| is_stub && from.language() != job.language);
         let to_port = to_port.map(|from| {
             let code = from.text().expect("the job is valid");
-            json!({ "language": from.language(), "code": clip(&code, MAX_MODEL_HARNESS_BYTES) })
+            json!({ "language": from.language(), "code": code })
         });
         let (report, limits) = (evaluation.telling_report(), job.plan.limits);
         // A critic of failed steps has its observations in them.
