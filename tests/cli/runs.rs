@@ -225,3 +225,16 @@ fn a_resume_with_fewer_iterations_leaves_an_open_one_alone() {
     assert_eq!(model.quick("--iterations 1").report()["stop"], "iterations");
     assert_eq!(model.prompts().len(), 1);
 }
+
+#[test]
+fn a_budget_that_the_opponent_spends_loses_none_of_its_moves() {
+    let model = Scripted::new(&[checker("right")]);
+    let first_free = "grep '^ . | . | .' | tail -n 3 | grep -o '[0-8]' | head -n 1";
+    model.scratch.write("rival.sh", format!("echo $ROUNDPEN_CALL_KEY >> asked; {first_free}"));
+    let flags =
+        "--mode policy --opponent 'cmd:sh rival.sh' --episodes 4 --iterations 2 --parallel 2";
+    model.quick(&format!("{flags} --max-calls 7")).assert_refused("resumes with a larger budget");
+    assert_eq!(model.quick(flags).report()["held"], true);
+    let asked = asked(&model.scratch);
+    assert!(asked.len() > 7 && asked.iter().collect::<HashSet<_>>().len() == asked.len());
+}

@@ -34,6 +34,10 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     });
     drop(live);
     let results = results.map_err(|error| match error {
+        SynthError::Model(ModelError::Spent(_)) => anyhow::anyhow!(
+            "{error}, and the opponent's model must move for any harness to be judged.\n\
+             Nothing is lost: the run resumes with a larger budget."
+        ),
         SynthError::Model(ModelError::Outage(_)) => {
             anyhow::anyhow!("{error}\nNothing is lost: the same command resumes the run.")
         }
