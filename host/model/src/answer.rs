@@ -38,7 +38,8 @@ pub struct Block {
 impl Block {
     /// The text without its margin, or a language tag that slipped onto its first line.
     pub fn code(&self) -> String {
-        let untagged = ["python\n", "rust\n"].iter().find_map(|tag| self.text.strip_prefix(tag));
+        let tags = ["python\n", "rust\n", "```python\n", "```rust\n"];
+        let untagged = tags.iter().find_map(|tag| self.text.strip_prefix(tag));
         let text = untagged.unwrap_or(&self.text);
         let lines = text.lines().filter(|line| !line.trim().is_empty());
         let margin = lines.map(|line| line.len() - line.trim_start_matches(' ').len()).min();
