@@ -436,3 +436,11 @@ fn a_candidate_that_is_too_long_for_the_model_is_passed_over() {
     assert_ends(&ran, 1, "iterations", 6);
     assert_has(&ran.stderr, &["the prompt was too long for the model"]);
 }
+
+#[test]
+fn a_search_that_gave_up_does_not_lower_the_mean_iterations() {
+    let games = "--game textarena:TicTacToe-v0 textarena:ConnectFour-v0";
+    let model = Scripted::new(&["No.".into(), checker("right")]);
+    let ran = model.synth(&format!("{games} --envs 2 --steps 30 --max-calls 2"));
+    assert_has(&ran.stdout, &["1 of these games that held: 2.0 here, 4.0 there"]);
+}

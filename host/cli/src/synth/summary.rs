@@ -65,7 +65,9 @@ pub fn table(job: &Job, results: &[Synthesis]) -> Result<String, fmt::Error> {
             false => (Some(conclusion.iterations.into()), paper.map(|it| it.iterations.into())),
         };
         // A policy that finishes no episode has earned nothing.
-        pairs.extend(theirs.map(|theirs| (ours.unwrap_or(0.0), theirs)));
+        // A search that gave up says nothing of how many iterations the game takes.
+        let counts = is_policy || conclusion.held;
+        pairs.extend(theirs.filter(|_| counts).map(|theirs| (ours.unwrap_or(0.0), theirs)));
         any_corrected |= corrected;
         let name = folder_of(game) + if corrected { " *" } else { "" };
         let held = if conclusion.held { "yes" } else { "no" };
@@ -77,12 +79,12 @@ pub fn table(job: &Job, results: &[Synthesis]) -> Result<String, fmt::Error> {
     write!(text, "\n{held} of {} held on unseen seeds.", results.len())?;
     if !pairs.is_empty() {
         let (ours, theirs): (Vec<f64>, Vec<f64>) = pairs.into_iter().unzip();
-        let count = ours.len();
+        let (count, which) = (ours.len(), if is_policy { "" } else { " that held" });
         let [ours, theirs] =
             [ours, theirs].map(|all| cell(Some(all.iter().sum::<f64>() / count as f64)));
         write!(
             text,
-            "\nMean {heading} over the paper's {count} of these games: {ours} here, {theirs} there."
+            "\nMean {heading} over the paper's {count} of these games{which}: {ours} here, {theirs} there."
         )?;
         write!(text, "\nThe paper (Lou et al. 2026) used Gemini-2.5-Flash.")?;
     }
