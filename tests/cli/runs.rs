@@ -193,3 +193,48 @@ fn a_folder_that_is_no_run_of_this_version_is_left_as_it_is() {
     model.scratch.write("run/run.sqlite", "This is no database.".repeat(20));
     model.quick("").assert_refused("not a database");
 }
+
+#[test]
+fn a_replay_that_lacks_a_critique_still_gives_its_code() {
+    let model = Scripted::new(&[checker("right")]);
+    let from = "--from data/checkers/accepts_everything.py";
+    model.quick(from);
+    model.scratch.run("roundpen export run | tail -n 1 > calls.jsonl");
+    let replay = "roundpen synth --game tic-tac-toe --model replay:calls.jsonl --out again";
+    let result = model.scratch.run(&format!("{replay} {from} --steps 50 --json")).report();
+    assert_eq!((&result["held"], &result["usage"]["calls"]), (&json!(true), &json!(1)));
+}
+
+#[test]
+fn a_resume_keeps_an_edited_harness_and_has_patience_with_it_as_a_start() {
+    let model = Scripted::new(&["No."]);
+    assert_eq!(model.quick("--patience 2").report()["iterations"], 2);
+    model.scratch.write("run/harness.py", checker("accepts_everything"));
+    model.quick("--patience 2");
+    assert_eq!(model.scratch.run("cat run/edited-*.py").stdout, checker("accepts_everything"));
+    for _ in 0..2 {
+        assert_eq!(model.quick("--patience 2 --from run/edited-*.py").report()["iterations"], 4);
+    }
+    assert_eq!(model.scratch.run("ls run/edited-*").stdout.lines().count(), 1);
+}
+
+#[test]
+fn a_resume_with_fewer_iterations_leaves_an_open_one_alone() {
+    let model = Scripted::new(&["No."]);
+    model.quick("--max-calls 1");
+    assert_eq!(model.quick("--iterations 1").report()["stop"], "iterations");
+    assert_eq!(model.prompts().len(), 1);
+}
+
+#[test]
+fn a_budget_that_the_opponent_spends_loses_none_of_its_moves() {
+    let model = Scripted::new(&[checker("right")]);
+    let first_free = "grep '^ . | . | .' | tail -n 3 | grep -o '[0-8]' | head -n 1";
+    model.scratch.write("rival.sh", format!("echo $ROUNDPEN_CALL_KEY >> asked; {first_free}"));
+    let flags =
+        "--mode policy --opponent 'cmd:sh rival.sh' --episodes 4 --iterations 2 --parallel 2";
+    model.quick(&format!("{flags} --max-calls 7")).assert_refused("resumes with a larger budget");
+    assert_eq!(model.quick(flags).report()["held"], true);
+    let asked = asked(&model.scratch);
+    assert!(asked.len() > 7 && asked.iter().collect::<HashSet<_>>().len() == asked.len());
+}

@@ -335,6 +335,8 @@ fn a_harness_that_already_holds_costs_no_call() {
     let model = Scripted::new(&["unused"]);
     model.scratch.write("mine.py", format!("\u{feff}{}", checker("right").replace('\n', "\r\n")));
     assert_ends(&model.quick("--from mine.py"), 0, "solved", 0);
+    model.scratch.run("mv run earlier");
+    assert_ends(&model.quick("--from earlier"), 0, "solved", 0);
     assert!(model.prompts().is_empty());
 }
 
@@ -402,10 +404,13 @@ fn a_dry_run_estimates_the_calls_and_leaves_nothing() {
 fn a_job_that_cannot_be_done_is_refused_before_any_call() {
     let model = Scripted::new(&["unused"]);
     model.scratch.write("ready.wasm", "");
+    model.scratch.write("long.py", "# more\n".repeat(20_000));
     for (arguments, words) in [
         ("--game tic-tac-toe textarena:Nope-v0", "Nope-v0"),
         ("--game chess --from missing.py", "cannot read missing.py"),
         ("--game chess --from ready.wasm", "cannot edit a .wasm file"),
+        ("--game chess --from long.py", "at most 128 KiB"),
+        ("--game chess othello --from data", "for one game only"),
         ("--game chess --parallel 0", "parallel must be"),
         ("--game chess --paper --parallel 2", "one node at a time"),
         ("--game chess --opponent data/checkers/right.py", "add --mode policy"),
@@ -417,4 +422,25 @@ fn a_job_that_cannot_be_done_is_refused_before_any_call() {
     let keyless = "env -u GEMINI_API_KEY -u GOOGLE_API_KEY roundpen synth --game chess --out run";
     model.scratch.run(&format!("{keyless} --model gemini:any")).assert_refused("GEMINI_API_KEY");
     assert!(model.prompts().is_empty() && !model.scratch.path("run").exists());
+}
+
+#[test]
+fn a_candidate_that_is_too_long_for_the_model_is_passed_over() {
+    let model = Scripted::with(Server::new(|_, request| {
+        match crate::scripted::prompt(request).contains("sprawling") {
+            true => Response::error(400, "This model's maximum context length is 2048 tokens."),
+            false => Response::says(&format!("# sprawling\n{}", checker("accepts_everything"))),
+        }
+    }));
+    let ran = model.quick("--iterations 6");
+    assert_ends(&ran, 1, "iterations", 6);
+    assert_has(&ran.stderr, &["the prompt was too long for the model"]);
+}
+
+#[test]
+fn a_search_that_gave_up_does_not_lower_the_mean_iterations() {
+    let games = "--game textarena:TicTacToe-v0 textarena:ConnectFour-v0";
+    let model = Scripted::new(&["No.".into(), checker("right")]);
+    let ran = model.synth(&format!("{games} --envs 2 --steps 30 --max-calls 2"));
+    assert_has(&ran.stdout, &["1 of these games that held: 2.0 here, 4.0 there"]);
 }

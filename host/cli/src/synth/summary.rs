@@ -7,7 +7,7 @@ use roundpen_arena::{Blame, Mode, corrections, paper_figures};
 use roundpen_model::Usage;
 use roundpen_synth::{Conclusion, Job, Stop, Synthesis, folder_of};
 
-use crate::figures::{figures, rounded_down};
+use crate::figures::{aligned, figures, rounded_down};
 
 pub fn render(job: &Job, result: &Synthesis) -> Result<String, fmt::Error> {
     let Conclusion { stop, held, iterations, .. } = result.conclusion;
@@ -49,9 +49,12 @@ fn usage(usage: &Usage) -> String {
 /// One row for each game, beside the paper's figure where it has one.
 pub fn table(job: &Job, results: &[Synthesis]) -> Result<String, fmt::Error> {
     let is_policy = job.plan.mode == Mode::Policy;
-    let width = results.iter().map(|it| folder_of(&it.game).len() + 2).max().unwrap_or(0);
     let (heading, decimals) = if is_policy { ("reward", 3) } else { ("iterations", 1) };
-    let mut text = format!("{:width$}  held  legal %  {heading:>10}  {:>10}\n", "game", "paper");
+    let mut rows = vec![
+        ["Game", "Held", "Legal %", if is_policy { "Reward" } else { "Iterations" }, "Paper"]
+            .map(String::from)
+            .to_vec(),
+    ];
     let (mut pairs, mut any_corrected) = (Vec::new(), false);
     let cell = |figure: Option<f64>| figure.map_or("-".into(), |it| format!("{it:.decimals$}"));
     for Synthesis { game, conclusion, test, .. } in results {
@@ -62,28 +65,26 @@ pub fn table(job: &Job, results: &[Synthesis]) -> Result<String, fmt::Error> {
             false => (Some(conclusion.iterations.into()), paper.map(|it| it.iterations.into())),
         };
         // A policy that finishes no episode has earned nothing.
-        pairs.extend(theirs.map(|theirs| (ours.unwrap_or(0.0), theirs)));
+        // A search that gave up says nothing of how many iterations the game takes.
+        let counts = is_policy || conclusion.held;
+        pairs.extend(theirs.filter(|_| counts).map(|theirs| (ours.unwrap_or(0.0), theirs)));
         any_corrected |= corrected;
         let name = folder_of(game) + if corrected { " *" } else { "" };
         let held = if conclusion.held { "yes" } else { "no" };
         let legal = rounded_down(100.0 * test.legal_rate.unwrap_or(0.0), 2);
-        writeln!(
-            text,
-            "{name:width$}  {held:>4}  {legal:>7.2}  {:>10}  {:>10}",
-            cell(ours),
-            cell(theirs)
-        )?;
+        rows.push(vec![name, held.into(), format!("{legal:.2}"), cell(ours), cell(theirs)]);
     }
+    let mut text = aligned(&rows) + "\n";
     let held = results.iter().filter(|it| it.conclusion.held).count();
     write!(text, "\n{held} of {} held on unseen seeds.", results.len())?;
     if !pairs.is_empty() {
         let (ours, theirs): (Vec<f64>, Vec<f64>) = pairs.into_iter().unzip();
-        let count = ours.len();
+        let (count, which) = (ours.len(), if is_policy { "" } else { " that held" });
         let [ours, theirs] =
             [ours, theirs].map(|all| cell(Some(all.iter().sum::<f64>() / count as f64)));
         write!(
             text,
-            "\nMean {heading} over the paper's {count} of these games: {ours} here, {theirs} there."
+            "\nMean {heading} over the paper's {count} of these games{which}: {ours} here, {theirs} there."
         )?;
         write!(text, "\nThe paper (Lou et al. 2026) used Gemini-2.5-Flash.")?;
     }

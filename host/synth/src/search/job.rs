@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use roundpen_arena::{Executor, GameSpec, HostError, Language, Mode, Plan, Source, paper_figures};
+use roundpen_model::ModelSpec;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::play::digest;
+use super::draft::MAX_CODE_BYTES;
+use crate::play::digest_of;
 use crate::{PlayerSpec, SynthError, folder_of};
 
 /// The paper's mean over its 145 games.
@@ -111,6 +113,8 @@ impl Job {
             "only a policy is searched against an opponent; add --mode policy".into()
         } else if let Some(Err(fault)) = from.map(Source::text) {
             fault.message
+        } else if from.iter().flat_map(|it| it.text()).any(|code| code.len() > MAX_CODE_BYTES) {
+            format!("a harness to start from may have at most {} KiB", MAX_CODE_BYTES >> 10)
         } else {
             return Ok(());
         };
@@ -159,17 +163,14 @@ impl Job {
 }
 
 /// A file is known by its content, and any other game by its name.
-fn identity(game: &str) -> Result<String, HostError> {
-    if Language::of(Path::new(game)).is_none() {
-        return Ok(game.into());
-    }
-    let digest = Source::read(game)?.bytes().map(digest);
-    digest.map_err(|fault| HostError::new(fault.message))
+fn identity(game: &str) -> Result<String, SynthError> {
+    let path = Path::new(game);
+    if Language::of(path).is_some() { digest_of(path) } else { Ok(game.into()) }
 }
 
 /// In a game for one, an opponent has no harness to be found.
 fn opponent_identity(opponent: &PlayerSpec, game: &str) -> Value {
-    let model = opponent.model().map(ToString::to_string);
+    let model = opponent.model().map(ModelSpec::name);
     json!({ "model": model, "harness": opponent.harness_digest(game).unwrap_or_default() })
 }
 
