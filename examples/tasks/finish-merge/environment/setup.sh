@@ -1,5 +1,7 @@
 #!/bin/bash
 set -euo pipefail
+# The same hashes in every trial, so that a recorded run can be replayed.
+export GIT_AUTHOR_DATE=2026-03-02T09:00:00Z GIT_COMMITTER_DATE=2026-03-02T09:00:00Z
 git init -q -b main rates
 cd rates
 git config user.name Rates
