@@ -1,0 +1,101 @@
+//! The `roundpen` command: arguments in, text or JSON out.
+
+mod agent;
+mod check;
+mod eval;
+mod evolve;
+mod export;
+mod figures;
+mod game_args;
+mod games;
+mod interrupt;
+mod limit_args;
+mod model_args;
+mod new;
+mod play;
+mod setup;
+mod synth;
+mod terminal;
+mod trial_args;
+
+use std::ffi::OsString;
+use std::io::{self, ErrorKind};
+
+use clap::{Parser, Subcommand};
+use roundpen_arena::{Cache, Compiler, Executor, HostError, Sandbox, Worker};
+
+/// Runs untrusted agent harnesses in a WebAssembly sandbox.
+#[derive(Parser)]
+#[command(name = "roundpen", version, after_help = EXIT_STATUS)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Play harnesses on a game, and report how they fare
+    Eval(Box<eval::Args>),
+    /// Play matches between harnesses, models and people
+    Play(Box<play::Args>),
+    /// Have a model write a harness for a game
+    Synth(Box<synth::Args>),
+    /// Run a terminal agent on tasks, and report its pass rates
+    Agent(Box<agent::Args>),
+    /// Have a terminal agent improve its own harness
+    Evolve(Box<evolve::Args>),
+    /// Print a run's prompts and replies, as lines of JSON
+    Export(export::Args),
+    /// List the games, or show one's rules and first observation
+    Games(games::Args),
+    /// Check that games keep their side of the contract
+    Check(check::Args),
+    /// Write a harness, a game or an agent harness to start from
+    New(new::Args),
+    /// Download and build now what the first use would
+    Setup(setup::Args),
+}
+
+const EXIT_STATUS: &str =
+    "Exit status: 0 the harness held, 1 the harness fell short, 2 the job could not be done.";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Held = 0,
+    FellShort = 1,
+    NotDone = 2,
+}
+
+/// Runs a command line, whose first word is the program's name, and returns the exit status.
+/// For help and for wrong usage it ends the process.
+pub fn main(arguments: Vec<OsString>, worker: Result<Worker, HostError>) -> u8 {
+    let status = run(arguments, worker).unwrap_or_else(|error| {
+        let reader_left = error.downcast_ref().map(io::Error::kind) == Some(ErrorKind::BrokenPipe);
+        if !reader_left {
+            terminal::note(&format!("error: {error:#}"));
+        }
+        Status::NotDone
+    });
+    status as u8
+}
+
+fn run(arguments: Vec<OsString>, worker: Result<Worker, HostError>) -> anyhow::Result<Status> {
+    let worker = worker?;
+    match Arguments::parse_from(arguments).command {
+        Command::Eval(args) => eval::run(&args, worker),
+        Command::Play(args) => play::run(&args, worker),
+        Command::Synth(args) => synth::run(&args, worker),
+        Command::Agent(args) => agent::run(&args, worker),
+        Command::Evolve(args) => evolve::run(&args, worker),
+        Command::Export(args) => export::run(&args),
+        Command::Games(args) => games::run(&args, worker),
+        Command::Check(args) => check::run(&args, worker),
+        Command::New(args) => new::run(&args),
+        Command::Setup(args) => setup::run(&args, worker),
+    }
+}
+
+fn executor(worker: Worker, stack: u64) -> anyhow::Result<Executor> {
+    let cache = Cache::for_user()?.on_set_up(|step| terminal::note(&format!("{step} (once)...")));
+    Ok(Executor::with(Compiler::new(Sandbox::new(stack)?, cache, worker)))
+}
