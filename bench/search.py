@@ -10,7 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 # Each reply is new code that plays all 10,000 steps, and whose checker the probes find wrong.
-MODEL = """sleep "$1"; cat tests/data/checkers/accepts_everything.py; echo "# $ROUNDPEN_CALL_KEY" """
+MODEL = (
+    """sleep "$1"; cat tests/data/checkers/accepts_everything.py; echo "# $ROUNDPEN_CALL_KEY" """
+)
 
 
 @dataclass

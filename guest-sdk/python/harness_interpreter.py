@@ -7,7 +7,7 @@ from typing import Any
 from wit_world.exports.hooks import Defined
 from wit_world.exports.lifecycle import Functions
 
-from roundpen_runtime import agent, faults, snapshot
+from roundpen_runtime import agent, faults, snapshot, values
 from roundpen_runtime.script import Script
 
 _NAMES = ("propose_action", "is_legal_action", "legal_actions", "policy")
@@ -80,6 +80,17 @@ class Rules:
 class Strategy:
     def policy(self, board: str) -> str:
         return faults.text("policy", _call("policy", board))
+
+
+class Calls:
+    def call(self, name: str, arguments: str) -> str:
+        try:
+            if not callable(function := _script.find(name)):
+                raise faults.absent(f"the harness has no function {name}")
+            positional, keywords = values.read(arguments)
+            return values.write(name, function(*positional, **keywords))
+        except BaseException as error:
+            raise faults.from_exception(error) from None
 
 
 class Hooks:

@@ -1,9 +1,11 @@
 """A TextArena environment as a Roundpen game."""
 
+from __future__ import annotations
+
 import copy
 import math
 from collections.abc import Callable
-from typing import Self
+from typing import TYPE_CHECKING
 
 from roundpen_guest import Ending, Game, IllegalAction
 
@@ -16,6 +18,9 @@ from .facts import CONSTANT_ATTRIBUTES
 from .legal_actions import listed_actions
 from .preview import Preview, preview
 from .views import View, blank_views
+
+if TYPE_CHECKING:
+    from typing import Self
 
 
 class TextArenaGame(Game):

@@ -4,13 +4,18 @@ TextArena's observation wrappers go through the whole history at every step. The
 the same text from the new messages alone. They are immutable, so copies of a game share them.
 """
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
-from typing import Self
+from typing import TYPE_CHECKING
 
 from textarena import GAME_ID, ObservationType, ObservationWrapper, wrappers
 
 from .cloning import Immutable, clone
 from .envs import Env, Message
+
+if TYPE_CHECKING:
+    from typing import Self
 
 _PROMPT = ObservationType.PROMPT
 _BOARD = ObservationType.GAME_BOARD

@@ -28,6 +28,10 @@ class Script:
             gc.enable()
             sys.setrecursionlimit(_RECURSION_LIMIT)
 
+    def find(self, name: str) -> object:
+        """A global of the last run, or None."""
+        return vars(self._module).get(name)
+
     def run(self, module_name: str) -> dict[str, Any]:
         """Run the top level, and return its globals."""
         # dataclasses and pickle look a class's module up by name.

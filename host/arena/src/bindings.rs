@@ -3,7 +3,9 @@
 
 pub use exports::roundpen::guest::environment::{Description, Ending, Outcome, Rejection, Turn};
 pub use exports::roundpen::guest::lifecycle::Functions;
-pub use exports::roundpen::guest::{catalog, environment, lifecycle, rules, source, strategy};
+pub use exports::roundpen::guest::{
+    calls, catalog, environment, lifecycle, rules, source, strategy,
+};
 pub use roundpen::guest::faults;
 
 // Each interface is looked up by itself, so one world of all of them serves every guest.

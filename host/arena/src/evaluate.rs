@@ -32,17 +32,14 @@ pub fn evaluate(
     let mut total = Tally::default();
     tallies.into_iter().for_each(|tally| total.add(tally));
     total.check_opponent(plan)?;
-    let interpreters = Interpreters {
-        harness: harness.0.program.interpreter.clone(),
-        game: game.compiled().program.interpreter.clone(),
-    };
+    let interpreters =
+        Interpreters { harness: harness.0.program.interpreter.clone(), game: game.interpreter() };
     Ok(total.into_report(plan, interpreters, seconds))
 }
 
 fn threads(game: &Game, plan: &Plan) -> Result<Option<usize>, HostError> {
     let Some(opponent) = &plan.opponent else { return Ok(plan.threads) };
     game.require_opponents()?;
-    let sandbox = &game.compiled().sandbox;
-    let room = sandbox.capacity() / Opponents::instances(game.description().players);
-    Ok(Some(opponent.pace().threads(plan.threads).unwrap_or(sandbox.cores()).min(room)))
+    let room = game.sandbox().capacity() / Opponents::instances(game.description().players);
+    Ok(Some(opponent.pace().threads(plan.threads).unwrap_or(game.threads()).min(room)))
 }

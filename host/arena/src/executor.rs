@@ -1,11 +1,17 @@
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use roundpen_compile::{Cache, Compiler, Role, Source, Worker};
 use roundpen_sandbox::{Error, HostError, Sandbox};
 
-use crate::{Blame, Game, GameSpec, Harness, Listing, Plan, Report, catalog, evaluate};
+use crate::game::Code;
+use crate::{Blame, Game, GameSpec, Harness, Listing, NativeGame, Plan, Report, catalog, evaluate};
 
 /// Compiles harnesses and games. Make one for the process, and share it between threads.
+#[derive(Clone)]
 pub struct Executor {
-    compiler: Compiler,
+    compiler: Arc<Compiler>,
+    natives: HashMap<String, Arc<dyn NativeGame>>,
 }
 
 impl Executor {
@@ -17,7 +23,13 @@ impl Executor {
 
     /// An executor with a sandbox and a cache of your choice.
     pub fn with(compiler: Compiler) -> Self {
-        Self { compiler }
+        Self { compiler: compiler.into(), natives: HashMap::new() }
+    }
+
+    /// An executor for which a [`GameSpec`] of this name is that game, whatever else it says.
+    pub fn with_native(mut self, name: impl Into<String>, game: Arc<dyn NativeGame>) -> Self {
+        self.natives.insert(name.into(), game);
+        self
     }
 
     /// The compiler, for setting things up ahead of time.
@@ -32,7 +44,10 @@ impl Executor {
 
     /// Compiles a game, and has it check its settings.
     pub fn game(&self, spec: &GameSpec) -> Result<Game, Error> {
-        Game::open(&self.compiler, spec)
+        let Some(native) = self.natives.get(&spec.name) else {
+            return Game::open(&self.compiler, spec);
+        };
+        Game::new(&self.compiler, &spec.name, native.description(), Code::Native(native.clone()))
     }
 
     /// Compiles a harness. A Python syntax error shows only when a [`Player`](crate::Player) starts.

@@ -5,18 +5,29 @@ use roundpen_sandbox::{Error, Fault, FaultKind, HostError, Sandbox};
 
 use crate::bindings::environment;
 use crate::running::{FuelUse, Running, wrong_world};
-use crate::{Description, GameSpec};
+use crate::{Description, GameSpec, NativeGame};
 
 /// Each player takes an instance from a pool of at least 128.
 const MAX_PLAYERS: u32 = 64;
 
 /// A compiled game whose settings it has accepted. Cheap to clone.
 #[derive(Clone)]
-pub struct Game(Arc<(CompiledGame, Description)>);
+pub struct Game(Arc<OpenGame>);
+
+struct OpenGame {
+    name: String,
+    description: Description,
+    sandbox: Sandbox,
+    code: Code,
+}
+
+pub(crate) enum Code {
+    Compiled(Arc<CompiledGame>),
+    Native(Arc<dyn NativeGame>),
+}
 
 pub(crate) struct CompiledGame {
     pub program: Program,
-    pub sandbox: Sandbox,
     spec: GameSpec,
     exports: environment::GuestIndices,
 }
@@ -32,21 +43,30 @@ impl Game {
             );
             wrong_world(&program, "game", &missing)
         })?;
-        let sandbox = compiler.sandbox().clone();
-        let compiled = CompiledGame { program, sandbox, spec: spec.clone(), exports };
+        let compiled = CompiledGame { program, spec: spec.clone(), exports };
         let (_, description) = compiled.instantiate(&mut FuelUse::default())?;
+        Self::new(compiler, &spec.name, description, Code::Compiled(compiled.into()))
+    }
+
+    pub(crate) fn new(
+        compiler: &Compiler,
+        name: &str,
+        description: Description,
+        code: Code,
+    ) -> Result<Self, Error> {
         check(&description)?;
-        Ok(Self(Arc::new((compiled, description))))
+        let (name, sandbox) = (name.into(), compiler.sandbox().clone());
+        Ok(Self(Arc::new(OpenGame { name, description, sandbox, code })))
     }
 
     /// What the game says of itself.
     pub fn description(&self) -> &Description {
-        &self.0.1
+        &self.0.description
     }
 
     /// The name that it was opened by.
     pub fn name(&self) -> &str {
-        &self.compiled().spec.name
+        &self.0.name
     }
 
     /// Refuses a game that has no seat for an opponent.
@@ -58,8 +78,28 @@ impl Game {
         Err(HostError::new(format!("{name} has one player, so it has no seat for an opponent")))
     }
 
-    pub(crate) fn compiled(&self) -> &CompiledGame {
-        &self.0.0
+    pub(crate) fn code(&self) -> &Code {
+        &self.0.code
+    }
+
+    pub(crate) fn sandbox(&self) -> &Sandbox {
+        &self.0.sandbox
+    }
+
+    /// The build of Python that it runs in, if any.
+    pub(crate) fn interpreter(&self) -> Option<String> {
+        match self.code() {
+            Code::Compiled(compiled) => compiled.program.interpreter.clone(),
+            Code::Native(_) => None,
+        }
+    }
+
+    /// How many threads play it, unless told.
+    pub(crate) fn threads(&self) -> usize {
+        match self.code() {
+            Code::Native(native) if let Some(threads) = native.threads() => threads,
+            _ => self.sandbox().cores(),
+        }
     }
 }
 

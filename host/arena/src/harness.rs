@@ -3,7 +3,7 @@ use std::sync::Arc;
 use roundpen_compile::Program;
 use roundpen_sandbox::Fault;
 
-use crate::bindings::{lifecycle, rules, strategy};
+use crate::bindings::{calls, lifecycle, rules, strategy};
 use crate::running::wrong_world;
 
 /// A compiled harness or policy. Cheap to clone.
@@ -15,6 +15,7 @@ pub(crate) struct CompiledHarness {
     pub lifecycle: lifecycle::GuestIndices,
     pub rules: Option<rules::GuestIndices>,
     pub strategy: Option<strategy::GuestIndices>,
+    pub calls: Option<calls::GuestIndices>,
 }
 
 impl Harness {
@@ -25,6 +26,7 @@ impl Harness {
         let linked = program.guest.linked();
         let rules = rules::GuestIndices::new(linked).ok();
         let strategy = strategy::GuestIndices::new(linked).ok();
+        let calls = calls::GuestIndices::new(linked).ok();
         let missing =
             match (lifecycle::GuestIndices::new(linked), rules.is_some() || strategy.is_some()) {
                 (Ok(lifecycle), true) => {
@@ -33,6 +35,7 @@ impl Harness {
                         lifecycle,
                         rules,
                         strategy,
+                        calls,
                     })));
                 }
                 (Ok(_), false) => PLAY.to_owned(),

@@ -25,6 +25,7 @@ mod executor;
 mod game;
 mod game_spec;
 mod harness;
+mod native;
 mod opponents;
 mod paper;
 mod parallel;
@@ -57,6 +58,7 @@ pub use executor::Executor;
 pub use game::Game;
 pub use game_spec::GameSpec;
 pub use harness::Harness;
+pub use native::{NativeGame, NativeTable};
 pub use paper::{PaperFigures, corrections, expand_sets, named_set, paper_figures};
 pub use plan::{Mode, Plan};
 pub use player::Player;
@@ -65,7 +67,7 @@ pub use report::{Blame, End, Episode, Failure, FailureKind, Interpreters, Move, 
 pub use retry::retry;
 pub use roundpen_compile::{Cache, Compiler, Item, Language, Outline, Role, Source, Worker};
 pub use roundpen_sandbox::{
-    Error, FUEL_PER_SECOND, Fault, FaultKind, HostError, Limits, Sandbox, clip,
+    Error, FUEL_PER_SECOND, Fault, FaultKind, HostError, Interrupt, Limits, Sandbox, clip,
 };
 pub use running::FuelUse;
 pub use schedule::{Lane, Schedule, Series};

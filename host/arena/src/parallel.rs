@@ -2,9 +2,10 @@
 
 use std::sync::Mutex;
 
-use roundpen_sandbox::HostError;
+use roundpen_sandbox::{HostError, Interrupt};
 
 use crate::Game;
+use crate::game::Code;
 
 /// Does each job once, and returns the results in the jobs' order.
 pub(crate) fn in_parallel<T: Send>(
@@ -13,9 +14,9 @@ pub(crate) fn in_parallel<T: Send>(
     jobs: std::ops::Range<u64>,
     work: impl Fn(u64) -> Result<T, HostError> + Sync,
 ) -> Result<Vec<T>, HostError> {
-    let (sandbox, instances_each) = (&game.compiled().sandbox, game.description().players + 1);
+    let (sandbox, instances_each) = (game.sandbox(), game.description().players + 1);
     let threads =
-        threads.unwrap_or(sandbox.cores()).min(sandbox.capacity() / instances_each as usize);
+        threads.unwrap_or(game.threads()).min(sandbox.capacity() / instances_each as usize);
     let (threads, stack) = (threads.min(jobs.clone().count()), sandbox.thread_stack());
     let (jobs, done) = (Mutex::new(jobs), Mutex::new(Vec::new()));
     let next_job = || jobs.lock().expect("no holder panics").next();
@@ -27,6 +28,13 @@ pub(crate) fn in_parallel<T: Send>(
             }
             done.lock().expect("no holder panics").push((job, result));
         }
+    };
+    let interrupt = Interrupt::current();
+    let take_jobs = || {
+        interrupt.scope(|| match game.code() {
+            Code::Compiled(_) => take_jobs(),
+            Code::Native(native) => native.on_thread(&take_jobs),
+        });
     };
     std::thread::scope(|scope| {
         let spawn = || std::thread::Builder::new().stack_size(stack).spawn_scoped(scope, take_jobs);

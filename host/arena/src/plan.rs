@@ -62,6 +62,9 @@ pub struct Plan {
     pub probes: Option<u64>,
     /// The harness's limits. The game's are in its [`GameSpec`](crate::GameSpec).
     pub limits: Limits,
+    /// The harness's fuel for the whole evaluation. Each rollout gets an equal share, so that
+    /// threads change no result. By default only each call is limited.
+    pub budget: Option<u64>,
     /// Whether the report lists every episode. Default false.
     pub details: bool,
     /// Whether failures and listed episodes carry the actions that led to them. Default false.
@@ -83,6 +86,7 @@ impl Default for Plan {
             threads: None,
             probes: None,
             limits: Limits::default(),
+            budget: None,
             details: false,
             trails: false,
             replay: None,

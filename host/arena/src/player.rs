@@ -4,7 +4,7 @@ use roundpen_compile::Language;
 use roundpen_sandbox::{Error, Fault, FaultKind, HostError, InstanceState, Limits};
 use wasmtime::Store;
 
-use crate::bindings::{Functions, faults, lifecycle, rules, strategy};
+use crate::bindings::{Functions, calls, faults, lifecycle, rules, strategy};
 use crate::running::{FuelUse, Running};
 use crate::{Harness, Mode};
 
@@ -28,10 +28,13 @@ const SIGNATURES: [(Functions, &str, &str); 4] = [
     (Functions::POLICY, "def policy(board: str) -> str", "pub fn policy(board: &str) -> String"),
 ];
 
+const BUDGET_SPENT: &str = "this rollout has spent its share of the evaluation's budget of fuel";
+
 struct Exports {
     lifecycle: lifecycle::Guest,
     rules: Option<rules::Guest>,
     strategy: Option<strategy::Guest>,
+    calls: Option<calls::Guest>,
 }
 
 /// A harness in one seat, with an instance of its own.
@@ -44,13 +47,15 @@ pub struct Player {
     running: Option<Running<Exports>>,
     functions: Functions,
     fuel: FuelUse,
+    /// The most that `fuel` may come to.
+    ceiling: Option<u64>,
 }
 
 impl Player {
     /// Does no work until the first episode starts.
     pub fn new(harness: &Harness, limits: Limits) -> Self {
         let (harness, functions) = (harness.clone(), Functions::empty());
-        Self { harness, limits, running: None, functions, fuel: FuelUse::default() }
+        Self { harness, limits, running: None, functions, fuel: FuelUse::default(), ceiling: None }
     }
 
     /// Loads the harness afresh, with randomness that derives from the episode's seed and the seat.
@@ -127,6 +132,23 @@ impl Player {
         })
     }
 
+    /// Calls any function of a Python harness. `arguments` is the JSON of
+    /// `[positional, keywords]`. The result is meant to be JSON, but comes from the guest.
+    pub fn call_function(&mut self, name: &str, arguments: &str) -> Result<String, Error> {
+        self.call(name, |exports, store| match &exports.calls {
+            Some(calls) => calls.call_call(store, name, arguments),
+            None => {
+                let message = format!("only Python source can have a function {name} called");
+                Ok(Err(faults::Fault { kind: faults::FaultKind::CompileError, message }))
+            }
+        })
+    }
+
+    /// Limits the fuel of all its later calls together.
+    pub(crate) fn allow(&mut self, fuel: u64) {
+        self.ceiling = Some(self.fuel.total.saturating_add(fuel));
+    }
+
     /// The fuel that this player has burnt in all its episodes.
     pub fn fuel(&self) -> FuelUse {
         self.fuel
@@ -134,28 +156,43 @@ impl Player {
 
     fn instantiate(&mut self, seed: u64) -> Result<Running<Exports>, Error> {
         let harness = &*self.harness.0;
-        Running::new(
-            &harness.program,
-            &self.limits,
-            seed,
-            None,
-            &mut self.fuel,
-            |store, instance| {
-                Ok(Exports {
-                    lifecycle: harness.lifecycle.load(&mut *store, instance)?,
-                    rules: harness
-                        .rules
-                        .as_ref()
-                        .map(|it| it.load(&mut *store, instance))
-                        .transpose()?,
-                    strategy: harness
-                        .strategy
-                        .as_ref()
-                        .map(|it| it.load(store, instance))
-                        .transpose()?,
-                })
-            },
-        )
+        let limits = Limits { fuel: self.next_fuel()?, ..self.limits };
+        Running::new(&harness.program, &limits, seed, None, &mut self.fuel, |store, instance| {
+            Ok(Exports {
+                lifecycle: harness.lifecycle.load(&mut *store, instance)?,
+                rules: harness
+                    .rules
+                    .as_ref()
+                    .map(|it| it.load(&mut *store, instance))
+                    .transpose()?,
+                strategy: harness
+                    .strategy
+                    .as_ref()
+                    .map(|it| it.load(&mut *store, instance))
+                    .transpose()?,
+                calls: harness.calls.as_ref().map(|it| it.load(store, instance)).transpose()?,
+            })
+        })
+    }
+
+    /// The fuel for the next call.
+    fn next_fuel(&self) -> Result<u64, Fault> {
+        match self.ceiling.map(|ceiling| ceiling.saturating_sub(self.fuel.total)) {
+            None => Ok(self.limits.fuel),
+            Some(0) => Err(Fault::new(FaultKind::OutOfFuel, BUDGET_SPENT)),
+            Some(left) => Ok(left.min(self.limits.fuel)),
+        }
+    }
+
+    /// Says so if it was the budget that ran out, and not the fuel of one call.
+    #[cold]
+    fn explained(&self, error: Error) -> Error {
+        match error {
+            Error::Guest(Fault { kind, message }) if self.next_fuel().is_err() => {
+                Fault::new(kind, format!("{BUDGET_SPENT}\n{message}")).into()
+            }
+            other => other,
+        }
     }
 
     fn require_all(&self, needed: Functions) -> Result<(), Fault> {
@@ -182,14 +219,15 @@ impl Player {
             &mut Store<InstanceState>,
         ) -> wasmtime::Result<Result<R, faults::Fault>>,
     ) -> Result<R, Error> {
+        let fuel = self.next_fuel()?;
         let Some(running) = &mut self.running else {
             return Err(HostError::new("the player has not started an episode").into());
         };
-        let result = running.call(&self.harness.0.program, name, &mut self.fuel, call);
-        if result.is_err() {
+        running.instance.set_fuel(fuel);
+        running.call(&self.harness.0.program, name, &mut self.fuel, call).map_err(|error| {
             self.running = None;
-        }
-        result
+            self.explained(error)
+        })
     }
 }
 

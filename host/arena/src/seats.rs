@@ -10,6 +10,8 @@ use crate::{FuelUse, Harness, Mode, Plan, Player, Turn};
 pub(crate) struct Seats {
     players: Vec<Player>,
     mode: Mode,
+    /// The fuel for all seats and episodes together.
+    budget: Option<u64>,
     seed: u64,
     /// One bit for each seat that has loaded its harness in this episode.
     seated: u64,
@@ -21,7 +23,8 @@ impl Seats {
     pub fn new(harness: &Harness, count: u32, plan: &Plan) -> Self {
         let players = (0..count).map(|_| Player::new(harness, plan.limits)).collect();
         let picker = Xoshiro256PlusPlus::seed_from_u64(0);
-        Self { players, mode: plan.mode, seed: 0, seated: 0, picker }
+        let budget = plan.budget.map(|total| total / plan.rollout_count().max(1));
+        Self { players, mode: plan.mode, budget, seed: 0, seated: 0, picker }
     }
 
     pub fn begin_episode(&mut self, seed: u64) {
@@ -32,28 +35,34 @@ impl Seats {
     /// A seat loads its harness at its first turn, since it may never get one.
     pub fn take(&mut self, turn: &Turn) -> Result<(), Error> {
         if self.seated >> turn.player & 1 == 0 {
-            let player = &mut self.players[turn.player as usize];
-            player.start(self.seed, turn.player)?;
-            player.require(self.mode)?;
+            let (seed, mode, player) = (self.seed, self.mode, self.player(turn));
+            player.start(seed, turn.player)?;
+            player.require(mode)?;
             self.seated |= 1 << turn.player;
         }
         Ok(())
     }
 
     pub fn player(&mut self, turn: &Turn) -> &mut Player {
+        if let Some(budget) = self.budget {
+            let left = budget.saturating_sub(self.fuel().total);
+            self.players[turn.player as usize].allow(left);
+        }
         &mut self.players[turn.player as usize]
     }
 
     /// The action that the mode plays.
     pub fn choose(&mut self, turn: &Turn) -> Result<String, Error> {
-        let (player, board) = (&mut self.players[turn.player as usize], &turn.observation);
+        let board = &turn.observation;
         match self.mode {
-            Mode::Verifier => player.propose_action(board),
-            Mode::Policy => player.policy(board),
-            Mode::Filter => match player.legal_actions(board)?.choose(&mut self.picker) {
-                Some(action) => Ok(action.clone()),
-                None => player.propose_action(board),
-            },
+            Mode::Verifier => self.player(turn).propose_action(board),
+            Mode::Policy => self.player(turn).policy(board),
+            Mode::Filter => {
+                match self.player(turn).legal_actions(board)?.choose(&mut self.picker) {
+                    Some(action) => Ok(action.clone()),
+                    None => self.player(turn).propose_action(board),
+                }
+            }
         }
     }
 

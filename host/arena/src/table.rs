@@ -1,9 +1,12 @@
+use std::sync::Arc;
+
 use roundpen_sandbox::{Error, Fault, FaultKind, HostError, InstanceState};
 use wasmtime::Store;
 
 use crate::bindings::{environment, faults};
+use crate::game::{Code, CompiledGame};
 use crate::running::{FuelUse, Running};
-use crate::{Ending, Game, Outcome, Turn};
+use crate::{Ending, Game, NativeTable, Outcome, Turn};
 
 /// A game being played, in an instance of its own. It holds the game to its description.
 ///
@@ -11,31 +14,43 @@ use crate::{Ending, Game, Outcome, Turn};
 /// works until it has been called again.
 pub struct Table {
     game: Game,
-    running: Option<Running<environment::Guest>>,
+    running: Option<(Running<environment::Guest>, Arc<CompiledGame>)>,
+    native: Option<Box<dyn NativeTable>>,
     fuel: FuelUse,
 }
 
 impl Table {
     /// Does no work until the first episode starts.
     pub fn new(game: &Game) -> Self {
-        Self { game: game.clone(), running: None, fuel: FuelUse::default() }
+        Self { game: game.clone(), running: None, native: None, fuel: FuelUse::default() }
     }
 
     /// Starts the episode of this seed.
     pub fn reset(&mut self, seed: u64) -> Result<Turn, Error> {
-        let running = match &mut self.running {
-            Some(running) => running,
-            None => self.running.insert(self.game.compiled().instantiate(&mut self.fuel)?.0),
+        match self.game.code() {
+            Code::Compiled(compiled) if self.running.is_none() => {
+                self.running = Some((compiled.instantiate(&mut self.fuel)?.0, compiled.clone()));
+            }
+            Code::Native(native) if self.native.is_none() => self.native = Some(native.table()?),
+            _ => {}
+        }
+        if let Some((running, _)) = &mut self.running {
+            running.instance.reseed(seed);
+        }
+        let turn = match &mut self.native {
+            Some(native) => native.reset(seed)?,
+            None => self.call("reset", |game, store| game.call_reset(store, seed))?,
         };
-        running.instance.reseed(seed);
-        let turn = self.call("reset", |game, store| game.call_reset(store, seed))?;
         self.check_turn(&turn)?;
         Ok(turn)
     }
 
     /// Plays an action for the player to move.
     pub fn step(&mut self, action: &str) -> Result<Outcome, Error> {
-        let outcome = self.call("step", |game, store| game.call_step(store, action))?;
+        let outcome = match &mut self.native {
+            Some(native) => native.step(action)?,
+            None => self.call("step", |game, store| game.call_step(store, action))?,
+        };
         match &outcome {
             Outcome::Next(turn) => self.check_turn(turn)?,
             Outcome::Over(ending) => self.check_ending(ending)?,
@@ -46,22 +61,34 @@ impl Table {
 
     /// What any player sees now, also once the episode is over.
     pub fn observe(&mut self, player: u32) -> Result<String, Error> {
-        self.call("observe", |game, store| game.call_observe(store, player))
+        match &mut self.native {
+            Some(native) => native.observe(player),
+            None => self.call("observe", |game, store| game.call_observe(store, player)),
+        }
     }
 
     /// One spelling of each legal action, if the game can tell.
     pub fn legal_actions(&mut self) -> Result<Option<Vec<String>>, Error> {
-        self.call("legal_actions", |game, store| game.call_legal_actions(store))
+        match &mut self.native {
+            Some(native) => native.legal_actions(),
+            None => self.call("legal_actions", |game, store| game.call_legal_actions(store)),
+        }
     }
 
     /// Copies the state into a slot, until the next reset. False if the game cannot.
     pub fn save(&mut self, slot: u32) -> Result<bool, Error> {
-        self.call("save", |game, store| game.call_save(store, slot))
+        match &mut self.native {
+            Some(native) => native.save(slot),
+            None => self.call("save", |game, store| game.call_save(store, slot)),
+        }
     }
 
     /// Goes on from a copy of a saved state.
     pub fn restore(&mut self, slot: u32) -> Result<(), Error> {
-        self.call("restore", |game, store| game.call_restore(store, slot))
+        match &mut self.native {
+            Some(native) => native.restore(slot),
+            None => self.call("restore", |game, store| game.call_restore(store, slot)),
+        }
     }
 
     /// The fuel that the game has burnt at this table.
@@ -100,10 +127,10 @@ impl Table {
             &mut Store<InstanceState>,
         ) -> wasmtime::Result<Result<R, faults::Fault>>,
     ) -> Result<R, Error> {
-        let Some(running) = &mut self.running else {
+        let Some((running, compiled)) = &mut self.running else {
             return Err(HostError::new("the table has not started an episode").into());
         };
-        let result = running.call(&self.game.compiled().program, name, &mut self.fuel, call);
+        let result = running.call(&compiled.program, name, &mut self.fuel, call);
         if result.is_err() {
             self.running = None;
         }

@@ -1,4 +1,5 @@
 //! The `roundpen` command: arguments in, text or JSON out.
+#![allow(missing_docs, reason = "clap would show the comments of flags as help")]
 
 mod agent;
 mod check;
@@ -23,6 +24,15 @@ use std::io::{self, ErrorKind};
 
 use clap::{Parser, Subcommand};
 use roundpen_arena::{Cache, Compiler, Executor, HostError, Sandbox, Worker};
+
+/// The flags of the commands that the Python package takes as keywords. No part of the stable API.
+#[doc(hidden)]
+pub mod flags {
+    pub use crate::eval::Args as Eval;
+    pub use crate::limit_args::LimitArgs;
+    pub use crate::play::Args as Play;
+    pub use crate::synth::Args as Synth;
+}
 
 /// Runs untrusted agent harnesses in a WebAssembly sandbox.
 #[derive(Parser)]
@@ -95,7 +105,8 @@ fn run(arguments: Vec<OsString>, worker: Result<Worker, HostError>) -> anyhow::R
     }
 }
 
-fn executor(worker: Worker, stack: u64) -> anyhow::Result<Executor> {
+/// An executor with the user's cache, which announces its set-up on standard error.
+pub fn executor(worker: Worker, stack: u64) -> anyhow::Result<Executor> {
     let cache = Cache::for_user()?.on_set_up(|step| terminal::note(&format!("{step} (once)...")));
     Ok(Executor::with(Compiler::new(Sandbox::new(stack)?, cache, worker)))
 }

@@ -18,25 +18,44 @@ const REFUSED: i32 = 65;
 /// A hostile component can keep Cranelift busy without end, so that work is done in a
 /// child process that can be killed. A library cannot know which program to start for it.
 #[derive(Clone, Debug)]
-pub struct Worker(PathBuf);
+pub struct Worker {
+    program: PathBuf,
+    first_arguments: Vec<OsString>,
+    pub(crate) shipped: Option<PathBuf>,
+}
 
 impl Worker {
     /// Makes the running program its own worker. Call it first thing in `main`:
     /// in a child that was started as a worker, it does that job and exits.
     pub fn this_program() -> Result<Self, HostError> {
-        if let [first, layout, input, output] = &std::env::args_os().skip(1).collect::<Vec<_>>()[..]
+        Self::work_if_asked(&std::env::args_os().skip(1).collect::<Vec<_>>());
+        let path = std::env::current_exe().map(Self::command);
+        path.map_err(|error| HostError::because("cannot find this program's file", error))
+    }
+
+    /// If these are the arguments that a worker is started with, does that job and exits.
+    pub fn work_if_asked(arguments: &[OsString]) {
+        if let [first, layout, input, output] = arguments
             && first == FIRST_ARGUMENT
         {
             std::process::exit(serve(layout, input.as_ref(), output.as_ref()));
         }
-        let path = std::env::current_exe();
-        path.map(Self).map_err(|error| HostError::because("cannot find this program's file", error))
     }
 
     /// Uses the `roundpen` command at `path`, which must be of this version. For code
     /// that does not own `main`, such as tests and plug-ins.
     pub fn command(path: impl Into<PathBuf>) -> Self {
-        Self(path.into())
+        Self { program: path.into(), first_arguments: Vec::new(), shipped: None }
+    }
+
+    /// For a program that needs these arguments to get to [`Self::work_if_asked`].
+    pub fn with_arguments(self, first_arguments: Vec<OsString>) -> Self {
+        Self { first_arguments, ..self }
+    }
+
+    /// For an installation that brings interpreters in `folder`, laid out as in a cache.
+    pub fn shipped_with(self, folder: PathBuf) -> Self {
+        Self { shipped: Some(folder), ..self }
     }
 
     pub(crate) fn compile(
@@ -47,10 +66,11 @@ impl Worker {
         cpu_seconds: u64,
     ) -> Result<(), Error> {
         let layout = if layout == Layout::Compact { COMPACT } else { POOLED };
-        let mut command = Command::new(&self.0);
+        let mut command = Command::new(&self.program);
+        command.args(&self.first_arguments);
         command.args([FIRST_ARGUMENT, layout]).args([component, native_code]);
-        let finished =
-            run_limited(&mut command, cpu_seconds).map_err(cannot("start the worker", &self.0))?;
+        let finished = run_limited(&mut command, cpu_seconds)
+            .map_err(cannot("start the worker", &self.program))?;
         if let Some(overrun) = finished.overrun() {
             return Err(Fault::new(FaultKind::CompileError, overrun).into());
         }
@@ -58,7 +78,8 @@ impl Worker {
             Some(0) if native_code.exists() => Ok(()),
             Some(REFUSED) => Err(Fault::new(FaultKind::CompileError, finished.stderr).into()),
             _ => {
-                let what = format!("the worker {} failed ({})", self.0.display(), finished.status);
+                let what =
+                    format!("the worker {} failed ({})", self.program.display(), finished.status);
                 Err(HostError::because(what, finished.stderr.trim()).into())
             }
         }

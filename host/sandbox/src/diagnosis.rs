@@ -26,6 +26,9 @@ pub(crate) fn of_trap(
     phase: Phase<'_>,
     error: wasmtime::Error,
 ) -> Error {
+    if let Some(interruption) = error.downcast_ref::<HostError>() {
+        return interruption.clone().into();
+    }
     let limits = store.data().limits;
     // Present exactly when the guest's code was running.
     let dump = error.downcast_ref::<WasmCoreDump>();

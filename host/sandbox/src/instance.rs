@@ -11,7 +11,7 @@ use crate::limits::MAX_HANDLES;
 use crate::memory::MemoryBudget;
 use crate::meter::{self, Meter};
 use crate::wasi::{self, Generator, OutputTail};
-use crate::{Error, Fault, FaultKind, Guest, HostError, Limits};
+use crate::{Error, Fault, FaultKind, Guest, HostError, Limits, stack};
 
 /// What the host keeps for each [`Instance`].
 pub struct InstanceState {
@@ -29,7 +29,7 @@ pub struct InstanceState {
 ///
 /// Calls block, so async code must make them on a blocking thread. Any thread will do, but
 /// on one with less than [`Sandbox::thread_stack`](crate::Sandbox::thread_stack) each call
-/// maps a stack of its own.
+/// switches to a stack of its own.
 pub struct Instance {
     store: Store<InstanceState>,
     stack_needed: usize,
@@ -82,6 +82,12 @@ impl Instance {
         state.output.clear();
     }
 
+    /// Changes the fuel that each later call gets.
+    pub fn set_fuel(&mut self, fuel: u64) {
+        let state = self.store.data_mut();
+        (state.limits.fuel, state.meter.fuel_per_call) = (fuel, fuel);
+    }
+
     /// The fuel that the last call burnt.
     pub fn last_fuel(&self) -> u64 {
         self.last_fuel
@@ -104,14 +110,15 @@ impl Instance {
         call: impl FnOnce(&mut Store<InstanceState>) -> wasmtime::Result<R>,
     ) -> Result<R, Error> {
         let Self { store, stack_needed, last_fuel } = self;
+        store.data().meter.interrupt.check()?;
         // A guest that outgrew the thread's stack would abort the process.
-        stacker::maybe_grow(*stack_needed, *stack_needed, || {
+        stack::with_room(*stack_needed, || {
             store.data_mut().memory.shortage = None;
             meter::begin_call(store);
             let result = call(store);
             *last_fuel = meter::end_call(store);
             result.map_err(|error| diagnosis::of_trap(store, phase, error))
-        })
+        })?
     }
 }
 

@@ -10,14 +10,17 @@ mod diagnosis;
 mod engine;
 mod fault;
 mod instance;
+mod interrupt;
 mod limits;
 mod memory;
 mod meter;
 mod python_stack;
+mod stack;
 mod wasi;
 
 pub use engine::{Guest, Layout, Sandbox, precompile};
 pub use fault::{Error, Fault, FaultKind, HostError, clip};
 pub use instance::{Instance, InstanceState};
+pub use interrupt::Interrupt;
 pub use limits::{FUEL_PER_SECOND, Limits};
 pub use python_stack::PYTHON_STACK_FUNCTIONS;

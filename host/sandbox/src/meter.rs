@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use wasmtime::{AsContextMut, CallHook, Store, StoreContextMut, Trap};
 
-use crate::{FUEL_PER_SECOND, InstanceState, Limits};
+use crate::{FUEL_PER_SECOND, InstanceState, Interrupt, Limits};
 
 const FUEL_PER_NANOSECOND: u64 = FUEL_PER_SECOND / 1_000_000_000;
 
@@ -19,12 +19,15 @@ const PORTION: u64 = 100_000_000;
 /// Roughly what a guest could have burnt during one cheap import.
 pub(crate) const FUEL_PER_IMPORT: u64 = 2_000;
 
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+
 #[derive(Debug, thiserror::Error)]
 #[error("the wall-clock limit was reached")]
 pub(crate) struct TimedOut;
 
 pub(crate) struct Meter {
-    fuel_per_call: u64,
+    pub fuel_per_call: u64,
+    pub interrupt: Interrupt,
     timeout: Duration,
     /// The running call's fuel beyond the portion that the store holds.
     reserve: u64,
@@ -36,18 +39,22 @@ pub(crate) struct Meter {
     owed: u64,
     /// Read at a call's first stop in the host, so short calls never read the real clock.
     started: Option<Instant>,
+    /// How long the running call had run when the interrupt was last polled.
+    polled: Duration,
 }
 
 impl Meter {
     pub fn new(limits: &Limits) -> Self {
         Self {
             fuel_per_call: limits.fuel,
+            interrupt: Interrupt::current(),
             timeout: limits.timeout,
             reserve: 0,
             burnt_earlier: 0,
             burnt_now: 0,
             owed: 0,
             started: None,
+            polled: Duration::ZERO,
         }
     }
 
@@ -84,6 +91,7 @@ pub(crate) fn end_call(store: &mut Store<InstanceState>) -> u64 {
     let burnt = meter.fuel_per_call - meter.reserve - left;
     meter.burnt_earlier = meter.burnt_earlier.saturating_add(burnt);
     (meter.reserve, meter.burnt_now, meter.owed, meter.started) = (0, 0, 0, None);
+    meter.polled = Duration::ZERO;
     burnt
 }
 
@@ -105,8 +113,13 @@ fn on_entering_host(store: &mut Context<'_>) -> wasmtime::Result<()> {
     let left = portion + meter.reserve;
     meter.burnt_now = meter.fuel_per_call.saturating_sub(left);
     let now = Instant::now();
-    if now - *meter.started.get_or_insert(now) > meter.timeout {
+    let running = now - *meter.started.get_or_insert(now);
+    if running > meter.timeout {
         return Err(TimedOut.into());
+    }
+    if running > meter.polled + POLL_INTERVAL {
+        meter.polled = running;
+        meter.interrupt.poll()?;
     }
     if portion == 0 {
         set_fuel_left(store, left);

@@ -4,7 +4,7 @@ use roundpen_arena::{Failure, Mode, Plan};
 use roundpen_synth::PlayerSpec;
 
 use crate::game_args::GameArgs;
-use crate::limit_args::LimitArgs;
+use crate::limit_args::{LimitArgs, fuel};
 use crate::model_args::ModelArgs;
 
 #[derive(clap::Args)]
@@ -44,6 +44,9 @@ pub struct Args {
     /// [default: up to 1000, fewer where they would take long]
     #[arg(long, value_name = "N")]
     probes: Option<u64>,
+    /// Fuel for the whole evaluation, shared equally by the rollouts; spelled as --fuel
+    #[arg(long, value_name = "F", value_parser = fuel)]
+    budget: Option<u64>,
     /// Show only this run's episode with that seed, move by move
     #[arg(long, value_name = "SEED")]
     pub replay: Option<u64>,
@@ -75,6 +78,7 @@ impl Args {
             threads,
             probes,
             limits,
+            budget: self.budget,
             details,
             replay,
             ..Plan::default()
@@ -97,6 +101,7 @@ impl Args {
         words.extend(plan.episodes.map(|episodes| format!("--episodes={episodes}")));
         words.extend((plan.seed != default.seed).then(|| format!("--seed={}", plan.seed)));
         words.extend(plan.probes.map(|probes| format!("--probes={probes}")));
+        words.extend(plan.budget.map(|budget| format!("--budget={budget}")));
         words.extend(self.limits.words());
         words.push(format!("--replay={}", failure.seed));
         // A flag and its value read better apart, unless the value looks like a flag.

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use roundpen_arena::{GameSpec, Series, expand_sets};
 use roundpen_synth::{PlayerSpec, Venue};
+use serde_json::{Value, json};
 
 use crate::game_args::GameArgs;
 use crate::limit_args::LimitArgs;
@@ -60,6 +61,11 @@ pub struct Args {
 impl Args {
     pub fn games(&self) -> Vec<GameSpec> {
         expand_sets(&self.game).iter().map(|name| self.settings.spec(name)).collect()
+    }
+
+    /// What a resumed run must not change, beyond what a tournament knows.
+    pub fn run_settings(&self) -> [(&'static str, Value); 2] {
+        [("game settings", json!(self.settings.words())), ("stack", json!(self.limits.stack()))]
     }
 
     pub fn series(&self) -> Series {

@@ -49,11 +49,7 @@ fn dry_run(args: &Args, venue: &Venue<'_>) -> anyhow::Result<Status> {
 fn play(args: &Args, venue: &Venue<'_>) -> anyhow::Result<Status> {
     let mut tournament = Tournament::open(venue, &args.games(), &args.player, args.series())?;
     if let Some(folder) = &args.out {
-        let settings = [
-            ("game settings", json!(args.settings.words())),
-            ("stack", json!(args.limits.stack())),
-        ];
-        tournament.record_in(folder, settings)?;
+        tournament.record_in(folder, args.run_settings())?;
     }
     let (mut results, mut stop, mut fell_short) = (Vec::new(), None, false);
     for contest in &tournament.contests {

@@ -52,7 +52,11 @@ pub fn interpreter(loader: &Loader, role: Role) -> Result<Interpreter, Error> {
     let scripts = [DOWNLOAD.as_bytes(), COMPONENTIZE.as_bytes()];
     let key = cache::key(&[&scripts, recipe.bundles, &relink::RECIPE].concat());
     let cache = &loader.cache;
-    let folder = cache.installed(recipe.world, &key, |to| build(cache, recipe, to))?;
+    let shipped = loader.worker.shipped.as_ref().map(|root| root.join(recipe.world).join(&key));
+    let folder = match shipped.filter(|folder| folder.is_dir()) {
+        Some(folder) => folder,
+        None => cache.installed(recipe.world, &key, |to| build(cache, recipe, to))?,
+    };
     let build = cache::read_text(&folder.join(BUILD))?;
     let guest = loader.load_interpreter(&folder.join(COMPONENT), &build, recipe.title)?;
     Ok(Interpreter { guest, build })

@@ -1,0 +1,77 @@
+"""Agents for TextArena's own loop: callables from an observation to an action."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, ClassVar
+
+from . import _native
+from ._commands import Model, blocking
+from ._harness import load
+from ._installation import installation
+from ._source import Code, as_file
+from .options import Limits, as_flags
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class PolicyAgent:
+    """Plays `policy`, or else `propose_action`. It raises the harness's faults."""
+
+    def __init__(self, harness: Code, **limits: Unpack[Limits]) -> None:
+        self._harness = load(harness, **limits)
+
+    def reset(self, seed: int = 0) -> None:
+        """Load the harness afresh, before a new episode."""
+        self._harness.reset(seed)
+
+    def __call__(self, observation: str) -> str:
+        return self._harness.policy(observation)
+
+
+class _AidedAgent:
+    _FILTERS: ClassVar[bool]
+
+    def __init__(
+        self, agent: Model, harness: Code, *, retries: int = 3, **limits: Unpack[Limits]
+    ) -> None:
+        """After `retries` more refused moves, the harness moves for the agent."""
+        self.agent = agent
+        self._harness, self._retries, self._flags = harness, retries, as_flags(Limits, limits)
+        self._seed = 0
+        self._started = False
+        # By process, since the thread behind one does not survive a fork.
+        self._seats = {os.getpid(): self._sit()}
+
+    def reset(self, seed: int = 0) -> None:
+        """Load the harness afresh, before a new episode."""
+        self._seed, self._started = seed, False
+
+    def __call__(self, observation: str) -> str:
+        # An exception ends a seat for good, so it is put back only after a move.
+        seat = self._seats.pop(os.getpid(), None)
+        goes_on = seat is not None and self._started
+        seat = seat or self._sit()
+        action = seat.act(observation, None if goes_on else self._seed)
+        self._seats[os.getpid()], self._started = seat, True
+        return action
+
+    def _sit(self) -> _native.Agent:
+        ask = blocking(self.agent)
+        with as_file(self._harness) as path:
+            return _native.Agent(
+                installation(), ask, path, self._FILTERS, self._retries, self._flags
+            )
+
+
+class VerifiedAgent(_AidedAgent):
+    """Asks an agent again whenever `is_legal_action` refuses its move."""
+
+    _FILTERS = False
+
+
+class FilteredAgent(_AidedAgent):
+    """Shows an agent the harness's `legal_actions`, and plays only one of those."""
+
+    _FILTERS = True

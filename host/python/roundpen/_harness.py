@@ -1,0 +1,87 @@
+"""One loaded harness, for a loop of your own."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING, Any
+
+from . import _native
+from ._installation import installation
+from ._source import Code, native_code
+from .errors import BadReturn
+from .options import Limits, as_flags
+
+if TYPE_CHECKING:
+    from typing_extensions import Self, Unpack
+
+
+def _as_list(value: Any) -> Any:
+    """numpy's arrays and numbers, and torch's tensors."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise TypeError(f"a harness takes JSON-like values, and no {type(value).__name__}")
+
+
+_encode = json.JSONEncoder(separators=(",", ":"), default=_as_list).encode
+_decode = json.JSONDecoder().raw_decode
+
+
+class Harness:
+    """Untrusted code in a sandbox of its own. Its globals last from call to call.
+
+    A call raises a `Fault` if the code fails, and the next call then loads it afresh.
+    """
+
+    def __init__(self, loaded: _native.Loaded) -> None:
+        """Use `load`."""
+        self._loaded = loaded
+
+    def reset(self, seed: int = 0, seat: int = 0) -> None:
+        """Load it afresh, with the randomness that it has in that episode and seat of `eval`."""
+        self._loaded.reset(seed, seat)
+
+    def propose_action(self, board: str) -> str:
+        """Any action that it holds to be legal."""
+        return self._loaded.propose_action(board)
+
+    def is_legal_action(self, board: str, action: str) -> bool:
+        """Its verdict on an action."""
+        return self._loaded.is_legal_action(board, action)
+
+    def legal_actions(self, board: str) -> list[str]:
+        """All actions that it holds to be legal."""
+        return self._loaded.legal_actions(board)
+
+    def policy(self, board: str) -> str:
+        """Its best action, from `policy` or else `propose_action`."""
+        return self._loaded.policy(board)
+
+    def call(self, function: str, /, *args: Any, **kwargs: Any) -> Any:
+        """Call any function of Python source. Arguments and the result cross as JSON."""
+        text = self._loaded.call(function, _encode((args, kwargs)))
+        try:
+            return _decode(text)[0]
+        except (ValueError, RecursionError) as error:
+            raise BadReturn(f"{function} returned what cannot be read: {error}") from None
+
+    @property
+    def fuel(self) -> int:
+        """The fuel that all its calls have burnt."""
+        return self._loaded.fuel()
+
+    def close(self) -> None:
+        """Free its sandbox now, and not when it is collected."""
+        self._loaded.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def load(harness: Code, *, seed: int = 0, **limits: Unpack[Limits]) -> Harness:
+    """Compile a harness and run its top level, under limits that hold for each later call too."""
+    loaded = _native.Loaded(installation(), native_code(harness), as_flags(Limits, limits))
+    loaded.reset(seed, 0)
+    return Harness(loaded)

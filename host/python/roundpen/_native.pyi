@@ -1,0 +1,68 @@
+from collections.abc import Callable
+from typing import TypeAlias, final
+
+from ._hosting import Host
+
+_Code: TypeAlias = tuple[str, bytes] | str
+
+__all__ = [
+    "VERSION",
+    "Agent",
+    "Evaluator",
+    "Installation",
+    "Loaded",
+    "is_set",
+    "play",
+    "synthesize",
+    "work",
+]
+
+VERSION: str
+
+@final
+class Installation:
+    def __new__(cls, program: str, arguments: list[str], shipped: str) -> Installation: ...
+    def run_command(self, arguments: list[str]) -> int: ...
+
+@final
+class Loaded:
+    def __new__(cls, installation: Installation, code: _Code, flags: list[str]) -> Loaded: ...
+    def reset(self, seed: int, seat: int) -> None: ...
+    def propose_action(self, board: str) -> str: ...
+    def is_legal_action(self, board: str, action: str) -> bool: ...
+    def legal_actions(self, board: str) -> list[str]: ...
+    def policy(self, board: str) -> str: ...
+    def call(self, name: str, arguments: str) -> str: ...
+    def fuel(self) -> int: ...
+    def close(self) -> None: ...
+
+@final
+class Evaluator:
+    def __new__(
+        cls, installation: Installation, flags: list[str], natives: list[Host]
+    ) -> Evaluator: ...
+    def evaluate(self, code: _Code) -> str: ...
+
+@final
+class Agent:
+    def __new__(
+        cls,
+        installation: Installation,
+        callable: Callable[[str], str],
+        harness: str,
+        filter: bool,
+        retries: int,
+        flags: list[str],
+    ) -> Agent: ...
+    def act(self, observation: str, seed: int | None) -> str: ...
+
+def synthesize(
+    installation: Installation,
+    flags: list[str],
+    natives: list[Host],
+    callable: tuple[str, Callable[[str], str]] | None,
+    progress: Callable[[str], object] | None,
+) -> str: ...
+def play(installation: Installation, flags: list[str], natives: list[Host]) -> str: ...
+def is_set(game: str) -> bool: ...
+def work(arguments: list[str]) -> None: ...

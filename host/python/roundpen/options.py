@@ -1,0 +1,117 @@
+"""Keyword arguments. Each is a flag of the command, with the same default and units.
+
+A duration is seconds, or text such as `"90m"`. None stands for the default.
+"""
+
+import os
+from collections.abc import Mapping
+from typing import Any, Literal, TypeAlias, TypedDict
+
+Path: TypeAlias = str | os.PathLike[str]
+Fuel: TypeAlias = float | str | None
+"""A count such as `5e9`, or time on the guest's clock such as `"250ms"`."""
+Size: TypeAlias = int | str | None
+"""Bytes, or text such as `"512MiB"`."""
+Duration: TypeAlias = float | str | None
+
+
+class Limits(TypedDict, total=False):
+    """What a harness may use."""
+
+    fuel: Fuel
+    memory: Size
+    stack: Size
+    return_size: Size
+    output_tail: Size
+    timeout: Duration
+
+
+class _Game(Limits, total=False):
+    game_options: Mapping[str, object] | None
+    game_data: Path | None
+    keep_hints: bool
+    game_fuel: Fuel
+    game_memory: Size
+    seed: int | None
+    steps: int | None
+    # For a MODEL, whether it plays or writes.
+    base_url: str | None
+    model_options: Mapping[str, object] | None
+    model_timeout: Duration
+    retries: int | None
+    max_in_flight: int | None
+    max_per_minute: int | None
+    max_calls: int | None
+    max_tokens: int | None
+    max_cost: float | None
+    max_time: Duration
+    prices: tuple[float, float] | None
+
+
+class _Rollouts(_Game, total=False):
+    mode: Literal["verifier", "filter", "policy"] | None
+    opponent: Path | None
+    envs: int | None
+    episodes: int | None
+    probes: int | None
+    threads: int | None
+
+
+class EvalOptions(_Rollouts, total=False):
+    """The flags of `roundpen eval`."""
+
+    budget: Fuel
+    replay: int | None
+    details: bool
+
+
+class SynthOptions(_Rollouts, total=False):
+    """The flags of `roundpen synth`."""
+
+    language: Literal["python", "rust"] | None
+    iterations: int | None
+    patience: int | None
+    parallel: int | None
+    paper: bool
+
+
+class PlayOptions(_Game, total=False):
+    """The flags of `roundpen play`."""
+
+    matches: int | None
+    move_retries: int | None
+    parallel: int | None
+    out: Path | None
+    details: bool
+
+
+_DURATIONS = ("timeout", "model_timeout", "max_time")
+
+
+def as_flags(allowed: type, options: Mapping[str, Any]) -> list[str]:
+    """The options as the command spells them."""
+    flags = []
+    for name, value in options.items():
+        if name not in allowed.__annotations__:
+            known = ", ".join(sorted(allowed.__annotations__))
+            raise TypeError(f"unexpected keyword argument {name!r}; the options are {known}")
+        flag = "--" + name.replace("_", "-")
+        if value is None or (value is False and allowed.__annotations__[name] is bool):
+            continue
+        if value is True:
+            flags.append(flag)
+        elif isinstance(value, Mapping):
+            flags += [f"{flag.removesuffix('s')}={key}={_word(it)}" for key, it in value.items()]
+        elif name in _DURATIONS and not isinstance(value, str):
+            flags.append(f"{flag}={round(value * 1e6)}us")
+        elif name == "prices":
+            flags.append(f"{flag}={','.join(map(str, value))}")
+        else:
+            flags.append(f"{flag}={_word(value)}")
+    return flags
+
+
+def _word(value: object) -> str:
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    return str(value).lower() if isinstance(value, bool) else str(value)

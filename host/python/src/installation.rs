@@ -1,0 +1,52 @@
+//! What the package knows of itself: how to start a worker, and which executors are running.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+use pyo3::prelude::*;
+use roundpen_arena::{Executor, Worker};
+
+use crate::errors::Raise;
+
+/// One for each process: a forked child makes its own, as it may have inherited held locks.
+#[pyclass(frozen)]
+pub struct Installation {
+    worker: Worker,
+    /// By the size of their guests' stacks.
+    executors: Mutex<HashMap<u64, Executor>>,
+}
+
+#[pymethods]
+impl Installation {
+    #[new]
+    fn new(program: PathBuf, arguments: Vec<OsString>, shipped: PathBuf) -> Self {
+        let worker = Worker::command(program).with_arguments(arguments).shipped_with(shipped);
+        Self { worker, executors: Mutex::default() }
+    }
+
+    fn run_command(&self, py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+        let status = py.detach(|| roundpen::main(arguments, Ok(self.worker.clone())));
+        // Python's exit knows nothing of Rust's buffer, and a reader may have left.
+        let _ = std::io::stdout().flush();
+        status
+    }
+}
+
+impl Installation {
+    pub fn executor(&self, stack: u64) -> Result<Executor, Raise> {
+        let mut executors = self.executors.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(executor) = executors.get(&stack) {
+            return Ok(executor.clone());
+        }
+        let executor = roundpen::executor(self.worker.clone(), stack).map_err(Raise::host)?;
+        Ok(executors.entry(stack).or_insert(executor).clone())
+    }
+}
+
+#[pyfunction]
+pub fn work(arguments: Vec<OsString>) {
+    Worker::work_if_asked(&arguments);
+}

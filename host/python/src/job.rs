@@ -1,0 +1,82 @@
+//! Long work, on a thread of its own, so that the caller is free to hear of Ctrl-C.
+
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use pyo3::prelude::*;
+use roundpen_arena::{HostError, Interrupt};
+
+use crate::errors::Raise;
+
+pub const TICK: Duration = Duration::from_millis(20);
+/// Guests stop at once. A compiler or a request to a model is left to end by itself.
+const GRACE: Duration = Duration::from_millis(500);
+/// Python's own threads have as much, and the user's callbacks may count on it.
+const STACK: usize = 8 << 20;
+
+/// Stops a job, and keeps the exception of the user's code that was the cause.
+#[derive(Clone, Default)]
+pub struct Job {
+    pub interrupt: Interrupt,
+    cause: Arc<Mutex<Option<PyErr>>>,
+}
+
+impl Job {
+    /// Does the work, and waits for it without the GIL.
+    pub fn run<T: Send + 'static>(
+        py: Python<'_>,
+        work: impl FnOnce(&Self) -> Result<T, Raise> + Send + 'static,
+    ) -> PyResult<T> {
+        let (job, (sender, mut receiver)) = (Self::default(), mpsc::channel());
+        let inner = job.clone();
+        spawn(move || drop(sender.send(inner.interrupt.scope(|| work(&inner)))))
+            .map_err(Raise::from)?;
+        job.wait(py, &mut receiver)
+    }
+
+    pub fn wait<T: Send>(
+        &self,
+        py: Python<'_>,
+        receiver: &mut Receiver<Result<T, Raise>>,
+    ) -> PyResult<T> {
+        let check_cancelled = py.import("roundpen._cancel")?.getattr("check")?;
+        let mut receive = |time| {
+            let receiver = &mut *receiver;
+            py.detach(move || receiver.recv_timeout(time))
+        };
+        loop {
+            match receive(TICK) {
+                Ok(result) => {
+                    let cause = self.cause.lock().unwrap_or_else(PoisonError::into_inner).take();
+                    return cause.map_or_else(|| Ok(result?), Err);
+                }
+                Err(RecvTimeoutError::Disconnected) => {
+                    return Err(Raise::host("Roundpen panicked, which is a bug").into());
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+            if let Err(error) = py.check_signals().and_then(|()| check_cancelled.call0()) {
+                self.interrupt.raise();
+                let _ = receive(GRACE);
+                return Err(error);
+            }
+        }
+    }
+
+    /// Ends the job. Its caller gets this exception.
+    pub fn fail(&self, error: PyErr) {
+        self.cause.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error);
+        self.interrupt.raise();
+    }
+}
+
+pub fn spawn(work: impl FnOnce() + Send + 'static) -> Result<(), HostError> {
+    let thread = std::thread::Builder::new().stack_size(STACK).spawn(work);
+    thread.map(drop).map_err(|error| HostError::because("cannot start a thread", error))
+}
+
+/// Takes the GIL on one of our threads, which may outlive the interpreter.
+pub fn attach<T>(work: impl FnOnce(Python<'_>) -> T) -> Result<T, HostError> {
+    Python::try_attach(work).ok_or_else(|| HostError::new("Python is shutting down"))
+}

@@ -1,0 +1,27 @@
+//! `roundpen._native`, which `roundpen/_native.pyi` describes.
+//!
+//! Options arrive as the command's flags, and results leave as its JSON.
+
+mod agent;
+mod commands;
+mod errors;
+mod game;
+mod harness;
+mod installation;
+mod job;
+mod model;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<agent::Agent>()?;
+    module.add_class::<commands::Evaluator>()?;
+    module.add_class::<harness::Loaded>()?;
+    module.add_class::<installation::Installation>()?;
+    module.add_function(wrap_pyfunction!(commands::is_set, module)?)?;
+    module.add_function(wrap_pyfunction!(commands::play, module)?)?;
+    module.add_function(wrap_pyfunction!(commands::synthesize, module)?)?;
+    module.add_function(wrap_pyfunction!(installation::work, module)?)
+}
