@@ -8,7 +8,10 @@ HARNESSES = REPOSITORY / "examples" / "harnesses"
 MISBEHAVING = REPOSITORY / "tests" / "data" / "misbehaving"
 GOOD = HARNESSES / "tic_tac_toe.py"
 GAME = "tic-tac-toe"
-BOARD = "Current Board:\n\n X | O | X \n---+---+---\n O | 4 | 5 \n---+---+---\n X | O | X "
+BOARD = (
+    "Mark a cell as in [4].\nCurrent Board:\n\n"
+    " X | O | X \n---+---+---\n O | 4 | 5 \n---+---+---\n X | O | X \n"
+)
 LOOP = """
 def propose_action(board):
     while True:
