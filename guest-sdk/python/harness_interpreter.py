@@ -1,5 +1,6 @@
 """The `harness-interpreter` world. componentize-py finds each interface by its class's name."""
 
+import marshal
 import random
 from collections.abc import Callable
 from typing import Any
@@ -83,11 +84,11 @@ class Strategy:
 
 
 class Calls:
-    def call(self, name: str, arguments: str) -> str:
+    def call(self, name: str, arguments: bytes) -> str:
         try:
             if not callable(function := _script.find(name)):
                 raise faults.absent(f"the harness has no function {name}")
-            positional, keywords = values.read(arguments)
+            positional, keywords = marshal.loads(arguments)
             return values.write(name, function(*positional, **keywords))
         except BaseException as error:
             raise faults.from_exception(error) from None

@@ -1,8 +1,10 @@
 import math
 import pickle
+from http import HTTPStatus
 from pathlib import Path
 
 import gymnasium
+import numpy
 import pytest
 from samples import BOARD, GOOD, HARNESSES, MISBEHAVING
 
@@ -36,6 +38,8 @@ def test_the_contracts_functions_can_be_called(file: Path) -> None:
 def test_any_function_takes_and_returns_json_like_values() -> None:
     values = [None, True, 10**30, -0.1, math.inf, "é\0\ud800😀", [1, [2]], {"a": {}}]
     assert roundpen.load(COUNTER).call("echo", *values, function=1) == [values, {"function": 1}]
+    richer = [(1, numpy.float32(2)), {"a": numpy.eye(1)}, HTTPStatus.OK]
+    assert roundpen.load(COUNTER).call("echo", *richer) == [[[1, 2], {"a": [[1]]}, 200], {}]
     with pytest.raises(TypeError, match="no set"):
         roundpen.load(COUNTER).call("echo", {1})
     with pytest.raises(roundpen.CompileError, match="only Python source"):

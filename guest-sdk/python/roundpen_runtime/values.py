@@ -1,4 +1,4 @@
-"""JSON for the arguments and results of any function."""
+"""JSON for the result of any function."""
 
 import json
 from typing import Any
@@ -7,9 +7,8 @@ from roundpen_runtime import faults
 
 _JSON_LIKE = "None, a bool, a number, a str, or lists and dicts of those"
 
-# The C parts, made once: `loads` and `dumps` would take longer than most calls.
+# The C part, made once: `dumps` would take longer than most calls.
 _json: Any = json
-_scan = _json.JSONDecoder().scan_once
 _encode = _json.encoder.c_make_encoder(
     None,
     json.JSONEncoder().default,
@@ -21,10 +20,6 @@ _encode = _json.encoder.c_make_encoder(
     False,
     True,
 )
-
-
-def read(text: str) -> Any:
-    return _scan(text, 0)[0]
 
 
 def write(function: str, value: object) -> str:

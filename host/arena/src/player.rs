@@ -132,9 +132,9 @@ impl Player {
         })
     }
 
-    /// Calls any function of a Python harness. `arguments` is the JSON of
-    /// `[positional, keywords]`. The result is meant to be JSON, but comes from the guest.
-    pub fn call_function(&mut self, name: &str, arguments: &str) -> Result<String, Error> {
+    /// Calls any function of a Python harness. `arguments` is `(positional, keywords)` in
+    /// Python's marshal format. The result is meant to be JSON, but comes from the guest.
+    pub fn call_function(&mut self, name: &str, arguments: &[u8]) -> Result<String, Error> {
         self.call(name, |exports, store| match &exports.calls {
             Some(calls) => calls.call_call(store, name, arguments),
             None => {

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import marshal
 from typing import TYPE_CHECKING, Any
 
 from . import _native
@@ -15,15 +16,27 @@ if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
 
 
-def _as_list(value: Any) -> Any:
-    """numpy's arrays and numbers, and torch's tensors."""
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    raise TypeError(f"a harness takes JSON-like values, and no {type(value).__name__}")
-
-
-_encode = json.JSONEncoder(separators=(",", ":"), default=_as_list).encode
+_SCALARS = frozenset({type(None), bool, int, float, str})
+_all_scalars = _SCALARS.issuperset
+# Both this Python and the guest's know it.
+_MARSHAL_VERSION = 4
 _decode = json.JSONDecoder().raw_decode
+
+
+def _plain(value: Any) -> Any:
+    """The value in built-in types alone."""
+    if type(value) in _SCALARS:
+        return value
+    if isinstance(value, list | tuple):
+        return list(value if _all_scalars(map(type, value)) else map(_plain, value))
+    if isinstance(value, dict):
+        return {_plain(key): _plain(item) for key, item in value.items()}
+    # numpy's arrays and numbers, and torch's tensors.
+    if hasattr(value, "tolist"):
+        return _plain(value.tolist())
+    if isinstance(value, str | int | float):
+        return json.loads(json.dumps(value))
+    raise TypeError(f"a harness takes JSON-like values, and no {type(value).__name__}")
 
 
 class Harness:
@@ -57,8 +70,10 @@ class Harness:
         return self._loaded.policy(board)
 
     def call(self, function: str, /, *args: Any, **kwargs: Any) -> Any:
-        """Call any function of Python source. Arguments and the result cross as JSON."""
-        text = self._loaded.call(function, _encode((args, kwargs)))
+        """Call any function of Python source. Arguments and the result are JSON-like values."""
+        positional = args if _all_scalars(map(type, args)) else _plain(args)
+        arguments = marshal.dumps((positional, kwargs and _plain(kwargs)), _MARSHAL_VERSION)
+        text = self._loaded.call(function, arguments)
         try:
             return _decode(text)[0]
         except (ValueError, RecursionError) as error:

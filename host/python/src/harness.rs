@@ -63,7 +63,7 @@ impl Loaded {
         self.with_seat(py, |seat| seat.call(|player| player.policy(board)))
     }
 
-    fn call(&self, py: Python<'_>, name: &str, arguments: &str) -> PyResult<String> {
+    fn call(&self, py: Python<'_>, name: &str, arguments: &[u8]) -> PyResult<String> {
         self.with_seat(py, |seat| seat.call(|player| player.call_function(name, arguments)))
     }
 
