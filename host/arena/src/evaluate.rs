@@ -1,5 +1,6 @@
 //! Runs a plan's rollouts and adds them up.
 
+use std::ops::Range;
 use std::time::Instant;
 
 use roundpen_sandbox::HostError;
@@ -7,8 +8,7 @@ use roundpen_sandbox::HostError;
 use crate::opponents::Opponents;
 use crate::parallel::in_parallel;
 use crate::rollout::Rollout;
-use crate::tally::Tally;
-use crate::{Game, Harness, Interpreters, Plan, Report};
+use crate::{Game, Harness, Interpreters, Plan, Report, Share};
 
 /// Plays a compiled harness in every seat of a game, or against the plan's opponent.
 ///
@@ -21,20 +21,30 @@ pub fn evaluate(
     progress: &(dyn Fn(u64) + Sync),
 ) -> Result<Report, HostError> {
     plan.validate()?;
+    Share::merge([evaluate_share(harness, game, plan, plan.rollouts(), progress)?], plan)
+}
+
+/// Plays some of the plan's [rollouts](Plan::rollouts), just as [`evaluate`] plays them.
+pub fn evaluate_share(
+    harness: &Harness,
+    game: &Game,
+    plan: &Plan,
+    rollouts: Range<u64>,
+    progress: &(dyn Fn(u64) + Sync),
+) -> Result<Share, HostError> {
+    plan.validate()?;
+    if rollouts.start < plan.rollouts().start || rollouts.end > plan.rollouts().end {
+        return Err(HostError::new("the plan has no such rollouts"));
+    }
     let threads = threads(game, plan)?;
     let started = Instant::now();
-    let tallies = in_parallel(game, threads, plan.rollouts(), |index| {
+    let tallies = in_parallel(game, threads, rollouts.clone(), |index| {
         Rollout::new(harness, game, plan, progress).run(index)
     })?;
     let seconds = started.elapsed().as_secs_f64();
-
-    // In the rollouts' order, because sums of floats depend on it.
-    let mut total = Tally::default();
-    tallies.into_iter().for_each(|tally| total.add(tally));
-    total.check_opponent(plan)?;
     let interpreters =
         Interpreters { harness: harness.0.program.interpreter.clone(), game: game.interpreter() };
-    Ok(total.into_report(plan, interpreters, seconds))
+    Ok(Share::new(rollouts, tallies, interpreters, seconds))
 }
 
 fn threads(game: &Game, plan: &Plan) -> Result<Option<usize>, HostError> {

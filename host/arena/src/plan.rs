@@ -129,8 +129,8 @@ impl Plan {
         u64::from(self.envs).min(self.work())
     }
 
-    /// The rollouts to run.
-    pub(crate) fn rollouts(&self) -> std::ops::Range<u64> {
+    /// The numbers of the rollouts that a valid plan runs.
+    pub fn rollouts(&self) -> std::ops::Range<u64> {
         match self.replay.map(|seed| (seed - self.seed) % u64::from(self.envs)) {
             Some(rollout) => rollout..rollout + 1,
             None => 0..self.rollout_count(),

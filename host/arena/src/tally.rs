@@ -1,6 +1,7 @@
 //! The running counts of a rollout, and the score that they come to.
 
 use roundpen_sandbox::{Fault, FaultKind, HostError};
+use serde::{Deserialize, Serialize};
 
 use crate::place::Place;
 use crate::{
@@ -11,7 +12,7 @@ use crate::{
 /// Wrong verdicts end no rollout, so only this bounds the text that they pile up.
 const MAX_VERDICT_BYTES: usize = 16 << 20;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Tally {
     pub steps: u64,
     pub legal_steps: u64,

@@ -111,6 +111,15 @@ impl Run {
         Ok(path)
     }
 
+    /// Writes the database as it stands to a new file, which is a run once it is a `run.sqlite`.
+    pub fn copy_to(&self, file: &Path) -> Result<(), StoreError> {
+        let path = std::path::absolute(file).map_err(cannot("write", file))?;
+        self.with(|database| {
+            database.execute("VACUUM INTO ?", [path.to_string_lossy()])?;
+            Connection::open(&path)?.pragma_update(None, "journal_mode", "WAL")
+        })
+    }
+
     pub(crate) fn with<T>(
         &self,
         work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>,

@@ -118,7 +118,7 @@ impl Job {
     }
 
     /// Where a game's best harness goes, within the run.
-    pub(super) fn harness_file(&self, scope: &str) -> PathBuf {
+    pub fn harness_file(&self, scope: &str) -> PathBuf {
         let folder = Path::new(if self.games.len() > 1 { scope } else { "" });
         folder.join(format!("harness.{}", self.language.extension()))
     }

@@ -17,5 +17,5 @@ mod tree;
 pub use job::{CallEstimate, Effort, Job};
 pub use records::{Conclusion, Evaluation, Iteration, Node, Origin, Stop, Test};
 pub use searcher::{Progress, Synthesis};
-pub use sweep::synthesize;
+pub use sweep::{family, synthesize};
 pub use tour::{Sight, Tour, TourEnd};

@@ -122,7 +122,7 @@ impl Sweep<'_> {
     }
 }
 
-/// TextArena names a variant by what follows the version.
-fn family(game: &str) -> &str {
+/// What the variants of a game share. TextArena names a variant by what follows the version.
+pub fn family(game: &str) -> &str {
     game.split_once("-v0").map_or(game, |(family, _)| family)
 }
