@@ -52,7 +52,7 @@ impl<'a> Agent<'a> {
         asker: Asker<'a>,
         mut workspace: Workspace<'a>,
         task: &str,
-    ) -> Result<(End, Trajectory, Usage), BatchError> {
+    ) -> Result<(Result<End, BatchError>, Trajectory, Usage), BatchError> {
         let surfaces = harness.surfaces();
         let mut agent = Self {
             memory: workspace.memory(&surfaces.memory_sources)?,
@@ -71,10 +71,10 @@ impl<'a> Agent<'a> {
             agent.converse(&mut main)
         });
         let end = match ended {
-            Ok(_) => End::Done,
-            Err(Halt::End(end)) => end,
-            Err(Halt::Lost(BatchError::Task(TaskError::NoReward(_)))) => End::Wrecked,
-            Err(Halt::Lost(error)) => return Err(error),
+            Ok(_) => Ok(End::Done),
+            Err(Halt::End(end)) => Ok(end),
+            Err(Halt::Lost(BatchError::Task(TaskError::NoReward(_)))) => Ok(End::Wrecked),
+            Err(Halt::Lost(error)) => Err(error),
         };
         let (trajectory, usage) = main.finish();
         Ok((end, trajectory, usage))

@@ -143,7 +143,9 @@ impl Trial {
                 let time = limits.time.unwrap_or(task.agent_timeout());
                 let workspace = Workspace::new(&environment, time, limits.command_time);
                 let asker = Asker::new(key, model, trials.run, abandoned);
-                Agent::run(harness, limits, asker, workspace, task.instruction())?
+                let (end, trajectory, usage) =
+                    Agent::run(harness, limits, asker, workspace, task.instruction())?;
+                (end?, trajectory, usage)
             }
             Solver::Oracle => without_model(key, task, Some(&environment))?,
             Solver::Nop => without_model(key, task, None)?,

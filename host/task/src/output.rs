@@ -18,6 +18,15 @@ pub struct Output {
 }
 
 impl Output {
+    /// The output of a command that ran elsewhere and printed `size` bytes. `kept` is all of
+    /// them, or else the first `limit / 2` and the last, `limit` in all.
+    pub fn of_ends(status: i32, timed_out: bool, kept: &[u8], size: usize, limit: usize) -> Self {
+        let mut excerpt = Excerpt::new(limit);
+        excerpt.push(kept);
+        excerpt.left_out += size.saturating_sub(kept.len());
+        excerpt.output(status, timed_out)
+    }
+
     /// Whether it ended in time with status 0.
     pub fn succeeded(&self) -> bool {
         self.status == 0 && !self.timed_out

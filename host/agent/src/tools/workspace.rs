@@ -3,19 +3,19 @@
 use std::time::{Duration, Instant};
 
 use roundpen_arena::clip;
-use roundpen_task::{Environment, Output};
+use roundpen_task::Output;
 
 use super::{Arguments, Failure, MAX_OUTPUT_BYTES};
-use crate::Skill;
+use crate::{Shell, Skill};
 
 pub(crate) struct Workspace<'a> {
-    environment: &'a Environment,
+    environment: &'a dyn Shell,
     time_left: Duration,
     command_time: Duration,
 }
 
 impl<'a> Workspace<'a> {
-    pub fn new(environment: &'a Environment, time: Duration, command_time: Duration) -> Self {
+    pub fn new(environment: &'a dyn Shell, time: Duration, command_time: Duration) -> Self {
         Self { environment, time_left: time, command_time }
     }
 
