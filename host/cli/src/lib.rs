@@ -28,6 +28,7 @@ use roundpen_arena::{Cache, Compiler, Executor, HostError, Sandbox, Worker};
 /// The flags of the commands that the Python package takes as keywords. No part of the stable API.
 #[doc(hidden)]
 pub mod flags {
+    pub use crate::agent::Args as Agent;
     pub use crate::eval::Args as Eval;
     pub use crate::limit_args::LimitArgs;
     pub use crate::play::Args as Play;

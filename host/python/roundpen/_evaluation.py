@@ -58,10 +58,13 @@ def evaluate_many(
     return _side_by_side(_evaluator(games, options), harnesses, workers)
 
 
-def _evaluator(games: Games, options: EvalOptions) -> Callable[[Code], Report]:
+def eval_flags(games: Games, options: EvalOptions) -> list[str]:
     # The command wants a harness among its arguments, which nothing reads here.
-    flags = ["-", *games.flags, *as_flags(EvalOptions, options)]
-    evaluator = _native.Evaluator(installation(), flags, games.natives)
+    return ["-", *games.flags, *as_flags(EvalOptions, options)]
+
+
+def _evaluator(games: Games, options: EvalOptions) -> Callable[[Code], Report]:
+    evaluator = _native.Evaluator(installation(), eval_flags(games, options), games.natives)
 
     def evaluate_one(harness: Code) -> Report:
         with games.playing():

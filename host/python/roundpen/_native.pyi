@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeAlias, final
 
 from ._hosting import Host
@@ -11,8 +12,13 @@ __all__ = [
     "Evaluator",
     "Installation",
     "Loaded",
+    "copy_run",
+    "families",
     "is_set",
+    "merge",
     "play",
+    "rollouts",
+    "solve",
     "synthesize",
     "work",
 ]
@@ -42,6 +48,7 @@ class Evaluator:
         cls, installation: Installation, flags: list[str], natives: list[Host]
     ) -> Evaluator: ...
     def evaluate(self, code: _Code) -> str: ...
+    def share(self, code: _Code, start: int, end: int) -> str: ...
 
 @final
 class Agent:
@@ -64,5 +71,17 @@ def synthesize(
     progress: Callable[[str], object] | None,
 ) -> str: ...
 def play(installation: Installation, flags: list[str], natives: list[Host]) -> str: ...
+def solve(
+    installation: Installation,
+    flags: list[str],
+    key: str,
+    instruction: str,
+    shell: Callable[[str, bytes, float, int], tuple[int, bool, bytes, int]],
+    record: Callable[[str], object],
+) -> None: ...
+def rollouts(flags: list[str]) -> tuple[int, int]: ...
+def merge(flags: list[str], shares: list[str]) -> str: ...
+def families(flags: list[str]) -> list[tuple[str, str, Path]]: ...
+def copy_run(run: Path, file: Path) -> None: ...
 def is_set(game: str) -> bool: ...
 def work(arguments: list[str]) -> None: ...

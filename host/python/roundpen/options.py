@@ -26,14 +26,7 @@ class Limits(TypedDict, total=False):
     timeout: Duration
 
 
-class _Game(Limits, total=False):
-    game_options: Mapping[str, object] | None
-    game_data: Path | None
-    keep_hints: bool
-    game_fuel: Fuel
-    game_memory: Size
-    seed: int | None
-    steps: int | None
+class _Model(TypedDict, total=False):
     # For a MODEL, whether it plays or writes.
     base_url: str | None
     model_options: Mapping[str, object] | None
@@ -46,6 +39,16 @@ class _Game(Limits, total=False):
     max_cost: float | None
     max_time: Duration
     prices: tuple[float, float] | None
+
+
+class _Game(Limits, _Model, total=False):
+    game_options: Mapping[str, object] | None
+    game_data: Path | None
+    keep_hints: bool
+    game_fuel: Fuel
+    game_memory: Size
+    seed: int | None
+    steps: int | None
 
 
 class _Rollouts(_Game, total=False):
@@ -85,7 +88,17 @@ class PlayOptions(_Game, total=False):
     details: bool
 
 
-_DURATIONS = ("timeout", "model_timeout", "max_time")
+class TerminalOptions(Limits, _Model, total=False):
+    """The flags of `roundpen agent` that apply under Harbor."""
+
+    harness: Path | None
+    max_turns: int | None
+    agent_timeout: Duration
+    command_timeout: Duration
+    context: int | None
+
+
+_DURATIONS = ("timeout", "model_timeout", "agent_timeout", "command_timeout", "max_time")
 
 
 def as_flags(allowed: type, options: Mapping[str, Any]) -> list[str]:

@@ -10,7 +10,8 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use roundpen::flags;
 use roundpen_arena::{
-    Blame, Error, Executor, Fault, Game, HostError, Language, Plan, Report, Source,
+    Blame, Error, Executor, Fault, Game, HostError, Language, Plan, Report, Share, Source,
+    evaluate_share,
 };
 use roundpen_model::{Ledger, ModelError};
 use roundpen_store::open_model;
@@ -55,11 +56,11 @@ impl Code {
     }
 }
 
-fn json(value: &impl Serialize) -> String {
+pub fn json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("results have only strings for keys")
 }
 
-fn invalid(error: HostError) -> PyErr {
+pub fn invalid(error: HostError) -> PyErr {
     PyValueError::new_err(error.to_string())
 }
 
@@ -104,6 +105,20 @@ impl Evaluator {
             Ok(json(&match game {
                 Ok(game) => executor.evaluate(&source, game, plan)?,
                 Err(fault) => Report::of_fault(fault.clone(), Blame::Game, plan),
+            }))
+        })
+    }
+
+    /// Plays the rollouts from `start` up to `end`, for `merge`.
+    fn share(&self, py: Python<'_>, code: Code, start: u64, end: u64) -> PyResult<String> {
+        let (setting, source) = (self.0.clone(), code.source()?);
+        Job::run(py, move |_| {
+            let (executor, game, plan) = &*setting;
+            Ok(json(&match game.as_ref().map(|game| (game, executor.harness(&source))) {
+                Ok((game, Ok(it))) => evaluate_share(&it, game, plan, start..end, &|_| {})?,
+                Ok((_, Err(Error::Guest(fault)))) => Share::of_fault(fault, Blame::Harness),
+                Ok((_, Err(Error::Host(error)))) => return Err(error.into()),
+                Err(fault) => Share::of_fault(fault.clone(), Blame::Game),
             }))
         })
     }

@@ -3,6 +3,7 @@
 //! Options arrive as the command's flags, and results leave as its JSON.
 
 mod agent;
+mod cluster;
 mod commands;
 mod errors;
 mod game;
@@ -10,6 +11,7 @@ mod harness;
 mod installation;
 mod job;
 mod model;
+mod terminal;
 
 use pyo3::prelude::*;
 
@@ -20,6 +22,11 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<commands::Evaluator>()?;
     module.add_class::<harness::Loaded>()?;
     module.add_class::<installation::Installation>()?;
+    module.add_function(wrap_pyfunction!(cluster::copy_run, module)?)?;
+    module.add_function(wrap_pyfunction!(cluster::families, module)?)?;
+    module.add_function(wrap_pyfunction!(cluster::merge, module)?)?;
+    module.add_function(wrap_pyfunction!(cluster::rollouts, module)?)?;
+    module.add_function(wrap_pyfunction!(terminal::solve, module)?)?;
     module.add_function(wrap_pyfunction!(commands::is_set, module)?)?;
     module.add_function(wrap_pyfunction!(commands::play, module)?)?;
     module.add_function(wrap_pyfunction!(commands::synthesize, module)?)?;

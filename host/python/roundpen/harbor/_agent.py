@@ -1,0 +1,109 @@
+"""The agent's loop, harness and model stay on this machine. Only commands go to the task."""
+
+import asyncio
+import json
+import re
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from harbor.agents.base import BaseAgent
+from harbor.agents.capabilities import AgentCapabilities
+from harbor.agents.installed.base import ApiError
+from harbor.agents.options import AgentOptions
+from harbor.environments.base import BaseEnvironment
+from harbor.models.agent.context import AgentContext
+from pydantic import create_model
+
+from .. import _cancel, _native
+from .._files import replace_file
+from .._installation import installation
+from ..errors import ModelError
+from ..options import TerminalOptions, as_flags
+from ._shell import Shell
+
+_FIELDS: dict[str, Any] = dict.fromkeys(TerminalOptions.__annotations__, (Any, None))
+
+
+class Agent(BaseAgent):  # type: ignore[misc]
+    """Takes `TerminalOptions` as Harbor's agent kwargs."""
+
+    capabilities = AgentCapabilities(atif=True, base_url=True, reasoning_effort=True)
+    options_model = create_model("Options", __base__=AgentOptions, **_FIELDS)
+
+    def __init__(
+        self,
+        logs_dir: Path,
+        model_name: str | None = None,
+        *,
+        base_url: str | None = None,
+        **kwargs: Any,
+    ) -> None:
+        if not model_name:
+            raise ValueError("Roundpen's agent needs a model, such as -m gemini/gemini-2.5-flash")
+        super().__init__(logs_dir, model_name, **kwargs)
+        for name in self.extra_env:
+            if name.endswith("API_KEY"):
+                raise ValueError(
+                    f"--ae would show {name} to the task's commands; export it instead"
+                )
+        options = {name: getattr(self.options, name) for name in _FIELDS}
+        options["base_url"] = base_url
+        if effort := self.options.reasoning_effort:
+            options["model_options"] = {
+                "reasoning_effort": effort,
+                **(options["model_options"] or {}),
+            }
+        if isinstance(options["prices"], str):
+            options["prices"] = options["prices"].split(",")
+        self._has_prices = options["prices"] is not None
+        model = re.sub(r"^(\w+)/", r"\1:", model_name)
+        # The command wants tasks, which nothing reads here.
+        self._flags = ["--tasks=-", f"--model={model}", *as_flags(TerminalOptions, options)]
+
+    @staticmethod
+    def name() -> str:
+        return "roundpen"
+
+    def version(self) -> str:
+        return _native.VERSION
+
+    async def setup(self, environment: BaseEnvironment) -> None:
+        """Nothing is installed in the task."""
+
+    async def run(
+        self, instruction: str, environment: BaseEnvironment, context: AgentContext
+    ) -> None:
+        shell, switch = Shell(environment), threading.Event()
+        key = self.session_id or "harbor"
+
+        def record(text: str) -> None:
+            self._record(json.loads(text), context)
+
+        def solve() -> None:
+            _native.solve(installation(), self._flags, key, instruction, shell.execute, record)
+
+        # The loop's own pool would hold back trials beyond its size, while their time runs.
+        thread = ThreadPoolExecutor(1)
+        work = asyncio.wrap_future(thread.submit(_cancel.under, switch, solve))
+        thread.shutdown(wait=False)
+        try:
+            await asyncio.shield(work)
+        except ModelError as error:
+            # Harbor would count the reward after an exception that it does not know.
+            raise ApiError(str(error)) from error
+        finally:
+            # After a timeout Harbor goes on to the tests, which must find the agent at rest.
+            switch.set()
+            await asyncio.gather(shell.close(), work, return_exceptions=True)
+
+    def _record(self, done: dict[str, Any], context: AgentContext) -> None:
+        usage = done["usage"]
+        context.n_input_tokens = usage["input_tokens"]
+        context.n_output_tokens = usage["output_tokens"]
+        context.cost_usd = usage["cost"] if self._has_prices else None
+        context.metadata = {"end": done["end"], "usage": usage}
+        # The task can write to this folder too.
+        atif = json.dumps(done["trajectory"], indent=2)
+        replace_file(self.logs_dir / "trajectory.json", atif.encode())

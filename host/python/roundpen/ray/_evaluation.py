@@ -1,0 +1,68 @@
+"""Evaluations, cut between their rollouts."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import ray
+
+from .. import _native
+from .._evaluation import eval_flags
+from .._hosting import Game, Games
+from .._installation import installation
+from .._source import Code, Source, native_code
+from ..options import EvalOptions
+from ..results import Report, read
+from ._tasks import RETRIES, launch, part_of, portable, supervising
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+G = TypeVar("G", bound=Game)
+
+# Each task opens its game anew, so more would only cost time.
+_ENOUGH_TASKS = 1024
+
+
+def evaluate(harness: Code, game: Game, **options: Unpack[EvalOptions]) -> Report:
+    """As `roundpen.evaluate`, with the `envs` rollouts spread over the cluster."""
+    return _evaluate_all([(game, harness)], options)[0]
+
+
+def sweep(harnesses: Mapping[G, Code], **options: Unpack[EvalOptions]) -> dict[G, Report]:
+    """Evaluate each game's harness, with the rollouts of all spread over the cluster."""
+    return dict(zip(harnesses, _evaluate_all(list(harnesses.items()), options), strict=True))
+
+
+def _evaluate_all(pairs: Sequence[tuple[Game, Code]], options: EvalOptions) -> list[Report]:
+    if not pairs:
+        return []
+    flags = [eval_flags(Games([game], options), options) for game, _ in pairs]
+    sources = [portable(harness) for _, harness in pairs]
+    first, last = _native.rollouts(flags[0])
+    parts = min(last - first, max(1, _ENOUGH_TASKS // len(pairs)))
+    cuts = [first + (last - first) * part // parts for part in range(parts + 1)]
+
+    tasks: list[Any] = []
+    with supervising(tasks):
+        for (game, _), source in zip(pairs, sources, strict=True):
+            where = os.fspath(game) if isinstance(game, os.PathLike) else game
+            shared = ray.put(source), ray.put(where)
+            for start, end in pairwise(cuts):
+                part = part_of(options, len(tasks), len(tasks) + 1, parts * len(pairs))
+                tasks.append(launch(_play, RETRIES, part, *shared, start, end))
+        shares = ray.get(tasks)
+    return [
+        read(Report, _native.merge(its_flags, shares[index * parts : (index + 1) * parts]))
+        for index, its_flags in enumerate(flags)
+    ]
+
+
+def _play(options: EvalOptions, source: Source, game: Game, start: int, end: int) -> str:
+    games = Games([game], options)
+    evaluator = _native.Evaluator(installation(), eval_flags(games, options), games.natives)
+    with games.playing():
+        return evaluator.share(native_code(source), start, end)

@@ -1,0 +1,159 @@
+"""Searches, with one task and one store for each family of games."""
+
+from __future__ import annotations
+
+import os
+import queue
+import tempfile
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import ray
+from ray import exceptions
+
+from .. import _cancel, _commands, _native
+from .._commands import Model
+from .._files import replace_file
+from .._hosting import Game, Games
+from .._source import Code, Source, as_file
+from ..errors import HostError
+from ..options import SynthOptions, as_flags
+from ..results import Progress, Synthesis
+from ._stores import STORES, claimed, pack, unpack
+from ._tasks import RETRIES, launch, part_of, portable, supervising
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_DEATHS = (
+    exceptions.WorkerCrashedError,
+    exceptions.NodeDiedError,
+    exceptions.LocalRayletDiedError,
+    exceptions.ObjectLostError,
+    exceptions.OutOfMemoryError,
+)
+
+
+class _Update(NamedTuple):
+    store: bytes | None
+    steps: list[Progress]
+    results: list[Synthesis]
+
+
+def synthesize(
+    games: Sequence[Game],
+    model: str | Model,
+    out: str | os.PathLike[str],
+    *,
+    start_from: Code | None = None,
+    progress: Callable[[Progress], object] | None = None,
+    **options: Unpack[SynthOptions],
+) -> list[Synthesis]:
+    """As `roundpen.synthesize` with a list of games. The variants of a game share a worker.
+
+    Stores come back to `out` after each candidate, and the same `out` resumes from them.
+    A callable `model` runs on the workers, and `progress` runs here.
+    """
+    if isinstance(games, str):
+        raise TypeError("games is a list")
+    out, source = Path(out), None if start_from is None else portable(start_from)
+    families, files = _plan(games, source, options)
+    running: dict[Any, str] = {}
+    deaths: Counter[str] = Counter()
+    found: dict[str, Synthesis] = {}
+
+    parts, before = {}, 0
+    for family, members in families.items():
+        parts[family] = part_of(options, before, before + len(members), len(files))
+        before += len(members)
+
+    def start(family: str) -> None:
+        store = pack(out / STORES / family)
+        # Ray's own retry would start from the store as it was first sent, and pay again.
+        running[launch(_search, 0, parts[family], families[family], model, source, store)] = family
+
+    with claimed(out), supervising(running):
+        for family in families:
+            start(family)
+        while running:
+            [task], _ = ray.wait(list(running))
+            family = running[task]
+            try:
+                update: _Update = ray.get(next(task))
+            except StopIteration:
+                del running[task]
+                continue
+            except _DEATHS as error:
+                deaths[family] += 1
+                if deaths[family] > RETRIES:
+                    raise HostError(f"the workers of {family} keep dying: {error}") from error
+                del running[task]
+                start(family)
+                continue
+            unpack(out / STORES / family, update.store)
+            for result in update.results:
+                replace_file(out / files[result.game], result.code.encode())
+                result["harness"] = str(out / files[result.game])
+                found[result.game] = result
+            if progress is not None:
+                for step in update.steps:
+                    progress(step)
+    return [found[name] for name in files]
+
+
+def _plan(
+    games: Sequence[Game], source: Source | None, options: SynthOptions
+) -> tuple[dict[str, list[Game]], dict[str, Path]]:
+    """The games of each family, and each game's harness file. Refuses a bad job."""
+    named = Games(games, options).flags
+    given = dict(zip(named, games, strict=True))
+    # The command wants a MODEL and a RUN, which nothing reads here.
+    flags = [*named, "--model=cmd:python", "--out=-", *as_flags(SynthOptions, options)]
+    if source is None:
+        places = _native.families(flags)
+    else:
+        with as_file(source) as file:
+            places = _native.families([*flags, f"--from={file}"])
+    families: dict[str, list[Game]] = {}
+    for name, family, _ in places:
+        families.setdefault(family, []).append(given.get(f"--game={name}", name))
+    return families, {name: file for name, _, file in places}
+
+
+def _search(
+    options: SynthOptions,
+    games: list[Game],
+    model: str | Model,
+    source: Source | None,
+    store: bytes | None,
+) -> Iterator[_Update]:
+    heard: queue.SimpleQueue[Progress | None] = queue.SimpleQueue()
+    switch = threading.Event()
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(1) as thread:
+        run = Path(folder)
+        unpack(run, store)
+
+        def search() -> list[Synthesis]:
+            return _commands.synthesize(
+                games, model, run, start_from=source, progress=heard.put, **options
+            )
+
+        try:
+            results = thread.submit(_cancel.under, switch, search)
+            results.add_done_callback(lambda _: heard.put(None))
+            news: list[Progress | None] = []
+            while None not in news:
+                try:
+                    # Ray's cancellation does not wake a thread that waits.
+                    news = [heard.get(timeout=0.1)]
+                except queue.Empty:
+                    continue
+                news += [heard.get() for _ in range(heard.qsize())]
+                yield _Update(pack(run), [step for step in news if step is not None], [])
+            yield _Update(None, [], results.result())
+        finally:
+            switch.set()
