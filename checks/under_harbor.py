@@ -1,5 +1,6 @@
 """Has Harbor run our agent. Started by checks/harbor. Its model is scripted."""
 
+import http.server
 import json
 import os
 import shlex
@@ -7,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -44,12 +46,14 @@ def bare_task(folder: Path, test: str, settings: str = "") -> Path:
 
 
 class Trial:
-    def __init__(self, folder: Path, task: Path, calls: list[Any], *flags: str) -> None:
+    def __init__(
+        self, folder: Path, task: Path, calls: list[Any], *flags: str, model: str = ""
+    ) -> None:
         (folder / "model.py").write_text(MODEL)
         (folder / "calls.json").write_text(json.dumps(calls))
-        model = shlex.join([sys.executable, f"{folder}/model.py", f"{folder}/calls.json"])
+        script = shlex.join([sys.executable, f"{folder}/model.py", f"{folder}/calls.json"])
         command = ["harbor", "run", "-p", str(task), "-a", "roundpen.harbor:Agent", "-e", "podman"]
-        command += ["-m", f"cmd:{model}", "--no-delete", "--quiet", "--yes", *flags]
+        command += ["-m", model or f"cmd:{script}", "--no-delete", "--quiet", "--yes", *flags]
         command += ["--jobs-dir", f"{folder}/jobs"]
         subprocess.check_output(command, env={**os.environ, "OPENAI_API_KEY": KEY})
         [file] = folder.glob("jobs/*/*/result.json")
@@ -142,6 +146,30 @@ def a_spent_budget_leaves_no_valid_reward(folder: Path) -> None:
     assert trial.outputs == ["(no output)"], trial.outputs
 
 
+def a_provider_gets_harbors_flags_and_the_exported_key(folder: Path) -> None:
+    requests = []
+
+    class Provider(http.server.BaseHTTPRequestHandler):
+        def do_POST(self) -> None:
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            requests.append((self.headers["Authorization"], body["model"], body["temperature"]))
+            choice = {"message": {"role": "assistant", "content": "Done."}, "finish_reason": "stop"}
+            usage = {"prompt_tokens": 11, "completion_tokens": 7}
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(json.dumps({"choices": [choice], "usage": usage}).encode())
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Provider) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        flags = ["--ak", f"server=http://127.0.0.1:{server.server_port}/v1"]
+        flags += ["--ak", 'model_options={"temperature": 0.5}']
+        trial = Trial(folder, bare_task(folder, "true"), [], *flags, model="openai/org/name")
+        server.shutdown()
+    trial.assert_passed()
+    assert requests == [(f"Bearer {KEY}", "org/name", 0.5)], requests
+    assert trial.result["agent_result"]["n_input_tokens"] == 11, trial.result
+
+
 def a_key_for_the_tasks_commands_is_refused(folder: Path) -> None:
     from roundpen.harbor import Agent
 
@@ -160,6 +188,7 @@ CHECKS = [
     harbors_timeout_ends_a_wait_for_the_model,
     a_looping_harness_is_the_trials_error,
     a_spent_budget_leaves_no_valid_reward,
+    a_provider_gets_harbors_flags_and_the_exported_key,
     a_key_for_the_tasks_commands_is_refused,
 ]
 

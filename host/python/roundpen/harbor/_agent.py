@@ -23,23 +23,18 @@ from ..errors import ModelError
 from ..options import TerminalOptions, as_flags
 from ._shell import Shell
 
-_FIELDS: dict[str, Any] = dict.fromkeys(TerminalOptions.__annotations__, (Any, None))
+# Harbor keeps `base_url` for the connections that it manages itself.
+_NAMES = ["server" if it == "base_url" else it for it in TerminalOptions.__annotations__]
+_FIELDS: dict[str, Any] = dict.fromkeys(_NAMES, (Any, None))
 
 
 class Agent(BaseAgent):  # type: ignore[misc]
-    """Takes `TerminalOptions` as Harbor's agent kwargs."""
+    """Takes `TerminalOptions` as Harbor's agent kwargs, with `server` for `base_url`."""
 
-    capabilities = AgentCapabilities(atif=True, base_url=True, reasoning_effort=True)
+    capabilities = AgentCapabilities(atif=True, reasoning_effort=True)
     options_model = create_model("Options", __base__=AgentOptions, **_FIELDS)
 
-    def __init__(
-        self,
-        logs_dir: Path,
-        model_name: str | None = None,
-        *,
-        base_url: str | None = None,
-        **kwargs: Any,
-    ) -> None:
+    def __init__(self, logs_dir: Path, model_name: str | None = None, **kwargs: Any) -> None:
         if not model_name:
             raise ValueError("Roundpen's agent needs a model, such as -m gemini/gemini-2.5-flash")
         super().__init__(logs_dir, model_name, **kwargs)
@@ -49,7 +44,7 @@ class Agent(BaseAgent):  # type: ignore[misc]
                     f"--ae would show {name} to the task's commands; export it instead"
                 )
         options = {name: getattr(self.options, name) for name in _FIELDS}
-        options["base_url"] = base_url
+        options["base_url"] = options.pop("server")
         if effort := self.options.reasoning_effort:
             options["model_options"] = {
                 "reasoning_effort": effort,
