@@ -1,6 +1,7 @@
 //! Black-box tests of the `roundpen` command, with real components and real TextArena.
 
 mod agent;
+mod build;
 mod components;
 mod determinism;
 mod eval;
@@ -19,6 +20,7 @@ mod rust;
 mod samples;
 mod scripted;
 mod search;
+mod serve;
 mod server;
 mod setup;
 mod support;

@@ -16,6 +16,7 @@ unsafe extern "C" {
     static mut __global_base: u8;
     static mut __data_end: u8;
     static __heap_end: u8;
+    static __stack_high: u8;
 }
 
 /// Bytes that `sbrk` has given out.
@@ -48,11 +49,16 @@ pub unsafe fn rewind() {
     let length = (&raw const __data_end).addr() - statics.addr();
     match SNAPSHOT.load(Relaxed) {
         0 => {
-            let snapshot = sbrk(length.next_multiple_of(PAGE) as isize);
+            // Roundpen links with a gap above the stack, so that the memory need not grow.
+            let gap = (&raw const __stack_high).expose_provenance();
+            let snapshot = match statics.addr().saturating_sub(gap) >= length {
+                true => gap,
+                false => sbrk(length.next_multiple_of(PAGE) as isize),
+            };
             assert_ne!(snapshot, FAILED, "no memory for a copy of the statics");
             SNAPSHOT.store(snapshot, Relaxed);
             std::hint::black_box((&SNAPSHOT, &TAKEN));
-            // SAFETY: the linker's symbols bound the statics, and `sbrk` gave that much room.
+            // SAFETY: the linker's symbols bound the statics, and `snapshot` has that much room.
             unsafe { ptr::copy(statics, ptr::with_exposed_provenance_mut(snapshot), length) };
         }
         // SAFETY: as above, and the caller holds on to nothing that changes.

@@ -64,8 +64,14 @@ impl AgentHarness {
 
     /// The names of those of [`Hook::MIDDLEWARE`] that it has.
     pub fn middleware(&self) -> Vec<&'static str> {
+        let hooks = self.hooks();
+        Hook::MIDDLEWARE.into_iter().map(|it| it.name).filter(|it| hooks.contains(it)).collect()
+    }
+
+    /// The names of all the hooks that it has.
+    pub fn hooks(&self) -> Vec<&'static str> {
         let has = |hook: &Hook| self.code.as_ref().is_some_and(|it| it.defined.contains(hook.flag));
-        Hook::MIDDLEWARE.into_iter().filter(has).map(|hook| hook.name).collect()
+        Hook::SURFACES.into_iter().chain(Hook::MIDDLEWARE).filter(has).map(|it| it.name).collect()
     }
 
     /// The SHA-256 of the source that it was loaded from, if it was.

@@ -117,6 +117,8 @@ impl CompiledGame {
             fuel,
             |store, instance| exports.load(store, instance),
         )?;
+        // What the instance cost to make must not show on its clock.
+        running.instance.reseed(0);
         let settings = environment::Settings {
             id: spec.id().to_owned(),
             options: spec.options.clone(),

@@ -62,7 +62,8 @@ impl Player {
     pub fn start(&mut self, episode_seed: u64, seat: u32) -> Result<(), Error> {
         let mut seeds = Xoshiro256PlusPlus::seed_from_u64(episode_seed);
         let seed = (0..=seat).fold(0, |_, _| seeds.next_u64());
-        let language = self.harness.0.program.language;
+        // A false claim to be built from source gains nothing that a source could not do.
+        let language = self.harness.0.program.written_in();
         self.running.take_if(|running| match language {
             Language::Python => false,
             // Rewinding its memory would make it forget the handles that it holds.
@@ -70,12 +71,16 @@ impl Player {
             // Not built by us, so not trusted to forget the last episode.
             Language::Component => true,
         });
-        match &mut self.running {
-            Some(running) => running.instance.reseed(seed),
-            None => self.running = Some(self.instantiate(seed)?),
+        if self.running.is_none() {
+            self.running = Some(self.instantiate(seed)?);
         }
+        // A new instance too: what it cost to make must not show on its clock.
+        self.running.iter_mut().for_each(|running| running.instance.reseed(seed));
         self.functions =
             self.call("loading", |exports, store| exports.lifecycle.call_start(store, seed))?;
+        if self.harness.0.rules.is_none() {
+            self.functions &= Functions::POLICY;
+        }
         Ok(())
     }
 
@@ -90,6 +95,12 @@ impl Player {
             }
             Mode::Policy => Functions::POLICY,
         })
+    }
+
+    /// The names of those of the contract's functions that the harness has.
+    pub fn function_names(&self) -> Vec<&'static str> {
+        let defined = SIGNATURES.into_iter().filter(|(flag, ..)| self.functions.contains(*flag));
+        defined.filter_map(|(_, python, _)| python.split([' ', '(']).nth(1)).collect()
     }
 
     /// Whether the harness has `is_legal_action`, which a policy may lack.
@@ -204,7 +215,7 @@ impl Player {
         for (function, python, rust) in SIGNATURES {
             if needed.contains(function) && !self.functions.contains(function) {
                 message += "\n    ";
-                message += if program.language == Language::Python { python } else { rust };
+                message += if program.written_in() == Language::Python { python } else { rust };
             }
         }
         Err(Fault::new(FaultKind::CompileError, message))

@@ -2,6 +2,7 @@
 #![allow(missing_docs, reason = "clap would show the comments of flags as help")]
 
 mod agent;
+mod build;
 mod check;
 mod eval;
 mod evolve;
@@ -9,11 +10,13 @@ mod export;
 mod figures;
 mod game_args;
 mod games;
+mod inspect;
 mod interrupt;
 mod limit_args;
 mod model_args;
 mod new;
 mod play;
+mod serve;
 mod setup;
 mod synth;
 mod terminal;
@@ -55,6 +58,12 @@ enum Command {
     Agent(Box<agent::Args>),
     /// Have a terminal agent improve its own harness
     Evolve(Box<evolve::Args>),
+    /// Turn a source into one component that other hosts can run
+    Build(Box<build::Args>),
+    /// Show what a component or a source exports, imports and carries
+    Inspect(Box<inspect::Args>),
+    /// Answer calls to a harness over HTTP
+    Serve(Box<serve::Args>),
     /// Print a run's prompts and replies, as lines of JSON
     Export(export::Args),
     /// List the games, or show one's rules and first observation
@@ -98,6 +107,9 @@ fn run(arguments: Vec<OsString>, worker: Result<Worker, HostError>) -> anyhow::R
         Command::Synth(args) => synth::run(&args, worker),
         Command::Agent(args) => agent::run(&args, worker),
         Command::Evolve(args) => evolve::run(&args, worker),
+        Command::Build(args) => build::run(&args, worker),
+        Command::Inspect(args) => inspect::run(&args, worker),
+        Command::Serve(args) => serve::run(&args, worker),
         Command::Export(args) => export::run(&args),
         Command::Games(args) => games::run(&args, worker),
         Command::Check(args) => check::run(&args, worker),
@@ -108,6 +120,10 @@ fn run(arguments: Vec<OsString>, worker: Result<Worker, HostError>) -> anyhow::R
 
 /// An executor with the user's cache, which announces its set-up on standard error.
 pub fn executor(worker: Worker, stack: u64) -> anyhow::Result<Executor> {
+    executor_in(Sandbox::new(stack)?, worker)
+}
+
+fn executor_in(sandbox: Sandbox, worker: Worker) -> anyhow::Result<Executor> {
     let cache = Cache::for_user()?.on_set_up(|step| terminal::note(&format!("{step} (once)...")));
-    Ok(Executor::with(Compiler::new(Sandbox::new(stack)?, cache, worker)))
+    Ok(Executor::with(Compiler::new(sandbox, cache, worker)))
 }

@@ -1,10 +1,12 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
-use roundpen_sandbox::{Error, Guest, HostError, Sandbox};
+use roundpen_sandbox::{Error, Guest, HostError, Sandbox, clip};
 
 use crate::native::{Loader, component_bytes};
 use crate::python::Interpreter;
-use crate::{Cache, Language, Source, Worker, python, rust};
+use crate::{Cache, Labelled, Language, Provenance, Source, Worker, python, rust};
+
+const MAX_FILE_NAME: usize = 255;
 
 /// What a source is meant to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,13 +32,21 @@ pub struct Program {
     pub script: Option<Arc<str>>,
     /// The SHA-256 of the interpreter's build. Builds differ in the order of their sets.
     pub interpreter: Option<String>,
+    /// What a built component says of itself.
+    pub provenance: Option<Arc<Provenance>>,
 }
 
 impl Program {
+    /// The language of its source, or of the source that it claims to be built from.
+    pub fn written_in(&self) -> Language {
+        self.provenance.as_ref().map_or(self.language, |it| it.language)
+    }
+
     /// Puts the source's own name into a message from the running guest.
     pub fn with_file_name(&self, message: &str) -> String {
-        match self.language {
-            Language::Rust => rust::with_file_name(message, &self.name),
+        let name = self.provenance.as_ref().map_or(&self.name, |it| &it.source);
+        match self.written_in() {
+            Language::Rust => rust::with_file_name(message, &clip(name, MAX_FILE_NAME)),
             Language::Python | Language::Component => message.to_owned(),
         }
     }
@@ -64,33 +74,48 @@ impl Compiler {
     /// Compiles a source. Python's syntax errors appear only when an instance loads the text.
     pub fn compile(&self, source: &Source, role: Role) -> Result<Program, Error> {
         let (name, language) = (source.name.clone(), source.language);
-        let guest = match language {
+        let (guest, provenance) = match language {
             Language::Python => {
                 let script = Some(source.text()?.into());
                 return Ok(Program { name, script, ..self.interpreter(role)? });
             }
-            Language::Rust => {
-                let (cache, stack) = (&self.loader.cache, self.sandbox().stack());
-                let component = rust::compile(cache, || self.rust_sdk(), source, role, stack)?;
-                self.loader.load_bytes(&component)?
+            Language::Rust => (self.loader.load_bytes(&self.rust_component(source, role)?)?, None),
+            Language::Component => {
+                let labelled = Labelled::read(component_bytes(source)?);
+                (self.loader.load_bytes(labelled.code)?, labelled.understood().map(Arc::new))
             }
-            Language::Component => self.loader.load_bytes(component_bytes(source)?)?,
         };
-        Ok(Program { guest, name, language, script: None, interpreter: None })
+        let interpreter = provenance.as_ref().and_then(|it| it.interpreter.clone());
+        Ok(Program { guest, name, language, script: None, interpreter, provenance })
     }
 
     /// The Python interpreter for a role, with no script. The one for games holds TextArena,
     /// and the other serves both kinds of harness.
     pub fn interpreter(&self, role: Role) -> Result<Program, HostError> {
-        let slot = &self.interpreters[usize::from(role == Role::Game)];
-        let Interpreter { guest, build } = once(slot, || python::interpreter(&self.loader, role))?;
+        let Interpreter { guest, build, .. } = self.python(role)?;
         let (name, language) = (String::new(), Language::Python);
-        Ok(Program { guest, name, language, script: None, interpreter: Some(build) })
+        Ok(Program {
+            guest,
+            name,
+            language,
+            script: None,
+            interpreter: Some(build),
+            provenance: None,
+        })
     }
 
     /// Builds the libraries that Rust sources are linked with, unless the cache has them.
     pub fn set_up_rust(&self) -> Result<(), HostError> {
         self.rust_sdk().map(drop)
+    }
+
+    pub(crate) fn python(&self, role: Role) -> Result<Interpreter, HostError> {
+        let slot = &self.interpreters[usize::from(role == Role::Game)];
+        once(slot, || python::interpreter(&self.loader, role))
+    }
+
+    pub(crate) fn rust_component(&self, source: &Source, role: Role) -> Result<Vec<u8>, Error> {
+        rust::compile(&self.loader.cache, || self.rust_sdk(), source, role, self.sandbox().stack())
     }
 
     fn rust_sdk(&self) -> Result<rust::Sdk, HostError> {

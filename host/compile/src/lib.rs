@@ -12,10 +12,12 @@ mod process;
 mod python;
 mod rust;
 mod source;
+mod standalone;
 mod worker;
 
 pub use cache::Cache;
 pub use compiler::{Compiler, Program, Role};
 pub use outline::{Item, Outline};
 pub use source::{Language, Source};
+pub use standalone::{Labelled, Measurement, Provenance, Standalone, World};
 pub use worker::Worker;

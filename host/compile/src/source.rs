@@ -74,6 +74,11 @@ impl Source {
         Ok(Self::new(path.file_name().unwrap_or_default().to_string_lossy(), language, bytes))
     }
 
+    /// Its file name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// What it is written in.
     pub fn language(&self) -> Language {
         self.language

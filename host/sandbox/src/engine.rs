@@ -43,6 +43,11 @@ impl Sandbox {
 
     /// A sandbox whose guests have `stack` bytes of stack each, whatever thread calls them.
     pub fn new(stack: u64) -> Result<Self, HostError> {
+        Self::with_capacity(stack, 0)
+    }
+
+    /// As [`Sandbox::new`], with room for at least this many instances at once.
+    pub fn with_capacity(stack: u64, instances: usize) -> Result<Self, HostError> {
         if !STACK_RANGE.contains(&stack) {
             let (least, most) = (ByteSize(*STACK_RANGE.start()), ByteSize(*STACK_RANGE.end()));
             return Err(HostError::new(format!(
@@ -50,7 +55,7 @@ impl Sandbox {
             )));
         }
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let capacity = (32 * cores).clamp(128, 1024);
+        let capacity = (32 * cores).clamp(128, 1024).max(instances);
         let layout = match getrlimit(Resource::As).current {
             None => Layout::Pooled,
             Some(_) => Layout::Compact,
@@ -118,6 +123,12 @@ impl Guest {
     /// The linked component, for looking up its exports.
     pub fn linked(&self) -> &InstancePre<InstanceState> {
         &self.0
+    }
+
+    /// The names of all that the component imports.
+    pub fn imports(&self) -> Vec<String> {
+        let component_type = self.0.component().component_type();
+        component_type.imports(self.0.engine()).map(|(name, _)| name.to_owned()).collect()
     }
 
     /// The names of all that the component exports.

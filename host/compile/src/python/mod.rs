@@ -7,6 +7,7 @@ mod relink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub use relink::componentize_like;
 use roundpen_sandbox::{Error, Guest, HostError};
 use sha2::{Digest, Sha256};
 
@@ -24,6 +25,7 @@ const BUILD: &str = "sha256";
 pub struct Interpreter {
     pub guest: Guest,
     pub build: String,
+    pub file: PathBuf,
 }
 
 struct Recipe {
@@ -58,8 +60,9 @@ pub fn interpreter(loader: &Loader, role: Role) -> Result<Interpreter, Error> {
         None => cache.installed(recipe.world, &key, |to| build(cache, recipe, to))?,
     };
     let build = cache::read_text(&folder.join(BUILD))?;
-    let guest = loader.load_interpreter(&folder.join(COMPONENT), &build, recipe.title)?;
-    Ok(Interpreter { guest, build })
+    let file = folder.join(COMPONENT);
+    let guest = loader.load_interpreter(&file, &build, recipe.title)?;
+    Ok(Interpreter { guest, build, file })
 }
 
 fn build(cache: &Cache, recipe: &Recipe, folder: &Path) -> Result<(), Error> {

@@ -22,7 +22,7 @@ pub fn compile(
     stack: u64,
 ) -> Result<Vec<u8>, Error> {
     let text = source.text()?;
-    let settings = format!("{role:?} {stack} {:?}", rustc::FLAGS);
+    let settings = format!("{role:?} {stack} {} {:?}", rustc::ROOM, rustc::FLAGS);
     let key = cache::key(&[bundle::RUST_SDK, settings.as_bytes(), text.as_bytes()]);
     let entry = cache.built("rust", &key, |folder| {
         let component =

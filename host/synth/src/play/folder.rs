@@ -22,7 +22,7 @@ pub fn folder_of(game: &str) -> String {
 }
 
 /// The file itself, or for a run's folder its harness for this game.
-pub(super) fn harness_in(path: &Path, game: &str) -> Result<PathBuf, HostError> {
+pub fn harness_in(path: &Path, game: &str) -> Result<PathBuf, HostError> {
     if !path.is_dir() {
         return Ok(path.into());
     }

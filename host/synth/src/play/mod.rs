@@ -21,7 +21,7 @@ pub(crate) use asker::digest;
 pub use contest::Contest;
 pub use entrant::{Entrant, Venue};
 pub use error::PlayError;
-pub use folder::folder_of;
+pub use folder::{folder_of, harness_in};
 pub use forecast::{Forecast, forecast};
 pub use interval::Estimate;
 pub use overall::{Average, Overall};

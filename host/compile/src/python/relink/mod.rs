@@ -32,8 +32,11 @@ pub fn relink(component: &[u8]) -> Result<Vec<u8>> {
     image.patch(&allocator)?;
     optimize::spend_stack(&mut image, "_Py_Dealloc")?;
     optimize::optimize(&mut image);
-    let mut module = emit::module(&image);
+    componentize_like(component, emit::module(&image))
+}
 
+/// Makes a module into a component with the same world as another.
+pub fn componentize_like(component: &[u8], mut module: Vec<u8>) -> Result<Vec<u8>> {
     let DecodedWasm::Component(resolve, world) = wit_component::decode(component)? else {
         bail!("the interpreter is not a component");
     };

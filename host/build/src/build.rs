@@ -1,0 +1,126 @@
+use std::fs::Permissions;
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use roundpen_arena::{
+    Blame, Error, Executor, Fault, FaultKind, GameSpec, HostError, Language, Mode, Plan, Report,
+    Role, Source,
+};
+use roundpen_compile::{Measurement, Provenance, Standalone, World};
+use serde_json::{Map, json};
+
+use crate::{Subject, inspect};
+
+/// A component that has not been written yet.
+pub struct Built {
+    component: Standalone,
+    /// The one world that it exports.
+    pub world: World,
+    /// The functions or hooks that it has.
+    pub functions: Vec<&'static str>,
+}
+
+/// Checks in the sandbox that a source loads, and packs it.
+pub fn build(executor: &Executor, subject: &Subject) -> Result<Built, Error> {
+    let name = subject.source.name();
+    if subject.source.language() == Language::Component {
+        return Err(HostError::new(format!("{name} is a component already")).into());
+    }
+    let found = inspect(executor, subject)?;
+    found.fault.map_or(Ok(()), Err)?;
+    let (world, mut functions) = (found.world.expect("what loads has a world"), found.functions);
+    if world == World::Policy {
+        functions.retain(|function| *function == "policy");
+        if functions.is_empty() {
+            let message = format!("{name} has no function policy, so build it as a harness");
+            return Err(Fault::new(FaultKind::CompileError, message).into());
+        }
+    }
+    let component = Standalone::of(executor.compiler(), &subject.source, world)?;
+    Ok(Built { component, world, functions })
+}
+
+impl Built {
+    /// Where it came from.
+    pub fn provenance(&self) -> &Provenance {
+        &self.component.provenance
+    }
+
+    /// The mode that its functions suggest.
+    pub fn mode(&self) -> Mode {
+        let has = |function| self.functions.contains(&function);
+        if has("is_legal_action") && !has("policy") { Mode::Verifier } else { Mode::Policy }
+    }
+
+    /// Evaluates the component itself, and records the result in its provenance.
+    pub fn measure(
+        &mut self,
+        executor: &Executor,
+        spec: &GameSpec,
+        plan: &Plan,
+    ) -> Result<Report, HostError> {
+        if self.world.role() != Role::Harness {
+            let world = self.world;
+            let message = format!("only a harness or a policy plays a game; its world is {world}");
+            return Err(HostError::new(message));
+        }
+        let broken = |cause: &dyn std::fmt::Display| HostError::because("the game failed", cause);
+        let game = executor.game(spec).map_err(|error| match error {
+            Error::Guest(fault) => broken(&fault),
+            Error::Host(error) => error,
+        })?;
+        let name = self.provenance().source.clone();
+        let built = Source::new(name, Language::Component, self.component.bytes());
+        let report = executor.evaluate(&built, &game, plan)?;
+        if report.blames(Blame::Game) && !report.blames(Blame::Harness) {
+            return Err(broken(&report.failures[0].message));
+        }
+        self.component.provenance.measured = Some(measurement(spec, plan, &report));
+        Ok(report)
+    }
+
+    /// Writes the file by rename, so that it is whole or as it was. Returns its size.
+    pub fn write(&self, path: &Path) -> Result<usize, HostError> {
+        let bytes = self.component.bytes();
+        let write = || -> io::Result<()> {
+            let folder = path.parent().unwrap_or(path);
+            // The umask applies, as to any new file.
+            let mut file = tempfile::Builder::new()
+                .permissions(Permissions::from_mode(0o666))
+                .tempfile_in(folder)?;
+            file.write_all(&bytes)?;
+            file.as_file().sync_all()?;
+            Ok(file.persist(path).map(drop)?)
+        };
+        write().map_err(|error| {
+            HostError::because(format!("cannot write {}", path.display()), error)
+        })?;
+        Ok(bytes.len())
+    }
+}
+
+/// Holds no time and no folder's name, so that a build can be repeated and handed on.
+fn measurement(spec: &GameSpec, plan: &Plan, report: &Report) -> Measurement {
+    let path = Path::new(&spec.name);
+    let file = Language::of(path).and(path.file_name());
+    let details = [
+        ("game_options", json!(spec.options)),
+        ("keep_hints", json!(spec.keep_hints)),
+        ("mode", json!(plan.mode)),
+        ("seed", json!(plan.seed)),
+        ("episodes", json!(report.episodes)),
+        ("step_limit", json!(plan.steps)),
+        ("fuel_limit", json!(plan.limits.fuel)),
+        ("memory_limit", json!(plan.limits.memory)),
+        ("steps", json!(report.steps)),
+        ("legal_rate", json!(report.legal_rate)),
+        ("mean_reward", json!(report.mean_reward)),
+        ("failures", json!(report.failures.len())),
+    ];
+    Measurement {
+        game: file.map_or(spec.name.clone(), |name| name.to_string_lossy().into_owned()),
+        score: report.score,
+        details: Map::from_iter(details.map(|(name, value)| (name.into(), value))),
+    }
+}

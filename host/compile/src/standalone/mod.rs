@@ -1,0 +1,57 @@
+//! Components that need nothing of Roundpen's: one world, their WIT and their provenance.
+
+mod provenance;
+mod script;
+mod sections;
+mod world;
+
+pub use provenance::{Labelled, Measurement, Provenance};
+use roundpen_sandbox::{Error, HostError};
+use sha2::{Digest, Sha256};
+pub use world::World;
+
+use crate::{Compiler, Language, Source, cache};
+
+/// A built component, whose provenance can still be added to.
+pub struct Standalone {
+    /// Where it came from.
+    pub provenance: Provenance,
+    code: Vec<u8>,
+    world: World,
+}
+
+impl Standalone {
+    /// Packs a source without running it, so check first that it loads.
+    /// The same source, compiler and interpreter give the same bytes.
+    pub fn of(compiler: &Compiler, source: &Source, world: World) -> Result<Self, Error> {
+        let cannot_pack = |error| HostError::because(format!("cannot pack {}", source.name), error);
+        let (whole, interpreter) = match source.language {
+            Language::Rust => (compiler.rust_component(source, world.role())?, None),
+            Language::Python => {
+                let interpreter = compiler.python(world.role())?;
+                let whole =
+                    script::embed(&cache::read(&interpreter.file)?, &source.name, &source.text()?);
+                (whole.map_err(cannot_pack)?, Some(interpreter.build))
+            }
+            Language::Component => {
+                let message = format!("{} is a component already", source.name);
+                return Err(HostError::new(message).into());
+            }
+        };
+        let provenance = Provenance {
+            format: Provenance::FORMAT,
+            roundpen: env!("CARGO_PKG_VERSION").into(),
+            source: source.name.clone(),
+            source_sha256: hex::encode(Sha256::digest(source.bytes()?)),
+            language: source.language,
+            interpreter,
+            measured: None,
+        };
+        Ok(Self { provenance, code: world.narrow(&whole).map_err(cannot_pack)?, world })
+    }
+
+    /// The content of its `.wasm` file.
+    pub fn bytes(&self) -> Vec<u8> {
+        provenance::label(&self.code, &self.world.wit(), &self.provenance)
+    }
+}

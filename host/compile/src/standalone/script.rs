@@ -1,0 +1,112 @@
+//! Puts Python text into a copy of the interpreter, without running either.
+//!
+//! The text becomes a data segment, and a new function hands it to `load` when the component is
+//! instantiated. That function allocates and frees just as a host's call would, so the heap, and
+//! with it every `id()`, is as if the host had made the call.
+
+use anyhow::{Context, Result};
+use wasm_encoder::{ComponentSectionId, Encode, ExportKind, Function, SectionId, ValType};
+use wasmparser::{Parser, Payload};
+
+use super::sections::{self, HEADER};
+use crate::python::componentize_like;
+
+const LOAD: &str = "roundpen:guest/source@0.1.0#load";
+/// wit-component has this export called once the imports are ready.
+const INITIALIZE: &str = "_initialize";
+const NO_PARAMETERS_OR_RESULTS: [u8; 3] = [0x60, 0, 0];
+const PASSIVE: u8 = 1;
+
+pub fn embed(interpreter: &[u8], name: &str, text: &str) -> Result<Vec<u8>> {
+    let parts = sections::sections(interpreter).collect::<Result<Vec<_>>>()?;
+    let modules = parts.iter().filter(|it| it.id == ComponentSectionId::CoreModule as u8);
+    let python = modules.max_by_key(|it| it.content.len()).context("there is no core module")?;
+    componentize_like(interpreter, with_loader(python.content, [name, text])?)
+}
+
+/// What the additions must know of the module.
+#[derive(Default)]
+struct Layout<'a> {
+    types: u32,
+    functions: u32,
+    segments: u32,
+    exports: Vec<wasmparser::Export<'a>>,
+}
+
+impl<'a> Layout<'a> {
+    fn of(module: &'a [u8]) -> Result<Self> {
+        let mut layout = Self::default();
+        for payload in Parser::new(0).parse_all(module) {
+            match payload? {
+                Payload::TypeSection(types) => layout.types = types.count(),
+                // The relinked interpreter imports nothing but functions.
+                Payload::ImportSection(imports) => layout.functions += imports.count(),
+                Payload::FunctionSection(functions) => layout.functions += functions.count(),
+                Payload::DataSection(segments) => layout.segments = segments.count(),
+                Payload::ExportSection(exports) => {
+                    layout.exports = exports.into_iter().collect::<Result<_, _>>()?;
+                }
+                _ => {}
+            }
+        }
+        Ok(layout)
+    }
+
+    fn function(&self, name: &str) -> Result<u32> {
+        let export = self.exports.iter().find(|export| export.name == name);
+        Ok(export.with_context(|| format!("the interpreter does not export {name}"))?.index)
+    }
+}
+
+fn with_loader(module: &[u8], strings: [&str; 2]) -> Result<Vec<u8>> {
+    let layout = Layout::of(module)?;
+    let export = [encoded(INITIALIZE), encoded(&ExportKind::Func), encoded(&layout.functions)];
+    let segments = strings.map(|string| [vec![PASSIVE], encoded(string)].concat());
+    let additions = [
+        (SectionId::Type, 1, NO_PARAMETERS_OR_RESULTS.to_vec()),
+        (SectionId::Function, 1, encoded(&layout.types)),
+        (SectionId::Export, 1, export.concat()),
+        (SectionId::Code, 1, encoded(&loader(&layout, strings)?)),
+        (SectionId::Data, 2, segments.concat()),
+    ];
+    let mut extended = module[..HEADER].to_vec();
+    for section in sections::sections(module) {
+        let sections::Section { id, content, .. } = section?;
+        if id == SectionId::Code as u8 {
+            let count = encoded(&(layout.segments + 2));
+            sections::push(&mut extended, SectionId::DataCount as u8, &count);
+        }
+        match additions.iter().find(|(section, ..)| *section as u8 == id) {
+            Some((_, added, new)) => {
+                let (count, old) = sections::items(content)?;
+                sections::push(&mut extended, id, &sections::list(count + added, &[old, new]));
+            }
+            None => sections::push(&mut extended, id, content),
+        }
+    }
+    Ok(extended)
+}
+
+fn loader(layout: &Layout<'_>, strings: [&str; 2]) -> Result<Function> {
+    let mut function = Function::new([(1, ValType::I32)]);
+    let mut code = function.instructions();
+    for (segment, string) in (layout.segments..).zip(strings) {
+        let length = i32::try_from(string.len())?;
+        code.i32_const(0).i32_const(0).i32_const(1).i32_const(length);
+        code.call(layout.function("cabi_realloc")?).local_tee(0);
+        code.i32_const(0).i32_const(length).memory_init(0, segment);
+        code.local_get(0).i32_const(length);
+    }
+    // The first byte of a result is 0 for `ok`.
+    let first_byte = wasm_encoder::MemArg { offset: 0, align: 0, memory_index: 0 };
+    code.call(layout.function(LOAD)?).local_tee(0).i32_load8_u(first_byte);
+    code.if_(wasm_encoder::BlockType::Empty).unreachable().end();
+    code.local_get(0).call(layout.function(&format!("cabi_post_{LOAD}"))?).end();
+    Ok(function)
+}
+
+fn encoded(value: &(impl Encode + ?Sized)) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    value.encode(&mut bytes);
+    bytes
+}

@@ -1,0 +1,161 @@
+//! The routes. openapi.json describes them.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::body::{Body, HttpBody};
+use axum::extract::{Path, State};
+use axum::http::header::CONTENT_TYPE;
+use axum::http::{HeaderValue, StatusCode};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{delete, get, post};
+use http_body_util::{BodyExt, LengthLimitError, Limited};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
+use tokio::sync::{mpsc, oneshot};
+
+use crate::Settings;
+use crate::call::{Answer, Arguments, Call, Episode, Function, awaited};
+use crate::lanes::Job;
+use crate::metrics::Metrics;
+use crate::refusal::Refusal;
+use crate::sessions::Sessions;
+
+pub const HEALTH: &str = "/health";
+const JSON: &str = "application/json";
+const OPENAPI: &str = include_str!("openapi.json");
+/// For a request's head, and again for its body.
+pub const READ_TIME: Duration = Duration::from_secs(30);
+
+/// What all front threads share.
+pub struct Shared {
+    pub name: String,
+    pub functions: Vec<&'static str>,
+    pub settings: Settings,
+    pub sessions: Arc<Sessions>,
+    pub metrics: Metrics,
+}
+
+/// One front thread's view.
+struct Api {
+    shared: Arc<Shared>,
+    quick_lane: mpsc::Sender<Job>,
+}
+
+type Context = State<Arc<Api>>;
+
+pub fn router(shared: Arc<Shared>, quick_lane: mpsc::Sender<Job>) -> Router {
+    let mut router = Router::new()
+        .route(HEALTH, get(async || json(&json!({ "status": "ok" }))))
+        .route("/metrics", get(metrics))
+        .route("/openapi.json", get(async || ([(CONTENT_TYPE, JSON)], OPENAPI)))
+        .route("/v1/harness", get(harness))
+        .route("/v1/sessions", post(open_session))
+        .route("/v1/sessions/{id}", delete(close_session));
+    for function in Function::ALL {
+        let name = function.name();
+        let in_session = move |api, id, body| in_session(api, id, function, body);
+        router = router
+            .route(&format!("/v1/{name}"), post(move |api, body| one_shot(api, function, body)))
+            .route(&format!("/v1/sessions/{{id}}/{name}"), post(in_session));
+    }
+    router
+        .fallback(async || Refusal::NoRoute)
+        .method_not_allowed_fallback(async || Refusal::WrongMethod)
+        .with_state(Arc::new(Api { shared, quick_lane }))
+}
+
+pub fn json(value: &impl Serialize) -> Response {
+    let text = serde_json::to_vec(value).expect("its keys are strings");
+    let mut response = Response::new(Body::from(text));
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(JSON));
+    response
+}
+
+async fn metrics(State(api): Context) -> impl IntoResponse {
+    let Shared { metrics, sessions, .. } = &*api.shared;
+    ([(CONTENT_TYPE, Metrics::CONTENT_TYPE)], metrics.text(sessions.count()))
+}
+
+async fn harness(State(api): Context) -> Response {
+    json(&json!({ "name": api.shared.name, "functions": api.shared.functions }))
+}
+
+async fn one_shot(
+    State(api): Context,
+    function: Function,
+    body: Body,
+) -> Result<Response, Refusal> {
+    let (call, episode) = api.read_call(function, body).await?;
+    let (reply, answer) = oneshot::channel();
+    let job = Job { call, episode: episode.unwrap_or_default(), reply };
+    api.quick_lane.try_send(job).map_err(|_| Refusal::QueueFull)?;
+    api.answer(function, awaited(answer).await)
+}
+
+async fn open_session(State(api): Context, body: Body) -> Result<Response, Refusal> {
+    let episode = api.read::<Episode>(body).await?.checked()?;
+    let Shared { metrics, sessions, .. } = &*api.shared;
+    let id = sessions.open(episode).await.inspect_err(|refusal| metrics.refusal(refusal))?;
+    Ok((StatusCode::CREATED, json(&json!({ "id": id }))).into_response())
+}
+
+async fn in_session(
+    State(api): Context,
+    Path(id): Path<String>,
+    function: Function,
+    body: Body,
+) -> Result<Response, Refusal> {
+    let (call, None) = api.read_call(function, body).await? else {
+        return Err(Refusal::BadRequest("a session gets `seed` and `seat` when it opens".into()));
+    };
+    api.answer(function, api.shared.sessions.call(&id, call).await)
+}
+
+async fn close_session(State(api): Context, Path(id): Path<String>) -> Result<StatusCode, Refusal> {
+    api.shared.sessions.close(&id).await.map(|()| StatusCode::NO_CONTENT)
+}
+
+impl Api {
+    async fn read_call(
+        &self,
+        function: Function,
+        body: Body,
+    ) -> Result<(Call, Option<Episode>), Refusal> {
+        let arguments: Arguments = self.read(body).await?;
+        if !function.is_among(&self.shared.functions) {
+            return Err(Refusal::NoFunction(function));
+        }
+        arguments.of(function)
+    }
+
+    /// The body is JSON whatever its content type, which `curl -d` gets wrong.
+    async fn read<T: DeserializeOwned>(&self, body: Body) -> Result<T, Refusal> {
+        let limit = self.shared.settings.max_body;
+        if body.size_hint().lower() > limit as u64 {
+            return Err(Refusal::TooLarge { limit });
+        }
+        let bytes = match tokio::time::timeout(READ_TIME, Limited::new(body, limit).collect()).await
+        {
+            Ok(Ok(collected)) => collected.to_bytes(),
+            Ok(Err(it)) if it.is::<LengthLimitError>() => return Err(Refusal::TooLarge { limit }),
+            Ok(Err(error)) => return Err(Refusal::BadRequest(error.to_string())),
+            Err(_) => return Err(Refusal::SlowBody),
+        };
+        let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        serde_json::from_slice(if text.is_empty() { b"{}" } else { text })
+            .map_err(|error| Refusal::BadRequest(format!("the body's JSON does not fit: {error}")))
+    }
+
+    fn answer(
+        &self,
+        function: Function,
+        result: Result<Answer, Refusal>,
+    ) -> Result<Response, Refusal> {
+        let answer = result.inspect_err(|refusal| self.shared.metrics.refusal(refusal))?;
+        self.shared.metrics.call(function);
+        Ok(json(&answer))
+    }
+}

@@ -1,0 +1,94 @@
+//! A thread that owns connections, and makes their short calls itself.
+//!
+//! Handing a call to another thread would cost as much as making it. So the thread has a runtime
+//! of its own, and steps out of it to call the guest.
+
+use std::convert::Infallible;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use axum::Router;
+use axum::response::IntoResponse;
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use tokio::net::TcpStream;
+use tokio::runtime::Runtime;
+use tokio::sync::{OwnedSemaphorePermit, mpsc, watch};
+use tower_service::Service;
+
+use crate::api::{self, READ_TIME, Shared};
+use crate::guard;
+use crate::lanes::{Done, Lane};
+
+/// How long calls are made before the connections get their turn.
+const TURN: Duration = Duration::from_millis(1);
+
+pub struct Connection {
+    pub stream: std::net::TcpStream,
+    pub place: OwnedSemaphorePermit,
+}
+
+/// Returns when no connection is left and no more can come.
+pub fn run(
+    runtime: &Runtime,
+    shared: Arc<Shared>,
+    lane: &Lane,
+    mut connections: mpsc::UnboundedReceiver<Connection>,
+    stopping: watch::Receiver<bool>,
+) {
+    let (quick_lane, mut jobs) = mpsc::channel(shared.settings.queue);
+    let router = api::router(shared.clone(), quick_lane);
+    runtime.spawn(async move {
+        while let Some(connection) = connections.recv().await {
+            tokio::spawn(converse(connection, router.clone(), shared.clone(), stopping.clone()));
+        }
+    });
+    let (mut finished, mut kept) = (Vec::new(), None);
+    while let Some(first) = runtime.block_on(async {
+        // From outside the runtime, each would wake it with a system call.
+        finished.drain(..).for_each(Done::send);
+        tokio::task::yield_now().await;
+        jobs.recv().await
+    }) {
+        let started = Instant::now();
+        finished.extend(lane.attempt(first, &mut kept));
+        while started.elapsed() < TURN
+            && let Ok(job) = jobs.try_recv()
+        {
+            finished.extend(lane.attempt(job, &mut kept));
+        }
+    }
+}
+
+async fn converse(
+    connection: Connection,
+    router: Router,
+    shared: Arc<Shared>,
+    mut stopping: watch::Receiver<bool>,
+) {
+    let Connection { stream, place: _place } = connection;
+    let Ok(stream) = TcpStream::from_std(stream) else { return };
+    let (shared, router) = (&*shared, &router);
+    let service = service_fn(move |request| async move {
+        let started = Instant::now();
+        let response = match guard::admit(shared.settings.token.as_ref(), &request) {
+            Ok(()) => router.clone().call(request).await?,
+            Err(refusal) => refusal.into_response(),
+        };
+        shared.metrics.request(response.status(), started.elapsed());
+        Ok::<_, Infallible>(response)
+    });
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(READ_TIME).writev(false);
+    let mut conversation = pin!(http.serve_connection(TokioIo::new(stream), service));
+    // A connection's error is its client's business.
+    tokio::select! {
+        biased;
+        _ = conversation.as_mut() => return,
+        _ = stopping.wait_for(|stopping| *stopping) => {}
+    }
+    conversation.as_mut().graceful_shutdown();
+    let _ = tokio::time::timeout(shared.settings.grace, conversation).await;
+}

@@ -1,0 +1,21 @@
+//! Answers calls to a sandboxed harness over HTTP. docs/serve.md has the interface.
+//!
+//! A guest's call blocks, and must not be made inside async code. So each `front` thread takes
+//! turns between its connections and the short calls that they bring, longer calls move on to
+//! the `lanes`, and each of the `sessions` has a thread of its own.
+
+mod api;
+mod call;
+mod front;
+mod guard;
+mod lanes;
+mod metrics;
+mod refusal;
+mod server;
+mod sessions;
+mod settings;
+mod threads;
+
+pub use guard::Token;
+pub use server::{Server, Stopper};
+pub use settings::Settings;

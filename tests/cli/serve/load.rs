@@ -1,0 +1,99 @@
+//! Many requests at once, some of them ruinous.
+
+use std::io::{Read, Write};
+use std::net::TcpStream;
+use std::process::Command;
+
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::json;
+
+use super::RUST;
+use super::client::{Answer, HARNESSES, Served, eventually};
+use crate::support::Ran;
+
+const LOOP: &str = r#"{"board": "loop"}"#;
+const ENDLESS: &str = "--fuel 1000s --timeout 1000s";
+
+fn resident_mib(served: &Served) -> u64 {
+    let ran =
+        Ran::of(Command::new("ps").args(["-o", "rss=", "-p", &served.child.id().to_string()]));
+    ran.stdout.trim().parse::<u64>().unwrap() >> 10
+}
+
+/// Eight clients send 200 requests, and every tenth loops or takes all the memory that it can.
+fn wave(served: &Served, expected: &[String]) {
+    std::thread::scope(|scope| {
+        for client in 0..8 {
+            scope.spawn(move || {
+                for number in (client..200).step_by(8) {
+                    let seed = number % expected.len();
+                    let ask =
+                        |board| served.post("/v1/policy", json!({ "board": board, "seed": seed }));
+                    match number % 20 {
+                        3 => ask("loop").assert_error(422, "out-of-fuel"),
+                        13 => ask("hog").assert_error(422, "out-of-memory"),
+                        _ => assert_eq!(ask("good").action(), expected[seed]),
+                    }
+                }
+            });
+        }
+    });
+}
+
+#[test]
+fn one_ruinous_request_in_ten_harms_no_other_and_memory_stays_flat() {
+    for harness in HARNESSES {
+        let served = Served::new(harness, "--fuel 30ms --memory 64MiB --threads 2");
+        let alone = |seed| served.post("/v1/policy", json!({ "board": "good", "seed": seed }));
+        let expected: Vec<_> = (0..7).map(|seed| alone(seed).action()).collect();
+        wave(&served, &expected);
+        let warm = resident_mib(&served);
+        (0..4).for_each(|_| wave(&served, &expected));
+        // Those waves took over 1 GiB. Each of four threads' slots in the pool may keep 8 MiB.
+        let after = resident_mib(&served);
+        assert!(after <= warm + 40, "{warm} MiB grew to {after} MiB");
+        served.await_metric("roundpen_faults_total{kind=\"out-of-memory\"} 50");
+    }
+}
+
+#[test]
+fn loops_fill_their_own_queue_and_good_requests_pass_them() {
+    let served = Served::new(RUST, &format!("--threads 1 --queue 1 {ENDLESS}"));
+    // One runs and one waits in the last lane, and nothing takes them out. So of three, one is refused.
+    let loops = [(); 3].map(|()| {
+        let stream = served.begin_with("POST /v1/policy", "Host: localhost", LOOP);
+        stream.set_nonblocking(true).unwrap();
+        stream
+    });
+    let answered = || loops.iter().find(|stream| stream.peek(&mut [0]).is_ok());
+    eventually(|| answered().is_some());
+    let refused = answered().unwrap().try_clone().unwrap();
+    refused.set_nonblocking(false).unwrap();
+    Answer::read(refused).assert_error(429, "queue-full");
+    for _ in 0..20 {
+        assert!(served.post("/v1/policy", json!({ "board": "a" })).action().starts_with("a 1 "));
+    }
+}
+
+#[test]
+fn a_shutdown_answers_what_has_arrived_and_outlasts_no_loop() {
+    for (body, flags, is_answered) in
+        [(r#"{"board": "a"}"#, "--grace 60s", true), (LOOP, "--grace 100ms", false)]
+    {
+        let mut served = Served::new(RUST, &format!("{flags} {ENDLESS}"));
+        served.session(json!({}));
+        let head =
+            format!("Host: localhost\r\nExpect: 100-continue\r\nContent-Length: {}", body.len());
+        let mut stream = served.begin("POST /v1/policy", &format!("{head}\r\n\r\n"));
+        let mut go_on = *b"HTTP/1.1 100 Continue\r\n\r\n";
+        stream.read_exact(&mut go_on).unwrap();
+        kill_process(Pid::from_child(&served.child), Signal::TERM).unwrap();
+        eventually(|| TcpStream::connect(&served.address).is_err());
+        let sent = stream.write_all(body.as_bytes());
+        if is_answered {
+            sent.unwrap();
+            assert!(Answer::read(stream).action().starts_with("a 1 "));
+        }
+        assert_eq!(served.child.wait().unwrap().code(), Some(0));
+    }
+}
