@@ -25,6 +25,7 @@ mod executor;
 mod game;
 mod game_spec;
 mod harness;
+mod native;
 mod opponents;
 mod paper;
 mod parallel;
@@ -40,6 +41,7 @@ mod rollout;
 mod running;
 mod schedule;
 mod seats;
+mod share;
 mod table;
 mod tally;
 mod transcript;
@@ -52,11 +54,12 @@ pub use candidates::same_action;
 pub use catalog::Listing;
 pub use conformance::{Conformance, Promise, Violation, check};
 pub use contestant::{Contestant, Mover, Pace, Policy};
-pub use evaluate::evaluate;
+pub use evaluate::{evaluate, evaluate_share};
 pub use executor::Executor;
 pub use game::Game;
 pub use game_spec::GameSpec;
 pub use harness::Harness;
+pub use native::{NativeGame, NativeTable};
 pub use paper::{PaperFigures, corrections, expand_sets, named_set, paper_figures};
 pub use plan::{Mode, Plan};
 pub use player::Player;
@@ -65,10 +68,11 @@ pub use report::{Blame, End, Episode, Failure, FailureKind, Interpreters, Move, 
 pub use retry::retry;
 pub use roundpen_compile::{Cache, Compiler, Item, Language, Outline, Role, Source, Worker};
 pub use roundpen_sandbox::{
-    Error, FUEL_PER_SECOND, Fault, FaultKind, HostError, Limits, Sandbox, clip,
+    Error, FUEL_PER_SECOND, Fault, FaultKind, HostError, Interrupt, Limits, Sandbox, clip,
 };
 pub use running::FuelUse;
 pub use schedule::{Lane, Schedule, Series};
+pub use share::Share;
 pub use table::Table;
 pub use transcript::{Frame, Transcript};
 pub use wander::{Walk, wander};

@@ -62,6 +62,9 @@ pub struct Plan {
     pub probes: Option<u64>,
     /// The harness's limits. The game's are in its [`GameSpec`](crate::GameSpec).
     pub limits: Limits,
+    /// The harness's fuel for the whole evaluation. Each rollout gets an equal share, so that
+    /// threads change no result. By default only each call is limited.
+    pub budget: Option<u64>,
     /// Whether the report lists every episode. Default false.
     pub details: bool,
     /// Whether failures and listed episodes carry the actions that led to them. Default false.
@@ -83,6 +86,7 @@ impl Default for Plan {
             threads: None,
             probes: None,
             limits: Limits::default(),
+            budget: None,
             details: false,
             trails: false,
             replay: None,
@@ -125,8 +129,8 @@ impl Plan {
         u64::from(self.envs).min(self.work())
     }
 
-    /// The rollouts to run.
-    pub(crate) fn rollouts(&self) -> std::ops::Range<u64> {
+    /// The numbers of the rollouts that a valid plan runs.
+    pub fn rollouts(&self) -> std::ops::Range<u64> {
         match self.replay.map(|seed| (seed - self.seed) % u64::from(self.envs)) {
             Some(rollout) => rollout..rollout + 1,
             None => 0..self.rollout_count(),

@@ -12,5 +12,5 @@ pub use play::{
 };
 pub use search::{
     CallEstimate, Conclusion, Effort, Evaluation, Iteration, Job, Node, Origin, Progress, Sight,
-    Stop, Synthesis, Test, Tour, TourEnd, synthesize,
+    Stop, Synthesis, Test, Tour, TourEnd, family, synthesize,
 };
