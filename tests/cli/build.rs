@@ -119,6 +119,19 @@ fn games_are_built_and_play_as_their_sources_do() {
 }
 
 #[test]
+fn no_built_game_holds_python_chess() {
+    let game = crate::scripted::file("examples/games/higher_or_lower.py");
+    let scratch = Scratch::with("open.py", game.replace("import re", "import re, chess"));
+    let ran = scratch.run("roundpen build open.py -o built.wasm");
+    assert!(ran.status == 1 && (ran.stdout + &ran.stderr).contains("GPL"));
+
+    scratch.write("hidden.py", game.replace("import re", "import re; __import__('chess')"));
+    assert_eq!(scratch.run("roundpen build hidden.py -o built.wasm").status, 0);
+    let checked = scratch.run("roundpen check built.wasm");
+    assert!(checked.stdout.contains("No module named 'chess'"), "{checked:?}");
+}
+
+#[test]
 fn source_that_does_not_load_leaves_the_old_file_alone() {
     let scratch = Scratch::with("old.wasm", "old");
     let escape = format!("open({:?}, 'w')\ndef policy(board): ...\n", scratch.path("escaped"));

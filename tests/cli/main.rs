@@ -6,6 +6,7 @@ mod components;
 mod determinism;
 mod eval;
 mod evolve;
+mod formats;
 mod game_modules;
 mod games;
 mod hooks;

@@ -1,6 +1,7 @@
 """Build-time work: a component can import and read nothing once it has been snapshotted."""
 
 import contextlib
+import importlib.util
 import io
 import sys
 
@@ -9,6 +10,7 @@ from roundpen_guest import Game, IllegalAction
 from .component import arrays
 from .component.data_files import keep_in_memory
 from .component.stubs import stubbed_dependencies
+from .facts import REFUSALS, Refusal
 
 
 def _rehearse(game: Game) -> None:
@@ -21,6 +23,9 @@ def _rehearse(game: Game) -> None:
 
 def preload() -> None:
     """Import TextArena and every playable game, and do what need not be repeated at run time."""
+    # The interpreter for built games is made without it.
+    if importlib.util.find_spec("chess") is None:
+        REFUSALS["Chess"] = Refusal("needs python-chess", 2)
     with stubbed_dependencies({"numpy": arrays}):
         from . import catalog
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::ensure;
 use bytesize::ByteSize;
 use roundpen_arena::{Blame, Error, Language, Mode, Plan, Report, Worker};
-use roundpen_build::{Built, World, build};
+use roundpen_build::{Built, build};
 use serde_json::json;
 
 use crate::figures::figures;
@@ -67,11 +67,6 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     let game = args.game.as_ref().map(|name| args.subject.settings.spec(name));
     let report = game.map(|game| built.measure(&executor, &game, &plan)).transpose()?;
     let size = built.write(&args.out)?;
-    if built.world == World::Game && built.provenance().language == Language::Python {
-        terminal::note(
-            "note: a Python game holds TextArena and python-chess, whose licence is the GPL",
-        );
-    }
     print(args, &built, size, report.as_ref())?;
     let fell_short = report.is_some_and(|report| report.blames(Blame::Harness));
     Ok(if fell_short { Status::FellShort } else { Status::Held })

@@ -92,7 +92,7 @@ impl Compiler {
     /// The Python interpreter for a role, with no script. The one for games holds TextArena,
     /// and the other serves both kinds of harness.
     pub fn interpreter(&self, role: Role) -> Result<Program, HostError> {
-        let Interpreter { guest, build, .. } = self.python(role)?;
+        let Interpreter { guest, build } = self.python(role)?;
         let (name, language) = (String::new(), Language::Python);
         Ok(Program {
             guest,
@@ -109,7 +109,11 @@ impl Compiler {
         self.rust_sdk().map(drop)
     }
 
-    pub(crate) fn python(&self, role: Role) -> Result<Interpreter, HostError> {
+    pub(crate) fn python_to_embed(&self, role: Role) -> Result<(Vec<u8>, String), HostError> {
+        python::to_embed(&self.loader, role).map_err(set_up_failed)
+    }
+
+    fn python(&self, role: Role) -> Result<Interpreter, HostError> {
         let slot = &self.interpreters[usize::from(role == Role::Game)];
         once(slot, || python::interpreter(&self.loader, role))
     }
@@ -131,10 +135,13 @@ fn once<T: Clone>(
     let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
     match &*slot {
         Some(ready) => Ok(ready.clone()),
-        None => match set_up() {
-            Ok(ready) => Ok(slot.insert(ready).clone()),
-            Err(Error::Host(error)) => Err(error),
-            Err(Error::Guest(fault)) => Err(HostError::because("set-up failed", fault.message)),
-        },
+        None => Ok(slot.insert(set_up().map_err(set_up_failed)?).clone()),
+    }
+}
+
+fn set_up_failed(error: Error) -> HostError {
+    match error {
+        Error::Host(error) => error,
+        Error::Guest(fault) => HostError::because("set-up failed", fault.message),
     }
 }

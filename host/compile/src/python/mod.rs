@@ -25,7 +25,6 @@ const BUILD: &str = "sha256";
 pub struct Interpreter {
     pub guest: Guest,
     pub build: String,
-    pub file: PathBuf,
 }
 
 struct Recipe {
@@ -49,20 +48,34 @@ const GAME: Recipe = Recipe {
     packages: &["textarena", "chess"],
 };
 
+/// python-chess is under the GPL, so no component that users hand on may hold it.
+const BUILT_GAME: Recipe =
+    Recipe { title: "Python for built games", packages: &["textarena"], ..GAME };
+
 pub fn interpreter(loader: &Loader, role: Role) -> Result<Interpreter, Error> {
     let recipe = if role == Role::Game { &GAME } else { &HARNESS };
+    let (file, build) = installed(loader, recipe)?;
+    let guest = loader.load_interpreter(&file, &build, recipe.title)?;
+    Ok(Interpreter { guest, build })
+}
+
+/// The interpreter that goes into a built component, and the SHA-256 of its build.
+pub fn to_embed(loader: &Loader, role: Role) -> Result<(Vec<u8>, String), Error> {
+    let (file, build) = installed(loader, if role == Role::Game { &BUILT_GAME } else { &HARNESS })?;
+    Ok((cache::read(&file)?, build))
+}
+
+fn installed(loader: &Loader, recipe: &Recipe) -> Result<(PathBuf, String), Error> {
     let scripts = [DOWNLOAD.as_bytes(), COMPONENTIZE.as_bytes()];
-    let key = cache::key(&[&scripts, recipe.bundles, &relink::RECIPE].concat());
+    let packages: Vec<_> = recipe.packages.iter().map(|name| name.as_bytes()).collect();
+    let key = cache::key(&[&scripts, recipe.bundles, &packages, &relink::RECIPE].concat());
     let cache = &loader.cache;
     let shipped = loader.worker.shipped.as_ref().map(|root| root.join(recipe.world).join(&key));
     let folder = match shipped.filter(|folder| folder.is_dir()) {
         Some(folder) => folder,
         None => cache.installed(recipe.world, &key, |to| build(cache, recipe, to))?,
     };
-    let build = cache::read_text(&folder.join(BUILD))?;
-    let file = folder.join(COMPONENT);
-    let guest = loader.load_interpreter(&file, &build, recipe.title)?;
-    Ok(Interpreter { guest, build, file })
+    Ok((folder.join(COMPONENT), cache::read_text(&folder.join(BUILD))?))
 }
 
 fn build(cache: &Cache, recipe: &Recipe, folder: &Path) -> Result<(), Error> {

@@ -6,11 +6,12 @@ mod sections;
 mod world;
 
 pub use provenance::{Labelled, Measurement, Provenance};
+use regex::Regex;
 use roundpen_sandbox::{Error, HostError};
 use sha2::{Digest, Sha256};
 pub use world::World;
 
-use crate::{Compiler, Language, Source, cache};
+use crate::{Compiler, Language, Source};
 
 /// A built component, whose provenance can still be added to.
 pub struct Standalone {
@@ -28,10 +29,14 @@ impl Standalone {
         let (whole, interpreter) = match source.language {
             Language::Rust => (compiler.rust_component(source, world.role())?, None),
             Language::Python => {
-                let interpreter = compiler.python(world.role())?;
-                let whole =
-                    script::embed(&cache::read(&interpreter.file)?, &source.name, &source.text()?);
-                (whole.map_err(cannot_pack)?, Some(interpreter.build))
+                let text = source.text()?;
+                if world == World::Game && imports_chess(&text) {
+                    let why = "imports python-chess, which is under the GPL and is never bundled";
+                    return Err(source.unfit(why).into());
+                }
+                let (interpreter, build) = compiler.python_to_embed(world.role())?;
+                let whole = script::embed(&interpreter, &source.name, &text);
+                (whole.map_err(cannot_pack)?, Some(build))
             }
             Language::Component => {
                 let message = format!("{} is a component already", source.name);
@@ -54,4 +59,10 @@ impl Standalone {
     pub fn bytes(&self) -> Vec<u8> {
         provenance::label(&self.code, &self.world.wit(), &self.provenance)
     }
+}
+
+/// Such a game loads as source, and would fail only once it is built.
+fn imports_chess(text: &str) -> bool {
+    let pattern = Regex::new(r"(?m)^\s*(?:import\s[\w .,]*?\b|from\s+)chess\b");
+    pattern.expect("the pattern is valid").is_match(text)
 }
