@@ -28,7 +28,7 @@ def seconds_a_call(call: Callable[[], object]) -> float:
 
 
 def calls() -> Iterator[Row]:
-    """Each sandbox has the source loaded already, and takes the arguments its fastest way."""
+    """Each sandbox has the source loaded already. The peers take each call as a line of code."""
     harness, session = roundpen.load(SOURCE), eryx.Session()
     session.execute(SOURCE)
     ours = {

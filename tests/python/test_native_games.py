@@ -81,7 +81,7 @@ def test_textarena_plays_natively_as_in_the_sandbox(name: str, harness: str) -> 
     assert sandboxed["legal_steps"] == 210
     assert report(textarena.make(name)) == sandboxed
     assert report(lambda: textarena.make(name), threads=3) == sandboxed
-    assert report(roundpen.NativeGame(textarena.make(name), copyable=False)) == sandboxed
+    assert report(roundpen.NativeGame(lambda: textarena.make(name), copyable=False)) == sandboxed
 
 
 def test_a_game_that_cannot_be_copied_is_probed_by_replay() -> None:

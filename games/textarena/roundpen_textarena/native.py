@@ -19,7 +19,15 @@ def host(
     keep_hints: bool,
 ) -> Game | None:
     """None for an environment that keeps no `textarena.State`, which the adapter reads."""
-    game = layers(make_env())[-1]
+    *wrappers, game = layers(make_env())
+    for wrapper in map(type, wrappers):
+        # The adapter renders observations itself, and would show what such a wrapper hides.
+        method = getattr(wrapper, "get_observation", None)
+        if method is not None and not method.__module__.startswith("textarena."):
+            raise TypeError(
+                f"{wrapper.__name__} overrides get_observation, which would be passed by; "
+                "subclass textarena.ObservationWrapper and override its observation instead"
+            )
     try:
         known = preview(make_env, players)
     except AttributeError:

@@ -85,8 +85,7 @@ impl Compiler {
                 (self.loader.load_bytes(labelled.code)?, labelled.understood().map(Arc::new))
             }
         };
-        let interpreter = provenance.as_ref().and_then(|it| it.interpreter.clone());
-        Ok(Program { guest, name, language, script: None, interpreter, provenance })
+        Ok(Program { guest, name, language, script: None, interpreter: None, provenance })
     }
 
     /// The Python interpreter for a role, with no script. The one for games holds TextArena,

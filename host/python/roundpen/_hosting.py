@@ -95,6 +95,8 @@ def _open(native: NativeGame, keep_hints: bool) -> roundpen_guest.Game:
             "a game is a name, a path, an object with reset, get_observation, step and close, "
             f"or a callable that makes one; {type(sample).__name__} is none of these"
         )
+    if source is sample and not native.copyable:
+        raise TypeError("a game that is not copyable needs a callable that makes its environment")
     # An environment of TextArena's has imported it, and others need not have it installed.
     if "textarena" in sys.modules and isinstance(sample, sys.modules["textarena"].Env):
         from roundpen_textarena import native as textarena

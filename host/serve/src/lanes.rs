@@ -1,4 +1,4 @@
-//! One-shot calls, sorted by cost so that a cheap one never waits for a costly one.
+//! One-shot calls, sorted by cost so that a cheap one never waits out a whole loop.
 //!
 //! A call's cost is learnt by trying: it gets little fuel at first, and when that runs out it
 //! starts again in the next lane, with more. Each try starts afresh with the same seed, so
