@@ -84,6 +84,17 @@ def test_textarena_plays_natively_as_in_the_sandbox(name: str, harness: str) -> 
     assert report(roundpen.NativeGame(lambda: textarena.make(name), copyable=False)) == sandboxed
 
 
+def test_a_game_that_would_be_misread_is_refused() -> None:
+    class Blindfold(textarena.Wrapper):
+        def get_observation(self) -> Any:
+            return self.env.get_observation()[0], "nothing"
+
+    with pytest.raises(TypeError, match="Blindfold overrides get_observation"):
+        roundpen.evaluate(GOOD, lambda: Blindfold(textarena.make("TicTacToe-v0")))
+    with pytest.raises(TypeError, match="needs a callable"):
+        roundpen.evaluate(LARGEST, roundpen.NativeGame(PickTheLargest(), copyable=False))
+
+
 def test_a_game_that_cannot_be_copied_is_probed_by_replay() -> None:
     def make() -> Any:
         env = textarena.make("TicTacToe-v0")
