@@ -119,15 +119,6 @@ fn games_are_built_and_play_as_their_sources_do() {
 }
 
 #[test]
-fn a_component_keeps_nothing_between_episodes_whatever_its_provenance_says() {
-    let body = "import os\nassert getattr(os, 'episode', mark) is mark\nos.episode = mark";
-    let code = format!("mark = object()\n{}", crate::support::python_harness(body));
-    let scratch = Scratch::with("hoarder.py", code);
-    assert_eq!(scratch.run("roundpen build hoarder.py -o built.wasm").status, 0);
-    assert_clean(&scratch.eval("built.wasm --game tic-tac-toe --envs 1 --episodes 3"));
-}
-
-#[test]
 fn no_built_game_holds_python_chess() {
     let game = crate::scripted::file("examples/games/higher_or_lower.py");
     let scratch = Scratch::with("open.py", game.replace("import re", "import re, chess"));

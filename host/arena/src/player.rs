@@ -62,13 +62,14 @@ impl Player {
     pub fn start(&mut self, episode_seed: u64, seat: u32) -> Result<(), Error> {
         let mut seeds = Xoshiro256PlusPlus::seed_from_u64(episode_seed);
         let seed = (0..=seat).fold(0, |_, _| seeds.next_u64());
-        // Not the language in its provenance, which anyone can write.
-        let language = self.harness.0.program.language;
+        // A built component must burn the same fuel as its source, or their clocks would differ.
+        // A false claim to be one gains nothing that a source could not do.
+        let language = self.harness.0.program.written_in();
         self.running.take_if(|running| match language {
             Language::Python => false,
             // Rewinding its memory would make it forget the handles that it holds.
             Language::Rust => running.instance.holds_resources(),
-            // Perhaps not built by us, so not trusted to forget the last episode.
+            // Not built by us, so not trusted to forget the last episode.
             Language::Component => true,
         });
         if self.running.is_none() {

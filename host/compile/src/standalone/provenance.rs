@@ -51,7 +51,7 @@ impl Provenance {
 
 /// A component, taken apart into its code and the labels that a build gave it.
 pub struct Labelled<'a> {
-    /// All but the labels at its end, which change nothing of what it does.
+    /// All but the labels at its end, which hold no code.
     pub code: &'a [u8],
     /// The WIT that it carries.
     pub wit: Option<&'a [u8]>,
