@@ -5,6 +5,7 @@ use std::path::Path;
 use bytesize::{ByteSize, MIB};
 use roundpen_sandbox::{Fault, FaultKind, HostError};
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use crate::cache::cannot;
 
@@ -93,12 +94,25 @@ impl Source {
         Ok(&self.bytes)
     }
 
-    /// The content as text, without a byte-order mark.
+    /// The SHA-256 of its bytes, in hexadecimal. Runs and built components store it.
+    pub fn digest(&self) -> Result<String, Fault> {
+        Ok(hex::encode(Sha256::digest(self.bytes()?)))
+    }
+
+    /// The content as text, with no byte-order mark and with `\n` for every line's end.
+    /// It is UTF-8, unless a mark says that it is UTF-16.
     pub fn text(&self) -> Result<String, Fault> {
-        match encoding_rs::UTF_8.decode(self.bytes()?) {
-            (text, _, false) => Ok(text.into_owned()),
-            (_, _, true) => Err(self.unfit("is not UTF-8 text; save it as UTF-8")),
-        }
+        let (text, _, is_broken) = encoding_rs::UTF_8.decode(self.bytes()?);
+        let text = match text.contains('\r') {
+            true => text.replace("\r\n", "\n").replace('\r', "\n"),
+            false => text.into_owned(),
+        };
+        // Zeros are what UTF-16 without its mark looks like.
+        let Some(at) = text.find(if is_broken { '\u{fffd}' } else { '\0' }) else {
+            return Ok(text);
+        };
+        let line = 1 + text[..at].matches('\n').count();
+        Err(self.unfit(format!("is not UTF-8 text (see line {line}); save it as UTF-8")))
     }
 
     pub(crate) fn unfit(&self, why: impl std::fmt::Display) -> Fault {

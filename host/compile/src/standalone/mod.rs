@@ -8,7 +8,6 @@ mod world;
 pub use provenance::{Labelled, Measurement, Provenance};
 use regex::Regex;
 use roundpen_sandbox::{Error, HostError};
-use sha2::{Digest, Sha256};
 pub use world::World;
 
 use crate::{Compiler, Language, Source};
@@ -47,7 +46,7 @@ impl Standalone {
             format: Provenance::FORMAT,
             roundpen: env!("CARGO_PKG_VERSION").into(),
             source: source.name.clone(),
-            source_sha256: hex::encode(Sha256::digest(source.bytes()?)),
+            source_sha256: source.digest()?,
             language: source.language,
             interpreter,
             measured: None,
