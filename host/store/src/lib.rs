@@ -4,7 +4,9 @@
 //! whatever [`Record`]s the optimizer keeps. Each write is committed before it returns.
 
 mod calls;
+mod database;
 mod error;
+mod folder;
 mod records;
 mod replay;
 mod run;
@@ -13,6 +15,7 @@ mod settings;
 
 pub use calls::Call;
 pub use error::StoreError;
+pub use folder::replace_file;
 pub use records::Record;
 pub use replay::open_model;
 pub use run::Run;

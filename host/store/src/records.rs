@@ -5,6 +5,7 @@ use rusqlite::{OptionalExtension, ToSql};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::database::damaged;
 use crate::{Run, StoreError};
 
 /// A type that runs keep as JSON, which makes its serialized form part of the run format.
@@ -33,10 +34,8 @@ impl Run {
 
     /// As [`Run::get`], for a record that other records vouch for.
     pub fn require<R: Record>(&self, scope: &str, number: u32) -> Result<R, StoreError> {
-        self.get(scope, number)?.ok_or_else(|| {
-            let (folder, kind) = (self.folder().display(), R::KIND);
-            StoreError(format!("{folder} is damaged: it lacks {kind} {number} of {scope}"))
-        })
+        let lack = || damaged(self.folder(), format!("it lacks {} {number} of {scope}", R::KIND));
+        self.get(scope, number)?.ok_or_else(lack)
     }
 
     /// A scope's records with their numbers, in that order.

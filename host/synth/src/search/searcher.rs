@@ -219,7 +219,7 @@ impl Searcher<'_> {
             && self.tree.find(&code).is_none()
         {
             let (mark, extension) = (&digest(&bytes)[..8], self.job.language.extension());
-            run.write_file(&file.with_file_name(format!("edited-{mark}.{extension}")), &code)?;
+            run.write_file(&file.with_file_name(format!("edited-{mark}.{extension}")), &bytes)?;
         }
         Ok(())
     }
