@@ -50,6 +50,16 @@ impl Executor {
         Game::new(&self.compiler, &spec.name, native.description(), Code::Native(native.clone()))
     }
 
+    /// As [`Executor::game`], for jobs to which a game that fails to load is trouble with the set-up.
+    pub fn playable_game(&self, spec: &GameSpec) -> Result<Game, HostError> {
+        self.game(spec).map_err(|error| match error {
+            Error::Guest(fault) => {
+                HostError::because(format!("{} cannot be played", spec.name), fault)
+            }
+            Error::Host(error) => error,
+        })
+    }
+
     /// Compiles a harness. A Python syntax error shows only when a [`Player`](crate::Player) starts.
     pub fn harness(&self, source: &Source) -> Result<Harness, Error> {
         Ok(Harness::new(self.compiler.compile(source, Role::Harness)?)?)

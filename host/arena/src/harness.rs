@@ -1,7 +1,8 @@
 use std::sync::Arc;
 
 use roundpen_compile::Program;
-use roundpen_sandbox::Fault;
+use roundpen_sandbox::{Fault, InstanceState};
+use wasmtime::{Store, component};
 
 use crate::bindings::{calls, lifecycle, rules, strategy};
 use crate::running::wrong_world;
@@ -16,6 +17,29 @@ pub(crate) struct CompiledHarness {
     pub rules: Option<rules::GuestIndices>,
     pub strategy: Option<strategy::GuestIndices>,
     pub calls: Option<calls::GuestIndices>,
+}
+
+/// What one instance exports.
+pub(crate) struct Exports {
+    pub lifecycle: lifecycle::Guest,
+    pub rules: Option<rules::Guest>,
+    pub strategy: Option<strategy::Guest>,
+    pub calls: Option<calls::Guest>,
+}
+
+impl CompiledHarness {
+    pub fn exports(
+        &self,
+        store: &mut Store<InstanceState>,
+        of: &component::Instance,
+    ) -> wasmtime::Result<Exports> {
+        Ok(Exports {
+            lifecycle: self.lifecycle.load(&mut *store, of)?,
+            rules: self.rules.as_ref().map(|it| it.load(&mut *store, of)).transpose()?,
+            strategy: self.strategy.as_ref().map(|it| it.load(&mut *store, of)).transpose()?,
+            calls: self.calls.as_ref().map(|it| it.load(&mut *store, of)).transpose()?,
+        })
+    }
 }
 
 impl Harness {

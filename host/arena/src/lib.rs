@@ -22,6 +22,7 @@ mod conformance;
 mod contestant;
 mod evaluate;
 mod executor;
+mod functions;
 mod game;
 mod game_spec;
 mod harness;

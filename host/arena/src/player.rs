@@ -1,41 +1,15 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 use roundpen_compile::Language;
-use roundpen_sandbox::{Error, Fault, FaultKind, HostError, InstanceState, Limits};
+use roundpen_sandbox::{Error, Fault, FaultKind, InstanceState, Limits};
 use wasmtime::Store;
 
-use crate::bindings::{Functions, calls, faults, lifecycle, rules, strategy};
-use crate::running::{FuelUse, Running};
-use crate::{Harness, Mode};
-
-/// Each function's signature in Python and in Rust.
-const SIGNATURES: [(Functions, &str, &str); 4] = [
-    (
-        Functions::PROPOSE_ACTION,
-        "def propose_action(board: str) -> str",
-        "pub fn propose_action(board: &str) -> String",
-    ),
-    (
-        Functions::IS_LEGAL_ACTION,
-        "def is_legal_action(board: str, action: str) -> bool",
-        "pub fn is_legal_action(board: &str, action: &str) -> bool",
-    ),
-    (
-        Functions::LEGAL_ACTIONS,
-        "def legal_actions(board: str) -> list[str]",
-        "pub fn legal_actions(board: &str) -> Vec<String>",
-    ),
-    (Functions::POLICY, "def policy(board: str) -> str", "pub fn policy(board: &str) -> String"),
-];
+use crate::bindings::{Functions, faults};
+use crate::harness::Exports;
+use crate::running::{FuelUse, Running, Slot};
+use crate::{Harness, Mode, functions};
 
 const BUDGET_SPENT: &str = "this rollout has spent its share of the evaluation's budget of fuel";
-
-struct Exports {
-    lifecycle: lifecycle::Guest,
-    rules: Option<rules::Guest>,
-    strategy: Option<strategy::Guest>,
-    calls: Option<calls::Guest>,
-}
 
 /// A harness in one seat, with an instance of its own.
 ///
@@ -44,10 +18,9 @@ struct Exports {
 pub struct Player {
     harness: Harness,
     limits: Limits,
-    running: Option<Running<Exports>>,
+    slot: Slot<Exports>,
     functions: Functions,
-    fuel: FuelUse,
-    /// The most that `fuel` may come to.
+    /// The most that the slot's fuel may come to.
     ceiling: Option<u64>,
 }
 
@@ -55,7 +28,16 @@ impl Player {
     /// Does no work until the first episode starts.
     pub fn new(harness: &Harness, limits: Limits) -> Self {
         let (harness, functions) = (harness.clone(), Functions::empty());
-        Self { harness, limits, running: None, functions, fuel: FuelUse::default(), ceiling: None }
+        Self { harness, limits, slot: Slot::empty(), functions, ceiling: None }
+    }
+
+    /// Makes now the instance that the next [`start`](Self::start) would, and runs none of the
+    /// author's code. Only Python's takes time, and only Python's is the same for every seed.
+    pub fn prepare(&mut self) -> Result<(), Error> {
+        if self.slot.running.is_none() && self.harness.0.program.script.is_some() {
+            self.slot.running = Some(self.instantiate(0)?);
+        }
+        Ok(())
     }
 
     /// Loads the harness afresh, with randomness that derives from the episode's seed and the seat.
@@ -65,18 +47,18 @@ impl Player {
         // A built component must burn the same fuel as its source, or their clocks would differ.
         // A false claim to be one gains nothing that a source could not do.
         let language = self.harness.0.program.written_in();
-        self.running.take_if(|running| match language {
+        self.slot.running.take_if(|running| match language {
             Language::Python => false,
             // Rewinding its memory would make it forget the handles that it holds.
             Language::Rust => running.instance.holds_resources(),
             // Not built by us, so not trusted to forget the last episode.
             Language::Component => true,
         });
-        if self.running.is_none() {
-            self.running = Some(self.instantiate(seed)?);
+        if self.slot.running.is_none() {
+            self.slot.running = Some(self.instantiate(seed)?);
         }
         // A new instance too: what it cost to make must not show on its clock.
-        self.running.iter_mut().for_each(|running| running.instance.reseed(seed));
+        self.slot.running.iter_mut().for_each(|running| running.instance.reseed(seed));
         self.functions =
             self.call("loading", |exports, store| exports.lifecycle.call_start(store, seed))?;
         if self.harness.0.rules.is_none() {
@@ -87,21 +69,12 @@ impl Player {
 
     /// Fails, as a compile error, if the harness lacks a function that `mode` calls.
     pub fn require(&self, mode: Mode) -> Result<(), Fault> {
-        let both = Functions::PROPOSE_ACTION | Functions::IS_LEGAL_ACTION;
-        self.require_all(match mode {
-            Mode::Verifier => both,
-            Mode::Filter => both | Functions::LEGAL_ACTIONS,
-            Mode::Policy if self.functions.contains(Functions::PROPOSE_ACTION) => {
-                Functions::empty()
-            }
-            Mode::Policy => Functions::POLICY,
-        })
+        functions::require(&self.harness.0.program, self.functions, mode)
     }
 
     /// The names of those of the contract's functions that the harness has.
     pub fn function_names(&self) -> Vec<&'static str> {
-        let defined = SIGNATURES.into_iter().filter(|(flag, ..)| self.functions.contains(*flag));
-        defined.filter_map(|(_, python, _)| python.split([' ', '(']).nth(1)).collect()
+        functions::names(self.functions)
     }
 
     /// Whether the harness has `is_legal_action`, which a policy may lack.
@@ -158,38 +131,26 @@ impl Player {
 
     /// Limits the fuel of all its later calls together.
     pub(crate) fn allow(&mut self, fuel: u64) {
-        self.ceiling = Some(self.fuel.total.saturating_add(fuel));
+        self.ceiling = Some(self.slot.fuel.total.saturating_add(fuel));
     }
 
     /// The fuel that this player has burnt in all its episodes.
     pub fn fuel(&self) -> FuelUse {
-        self.fuel
+        self.slot.fuel
     }
 
     fn instantiate(&mut self, seed: u64) -> Result<Running<Exports>, Error> {
         let harness = &*self.harness.0;
         let limits = Limits { fuel: self.next_fuel()?, ..self.limits };
-        Running::new(&harness.program, &limits, seed, None, &mut self.fuel, |store, instance| {
-            Ok(Exports {
-                lifecycle: harness.lifecycle.load(&mut *store, instance)?,
-                rules: harness
-                    .rules
-                    .as_ref()
-                    .map(|it| it.load(&mut *store, instance))
-                    .transpose()?,
-                strategy: harness
-                    .strategy
-                    .as_ref()
-                    .map(|it| it.load(&mut *store, instance))
-                    .transpose()?,
-                calls: harness.calls.as_ref().map(|it| it.load(store, instance)).transpose()?,
-            })
+        let fuel = &mut self.slot.fuel;
+        Running::new(&harness.program, &limits, seed, None, fuel, |store, instance| {
+            harness.exports(store, instance)
         })
     }
 
     /// The fuel for the next call.
     fn next_fuel(&self) -> Result<u64, Fault> {
-        match self.ceiling.map(|ceiling| ceiling.saturating_sub(self.fuel.total)) {
+        match self.ceiling.map(|ceiling| ceiling.saturating_sub(self.slot.fuel.total)) {
             None => Ok(self.limits.fuel),
             Some(0) => Err(Fault::new(FaultKind::OutOfFuel, BUDGET_SPENT)),
             Some(left) => Ok(left.min(self.limits.fuel)),
@@ -207,21 +168,6 @@ impl Player {
         }
     }
 
-    fn require_all(&self, needed: Functions) -> Result<(), Fault> {
-        if self.functions.contains(needed) {
-            return Ok(());
-        }
-        let program = &self.harness.0.program;
-        let mut message = format!("{} lacks a function that this mode calls:", program.name);
-        for (function, python, rust) in SIGNATURES {
-            if needed.contains(function) && !self.functions.contains(function) {
-                message += "\n    ";
-                message += if program.written_in() == Language::Python { python } else { rust };
-            }
-        }
-        Err(Fault::new(FaultKind::CompileError, message))
-    }
-
     #[inline]
     fn call<R>(
         &mut self,
@@ -232,14 +178,8 @@ impl Player {
         ) -> wasmtime::Result<Result<R, faults::Fault>>,
     ) -> Result<R, Error> {
         let fuel = self.next_fuel()?;
-        let Some(running) = &mut self.running else {
-            return Err(HostError::new("the player has not started an episode").into());
-        };
-        running.instance.set_fuel(fuel);
-        running.call(&self.harness.0.program, name, &mut self.fuel, call).map_err(|error| {
-            self.running = None;
-            self.explained(error)
-        })
+        self.slot.running.iter_mut().for_each(|running| running.instance.set_fuel(fuel));
+        self.slot.call(&self.harness.0.program, name, call).map_err(|error| self.explained(error))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use roundpen_compile::Program;
-use roundpen_sandbox::{Error, Fault, FaultKind, Instance, InstanceState, Limits};
+use roundpen_sandbox::{Error, Fault, FaultKind, HostError, Instance, InstanceState, Limits};
 use serde::{Deserialize, Serialize};
 use wasmtime::{Store, component};
 
@@ -89,6 +89,39 @@ impl<Exports> Running<Exports> {
             host => host,
         })
     }
+}
+
+/// The place of one instance after another. An instance that has failed is not called again.
+pub(crate) struct Slot<Exports> {
+    pub running: Option<Running<Exports>>,
+    /// Burnt by all of them.
+    pub fuel: FuelUse,
+}
+
+impl<Exports> Slot<Exports> {
+    pub fn empty() -> Self {
+        Self { running: None, fuel: FuelUse::default() }
+    }
+
+    /// As [`Running::call`]. An error empties the slot.
+    #[inline]
+    pub fn call<R>(
+        &mut self,
+        program: &Program,
+        name: &str,
+        call: impl FnOnce(
+            &Exports,
+            &mut Store<InstanceState>,
+        ) -> wasmtime::Result<Result<R, faults::Fault>>,
+    ) -> Result<R, Error> {
+        let Some(running) = &mut self.running else { return Err(no_episode()) };
+        running.call(program, name, &mut self.fuel, call).inspect_err(|_| self.running = None)
+    }
+}
+
+#[cold]
+pub(crate) fn no_episode() -> Error {
+    HostError::new("no episode has been started, or it has ended in an error").into()
 }
 
 fn kind_of(reported: faults::FaultKind) -> FaultKind {

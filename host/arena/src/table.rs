@@ -1,11 +1,9 @@
-use std::sync::Arc;
-
-use roundpen_sandbox::{Error, Fault, FaultKind, HostError, InstanceState};
+use roundpen_sandbox::{Error, Fault, FaultKind, InstanceState};
 use wasmtime::Store;
 
 use crate::bindings::{environment, faults};
-use crate::game::{Code, CompiledGame};
-use crate::running::{FuelUse, Running};
+use crate::game::Code;
+use crate::running::{FuelUse, Slot, no_episode};
 use crate::{Ending, Game, NativeTable, Outcome, Turn};
 
 /// A game being played, in an instance of its own. It holds the game to its description.
@@ -14,27 +12,26 @@ use crate::{Ending, Game, NativeTable, Outcome, Turn};
 /// works until it has been called again.
 pub struct Table {
     game: Game,
-    running: Option<(Running<environment::Guest>, Arc<CompiledGame>)>,
+    slot: Slot<environment::Guest>,
     native: Option<Box<dyn NativeTable>>,
-    fuel: FuelUse,
 }
 
 impl Table {
     /// Does no work until the first episode starts.
     pub fn new(game: &Game) -> Self {
-        Self { game: game.clone(), running: None, native: None, fuel: FuelUse::default() }
+        Self { game: game.clone(), slot: Slot::empty(), native: None }
     }
 
     /// Starts the episode of this seed.
     pub fn reset(&mut self, seed: u64) -> Result<Turn, Error> {
         match self.game.code() {
-            Code::Compiled(compiled) if self.running.is_none() => {
-                self.running = Some((compiled.instantiate(&mut self.fuel)?.0, compiled.clone()));
+            Code::Compiled(compiled) if self.slot.running.is_none() => {
+                self.slot.running = Some(compiled.instantiate(&mut self.slot.fuel)?.0);
             }
             Code::Native(native) if self.native.is_none() => self.native = Some(native.table()?),
             _ => {}
         }
-        if let Some((running, _)) = &mut self.running {
+        if let Some(running) = &mut self.slot.running {
             running.instance.reseed(seed);
         }
         let turn = match &mut self.native {
@@ -93,7 +90,7 @@ impl Table {
 
     /// The fuel that the game has burnt at this table.
     pub fn fuel(&self) -> FuelUse {
-        self.fuel
+        self.slot.fuel
     }
 
     fn check_turn(&self, &Turn { player, .. }: &Turn) -> Result<(), Fault> {
@@ -127,13 +124,7 @@ impl Table {
             &mut Store<InstanceState>,
         ) -> wasmtime::Result<Result<R, faults::Fault>>,
     ) -> Result<R, Error> {
-        let Some((running, compiled)) = &mut self.running else {
-            return Err(HostError::new("the table has not started an episode").into());
-        };
-        let result = running.call(&compiled.program, name, &mut self.fuel, call);
-        if result.is_err() {
-            self.running = None;
-        }
-        result
+        let Code::Compiled(compiled) = self.game.code() else { return Err(no_episode()) };
+        self.slot.call(&compiled.program, name, call)
     }
 }
