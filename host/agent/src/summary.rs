@@ -64,7 +64,12 @@ pub struct TrialSummary {
 impl Summary {
     /// Adds up a batch that was run on these tasks.
     pub fn of(tasks: &[Task], batch: &Batch) -> Self {
-        let tasks: Vec<_> = tasks.iter().map(|task| TaskSummary::of(task.name(), batch)).collect();
+        Self::of_names(tasks.iter().map(Task::name), batch)
+    }
+
+    /// The same, where only the tasks' names are known.
+    pub fn of_names<'a>(tasks: impl IntoIterator<Item = &'a str>, batch: &Batch) -> Self {
+        let tasks: Vec<_> = tasks.into_iter().map(|task| TaskSummary::of(task, batch)).collect();
         let sum = |count: fn(&TaskSummary) -> usize| tasks.iter().map(count).sum();
         let (passed, trials) = (sum(|it| it.passed), sum(|it| it.trials));
         let unscored = sum(|it| it.unscored);

@@ -16,8 +16,10 @@ mod limit_args;
 mod model_args;
 mod new;
 mod play;
+mod report;
 mod serve;
 mod setup;
+mod show;
 mod synth;
 mod terminal;
 mod trial_args;
@@ -64,6 +66,10 @@ enum Command {
     Inspect(Box<inspect::Args>),
     /// Answer calls to a harness over HTTP
     Serve(Box<serve::Args>),
+    /// Write what happened in a run as one HTML file
+    Report(report::Args),
+    /// Print what happened in a run, or in one part of it
+    Show(show::Args),
     /// Print a run's prompts and replies, as lines of JSON
     Export(export::Args),
     /// List the games, or show one's rules and first observation
@@ -110,6 +116,8 @@ fn run(arguments: Vec<OsString>, worker: Result<Worker, HostError>) -> anyhow::R
         Command::Build(args) => build::run(&args, worker),
         Command::Inspect(args) => inspect::run(&args, worker),
         Command::Serve(args) => serve::run(&args, worker),
+        Command::Report(args) => report::run(&args),
+        Command::Show(args) => show::run(&args),
         Command::Export(args) => export::run(&args),
         Command::Games(args) => games::run(&args, worker),
         Command::Check(args) => check::run(&args, worker),

@@ -12,6 +12,7 @@ mod replay;
 mod run;
 mod series;
 mod settings;
+mod snapshot;
 
 pub use calls::Call;
 pub use error::StoreError;

@@ -119,8 +119,10 @@ impl Contest {
     fn result(&self, board: Scoreboard, seconds: f64, stop: Option<&SynthError>) -> GameResult {
         let Scoreboard { matches, capped, void, rows, incidents, mut details } = board;
         details.iter_mut().for_each(|details| details.sort_by_key(|record| record.number));
+        let game = self.game.description();
         let players = rows.into_iter().zip(&self.entrants).map(|(row, entrant)| {
-            row.into_standing(entrant.spec.to_string(), self.game.description())
+            let range = [game.min_reward, game.max_reward];
+            row.into_standing(entrant.spec.to_string(), game.players, range)
         });
         GameResult {
             game: self.game.name().into(),

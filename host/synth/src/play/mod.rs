@@ -12,6 +12,7 @@ mod person;
 mod reading;
 mod results;
 mod scoreboard;
+mod so_far;
 mod spec;
 mod thinker;
 mod tournament;

@@ -1,6 +1,6 @@
 //! Adds matches up.
 
-use roundpen_arena::{Description, Match, MatchEnd};
+use roundpen_arena::{Match, MatchEnd};
 
 use super::interval::{Sample, share};
 use super::{Conduct, Deliberation, MatchRecord, Outcomes, Standing};
@@ -114,7 +114,7 @@ impl Row {
         conduct.usage += other.usage;
     }
 
-    pub fn into_standing(self, player: String, game: &Description) -> Standing {
+    pub fn into_standing(self, player: String, seats: u32, [least, most]: [f64; 2]) -> Standing {
         let Self { wins, draws, losses, rewards, conduct } = self;
         let matches = wins + draws + losses;
         let [win_rate, draw_rate, loss_rate] = [wins, draws, losses].map(|it| share(it, matches));
@@ -122,8 +122,8 @@ impl Row {
         Standing {
             player,
             matches,
-            outcomes: (game.players > 1).then_some(outcomes),
-            mean_reward: rewards.mean(game.min_reward, game.max_reward),
+            outcomes: (seats > 1).then_some(outcomes),
+            mean_reward: rewards.mean(least, most),
             conduct,
         }
     }

@@ -66,7 +66,7 @@ impl Evaluation {
     }
 
     /// All kept failures, those that earlier nodes had too coming first.
-    pub(super) fn failures(&self) -> impl Iterator<Item = &Failure> {
+    pub fn failures(&self) -> impl Iterator<Item = &Failure> {
         self.repeated.iter().chain(&self.telling_report().failures)
     }
 
@@ -92,7 +92,7 @@ impl Evaluation {
     }
 
     /// One line on what is most wrong, if anything is.
-    pub(super) fn complaint(&self) -> Option<String> {
+    pub fn complaint(&self) -> Option<String> {
         let Some(failure) = self.failures().min_by_key(|it| it.blame == Blame::Game) else {
             return self.stalls.then(|| "it never ends an episode".into());
         };

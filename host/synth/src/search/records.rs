@@ -24,6 +24,13 @@ pub struct Node {
     pub joined_after: Option<u32>,
 }
 
+impl Node {
+    /// Whether it takes the place of an earlier node as the best.
+    pub fn beats(&self, earlier: &Self) -> bool {
+        (self.ends_search.is_some(), self.score) > (earlier.ends_search.is_some(), earlier.score)
+    }
+}
+
 /// Where a [`Node`] came from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -119,8 +119,7 @@ impl<'a> Tree<'a> {
 
     fn insert(&mut self, node: Node) {
         let number = self.nodes.len() as u32;
-        let rank = |node: &Node| (node.ends_search.is_some(), node.score);
-        if number > 0 && rank(&node) > rank(self.best().1) {
+        if number > 0 && node.beats(self.best().1) {
             self.best = number;
         }
         if let Origin::Iteration(iteration) = node.origin

@@ -1,0 +1,57 @@
+//! The harness in use as a line of steps, among the candidates of each round.
+
+use roundpen_evolve::{Comparison, Passes, Report, Round, Score};
+
+use super::{address, share, tone};
+use crate::page::{Axis, Block, Chart, Point, Tone};
+use crate::words::word;
+
+pub(super) fn charts(report: &Report) -> [Block; 2] {
+    [
+        Block::half("Held-in pass rate", [chart(report, |it| it.held_in, |it| it.held_in)]),
+        Block::half("Held-out pass rate", [chart(report, |it| it.held_out, |it| it.held_out)]),
+    ]
+}
+
+/// Each round begins with a fresh measure of its harness. Candidates show their validation.
+fn chart(report: &Report, score: fn(&Round) -> Score, passes: fn(&Comparison) -> Passes) -> Block {
+    let (mut points, mut ticks) = (Vec::new(), Vec::new());
+    for it in &report.rounds {
+        let (Round { number, parent, result, .. }, score) = (&it.round, score(&it.round));
+        ticks.push((points.len() as u64, format!("round {number}")));
+        points.push(Point {
+            x: vec![points.len() as u64],
+            y: share(score.passes, score.trials),
+            leads: true,
+            tone: Tone::Plain,
+            label: format!(
+                "{parent} as round {number} began: {} of {}",
+                score.passes, score.trials
+            ),
+            link: address(parent),
+        });
+        for candidate in &it.candidates {
+            let passes = candidate.validation.as_ref().map(passes);
+            let count = passes.map(|it| format!("{} of {}", it.after, it.trials));
+            let (id, decision) = (&candidate.id, word(&candidate.decision));
+            let name = id.split_once('-').map_or(id.as_str(), |(_, name)| name);
+            ticks.extend((report.rounds.len() <= 2).then(|| (points.len() as u64, name.into())));
+            points.push(Point {
+                x: vec![points.len() as u64],
+                y: passes.and_then(|it| share(it.after, it.trials)),
+                leads: result.as_ref() == Some(id),
+                tone: tone(candidate),
+                label: format!("{id}, {decision}: {}", count.unwrap_or("no result".into())),
+                link: address(id),
+            });
+        }
+    }
+    Block::Chart(Chart {
+        axes: vec![Axis { name: "Rounds and their candidates", ticks }],
+        percent: true,
+        points,
+        line: "harness in use",
+        legend: vec![(Tone::Good, "accepted"), (Tone::Bad, "rejected"), (Tone::Open, "pending")],
+        unmeasured: "no result",
+    })
+}

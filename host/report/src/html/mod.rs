@@ -1,0 +1,97 @@
+//! A report as one HTML file, which needs nothing else and can reach nothing else.
+//!
+//! The run's text is in it only as base64, so no markup in it is ever parsed.
+
+mod archive;
+
+use std::path::Path;
+use std::{fs, io};
+
+use archive::Archive;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use minijinja::Environment;
+use minijinja::value::Serde;
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use crate::error::Result;
+use crate::{Report, ReportError};
+
+const TEMPLATE: &str = include_str!("../../web/report.html");
+const STYLE: &str = concat!(
+    include_str!("../../web/theme.css"),
+    include_str!("../../web/page.css"),
+    include_str!("../../web/blocks.css"),
+    include_str!("../../web/pictures.css"),
+);
+/// The files share one scope.
+const SCRIPT: &str = concat!(
+    include_str!("../../web/dom.js"),
+    include_str!("../../web/archive.js"),
+    include_str!("../../web/table.js"),
+    include_str!("../../web/picture.js"),
+    include_str!("../../web/chart.js"),
+    include_str!("../../web/tree.js"),
+    include_str!("../../web/replay.js"),
+    include_str!("../../web/blocks.js"),
+    include_str!("../../web/main.js"),
+);
+
+/// A whole report.
+#[derive(Debug)]
+pub struct Html {
+    /// The document.
+    pub text: String,
+    /// The pages in it, with the overview.
+    pub pages: usize,
+    /// The pages that did not fit.
+    pub left_out: usize,
+}
+
+impl Html {
+    /// The default for `room` in [`Report::html`].
+    pub const ROOM: u64 = 32 << 20;
+
+    /// Writes it, but over no file that is not HTML: a slip must not cost a run or a harness.
+    pub fn write(&self, file: &Path) -> Result<()> {
+        let write = || {
+            let extension = file.extension().unwrap_or_default().to_ascii_lowercase();
+            let has_content = fs::metadata(file).is_ok_and(|it| it.is_file() && it.len() > 0);
+            if has_content && extension != "html" && extension != "htm" {
+                return Err(io::Error::other("it exists, and its name does not end in .html"));
+            }
+            file.parent().map_or(Ok(()), fs::create_dir_all)?;
+            fs::write(file, &self.text)
+        };
+        let file = file.display().to_string();
+        write().map_err(|error| ReportError::Write { file, why: error.to_string() })
+    }
+}
+
+impl Report {
+    /// The overview, and as many other pages as fit in about `room` bytes.
+    pub fn html(&self, room: u64) -> Result<Html> {
+        let addresses = self.addresses()?;
+        let mut archive = Archive::new(&self.view("")?.page());
+        let room = room.saturating_sub((TEMPLATE.len() + STYLE.len() + SCRIPT.len()) as u64);
+        for address in &addresses {
+            if !archive.add(address, &self.view(address)?.page(), room) {
+                break;
+            }
+        }
+        let folder = std::path::absolute(self.folder()).unwrap_or(self.folder().into());
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        let (parts, pages) = archive.finish(&name, addresses.len() + 1, room);
+        let hash = |text| format!("'sha256-{}'", STANDARD.encode(Sha256::digest(text)));
+        let context = json!({
+            "version": env!("CARGO_PKG_VERSION"),
+            "style": STYLE, "style_hash": hash(STYLE),
+            "script": SCRIPT, "script_hash": hash(SCRIPT),
+            "parts": parts,
+        });
+        let text = Environment::new().render_str(TEMPLATE, Serde(context));
+        let text = text.expect("the template is built in");
+        Ok(Html { text, pages, left_out: addresses.len() + 1 - pages })
+    }
+}

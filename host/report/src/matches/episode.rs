@@ -1,0 +1,147 @@
+//! One match, move by move.
+
+use std::collections::BTreeMap;
+
+use roundpen_arena::{MatchEnd, Transcript};
+use roundpen_store::{Call, Run};
+use roundpen_synth::{Deliberation, MatchRecord};
+use serde::{Serialize, Serializer};
+use serde_json::json;
+
+use super::Game;
+use crate::Page;
+use crate::calls::exchange;
+use crate::error::Result;
+use crate::page::{Block, Cell, Tone, Turn};
+use crate::report::address;
+use crate::words::{counted, letter, reward};
+
+#[derive(Serialize)]
+pub struct MatchView {
+    game: String,
+    #[serde(skip)]
+    game_address: String,
+    #[serde(skip)]
+    neighbours: [Option<u32>; 2],
+    players: Vec<String>,
+    #[serde(flatten)]
+    record: MatchRecord,
+    #[serde(serialize_with = "with_whole_observations")]
+    frames: Transcript,
+    /// By the keys that the deliberations name.
+    calls: BTreeMap<String, Call>,
+}
+
+impl MatchView {
+    pub(super) fn read(run: &Run, game: &Game, number: u32) -> Result<Option<Self>> {
+        let Game { address, result, listed } = game;
+        let Some(mut record) = run.get::<MatchRecord>(&result.game, number)? else {
+            return Ok(None);
+        };
+        let mut calls = BTreeMap::new();
+        for key in record.deliberations.iter().flatten().flat_map(|it| &it.calls) {
+            calls.extend(run.call(key)?.map(|call| (key.clone(), call)));
+        }
+        let neighbours = [listed.range(..number).next_back(), listed.range(number + 1..).next()];
+        Ok(Some(Self {
+            game: result.game.clone(),
+            game_address: address.clone(),
+            neighbours: neighbours.map(Option::<&_>::copied),
+            players: result.players.iter().map(|it| it.player.clone()).collect(),
+            frames: record.played.transcript.take().unwrap_or_default(),
+            record,
+            calls,
+        }))
+    }
+
+    pub(crate) fn page(&self) -> Page {
+        let MatchRecord { number, lineup, played, .. } = &self.record;
+        let mut page =
+            Page::new(format!("Match {number}"), format!("{}, seed {}", self.game, played.seed));
+        page.place_under(&self.game_address);
+        [page.previous, page.next] =
+            self.neighbours.map(|it| it.map(|it| address(&self.game_address, "match", it)));
+        let offender =
+            played.offender.map(|seat| letter(lineup[seat as usize])).unwrap_or_default();
+        let (tone, how) = match played.ending {
+            MatchEnd::Finished => (Tone::Plain, String::new()),
+            MatchEnd::Capped => (Tone::Plain, ", when the steps ran out".into()),
+            MatchEnd::IllegalAction => (Tone::Bad, format!(": {offender} made an illegal move")),
+            MatchEnd::Fault => (Tone::Bad, format!(": {offender} failed to move")),
+            MatchEnd::Void => (Tone::Bad, ": the game failed".into()),
+        };
+        page.conclude(tone, format!("{}{how}.", outcome(&self.record)));
+        let seats = lineup.iter().enumerate().map(|(seat, &player)| {
+            let turns = counted(played.turns[seat], "turn");
+            let earned = played.rewards.as_ref().map(|it| format!(", reward {}", reward(it[seat])));
+            let name = self.players.get(player).map_or("", String::as_str);
+            let text = format!("{}, {name}: {turns}{}", letter(player), earned.unwrap_or_default());
+            (format!("Seat {seat}"), Cell::from(text))
+        });
+        let reason =
+            (!played.reason.is_empty()).then(|| ("Reason".into(), played.reason.as_str().into()));
+        page.add(Block::Facts { facts: seats.chain(reason).collect() });
+        let replay = Block::Replay { transcript: self.frames.clone(), turns: self.turns() };
+        page.add(Block::section("Moves", [replay]));
+        page
+    }
+
+    fn turns(&self) -> Vec<Turn> {
+        let MatchRecord { lineup, played, deliberations, .. } = &self.record;
+        let mut taken = vec![0; lineup.len()];
+        let turns = self.frames.0.iter().enumerate().map(|(index, frame)| {
+            let seat = frame.seat as usize;
+            let (who, turn) = (letter(lineup[seat]), taken[seat]);
+            taken[seat] += 1;
+            let title = match frame.action {
+                Some(_) => format!("Move {}, by {who}", index + 1),
+                None if turn as u64 >= played.turns[seat] => format!("The end, as {who} saw it"),
+                None => format!("Move {}, which {who} failed to make", index + 1),
+            };
+            let deliberation = deliberations.get(seat).and_then(|it| it.get(turn));
+            Turn { title, blocks: deliberation.map(|it| self.deliberation(it)).unwrap_or_default() }
+        });
+        turns.collect()
+    }
+
+    fn deliberation(&self, deliberation: &Deliberation) -> Vec<Block> {
+        let mut blocks = vec![Block::facts([
+            ("Turned down", deliberation.refused.join(", ").into()),
+            (
+                "Fallback",
+                if deliberation.fell_back { "its harness moved for it" } else { "" }.into(),
+            ),
+            ("Harness faults", deliberation.faults.join("\n").into()),
+        ])];
+        let calls = (1..).zip(deliberation.calls.iter().filter_map(|key| self.calls.get(key)));
+        blocks.extend(calls.map(|(number, call)| exchange(&format!("Call {number}"), call)));
+        blocks.retain(|block| !block.is_empty());
+        blocks
+    }
+}
+
+/// Who won, or what a lone player earned.
+pub(super) fn outcome(record: &MatchRecord) -> String {
+    let rewards = match record.played.rewards.as_deref() {
+        None => return "Void".into(),
+        Some(&[own]) => return format!("{} earned {}", letter(record.lineup[0]), reward(own)),
+        Some(rewards) => rewards,
+    };
+    let seats = rewards.iter().zip(&record.lineup);
+    let winners = seats.filter(|(own, _)| rewards.iter().all(|other| other <= own));
+    let winners: Vec<_> = winners.map(|(_, &player)| letter(player)).collect();
+    if winners.len() == rewards.len() {
+        "Draw".into()
+    } else {
+        format!("{} won", winners.join(" and "))
+    }
+}
+
+fn with_whole_observations<S: Serializer>(
+    frames: &Transcript,
+    to: S,
+) -> std::result::Result<S::Ok, S::Error> {
+    to.collect_seq(frames.0.iter().zip(frames.observations()).map(|(frame, observation)| {
+        json!({ "seat": frame.seat, "observation": observation, "action": frame.action })
+    }))
+}

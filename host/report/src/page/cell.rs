@@ -1,0 +1,84 @@
+use serde::Serialize;
+
+/// A short text, in a table or beside a label.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Cell {
+    pub text: String,
+    /// What it is sorted by.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<f64>,
+    /// The address that it leads to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub link: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tone: Option<Tone>,
+    /// A mean between the ends of its interval, on a scale from 0 to 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub range: Option<[f64; 3]>,
+    /// Cells that follow the text.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<Cell>,
+}
+
+/// How something went. The text always says so too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Tone {
+    Good,
+    Bad,
+    /// It is not over.
+    Open,
+    Plain,
+}
+
+impl Tone {
+    pub fn of(went_well: bool) -> Self {
+        if went_well { Self::Good } else { Self::Bad }
+    }
+}
+
+impl Cell {
+    /// A dash if there is no value.
+    pub fn number(value: impl Into<Option<f64>>, spell: impl Fn(f64) -> String) -> Self {
+        let value = value.into();
+        Self { text: value.map_or("-".into(), spell), value, ..Self::default() }
+    }
+
+    pub fn count(count: impl Into<u64>) -> Self {
+        let count = count.into();
+        Self::number(count as f64, |_| crate::words::count(count))
+    }
+
+    /// A number that names something, and leads to it.
+    pub fn index(number: u32, address: String) -> Self {
+        Self::number(f64::from(number), |_| number.to_string()).link(address)
+    }
+
+    pub fn list(parts: impl IntoIterator<Item = Self>) -> Self {
+        Self { parts: parts.into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn link(self, address: impl Into<String>) -> Self {
+        Self { link: Some(address.into()), ..self }
+    }
+
+    pub fn tone(self, tone: Tone) -> Self {
+        Self { tone: Some(tone), ..self }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.text.is_empty() && self.parts.is_empty()
+    }
+}
+
+impl From<String> for Cell {
+    fn from(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
+}
+
+impl From<&str> for Cell {
+    fn from(text: &str) -> Self {
+        text.to_owned().into()
+    }
+}

@@ -1,0 +1,164 @@
+//! One candidate of a search, and the iteration that made it or failed to.
+
+use std::time::Duration;
+
+use roundpen_store::{Call, Run};
+use roundpen_synth::{Evaluation, Node};
+use serde::Serialize;
+
+use super::evaluation;
+use super::tree::{Tree, TreeIteration, TreeNode, node_link, origin_in_words};
+use crate::Page;
+use crate::calls::exchange;
+use crate::error::Result;
+use crate::page::{Block, Cell, Figure, Tone};
+use crate::report::address;
+use crate::words::score;
+
+/// After this a diff is coarser, and still right.
+const DIFF_TIME: Duration = Duration::from_millis(200);
+
+#[derive(Serialize)]
+pub struct NodeView {
+    game: String,
+    #[serde(skip)]
+    game_address: String,
+    #[serde(flatten)]
+    node: TreeNode,
+    is_best: bool,
+    #[serde(skip)]
+    is_last: bool,
+    parent_score: Option<f64>,
+    children: Vec<u32>,
+    code: String,
+    /// From the parent's code.
+    diff: Option<String>,
+    evaluation: Evaluation,
+    #[serde(flatten)]
+    calls: Calls,
+}
+
+#[derive(Serialize)]
+pub struct IterationView {
+    game: String,
+    #[serde(skip)]
+    game_address: String,
+    #[serde(flatten)]
+    iteration: TreeIteration,
+    #[serde(flatten)]
+    calls: Calls,
+}
+
+#[derive(Default, Serialize)]
+struct Calls {
+    critic: Option<Call>,
+    refiner: Option<Call>,
+}
+
+impl NodeView {
+    pub(super) fn read(run: &Run, tree: &Tree, number: u32) -> Result<Self> {
+        let node = tree.nodes[number as usize].clone();
+        let Node { code, .. } = run.require(&tree.scope, number)?;
+        let parent = node.parent.map(|it| run.require::<Node>(&tree.scope, it)).transpose()?;
+        let calls = parent.as_ref().map(|_| Calls::read(run, tree, node.iteration)).transpose()?;
+        let children = tree.nodes.iter().filter(|it| it.parent == Some(number));
+        Ok(Self {
+            game: tree.game.clone(),
+            game_address: tree.address.clone(),
+            node,
+            is_best: tree.best == Some(number),
+            is_last: number as usize + 1 == tree.nodes.len(),
+            parent_score: parent.as_ref().map(|it| it.score),
+            children: children.map(|it| it.number).collect(),
+            diff: parent.map(|parent| diff(&parent.code, &code)),
+            code,
+            evaluation: run.require(&tree.scope, number)?,
+            calls: calls.unwrap_or_default(),
+        })
+    }
+
+    pub(crate) fn page(&self) -> Page {
+        let Self { node, evaluation, game_address: game, .. } = self;
+        let subtitle = format!("{}, from {}", self.game, origin_in_words(&node.origin));
+        let mut page = Page::new(format!("Node {}", node.number), subtitle);
+        page.place_under(game);
+        page.previous = node.number.checked_sub(1).map(|it| address(game, "node", it));
+        page.next = (!self.is_last).then(|| address(game, "node", node.number + 1));
+        let best = if self.is_best { "The best node. " } else { "" };
+        match evaluation.complaint() {
+            Some(complaint) => page.conclude(Tone::Bad, format!("{best}{complaint}")),
+            None => page.conclude(Tone::Good, format!("{best}It made no illegal move or error.")),
+        }
+        let note = self.parent_score.map(|it| format!("its parent has {}", score(it)));
+        let own =
+            Figure::new("Score", score(node.score), note.unwrap_or("it has no parent".into()));
+        page.add(Block::figures([own].into_iter().chain(evaluation::figures(&evaluation.report))));
+        page.add(Block::facts([
+            ("Parent", Cell::list(node.parent.map(|it| node_link(game, it)))),
+            ("Children", Cell::list(self.children.iter().map(|&it| node_link(game, it)))),
+        ]));
+        let unseen = evaluation.unseen.iter().map(|it| Block::figures(evaluation::figures(it)));
+        page.add(Block::section("On further seeds, which no other node gets", unseen));
+        page.add(self.calls.critique());
+        page.add(Block::section("Diff from its parent", self.diff.as_deref().map(Block::diff)));
+        page.add(evaluation::failures("Failing steps", evaluation.failures()));
+        page.add(match node.parent {
+            Some(_) => Block::folded("Source", [Block::code(&self.code)]),
+            None => Block::section("Source", [Block::code(&self.code)]),
+        });
+        page.add(evaluation::episodes("Episodes", &evaluation.report));
+        page.add(evaluation.tour.as_ref().map(evaluation::tour));
+        self.calls.add_to(&mut page);
+        page
+    }
+}
+
+impl IterationView {
+    pub(super) fn read(run: &Run, tree: &Tree, number: u32) -> Result<Self> {
+        Ok(Self {
+            game: tree.game.clone(),
+            game_address: tree.address.clone(),
+            iteration: tree.iterations[&number].clone(),
+            calls: Calls::read(run, tree, number)?,
+        })
+    }
+
+    pub(crate) fn page(&self) -> Page {
+        let TreeIteration { number, parent, wasted, .. } = &self.iteration;
+        let mut page = Page::new(format!("Iteration {number}"), &self.game);
+        page.place_under(&self.game_address);
+        match wasted {
+            Some(why) => page.conclude(Tone::Bad, format!("It added no node: {why}.")),
+            None => page.conclude(Tone::Open, "It is not over, or the search ended before it."),
+        }
+        page.add(Block::facts([("Refines", node_link(&self.game_address, *parent))]));
+        page.add(self.calls.critique());
+        let reply = self.calls.refiner.iter().map(|call| Block::quote("", &call.reply.text));
+        page.add(Block::section("The refiner's reply", reply));
+        self.calls.add_to(&mut page);
+        page
+    }
+}
+
+impl Calls {
+    fn read(run: &Run, tree: &Tree, iteration: u32) -> Result<Self> {
+        let call = |purpose| run.call(&format!("{}/{iteration}/{purpose}", tree.scope));
+        Ok(Self { critic: call("critic")?, refiner: call("refiner")? })
+    }
+
+    fn critique(&self) -> Block {
+        let answer = self.critic.as_ref().and_then(|call| call.reply.answer().ok());
+        Block::section("Critique of the parent", answer.map(|it| Block::quote("", &it.text)))
+    }
+
+    fn add_to(&self, page: &mut Page) {
+        page.add(self.critic.as_ref().map(|call| exchange("The critic", call)));
+        page.add(self.refiner.as_ref().map(|call| exchange("The refiner", call)));
+    }
+}
+
+fn diff(parent: &str, child: &str) -> String {
+    let mut differ = similar::TextDiff::configure();
+    differ.timeout(DIFF_TIME);
+    differ.diff_lines(parent, child).unified_diff().missing_newline_hint(false).to_string()
+}

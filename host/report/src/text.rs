@@ -1,0 +1,187 @@
+//! A page as plain text.
+
+use std::borrow::Cow;
+
+use roundpen_arena::Transcript;
+
+use crate::Page;
+use crate::page::{Block, Branch, Cell, Layout, Turn};
+use crate::words::{aligned, counted};
+
+/// What a brief page shows of a table or a tree, of a quotation, and of a cell.
+const ROWS: usize = 30;
+const LINES: usize = 40;
+const CELL_CHARS: usize = 100;
+const DEEPEST_INDENT: usize = 24;
+/// Begins each line that is someone else's, so that it cannot pass for one of ours.
+const QUOTED: &str = "│ ";
+
+impl Page {
+    /// Unless it is `full`, long parts are cut short and folded ones are only named.
+    ///
+    /// It quotes models, games and tasks as they are: escape it before a terminal gets it.
+    pub fn text(&self, full: bool) -> String {
+        let mut writer = Writer { full, lines: Vec::new(), left_out: Vec::new(), example: None };
+        let heading = [self.title.as_str(), &self.subtitle].into_iter().filter(|it| !it.is_empty());
+        writer.lines.push(one_line(&heading.collect::<Vec<_>>().join(": ")));
+        writer.labelled(0, "", &self.verdict.text);
+        self.blocks.iter().for_each(|block| writer.block(0, block));
+        let Writer { mut lines, left_out, example, .. } = writer;
+        lines.extend((example.is_some() || !left_out.is_empty()).then(String::new));
+        if !left_out.is_empty() {
+            lines.push(one_line(&format!("--full adds: {}.", left_out.join("; "))));
+        }
+        lines.extend(
+            example.map(|it| one_line(&format!("To look closer, name a part, such as `{it}`."))),
+        );
+        lines.join("\n")
+    }
+}
+
+struct Writer<'a> {
+    full: bool,
+    lines: Vec<String>,
+    /// The titles of the folded sections.
+    left_out: Vec<&'a str>,
+    /// The first address in a table.
+    example: Option<&'a str>,
+}
+
+impl<'a> Writer<'a> {
+    fn block(&mut self, depth: usize, block: &'a Block) {
+        match block {
+            Block::Section { title, layout: Layout::Folded, .. } if !self.full => {
+                self.left_out.extend((!self.left_out.contains(&&**title)).then_some(&**title));
+            }
+            // A table beside each chart has its numbers.
+            Block::Section { blocks, .. } if matches!(blocks[..], [Block::Chart(_)]) => {}
+            Block::Chart(_) => {}
+            Block::Section { title, blocks, .. } => {
+                self.lines.extend((depth == 0).then(String::new));
+                self.line(depth, &one_line(title));
+                blocks.iter().for_each(|block| self.block(depth + 1, block));
+            }
+            Block::Note { text } => self.labelled(depth, "", text),
+            Block::Figures { figures } => {
+                let rows = figures.iter().map(|it| [&it.label, &it.value, &it.note]);
+                let rows: Vec<_> = rows.map(|row| row.map(|it| one_line(it)).to_vec()).collect();
+                aligned(&rows).lines().for_each(|line| self.line(depth.max(1), line));
+            }
+            Block::Facts { facts } => {
+                let width = facts.iter().map(|(it, _)| it.chars().count()).max().unwrap_or(0);
+                for (label, cell) in facts {
+                    let label = format!("{:1$}   ", one_line(label), width.min(40));
+                    self.labelled(depth.max(1), &label, &spelled(cell));
+                }
+            }
+            Block::Table { columns, rows } => self.table(depth, columns, rows),
+            Block::Quote { label, text, .. } => self.quote(depth, label, text),
+            Block::Tree { branches } => self.tree(depth, branches),
+            Block::Replay { transcript, turns } => self.replay(depth, transcript, turns),
+        }
+    }
+
+    fn table(&mut self, depth: usize, columns: &[String], rows: &'a [Vec<Cell>]) {
+        let cells = rows.iter().flatten().flat_map(|cell| [cell].into_iter().chain(&cell.parts));
+        self.example = self.example.or(cells.filter_map(|cell| cell.link.as_deref()).next());
+        let spell = |cell| {
+            let text = one_line(&spelled(cell));
+            match text.char_indices().nth(self.room(CELL_CHARS)) {
+                Some((end, _)) => format!("{}…", &text[..end]),
+                None => text,
+            }
+        };
+        let mut table = vec![columns.iter().map(|it| one_line(it)).collect()];
+        table.extend(rows.iter().take(self.room(ROWS)).map(|row| row.iter().map(spell).collect()));
+        aligned(&table).lines().for_each(|line| self.line(depth, line));
+        self.more(depth, rows.len() + 1 - table.len(), "more row");
+    }
+
+    fn quote(&mut self, depth: usize, label: &str, text: &str) {
+        if !label.is_empty() {
+            self.line(depth, &format!("{}:", one_line(label)));
+        }
+        // An observation and a traceback have their point at the end.
+        let lines: Vec<_> = text.lines().collect();
+        let hidden = lines.len().saturating_sub(self.room(LINES));
+        let (head, rest) = lines.split_at((lines.len() - hidden) / 2);
+        head.iter().for_each(|line| self.line(depth, &format!("{QUOTED}{line}")));
+        self.more(depth, hidden, "more line");
+        rest[hidden..].iter().for_each(|line| self.line(depth, &format!("{QUOTED}{line}")));
+    }
+
+    /// Of a large tree, a brief page shows the way to the best node.
+    fn tree(&mut self, depth: usize, branches: &[Branch]) {
+        let is_whole = branches.len() <= self.room(ROWS);
+        let mut children = vec![Vec::new(); branches.len()];
+        let mut waiting = Vec::new();
+        for (index, branch) in branches.iter().enumerate().rev() {
+            match branch.parent {
+                _ if !is_whole && !branch.leads => {}
+                Some(parent) => children[parent as usize].push(index),
+                None => waiting.push((index, 0)),
+            }
+        }
+        let mut shown = 0;
+        while let Some((index, level)) = waiting.pop() {
+            let indent = "  ".repeat(DEEPEST_INDENT.min(level));
+            let mark = if branches[index].leads { '*' } else { '-' };
+            self.line(depth, &format!("{indent}{mark} {}", one_line(&branches[index].label)));
+            waiting.extend(children[index].iter().map(|&child| (child, level + 1)));
+            shown += 1;
+        }
+        self.more(depth, branches.len() - shown, "more node");
+    }
+
+    /// A brief page shows each action, and only the last observation.
+    fn replay(&mut self, depth: usize, transcript: &Transcript, turns: &'a [Turn]) {
+        let frames = transcript.0.iter().zip(transcript.observations()).zip(turns);
+        let first = turns.len().saturating_sub(self.room(ROWS));
+        self.more(depth, first, "earlier turn");
+        for (index, ((frame, seen), turn)) in frames.enumerate().skip(first) {
+            let separator = if frame.action.is_some() { ": " } else { "" };
+            let label = format!("{}{separator}", one_line(&turn.title));
+            self.labelled(depth, &label, frame.action.as_deref().unwrap_or_default());
+            if self.full || index + 1 == turns.len() {
+                self.quote(depth + 1, "", seen.as_deref().unwrap_or("(not recorded)"));
+            }
+            turn.blocks.iter().for_each(|block| self.block(depth + 1, block));
+        }
+        if !self.full && turns.len() > 1 {
+            self.left_out.push("Each turn's observation");
+        }
+    }
+
+    fn labelled(&mut self, depth: usize, label: &str, text: &str) {
+        let mut lines = text.lines();
+        self.line(depth, &format!("{label}{}", lines.next().unwrap_or_default()));
+        let indent = " ".repeat(label.chars().count());
+        lines.for_each(|line| self.line(depth, &format!("{indent}{QUOTED}{line}")));
+    }
+
+    fn more(&mut self, depth: usize, count: usize, unit: &str) {
+        if count > 0 {
+            self.line(depth, &format!("… {} with --full", counted(count as u64, unit)));
+        }
+    }
+
+    fn line(&mut self, depth: usize, text: &str) {
+        self.lines.push(format!("{}{text}", "  ".repeat(depth)).trim_end_matches(' ').into());
+    }
+
+    fn room(&self, brief: usize) -> usize {
+        if self.full { usize::MAX } else { brief }
+    }
+}
+
+fn spelled(cell: &Cell) -> Cow<'_, str> {
+    if cell.parts.is_empty() {
+        return cell.text.as_str().into();
+    }
+    let texts = [cell].into_iter().chain(&cell.parts).map(|it| it.text.as_str());
+    texts.filter(|text| !text.is_empty()).collect::<Vec<_>>().join(" ").into()
+}
+
+fn one_line(text: &str) -> String {
+    text.replace(['\n', '\t'], " ")
+}

@@ -1,0 +1,80 @@
+//! One trial, with its trajectory.
+
+use roundpen_agent::{Speaker, Step, StepCall, Trajectory, Trial};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::Page;
+use crate::page::{Block, Figure, Tone};
+use crate::report::spending;
+use crate::words::{count, reward};
+
+#[derive(Serialize)]
+pub struct TrialView(pub(super) Trial);
+
+impl TrialView {
+    pub(crate) fn page(&self) -> Page {
+        let trial = &self.0;
+        let mut page = Page::new(&trial.task, format!("trial {}", trial.key));
+        let verdict = match (trial.fault(), &trial.error) {
+            (Some(fault), _) => format!("The harness failed, so no test was run. {fault}"),
+            (_, Some(why)) => format!("The tests left no reward: {}", why.trim_end()),
+            _ if trial.verifier_timed_out => "The tests ran out of time.".into(),
+            _ if trial.passed => "The tests passed.".into(),
+            _ => "The tests failed.".into(),
+        };
+        page.conclude(Tone::of(trial.passed), verdict);
+        let figures = [
+            Figure::new("Reward", trial.reward.map_or("-".into(), reward), "1 passes"),
+            Figure::new("Turns", count(trial.usage.calls), format!("its end: {}", trial.end)),
+            Figure::new("Time", format!("{:.1} s", trial.seconds), "with the tests"),
+        ];
+        page.add(Block::figures(figures.into_iter().chain(spending(trial.usage))));
+        page.add(Block::section(
+            "What the tests printed",
+            [Block::quote("", &trial.verifier_output)],
+        ));
+        page.add(Block::section("Trajectory", trajectory(&trial.trajectory)));
+        page
+    }
+}
+
+fn trajectory(trajectory: &Trajectory) -> Vec<Block> {
+    let mut turns = 0;
+    let steps = trajectory.steps.iter().enumerate().map(|(index, step)| {
+        let message = Block::quote("", &step.message);
+        match step.source {
+            Speaker::System if index == 0 => Block::folded("System prompt", [message]),
+            Speaker::System => Block::section("The harness says", [message]),
+            Speaker::User => Block::section("Task", [message]),
+            Speaker::Agent => {
+                turns += 1;
+                let calls = step.tool_calls.iter().enumerate();
+                let calls = calls.flat_map(|(index, it)| call(step, index, it));
+                Block::section(format!("Turn {turns}"), [message].into_iter().chain(calls))
+            }
+        }
+    });
+    let subagents = trajectory.subagent_trajectories.iter().map(|subagent| {
+        let name = subagent.trajectory_id.as_deref().unwrap_or("a subagent");
+        Block::folded(format!("Trajectory of {name}"), self::trajectory(subagent))
+    });
+    steps.chain(subagents).collect()
+}
+
+fn call(step: &Step, index: usize, call: &StepCall) -> [Block; 2] {
+    let arguments = call.arguments.iter().map(|(name, value)| match value {
+        Value::String(text) if call.arguments.len() == 1 => text.clone(),
+        Value::String(text) => format!("{name}: {text}"),
+        other => format!("{name}: {other}"),
+    });
+    let arguments = arguments.collect::<Vec<_>>().join("\n");
+    let or_nothing =
+        |text: &'_ str| if text.trim().is_empty() { "(nothing)" } else { text }.to_owned();
+    let result = match step.observation.as_ref().and_then(|it| it.results.get(index)) {
+        Some(it) if it.is_error() => Block::quote("Error", &or_nothing(&it.content)),
+        Some(it) => Block::quote("Result", &or_nothing(&it.content)),
+        None => Block::note("The trial ended before this call did."),
+    };
+    [Block::quote(format!("Calls {}", call.function_name), &or_nothing(&arguments)), result]
+}

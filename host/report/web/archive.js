@@ -1,0 +1,21 @@
+// Unpacks pages on demand. src/html/archive.rs writes the parts.
+
+const parts = document.querySelectorAll('script[type="application/gzip"]');
+
+function unpack(number) {
+  const text = atob(parts[number].textContent);
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+  const stream = new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"));
+  return new Response(stream).text();
+}
+
+const contents = JSON.parse(await unpack(0));
+
+/** Null if the file does not have it. */
+async function readPage(address) {
+  const part = contents.index.findIndex((addresses) => addresses.includes(address));
+  if (part < 0) return null;
+  const lines = (await unpack(part + 1)).split("\n");
+  return JSON.parse(lines[contents.index[part].indexOf(address)]);
+}

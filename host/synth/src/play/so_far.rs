@@ -1,0 +1,44 @@
+//! The result of a game whose matches are still being played.
+
+use roundpen_arena::corrections;
+use roundpen_store::{Run, StoreError};
+
+use super::scoreboard::Scoreboard;
+use super::{GameResult, MatchRecord};
+
+impl GameResult {
+    /// The result that a run has for a game, or else the sum of its matches so far.
+    ///
+    /// Such a sum is `stopped`, and knows neither the schedule, the time nor the range of rewards.
+    pub fn so_far(run: &Run, game: &str, players: &[String]) -> Result<Self, StoreError> {
+        let numbers = run.numbers::<MatchRecord>(game)?;
+        let stored = run.get::<Self>(game, 0)?;
+        if let Some(result) = stored.filter(|it| it.matches == numbers.len() as u64) {
+            return Ok(result);
+        }
+        let (mut board, mut seats) = (Scoreboard::new(players.len(), false), 0);
+        for number in numbers {
+            let record: MatchRecord = run.require(game, number)?;
+            seats = record.lineup.len() as u32;
+            board.count(record);
+        }
+        let Scoreboard { matches, capped, void, rows, incidents, .. } = board;
+        let standings = rows.into_iter().zip(players);
+        let any_range = [f64::NEG_INFINITY, f64::INFINITY];
+        let standings = standings.map(|(row, it)| row.into_standing(it.clone(), seats, any_range));
+        Ok(Self {
+            game: game.into(),
+            seats,
+            corrections: corrections(game).into_iter().map(String::from).collect(),
+            scheduled: matches as u32,
+            matches,
+            capped,
+            void,
+            seconds: 0.0,
+            players: standings.collect(),
+            incidents,
+            match_details: None,
+            stopped: Some("the run has not finished this game".into()),
+        })
+    }
+}
