@@ -1,6 +1,6 @@
 //! Makes a blocking backend of attempts: paced, timed, and repeated while that may help.
 
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
@@ -19,12 +19,6 @@ const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
 /// A server that asks for more has run out of something that a run should not wait for.
 const LONGEST_ASKED_WAIT: Duration = Duration::from_secs(120);
 
-/// Drives sockets, pipes and timers. A call's own future runs on its caller's thread.
-static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
-    let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build();
-    runtime.expect("a thread can be started")
-});
-
 pub struct Retrying<A> {
     name: String,
     attempts: A,
@@ -34,6 +28,9 @@ pub struct Retrying<A> {
     ledger: Ledger,
     /// The furthest retry noted since the last reply. Calls side by side meet the same outage.
     noted: AtomicU32,
+    /// Drives sockets, pipes and timers. A call's own future runs on its caller's thread.
+    /// One for the whole process would be left without its thread by a fork.
+    runtime: OnceLock<Runtime>,
 }
 
 impl<A: Attempt> Retrying<A> {
@@ -45,7 +42,8 @@ impl<A: Attempt> Retrying<A> {
         ledger: &Ledger,
     ) -> Self {
         let (pace, settings, ledger) = (Pace::new(settings), settings.clone(), ledger.clone());
-        Self { name: name.into(), attempts, secrets, pace, settings, ledger, noted: 0.into() }
+        let (noted, runtime) = Default::default();
+        Self { name: name.into(), attempts, secrets, pace, settings, ledger, noted, runtime }
     }
 
     async fn call(&self, request: &Request) -> Result<Reply, ModelError> {
@@ -111,8 +109,19 @@ fn rounded(wait: Duration) -> humantime::FormattedDuration {
 
 impl<A: Attempt> Backend for Retrying<A> {
     fn ask(&self, request: &Request) -> Result<Reply, ModelError> {
-        let mut reply = RUNTIME.block_on(self.call(request))?;
+        let runtime = self.runtime.get_or_init(|| {
+            let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build();
+            runtime.expect("a thread can be started")
+        });
+        let mut reply = runtime.block_on(self.call(request))?;
         self.secrets.scrub_reply(&mut reply);
         Ok(reply)
+    }
+}
+
+impl<A> Drop for Retrying<A> {
+    /// Dropping the runtime would wait for its threads, and so panic in async code.
+    fn drop(&mut self) {
+        self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
     }
 }
