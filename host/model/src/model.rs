@@ -53,6 +53,7 @@ impl Model {
                 Self::with(name, backend, settings, ledger)
             }
             ModelSpec::Replay(_) => return Err(refused("open it with roundpen-store".into())),
+            ModelSpec::Given(_) => return Err(refused("no such model was given".into())),
         };
         model.check_prices()?;
         Ok(model)

@@ -44,6 +44,8 @@ pub enum ModelSpec {
     Command(String),
     /// `replay:RUN`
     Replay(PathBuf),
+    /// The name of a [`Model`](crate::Model) that the caller has made. No text parses to it.
+    Given(String),
 }
 
 impl ModelSpec {
@@ -78,6 +80,7 @@ impl fmt::Display for ModelSpec {
             Self::Hosted(provider, name) => write!(f, "{provider}:{name}"),
             Self::Command(line) => write!(f, "cmd:{line}"),
             Self::Replay(run) => write!(f, "replay:{}", run.display()),
+            Self::Given(name) => f.write_str(name),
         }
     }
 }

@@ -1,12 +1,13 @@
 //! A named player, made ready for one game.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use roundpen_arena::{
     Contestant, Error, Executor, Game, HostError, Limits, Mode, Mover, Pace, Player, Policy, Source,
 };
-use roundpen_model::{Ledger, Model, Settings};
+use roundpen_model::{Ledger, Model, ModelSpec, Settings};
 use roundpen_store::{Run, open_model};
 
 use super::asker::{Asker, digest};
@@ -33,6 +34,10 @@ pub struct Venue<'a> {
     pub run: Option<Arc<Run>>,
     /// Without one, `human` is refused. Default none.
     pub console: Option<Arc<dyn Console>>,
+    /// What each [`ModelSpec::Given`] stands for. Default none.
+    pub models: HashMap<String, Model>,
+    /// What each [`PlayerSpec::Given`] stands for. They play one match at a time. Default none.
+    pub players: HashMap<String, Arc<dyn Contestant>>,
 }
 
 impl<'a> Venue<'a> {
@@ -49,6 +54,8 @@ impl<'a> Venue<'a> {
             retries: Self::RETRIES,
             run: None,
             console: None,
+            models: HashMap::new(),
+            players: HashMap::new(),
         }
     }
 }
@@ -68,7 +75,10 @@ impl PlayerSpec {
 
     /// Opens its model, if it has one. Games that share it share its caps on requests.
     pub fn open_model(&self, venue: &Venue<'_>) -> Result<Option<Model>, SynthError> {
-        let open = |spec| open_model(spec, &venue.settings, &venue.ledger);
+        let open = |spec: &ModelSpec| match spec {
+            ModelSpec::Given(name) if let Some(model) = venue.models.get(name) => Ok(model.clone()),
+            _ => open_model(spec, &venue.settings, &venue.ledger),
+        };
         Ok(self.model().map(open).transpose()?)
     }
 
@@ -84,6 +94,11 @@ impl PlayerSpec {
         if *self == Self::Human && console.is_none() {
             return Err(HostError::new("a person cannot play here").into());
         }
+        let given = match self {
+            Self::Given(name) if let Some(player) = venue.players.get(name) => Some(player.clone()),
+            Self::Given(name) => return Err(HostError::new(format!("{name} was not given")).into()),
+            _ => None,
+        };
         let path = self.harness().map(|path| harness_in(path, game.name())).transpose()?;
         let load =
             |path: &Path| self.load(path, venue).map_err(|it| SynthError::of_harness(path, it));
@@ -94,6 +109,7 @@ impl PlayerSpec {
             retries: venue.retries,
             asker: model.map(|model| Asker::new(model, venue.run.clone(), scope)),
             console,
+            given,
             interruption: Mutex::default(),
         })
     }
@@ -120,6 +136,7 @@ pub struct Entrant {
     pub(super) retries: u32,
     asker: Option<Asker>,
     console: Option<Arc<dyn Console>>,
+    given: Option<Arc<dyn Contestant>>,
     interruption: Mutex<Option<SynthError>>,
 }
 
@@ -145,6 +162,9 @@ impl Entrant {
     }
 
     pub(super) fn sit(&self) -> Seated<'_> {
+        if let Some(given) = &self.given {
+            return Seated::Given(given.mover());
+        }
         match (&self.asker, &self.console, &self.code) {
             (Some(asker), ..) => Seated::Model(Thinker::new(self, asker)),
             (_, Some(console), _) => Seated::Person(Person::new(self, console.as_ref())),
@@ -159,6 +179,7 @@ pub(super) enum Seated<'a> {
     Code(Player),
     Model(Thinker<'a>),
     Person(Person<'a>),
+    Given(Box<dyn Mover + 'a>),
 }
 
 impl Seated<'_> {
@@ -167,13 +188,14 @@ impl Seated<'_> {
             Self::Code(player) => player,
             Self::Model(thinker) => thinker,
             Self::Person(person) => person,
+            Self::Given(mover) => mover.as_mut(),
         }
     }
 
     pub fn take_deliberations(&mut self) -> Vec<Deliberation> {
         match self {
             Self::Model(thinker) => std::mem::take(&mut thinker.deliberations),
-            Self::Code(_) | Self::Person(_) => Vec::new(),
+            Self::Code(_) | Self::Person(_) | Self::Given(_) => Vec::new(),
         }
     }
 }
@@ -184,6 +206,7 @@ impl Contestant for Entrant {
             Seated::Code(player) => Box::new(player),
             Seated::Model(thinker) => Box::new(thinker),
             Seated::Person(person) => Box::new(person),
+            Seated::Given(mover) => mover,
         }
     }
 

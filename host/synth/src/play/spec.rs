@@ -23,6 +23,8 @@ pub enum PlayerSpec {
     Filter(ModelSpec, PathBuf),
     /// `human`
     Human,
+    /// The name of one of [`Venue::players`](crate::Venue::players). No text parses to it.
+    Given(String),
 }
 
 impl PlayerSpec {
@@ -30,7 +32,7 @@ impl PlayerSpec {
     pub fn model(&self) -> Option<&ModelSpec> {
         match self {
             Self::Model(model) | Self::Verifier(model, _) | Self::Filter(model, _) => Some(model),
-            Self::Harness(_) | Self::Human => None,
+            Self::Harness(_) | Self::Human | Self::Given(_) => None,
         }
     }
 
@@ -38,7 +40,7 @@ impl PlayerSpec {
         match self {
             Self::Harness(_) => Pace::Computes,
             Self::Model(_) | Self::Verifier(..) | Self::Filter(..) => Pace::Waits,
-            Self::Human => Pace::OneAtATime,
+            Self::Human | Self::Given(_) => Pace::OneAtATime,
         }
     }
 
@@ -46,7 +48,7 @@ impl PlayerSpec {
     pub fn harness(&self) -> Option<&Path> {
         match self {
             Self::Harness(path) | Self::Verifier(_, path) | Self::Filter(_, path) => Some(path),
-            Self::Model(_) | Self::Human => None,
+            Self::Model(_) | Self::Human | Self::Given(_) => None,
         }
     }
 }
@@ -94,6 +96,7 @@ impl fmt::Display for PlayerSpec {
             }
             Self::Filter(model, path) => write!(f, "{}{FILTER}{}", model.name(), path.display()),
             Self::Human => f.write_str("human"),
+            Self::Given(name) => f.write_str(name),
         }
     }
 }
