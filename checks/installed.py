@@ -1,5 +1,6 @@
 """What checks/wheel runs in a new virtual environment, beside tic_tac_toe.py."""
 
+import importlib.metadata
 import importlib.util
 import json
 import os
@@ -19,12 +20,26 @@ def command(*arguments: str) -> Any:
     return json.loads(subprocess.check_output(["roundpen", *arguments, *GAME, "--json"]))
 
 
+def check_label(wheel: importlib.metadata.Distribution) -> None:
+    tags = wheel.read_text("WHEEL") or ""
+    assert "-abi3-" in tags and "-abi3-linux_" not in tags, tags
+    folder = "licenses/host/python/licenses"
+    assert "wasmtime" in (wheel.read_text(f"{folder}/rust-crates.txt") or "")
+    # A new interpreter needs its notices checked again.
+    version = "import platform\nversion = platform.python_version"
+    cpython = f"CPython {roundpen.load(version).call('version')} "
+    assert cpython in (wheel.read_text(f"{folder}/README.md") or ""), cpython
+
+
 def main() -> None:
     package = Path(roundpen.__file__).parent
     assert package.is_relative_to(sys.prefix) and (package / "py.typed").exists()
     assert not shutil.which("cargo") and not shutil.which("rustc")
     assert not importlib.util.find_spec("chess") and not importlib.util.find_spec("textarena")
     assert importlib.util.find_spec("roundpen_textarena")
+
+    assert (package / "harbor" / "command.sh").exists()
+    check_label(importlib.metadata.distribution("roundpen"))
 
     report = command("eval", str(HARNESS))
     assert report["steps"] == 10_000 and report["score"] == 1, report

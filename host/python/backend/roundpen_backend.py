@@ -8,7 +8,6 @@ import os
 import shutil
 import subprocess
 import sys
-import sysconfig
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -21,6 +20,8 @@ from maturin import (
     get_requires_for_build_wheel,
     prepare_metadata_for_build_wheel,
 )
+
+from crate_notices import crate_notices
 
 __all__ = [
     "build_sdist",
@@ -41,15 +42,25 @@ def build_wheel(
 ) -> str:
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        name: str = maturin.build_wheel(folder, config_settings, metadata_directory)
+        name: str = maturin.build_wheel(folder, _audited(config_settings), metadata_directory)
         _python("-m", "wheel", "unpack", scratch / name, "--dest", scratch / "unpacked")
         [root] = (scratch / "unpacked").iterdir()
         for package in map(Path, _SHARED_WITH_GUESTS):
             shutil.copytree(package, root / package.name, ignore=shutil.ignore_patterns("__pyc*"))
         _add_interpreter(root, scratch / "cache")
+        [licenses] = root.glob("*.dist-info/licenses/host/python/licenses")
+        (licenses / "rust-crates.txt").write_text(crate_notices(), encoding="utf-8")
         os.makedirs(wheel_directory, exist_ok=True)
         _python("-m", "wheel", "pack", root, "--dest-dir", wheel_directory)
     return name
+
+
+def _audited(settings: Mapping[str, Any] | None) -> dict[str, Any]:
+    """Under pip, maturin tags a wheel plain `linux`. The bare flag has it find the best tag."""
+    arguments = maturin.get_maturin_pep517_args(settings)
+    if not any(it.startswith(("--compatibility", "--manylinux")) for it in arguments):
+        arguments = ["--compatibility", *arguments]
+    return {**(settings or {}), "maturin.build-args": arguments}
 
 
 def _add_interpreter(root: Path, cache: Path) -> None:
@@ -58,7 +69,6 @@ def _add_interpreter(root: Path, cache: Path) -> None:
     _python("-c", first_use, root, ROUNDPEN_CACHE=str(cache))
     shipped = root / "roundpen" / "shipped"
     shutil.copytree(cache / _INTERPRETER, shipped / _INTERPRETER)
-    shutil.copy(Path(sysconfig.get_path("stdlib"), "LICENSE.txt"), shipped / "LICENSE-CPython.txt")
 
 
 def _python(*arguments: str | Path, **variables: str) -> None:
