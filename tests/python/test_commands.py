@@ -1,5 +1,7 @@
 import itertools
 import pickle
+import queue
+from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
@@ -38,6 +40,23 @@ def test_each_of_a_thousand_candidates_gets_its_report_in_order() -> None:
     assert len(reports) == 1000
     for n, report in enumerate(reports):
         assert f"KeyError: {n}" in report.failures[0].message if n % 10 else report.score == 1
+
+
+def test_candidates_may_wait_for_earlier_reports() -> None:
+    feedback: queue.SimpleQueue[str] = queue.SimpleQueue()
+
+    def candidates() -> Iterator[str]:
+        yield "raise KeyError('first')"
+        for _ in range(3):
+            yield f"raise KeyError({feedback.get(timeout=60)!r})"
+        raise ZeroDivisionError
+
+    heard = []
+    with pytest.raises(ZeroDivisionError):
+        for report in roundpen.evaluate_many(candidates(), GAME, workers=4):
+            heard.append(report.failures[0].message.split("'")[-2])
+            feedback.put(heard[-1] + "+")
+    assert heard == ["first", "first+", "first++", "first+++"]
 
 
 def test_an_endless_stream_can_be_left() -> None:

@@ -1,11 +1,15 @@
 import asyncio
+import json
 import multiprocessing
 import signal
 import subprocess
 import sys
 import threading
 import time
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
@@ -35,8 +39,8 @@ def fresh_marks(_: object) -> list[int]:
     return [roundpen.load(MARKER).call("mark") for _ in range(5)]
 
 
-def search(folder: Path, model: str | None = None) -> bool:
-    return roundpen.synthesize(GAME, model or scripted_model, folder, steps=20).held
+def search(folder: Path, model: str | None = None, **options: Any) -> bool:
+    return roundpen.synthesize(GAME, model or scripted_model, folder, steps=20, **options).held
 
 
 def test_threads_share_a_harness_and_get_the_same_reports() -> None:
@@ -77,13 +81,43 @@ def test_a_forked_child_has_its_own_copy_of_a_loaded_harness() -> None:
     assert (child.exitcode, harness.call("mark")) == (5, 2)
 
 
-def test_a_forked_child_does_not_hang_on_its_parents_model_client(tmp_path: Path) -> None:
+@pytest.fixture
+def scripted_server() -> Iterator[str]:
+    """Answers as an OpenAI-compatible server does, and keeps its connections open."""
+
+    class Handler(BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+
+        def do_POST(self) -> None:
+            self.rfile.read(int(self.headers["Content-Length"]))
+            choice = {"message": {"content": scripted_model("")}, "finish_reason": "stop"}
+            body = json.dumps({"choices": [choice]}).encode()
+            self.send_response(200)
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/v1"
+        server.shutdown()
+
+
+def test_a_forked_child_uses_the_models_that_its_parent_has_used(
+    scripted_server: str, tmp_path: Path
+) -> None:
     (tmp_path / "reply").write_text(scripted_model(""))
-    model = f"cmd:cat {tmp_path / 'reply'}"
-    assert search(tmp_path / "parent", model)
-    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
-        error = pool.submit(search, tmp_path / "child", model).exception(PATIENCE)
-    assert isinstance(error, roundpen.HostError) and "forkserver" in str(error)
+    models = {
+        "program": partial(search, model=f"cmd:cat {tmp_path / 'reply'}"),
+        "provider": partial(search, model="openai:scripted", base_url=scripted_server),
+    }
+    for name, with_model in models.items():
+        assert with_model(tmp_path / name / "parent")
+        with multiprocessing.get_context("fork").Pool(2) as pool:
+            folders = [tmp_path / name / child for child in "ab"]
+            assert pool.map_async(with_model, folders).get(PATIENCE) == [True, True]
+        assert with_model(tmp_path / name / "parent again")
 
 
 def test_cancelling_a_task_ends_its_work() -> None:

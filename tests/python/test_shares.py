@@ -13,7 +13,7 @@ from roundpen._installation import installation
 
 def test_shares_add_up_to_the_report_of_one_machine() -> None:
     flags = ["-", f"--game={GAME}", "--envs=5", "--steps=40", "--details"]
-    evaluator = _native.Evaluator(installation(), flags, [])
+    evaluator = _native.Evaluator(installation(), flags, [], None)
     shares = [evaluator.share(str(GOOD), start, end) for start, end in [(0, 2), (2, 3), (3, 5)]]
     whole = roundpen.evaluate(GOOD, GAME, envs=5, steps=40, details=True)
     assert whole.checker.probes > 0

@@ -12,6 +12,7 @@ from ._evaluation import evaluate, evaluate_many
 from ._harness import Harness, load
 from ._hosting import NativeGame
 from ._native import VERSION
+from ._players import ModelPlayer
 from ._source import Source
 from .errors import (
     BadReturn,
@@ -42,6 +43,7 @@ __all__ = [
     "HostError",
     "IllegalAction",
     "ModelError",
+    "ModelPlayer",
     "NativeGame",
     "OutOfFuel",
     "OutOfMemory",

@@ -6,9 +6,9 @@ import os
 from typing import TYPE_CHECKING, ClassVar
 
 from . import _native
-from ._commands import Model, blocking
 from ._harness import load
 from ._installation import installation
+from ._players import Agent, Model, given_model
 from ._source import Code, as_file
 from .options import Limits, as_flags
 
@@ -16,21 +16,20 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-class PolicyAgent:
+class PolicyAgent(Agent):
     """Plays `policy`, or else `propose_action`. It raises the harness's faults."""
 
     def __init__(self, harness: Code, **limits: Unpack[Limits]) -> None:
         self._harness = load(harness, **limits)
 
-    def reset(self, seed: int = 0) -> None:
-        """Load the harness afresh, before a new episode."""
-        self._harness.reset(seed)
+    def reset(self, seed: int = 0, seat: int = 0) -> None:
+        self._harness.reset(seed, seat)
 
     def __call__(self, observation: str) -> str:
         return self._harness.policy(observation)
 
 
-class _AidedAgent:
+class _AidedAgent(Agent):
     _FILTERS: ClassVar[bool]
 
     def __init__(
@@ -39,29 +38,28 @@ class _AidedAgent:
         """After `retries` more refused moves, the harness moves for the agent."""
         self.agent = agent
         self._harness, self._retries, self._flags = harness, retries, as_flags(Limits, limits)
-        self._seed = 0
+        self._episode = 0, 0
         self._started = False
         # By process, since the thread behind one does not survive a fork.
         self._seats = {os.getpid(): self._sit()}
 
-    def reset(self, seed: int = 0) -> None:
-        """Load the harness afresh, before a new episode."""
-        self._seed, self._started = seed, False
+    def reset(self, seed: int = 0, seat: int = 0) -> None:
+        self._episode, self._started = (seed, seat), False
 
     def __call__(self, observation: str) -> str:
         # An exception ends a seat for good, so it is put back only after a move.
         seat = self._seats.pop(os.getpid(), None)
         goes_on = seat is not None and self._started
         seat = seat or self._sit()
-        action = seat.act(observation, None if goes_on else self._seed)
+        action = seat.act(observation, None if goes_on else self._episode)
         self._seats[os.getpid()], self._started = seat, True
         return action
 
     def _sit(self) -> _native.Agent:
-        ask = blocking(self.agent)
+        agent = given_model(self.agent)
         with as_file(self._harness) as path:
             return _native.Agent(
-                installation(), ask, path, self._FILTERS, self._retries, self._flags
+                installation(), agent, path, self._FILTERS, self._retries, self._flags
             )
 
 

@@ -4,21 +4,19 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, TypeAlias, overload
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, overload
 
 from . import _native
 from ._hosting import Game, Games
 from ._installation import installation
+from ._players import STAND_IN, Model, Player, as_word, given_model, given_player, given_players
 from ._source import Code, as_file
 from .options import Path, PlayOptions, SynthOptions, as_flags
 from .results import GameResult, Progress, Synthesis, read, read_all
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-Model: TypeAlias = Callable[[str], str | Awaitable[str]]
-"""From a prompt to the reply."""
 
 
 @overload
@@ -57,18 +55,14 @@ def synthesize(
     """
     games = _games(game, options)
     flags = [*games.flags, f"--out={os.fspath(out)}", *as_flags(SynthOptions, options)]
-    if isinstance(model, str):
-        function = None
-        flags.append(f"--model={model}")
-    else:
-        function = (f"python:{getattr(model, '__name__', type(model).__name__)}", blocking(model))
-        # The command wants a MODEL, which nothing reads here.
-        flags.append("--model=cmd:python")
+    flags.append(f"--model={model if isinstance(model, str) else STAND_IN}")
+    function = None if isinstance(model, str) else given_model(model)
+    opponent = given_player(options.get("opponent"))
     tell = None if progress is None else lambda text: progress(read(Progress, text))
     with games.playing(), contextlib.ExitStack() as files:
         if start_from is not None:
             flags.append(f"--from={files.enter_context(as_file(start_from))}")
-        text = _native.synthesize(installation(), flags, games.natives, function, tell)
+        text = _native.synthesize(installation(), flags, games.natives, function, opponent, tell)
     results = read_all(Synthesis, text)
     for result in results:
         with open(result.harness, encoding="utf-8", newline="") as file:
@@ -77,22 +71,27 @@ def synthesize(
 
 
 @overload
-def play(game: Game, players: Sequence[Path], **options: Unpack[PlayOptions]) -> GameResult: ...
+def play(game: Game, players: Sequence[Player], **options: Unpack[PlayOptions]) -> GameResult: ...
 @overload
 def play(
-    game: list[Game] | list[str], players: Sequence[Path], **options: Unpack[PlayOptions]
+    game: list[Game] | list[str], players: Sequence[Player], **options: Unpack[PlayOptions]
 ) -> list[GameResult]: ...
 def play(
-    game: Game | list[Game] | list[str], players: Sequence[Path], **options: Unpack[PlayOptions]
+    game: Game | list[Game] | list[str], players: Sequence[Player], **options: Unpack[PlayOptions]
 ) -> GameResult | list[GameResult]:
-    """Play matches on a game, or on each of a list. Each player is a PLAYER of the command."""
+    """Play matches on a game, or on each of a list.
+
+    A player is a PLAYER of the command, a `ModelPlayer`, or an agent: a callable from an
+    observation to the action. What a callable raises ends the matches and is raised here.
+    """
     if isinstance(players, str):
         raise TypeError("players is a list, with one PLAYER for each seat")
     games = _games(game, options)
     flags = [*games.flags, *as_flags(PlayOptions, options)]
-    flags += [f"--player={os.fspath(player)}" for player in players]
+    flags += [f"--player={as_word(player)}" for player in players]
     with games.playing():
-        results = read_all(GameResult, _native.play(installation(), flags, games.natives))
+        text = _native.play(installation(), flags, games.natives, given_players(players))
+    results = read_all(GameResult, text)
     return results if isinstance(game, list) else results[0]
 
 
@@ -100,24 +99,3 @@ def _games(game: Game | list[Game] | list[str], options: Mapping[str, object]) -
     if isinstance(game, str) and _native.is_set(game):
         raise ValueError(f"{game} is a set of games, so pass it in a list")
     return Games(game if isinstance(game, list) else [game], options)
-
-
-def blocking(model: Model) -> Callable[[str], str]:
-    """The model, waited for if it is async, and held to its type."""
-    if not callable(model):
-        raise TypeError(f"a model is a callable, not {type(model).__name__}")
-
-    def ask(prompt: str) -> str:
-        reply = model(prompt)
-        text: object = _wait_for(reply) if isinstance(reply, Awaitable) else reply
-        if not isinstance(text, str):
-            raise TypeError(f"the model returned {type(text).__name__}, but must return a str")
-        return text.encode(errors="replace").decode()
-
-    return ask
-
-
-def _wait_for(reply: Awaitable[str]) -> str:
-    import asyncio  # Slow to import, and every start of the command would pay.
-
-    return asyncio.run(asyncio.wait_for(reply, None))

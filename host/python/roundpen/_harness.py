@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 _SCALARS = frozenset({type(None), bool, int, float, str})
 _all_scalars = _SCALARS.issuperset
+# numpy makes built-in numbers of these, so an image need not be walked.
+_NUMERIC_DTYPES = frozenset("?bBhHiIlLqQefd")
 # Both this Python and the guest's know it.
 _MARSHAL_VERSION = 4
 _decode = json.JSONDecoder().raw_decode
@@ -33,7 +35,8 @@ def _plain(value: Any) -> Any:
         return {_plain(key): _plain(item) for key, item in value.items()}
     # numpy's arrays and numbers, and torch's tensors.
     if hasattr(value, "tolist"):
-        return _plain(value.tolist())
+        is_numeric = getattr(getattr(value, "dtype", None), "char", None) in _NUMERIC_DTYPES
+        return value.tolist() if is_numeric else _plain(value.tolist())
     if isinstance(value, str | int | float):
         return json.loads(json.dumps(value))
     raise TypeError(f"a harness takes JSON-like values, and no {type(value).__name__}")

@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import TypeAlias, final
 
 from ._hosting import Host
+from ._players import Given
 
 _Code: TypeAlias = tuple[str, bytes] | str
 
@@ -12,6 +13,7 @@ __all__ = [
     "Evaluator",
     "Installation",
     "Loaded",
+    "cache_folder",
     "copy_run",
     "families",
     "is_set",
@@ -28,6 +30,7 @@ VERSION: str
 @final
 class Installation:
     def __new__(cls, program: str, arguments: list[str], shipped: str) -> Installation: ...
+    def interpreter(self, for_games: bool) -> str: ...
     def run_command(self, arguments: list[str]) -> int: ...
 
 @final
@@ -45,7 +48,11 @@ class Loaded:
 @final
 class Evaluator:
     def __new__(
-        cls, installation: Installation, flags: list[str], natives: list[Host]
+        cls,
+        installation: Installation,
+        flags: list[str],
+        natives: list[Host],
+        opponent: Given | None,
     ) -> Evaluator: ...
     def evaluate(self, code: _Code) -> str: ...
     def share(self, code: _Code, start: int, end: int) -> str: ...
@@ -55,22 +62,25 @@ class Agent:
     def __new__(
         cls,
         installation: Installation,
-        callable: Callable[[str], str],
+        agent: Given,
         harness: str,
         filter: bool,
         retries: int,
         flags: list[str],
     ) -> Agent: ...
-    def act(self, observation: str, seed: int | None) -> str: ...
+    def act(self, observation: str, episode: tuple[int, int] | None) -> str: ...
 
 def synthesize(
     installation: Installation,
     flags: list[str],
     natives: list[Host],
-    callable: tuple[str, Callable[[str], str]] | None,
+    callable: Given | None,
+    opponent: Given | None,
     progress: Callable[[str], object] | None,
 ) -> str: ...
-def play(installation: Installation, flags: list[str], natives: list[Host]) -> str: ...
+def play(
+    installation: Installation, flags: list[str], natives: list[Host], callables: list[Given | None]
+) -> str: ...
 def solve(
     installation: Installation,
     flags: list[str],
@@ -82,6 +92,7 @@ def solve(
 def rollouts(flags: list[str]) -> tuple[int, int]: ...
 def merge(flags: list[str], shares: list[str]) -> str: ...
 def families(flags: list[str]) -> list[tuple[str, str, Path]]: ...
+def cache_folder() -> Path: ...
 def copy_run(run: Path, file: Path) -> None: ...
 def is_set(game: str) -> bool: ...
 def work(arguments: list[str]) -> None: ...

@@ -40,16 +40,20 @@ class _SharedRandom:
                 random.setstate(drawer.state)
             self._holder = drawer
 
+    def give_back(self) -> None:
+        """The caller gets its own state again."""
+        # After Ctrl-C, a step that never returns may still hold the lock.
+        if self._holder is not self._caller and self.lock.acquire(timeout=1):
+            self.hand_to(self._caller)
+            self.lock.release()
+
     @contextlib.contextmanager
     def kept(self) -> Iterator[None]:
         """Gives the caller's state back in the end."""
         try:
             yield
         finally:
-            # After Ctrl-C, a step that never returns may still hold the lock.
-            if self.lock.acquire(timeout=1):
-                self.hand_to(self._caller)
-                self.lock.release()
+            self.give_back()
 
 
 shared_random = _SharedRandom()

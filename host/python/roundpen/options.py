@@ -7,6 +7,8 @@ import os
 from collections.abc import Mapping
 from typing import Any, Literal, TypeAlias, TypedDict
 
+from ._players import Player, as_word
+
 Path: TypeAlias = str | os.PathLike[str]
 Fuel: TypeAlias = float | str | None
 """A count such as `5e9`, or time on the guest's clock such as `"250ms"`."""
@@ -53,7 +55,7 @@ class _Game(Limits, _Model, total=False):
 
 class _Rollouts(_Game, total=False):
     mode: Literal["verifier", "filter", "policy"] | None
-    opponent: Path | None
+    opponent: Player | None
     envs: int | None
     episodes: int | None
     probes: int | None
@@ -111,7 +113,9 @@ def as_flags(allowed: type, options: Mapping[str, Any]) -> list[str]:
         flag = "--" + name.replace("_", "-")
         if value is None or (value is False and allowed.__annotations__[name] is bool):
             continue
-        if value is True:
+        if name == "opponent":
+            flags.append(f"{flag}={as_word(value)}")
+        elif value is True:
             flags.append(flag)
         elif isinstance(value, Mapping):
             flags += [f"{flag.removesuffix('s')}={key}={_word(it)}" for key, it in value.items()]

@@ -13,17 +13,17 @@ use roundpen_arena::{
 use roundpen_model::{Budget, Ledger, ModelSpec, Settings};
 use roundpen_synth::{Entrant, PlayerSpec, Venue};
 
-use crate::commands::parse;
+use crate::arguments::parse;
 use crate::errors::Raise;
 use crate::installation::Installation;
 use crate::job::{self, Job};
-use crate::model;
+use crate::player::Given;
 
 const GAME: &str = "a text game";
 
 struct Question {
-    /// Set for the first move of an episode.
-    seed: Option<u64>,
+    /// The seed and the seat, for the first move of an episode.
+    episode: Option<(u64, u32)>,
     observation: String,
     answer: Sender<Result<String, Raise>>,
 }
@@ -41,7 +41,7 @@ impl Agent {
     fn new(
         py: Python<'_>,
         installation: &Installation,
-        callable: Py<PyAny>,
+        agent: Given,
         harness: PathBuf,
         filter: bool,
         retries: u32,
@@ -52,32 +52,36 @@ impl Agent {
             installation.executor(limits.stack())?.with_native(GAME, Arc::new(Elsewhere));
         Job::run(py, move |job| {
             let (settings, ledger) = (Settings::default(), Ledger::new(Budget::default()));
-            let model = model::of_callable("agent", callable, job, &settings, &ledger);
-            let venue =
+            let mut venue =
                 Venue { retries, ..Venue::new(&executor, settings, ledger, limits.limits()) };
             let aided = if filter { PlayerSpec::Filter } else { PlayerSpec::Verifier };
             let game = executor.game(&GameSpec::new(GAME))?;
-            // The model is given, so its spec is never read.
-            let player = aided(ModelSpec::Command(String::new()), harness);
-            let entrant = player.open_with(Some(model), &venue, &game, "agent")?;
+            let mut player = aided(ModelSpec::Given(agent.name.clone()), harness);
+            agent.seat(&mut player, &mut venue, job);
+            let entrant = player.open(&venue, &game, "agent")?;
             let (interrupt, (questions, inbox)) = (job.interrupt.clone(), mpsc::channel());
             job::spawn(move || interrupt.scope(|| answer(&entrant, &inbox)))?;
             Ok(Self { job: job.clone(), questions })
         })
     }
 
-    fn act(&self, py: Python<'_>, observation: String, seed: Option<u64>) -> PyResult<String> {
+    fn act(
+        &self,
+        py: Python<'_>,
+        observation: String,
+        episode: Option<(u64, u32)>,
+    ) -> PyResult<String> {
         let (answer, mut receiver) = mpsc::channel();
         // If the thread is gone, waiting says so.
-        let _ = self.questions.send(Question { seed, observation, answer });
+        let _ = self.questions.send(Question { episode, observation, answer });
         self.job.wait(py, &mut receiver)
     }
 }
 
 fn answer(entrant: &Entrant, inbox: &Receiver<Question>) {
     let mut mover = entrant.mover();
-    for Question { seed, observation, answer } in inbox {
-        let started = seed.map_or(Ok(()), |seed| mover.start(seed, 0));
+    for Question { episode, observation, answer } in inbox {
+        let started = episode.map_or(Ok(()), |(seed, seat)| mover.start(seed, seat));
         let action = started.and_then(|()| mover.act(&Turn { player: 0, observation }));
         // The caller may have been interrupted.
         let _ = answer.send(action.map_err(Raise::from));

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use roundpen::flags;
-use roundpen_arena::Share;
+use roundpen_arena::{Cache, Share};
 use roundpen_store::Run;
 use roundpen_synth::folder_of;
 
-use crate::commands::{invalid, json, parse};
+use crate::arguments::{invalid, json, parse};
 use crate::errors::Raise;
 
 /// The start and end of an evaluation's rollouts.
@@ -40,6 +40,11 @@ pub fn families(flags: Vec<OsString>) -> PyResult<Vec<(String, String, PathBuf)>
         (name.clone(), family, job.harness_file(&folder_of(name)))
     };
     Ok(job.games.iter().map(|game| place(&game.name)).collect())
+}
+
+#[pyfunction]
+pub fn cache_folder() -> PyResult<PathBuf> {
+    Ok(Cache::for_user().map_err(Raise::from)?.root().into())
 }
 
 #[pyfunction]

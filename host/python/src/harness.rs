@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use roundpen::flags::LimitArgs;
 use roundpen_arena::{Error, Interrupt, Player};
 
-use crate::commands::{Code, parse};
+use crate::arguments::{Code, parse};
 use crate::errors::Raise;
 use crate::installation::Installation;
 use crate::job::Job;

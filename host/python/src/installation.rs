@@ -7,9 +7,10 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use pyo3::prelude::*;
-use roundpen_arena::{Executor, Worker};
+use roundpen_arena::{Executor, Role, Sandbox, Worker};
 
 use crate::errors::Raise;
+use crate::job::Job;
 
 /// One for each process: a forked child makes its own, as it may have inherited held locks.
 #[pyclass(frozen)]
@@ -25,6 +26,13 @@ impl Installation {
     fn new(program: PathBuf, arguments: Vec<OsString>, shipped: PathBuf) -> Self {
         let worker = Worker::command(program).with_arguments(arguments).shipped_with(shipped);
         Self { worker, executors: Mutex::default() }
+    }
+
+    /// Sets an interpreter up, and returns the SHA-256 of its build.
+    fn interpreter(&self, py: Python<'_>, for_games: bool) -> PyResult<Option<String>> {
+        let executor = self.executor(Sandbox::DEFAULT_STACK)?;
+        let role = if for_games { Role::Game } else { Role::Harness };
+        Job::run(py, move |_| Ok(executor.compiler().interpreter(role)?.interpreter))
     }
 
     fn run_command(&self, py: Python<'_>, arguments: Vec<OsString>) -> u8 {

@@ -64,10 +64,16 @@ impl Job {
         }
     }
 
-    /// Ends the job. Its caller gets this exception.
-    pub fn fail(&self, error: PyErr) {
-        self.cause.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error);
-        self.interrupt.raise();
+    /// Runs the user's code. What it raises ends the job, whose caller gets that exception.
+    pub fn call_back<T>(
+        &self,
+        code: impl FnOnce(Python<'_>) -> PyResult<T>,
+    ) -> Result<T, HostError> {
+        attach(code)?.map_err(|error| {
+            self.cause.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error);
+            self.interrupt.raise();
+            HostError::new("a Python callable raised an exception")
+        })
     }
 }
 

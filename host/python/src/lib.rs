@@ -3,14 +3,17 @@
 //! Options arrive as the command's flags, and results leave as its JSON.
 
 mod agent;
+mod arguments;
 mod cluster;
 mod commands;
 mod errors;
+mod evaluator;
 mod game;
 mod harness;
 mod installation;
 mod job;
 mod model;
+mod player;
 mod terminal;
 
 use pyo3::prelude::*;
@@ -19,9 +22,10 @@ use pyo3::prelude::*;
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<agent::Agent>()?;
-    module.add_class::<commands::Evaluator>()?;
+    module.add_class::<evaluator::Evaluator>()?;
     module.add_class::<harness::Loaded>()?;
     module.add_class::<installation::Installation>()?;
+    module.add_function(wrap_pyfunction!(cluster::cache_folder, module)?)?;
     module.add_function(wrap_pyfunction!(cluster::copy_run, module)?)?;
     module.add_function(wrap_pyfunction!(cluster::families, module)?)?;
     module.add_function(wrap_pyfunction!(cluster::merge, module)?)?;

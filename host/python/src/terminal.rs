@@ -12,7 +12,7 @@ use roundpen_model::Ledger;
 use roundpen_store::open_model;
 use roundpen_task::{Output, TaskError};
 
-use crate::commands::{json, parse};
+use crate::arguments::{json, parse};
 use crate::errors::Raise;
 use crate::installation::Installation;
 use crate::job::{self, Job};
@@ -30,15 +30,12 @@ impl Shell for PythonShell<'_> {
         limit: usize,
     ) -> Result<Output, TaskError> {
         let Self(callable, job) = self;
-        let answer = job::attach(|py| {
+        let answer = job.call_back(|py| {
             let answer = callable.call1(py, (command, stdin, timeout.as_secs_f64(), limit))?;
             let (status, timed_out, kept, size): (_, _, PyBackedBytes, _) = answer.extract(py)?;
             Ok(Output::of_ends(status, timed_out, &kept, size, limit))
         });
-        answer.map_err(|_| TaskError::Stopped)?.map_err(|error| {
-            job.fail(error);
-            TaskError::Stopped
-        })
+        answer.map_err(|_| TaskError::Stopped)
     }
 }
 
@@ -55,7 +52,6 @@ pub fn solve(
 ) -> PyResult<()> {
     let args: flags::Agent = parse(flags)?;
     let spec = args.model.clone().ok_or_else(|| Raise::host("the agent needs a model"))?;
-    model::check_reachable([&spec])?;
     let executor = installation.executor(args.limits.stack())?;
     Job::run(py, move |job| {
         let (settings, ledger) = (args.model_settings.settings(), args.model_settings.ledger());

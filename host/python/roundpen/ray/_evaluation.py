@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import ray
 
 from .. import _native
-from .._evaluation import eval_flags
+from .._evaluation import eval_flags, native_evaluator
 from .._hosting import Game, Games
-from .._installation import installation
 from .._source import Code, Source, native_code
 from ..options import EvalOptions
 from ..results import Report, read
+from ._interpreters import Loan, lend
 from ._tasks import RETRIES, launch, part_of, portable, supervising
 
 if TYPE_CHECKING:
@@ -46,6 +46,7 @@ def _evaluate_all(pairs: Sequence[tuple[Game, Code]], options: EvalOptions) -> l
     parts = min(last - first, max(1, _ENOUGH_TASKS // len(pairs)))
     cuts = [first + (last - first) * part // parts for part in range(parts + 1)]
 
+    loan = lend(game for game, _ in pairs)
     tasks: list[Any] = []
     with supervising(tasks):
         for (game, _), source in zip(pairs, sources, strict=True):
@@ -53,7 +54,7 @@ def _evaluate_all(pairs: Sequence[tuple[Game, Code]], options: EvalOptions) -> l
             shared = ray.put(source), ray.put(where)
             for start, end in pairwise(cuts):
                 part = part_of(options, len(tasks), len(tasks) + 1, parts * len(pairs))
-                tasks.append(launch(_play, RETRIES, part, *shared, start, end))
+                tasks.append(launch(_play, RETRIES, part, loan, *shared, start, end))
         shares = ray.get(tasks)
     return [
         read(Report, _native.merge(its_flags, shares[index * parts : (index + 1) * parts]))
@@ -61,8 +62,9 @@ def _evaluate_all(pairs: Sequence[tuple[Game, Code]], options: EvalOptions) -> l
     ]
 
 
-def _play(options: EvalOptions, source: Source, game: Game, start: int, end: int) -> str:
+def _play(
+    options: EvalOptions, loan: Loan, source: Source, game: Game, start: int, end: int
+) -> str:
     games = Games([game], options)
-    evaluator = _native.Evaluator(installation(), eval_flags(games, options), games.natives)
-    with games.playing():
-        return evaluator.share(native_code(source), start, end)
+    with loan.taken(), games.playing():
+        return native_evaluator(games, options).share(native_code(source), start, end)

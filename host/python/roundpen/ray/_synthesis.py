@@ -16,13 +16,14 @@ import ray
 from ray import exceptions
 
 from .. import _cancel, _commands, _native
-from .._commands import Model
 from .._files import replace_file
 from .._hosting import Game, Games
+from .._players import STAND_IN, Model
 from .._source import Code, Source, as_file
 from ..errors import HostError
 from ..options import SynthOptions, as_flags
 from ..results import Progress, Synthesis
+from ._interpreters import Loan, lend
 from ._stores import STORES, claimed, pack, unpack
 from ._tasks import RETRIES, launch, part_of, portable, supervising
 
@@ -62,6 +63,7 @@ def synthesize(
         raise TypeError("games is a list")
     out, source = Path(out), None if start_from is None else portable(start_from)
     families, files = _plan(games, source, options)
+    loan = lend(game for members in families.values() for game in members)
     running: dict[Any, str] = {}
     deaths: Counter[str] = Counter()
     found: dict[str, Synthesis] = {}
@@ -74,7 +76,8 @@ def synthesize(
     def start(family: str) -> None:
         store = pack(out / STORES / family)
         # Ray's own retry would start from the store as it was first sent, and pay again.
-        running[launch(_search, 0, parts[family], families[family], model, source, store)] = family
+        task = launch(_search, 0, parts[family], loan, families[family], model, source, store)
+        running[task] = family
 
     with claimed(out), supervising(running):
         for family in families:
@@ -112,7 +115,7 @@ def _plan(
     named = Games(games, options).flags
     given = dict(zip(named, games, strict=True))
     # The command wants a MODEL and a RUN, which nothing reads here.
-    flags = [*named, "--model=cmd:python", "--out=-", *as_flags(SynthOptions, options)]
+    flags = [*named, f"--model={STAND_IN}", "--out=-", *as_flags(SynthOptions, options)]
     if source is None:
         places = _native.families(flags)
     else:
@@ -126,6 +129,7 @@ def _plan(
 
 def _search(
     options: SynthOptions,
+    loan: Loan,
     games: list[Game],
     model: str | Model,
     source: Source | None,
@@ -138,9 +142,10 @@ def _search(
         unpack(run, store)
 
         def search() -> list[Synthesis]:
-            return _commands.synthesize(
-                games, model, run, start_from=source, progress=heard.put, **options
-            )
+            with loan.taken():
+                return _commands.synthesize(
+                    games, model, run, start_from=source, progress=heard.put, **options
+                )
 
         try:
             results = thread.submit(_cancel.under, switch, search)
