@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::body::{Body, HttpBody};
+use axum::extract::rejection::PathRejection;
 use axum::extract::{Path, State};
 use axum::http::header::CONTENT_TYPE;
 use axum::http::{HeaderValue, StatusCode};
@@ -45,6 +46,7 @@ struct Api {
 }
 
 type Context = State<Arc<Api>>;
+type SessionId = Result<Path<String>, PathRejection>;
 
 pub fn router(shared: Arc<Shared>, quick_lane: mpsc::Sender<Job>) -> Router {
     let mut router = Router::new()
@@ -96,7 +98,7 @@ async fn one_shot(
 }
 
 async fn open_session(State(api): Context, body: Body) -> Result<Response, Refusal> {
-    let episode = api.read::<Episode>(body).await?.checked()?;
+    let episode = api.read(body).await?;
     let Shared { metrics, sessions, .. } = &*api.shared;
     let id = sessions.open(episode).await.inspect_err(|refusal| metrics.refusal(refusal))?;
     Ok((StatusCode::CREATED, json(&json!({ "id": id }))).into_response())
@@ -104,17 +106,19 @@ async fn open_session(State(api): Context, body: Body) -> Result<Response, Refus
 
 async fn in_session(
     State(api): Context,
-    Path(id): Path<String>,
+    id: SessionId,
     function: Function,
     body: Body,
 ) -> Result<Response, Refusal> {
+    let Path(id) = id.map_err(|_| Refusal::NoSession)?;
     let (call, None) = api.read_call(function, body).await? else {
         return Err(Refusal::BadRequest("a session gets `seed` and `seat` when it opens".into()));
     };
     api.answer(function, api.shared.sessions.call(&id, call).await)
 }
 
-async fn close_session(State(api): Context, Path(id): Path<String>) -> Result<StatusCode, Refusal> {
+async fn close_session(State(api): Context, id: SessionId) -> Result<StatusCode, Refusal> {
+    let Path(id) = id.map_err(|_| Refusal::NoSession)?;
     api.shared.sessions.close(&id).await.map(|()| StatusCode::NO_CONTENT)
 }
 
@@ -145,7 +149,12 @@ impl Api {
             Err(_) => return Err(Refusal::SlowBody),
         };
         let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-        serde_json::from_slice(if text.is_empty() { b"{}" } else { text })
+        let text = if text.is_empty() { b"{}" } else { text };
+        // serde would take an array for the fields in their order.
+        if !text.trim_ascii_start().starts_with(b"{") {
+            return Err(Refusal::BadRequest("the body must be a JSON object".into()));
+        }
+        serde_json::from_slice(text)
             .map_err(|error| Refusal::BadRequest(format!("the body's JSON does not fit: {error}")))
     }
 

@@ -1,7 +1,9 @@
 //! One call to the harness, as it is asked for and answered.
 
 use roundpen_arena::{Error, Player};
-use serde::{Deserialize, Serialize};
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Number;
 use tokio::sync::oneshot;
 
 use crate::refusal::Refusal;
@@ -41,25 +43,40 @@ impl Function {
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Episode {
+    #[serde(deserialize_with = "whole")]
     pub seed: u64,
+    #[serde(deserialize_with = "seat")]
     pub seat: u32,
 }
 
-impl Episode {
-    pub fn checked(self) -> Result<Self, Refusal> {
-        if self.seat >= SEATS {
-            return Err(Refusal::BadRequest(format!("`seat` runs from 0 to {}", SEATS - 1)));
-        }
-        Ok(self)
-    }
+/// To JSON Schema, 7.0 is an integer too. A larger float may have been rounded on its way.
+fn whole<'de, D: Deserializer<'de>, T: From<u64>>(json: D) -> Result<T, D::Error> {
+    const EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+    let number = Number::deserialize(json)?;
+    let float = number.as_f64().filter(|it| it.fract() == 0.0 && (0.0..EXACT).contains(it));
+    let whole = number.as_u64().or(float.map(|it| it as u64)).map(T::from);
+    whole.ok_or_else(|| D::Error::custom(format!("{number} is no integer from 0 to {}", u64::MAX)))
+}
+
+fn seat<'de, D: Deserializer<'de>, T: From<u32>>(json: D) -> Result<T, D::Error> {
+    let seat = u32::try_from(whole::<_, u64>(json)?).ok().filter(|seat| *seat < SEATS);
+    let out_of_range = || D::Error::custom(format!("`seat` runs from 0 to {}", SEATS - 1));
+    seat.map(T::from).ok_or_else(out_of_range)
+}
+
+fn not_null<'de, D: Deserializer<'de>>(json: D) -> Result<Option<String>, D::Error> {
+    String::deserialize(json).map(Some)
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Arguments {
     board: String,
+    #[serde(default, deserialize_with = "not_null")]
     action: Option<String>,
+    #[serde(default, deserialize_with = "whole")]
     seed: Option<u64>,
+    #[serde(default, deserialize_with = "seat")]
     seat: Option<u32>,
 }
 
@@ -71,7 +88,7 @@ impl Arguments {
             let needs = if action.is_some() { "takes no" } else { "needs an" };
             return Err(Refusal::BadRequest(format!("{} {needs} `action`", function.name())));
         }
-        let episode = Episode { seed: seed.unwrap_or(0), seat: seat.unwrap_or(0) }.checked()?;
+        let episode = Episode { seed: seed.unwrap_or(0), seat: seat.unwrap_or(0) };
         let call = Call { function, board, action: action.unwrap_or_default() };
         Ok((call, (seed.is_some() || seat.is_some()).then_some(episode)))
     }

@@ -20,7 +20,7 @@ use tower_service::Service;
 
 use crate::api::{self, READ_TIME, Shared};
 use crate::guard;
-use crate::lanes::{Done, Lane};
+use crate::lanes::{Done, Lane, Slot};
 
 /// How long calls are made before the connections get their turn.
 const TURN: Duration = Duration::from_millis(1);
@@ -45,19 +45,25 @@ pub fn run(
             tokio::spawn(converse(connection, router.clone(), shared.clone(), stopping.clone()));
         }
     });
-    let (mut finished, mut kept) = (Vec::new(), None);
-    while let Some(first) = runtime.block_on(async {
-        // From outside the runtime, each would wake it with a system call.
-        finished.drain(..).for_each(Done::send);
-        tokio::task::yield_now().await;
-        jobs.recv().await
-    }) {
+    let (mut finished, mut slot) = (Vec::new(), Slot::default());
+    loop {
+        let waiting = runtime.block_on(async {
+            // From outside the runtime, each would wake it with a system call.
+            finished.drain(..).for_each(Done::send);
+            tokio::task::yield_now().await;
+            jobs.try_recv().ok()
+        });
+        let next = waiting.or_else(|| {
+            lane.prepare(&mut slot);
+            runtime.block_on(jobs.recv())
+        });
+        let Some(first) = next else { return };
         let started = Instant::now();
-        finished.extend(lane.attempt(first, &mut kept));
+        finished.extend(lane.attempt(first, &mut slot));
         while started.elapsed() < TURN
             && let Ok(job) = jobs.try_recv()
         {
-            finished.extend(lane.attempt(job, &mut kept));
+            finished.extend(lane.attempt(job, &mut slot));
         }
     }
 }

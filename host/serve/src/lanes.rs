@@ -3,6 +3,9 @@
 //! A call's cost is learnt by trying: it gets little fuel at first, and when that runs out it
 //! starts again in the next lane, with more. Each try starts afresh with the same seed, so
 //! the answer is that of a single try with all the fuel.
+//!
+//! The middle lane has more threads than there are cores, so the system shares the cores among
+//! its calls. One that needs little then overtakes the loops ahead of it, with no further restart.
 
 use std::sync::mpsc::{Receiver, SyncSender, TrySendError, sync_channel};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -14,8 +17,8 @@ use crate::call::{Answer, Call, Episode, Reply};
 use crate::refusal::Refusal;
 use crate::{Settings, threads};
 
-/// Those after the first, which runs on the front threads.
-pub const SLOW_LANES: usize = 2;
+/// The middle lane's threads beyond [`Settings::threads`]. Each may hold an instance.
+const SHARING_THREADS: usize = 8;
 const QUICK_FUEL: u64 = FUEL_PER_SECOND / 500;
 /// A harness that is slow to load still must not hold a front thread for longer.
 const MOST_QUICK_FUEL: u64 = FUEL_PER_SECOND / 50;
@@ -37,6 +40,14 @@ impl Done {
     }
 }
 
+/// The instance that one thread holds between its jobs.
+#[derive(Default)]
+pub struct Slot {
+    player: Option<Player>,
+    /// Whether it has seen a request, and must not see another.
+    is_spent: bool,
+}
+
 #[derive(Clone)]
 pub struct Lane {
     harness: Harness,
@@ -47,6 +58,11 @@ pub struct Lane {
 }
 
 impl Lane {
+    /// How many threads, and so instances, all three lanes have.
+    pub fn threads_in_all(settings: &Settings) -> usize {
+        3 * settings.threads + SHARING_THREADS
+    }
+
     /// Starts the slow lanes' threads, which end when the quick lane that is returned is dropped.
     pub fn start(
         harness: &Harness,
@@ -59,11 +75,11 @@ impl Lane {
         let harness = harness.clone();
         let mut lane = Self { harness, limits, reuses_instances, next: None, waiting };
         let quick = fuel_to_load.saturating_mul(2).clamp(QUICK_FUEL, MOST_QUICK_FUEL);
-        let earlier: [u64; SLOW_LANES] = [MIDDLE_FUEL, quick];
-        for fuel in earlier.into_iter().filter(|fuel| *fuel < limits.fuel) {
+        for fuel in [MIDDLE_FUEL, quick].into_iter().filter(|fuel| *fuel < limits.fuel) {
+            let sharing = if lane.next.is_some() { SHARING_THREADS } else { 0 };
             let (sender, jobs) = sync_channel(settings.queue);
             let jobs = Arc::new(Mutex::new(jobs));
-            for _ in 0..settings.threads {
+            for _ in 0..settings.threads + sharing {
                 let (lane, jobs) = (lane.clone(), jobs.clone());
                 threads::spawn("lane", stack, move || lane.work(&jobs))?;
             }
@@ -73,16 +89,17 @@ impl Lane {
     }
 
     /// Tries a job. There is no result if it moved on, or if its client has left.
-    /// `kept` is the calling thread's own, and starts empty.
-    pub fn attempt(&self, job: Job, kept: &mut Option<Player>) -> Option<Done> {
+    pub fn attempt(&self, job: Job, slot: &mut Slot) -> Option<Done> {
         if job.reply.is_closed() {
             return None;
         }
-        let mut player = kept.take().unwrap_or_else(|| Player::new(&self.harness, self.limits));
+        let player = self.player_in(slot);
         let Episode { seed, seat } = job.episode;
-        let result = player.start(seed, seat).and_then(|()| job.call.make(&mut player));
-        *kept = self.reuses_instances.then_some(player);
-        let ran_dry = matches!(&result, Err(Error::Guest(it)) if it.kind == FaultKind::OutOfFuel);
+        let result = player.start(seed, seat).and_then(|()| job.call.make(player));
+        slot.is_spent = !self.reuses_instances;
+        // Real time may have run out only because the cores were shared.
+        let lacks = [FaultKind::OutOfFuel, FaultKind::Timeout];
+        let ran_dry = matches!(&result, Err(Error::Guest(it)) if lacks.contains(&it.kind));
         let Some(next) = self.next.as_ref().filter(|_| ran_dry) else {
             return Some(Done(job.reply, result.map_err(Refusal::Failed)));
         };
@@ -93,13 +110,28 @@ impl Lane {
         Some(Done(job.reply, Err(Refusal::QueueFull)))
     }
 
+    /// Does what the next job would have to, while there is none.
+    pub fn prepare(&self, slot: &mut Slot) {
+        // The job will meet the same fault, and report it.
+        let _ = self.player_in(slot).prepare();
+    }
+
+    fn player_in<'a>(&self, slot: &'a mut Slot) -> &'a mut Player {
+        if std::mem::take(&mut slot.is_spent) {
+            slot.player = None;
+        }
+        slot.player.get_or_insert_with(|| Player::new(&self.harness, self.limits))
+    }
+
     fn work(&self, jobs: &Mutex<Receiver<Job>>) {
         threads::give_way();
         let next = || jobs.lock().unwrap_or_else(PoisonError::into_inner).recv().ok();
-        let mut kept = None;
+        let mut slot = Slot::default();
         while let Some(job) = next() {
             self.waiting.dec();
-            self.attempt(job, &mut kept).into_iter().for_each(Done::send);
+            self.attempt(job, &mut slot).into_iter().for_each(Done::send);
+            // Frees a spent instance. Jobs may be too rare here to hold another ready.
+            self.player_in(&mut slot);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 use roundpen_arena::{HostError, Limits};
 
 use crate::Token;
-use crate::lanes::SLOW_LANES;
+use crate::lanes::Lane;
 
 /// Each takes a thread and 8 GiB of address space.
 const MAX_SESSIONS: usize = 2_000;
@@ -28,7 +28,7 @@ pub struct Settings {
     pub idle: Duration,
     /// One-shot calls that may wait in each queue. Default 256.
     pub queue: usize,
-    /// Threads in each lane. Default: one for each core.
+    /// Threads in each lane; the middle one has eight more. Default: one for each core.
     pub threads: usize,
     /// Whether one-shot calls share an instance, which is loaded afresh for each as for an episode.
     /// That forgets the harness's globals, but not what it has hidden elsewhere. Default false.
@@ -82,6 +82,6 @@ impl Settings {
 
     /// The most instances that are alive at once, which the sandbox must have room for.
     pub fn instances(&self) -> usize {
-        (1 + SLOW_LANES) * self.threads + self.max_sessions
+        Lane::threads_in_all(self) + self.max_sessions
     }
 }

@@ -33,6 +33,7 @@ pub fn policy(board: &str) -> String {
         "hog" => loop { std::hint::black_box(vec![1u8; 1 << 20].leak()); },
         "raise" => panic!("as asked"),
         "slow" => std::thread::sleep(std::time::Duration::from_secs(1)),
+        "middling" => std::thread::sleep(std::time::Duration::from_millis(50)),
         _ => {}
     }
     format!("{board} {} {}", unsafe { CALLS += 1; CALLS }, rand::random::<f64>())

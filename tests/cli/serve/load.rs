@@ -76,6 +76,19 @@ fn loops_fill_their_own_queue_and_good_requests_pass_them() {
 }
 
 #[test]
+fn a_call_of_middling_cost_is_answered_before_the_loops_ahead_of_it() {
+    // Were the loops taken in turn, most would have burnt this fuel before the call's turn came.
+    let served = Served::new(RUST, "--threads 1 --fuel 201ms");
+    let loops = [(); 4].map(|()| served.begin_with("POST /v1/policy", "Host: localhost", LOOP));
+    for board in ["cheap", "middling"] {
+        assert!(served.post("/v1/policy", json!({ "board": board })).action().starts_with(board));
+    }
+    let metrics = served.send("GET /metrics", "").text;
+    assert!(!metrics.contains("out-of-fuel"), "{metrics}");
+    loops.into_iter().for_each(|it| Answer::read(it).assert_error(422, "out-of-fuel"));
+}
+
+#[test]
 fn a_shutdown_answers_what_has_arrived_and_outlasts_no_loop() {
     for (body, flags, is_answered) in
         [(r#"{"board": "a"}"#, "--grace 60s", true), (LOOP, "--grace 100ms", false)]

@@ -82,6 +82,12 @@ fn bad_requests_get_errors_that_name_the_cause() {
     {
         served.send("POST /v1/policy", body).assert_error(400, "bad-request");
     }
+    for body in ["[]", r#"{"seed": null}"#, r#"{"seed": 0.5}"#, r#"{"seed": 1e17}"#] {
+        served.send("POST /v1/sessions", body).assert_error(400, "bad-request");
+    }
+    let seeded = |seed| served.post("/v1/policy", json!({ "board": "", "seed": seed })).action();
+    assert_eq!(seeded(json!(7.0)), seeded(json!(7)));
+    served.send("DELETE /v1/sessions/%FF", "").assert_error(404, "no-session");
     served.send("POST /v1/is_legal_action", r#"{"board": ""}"#).assert_error(400, "bad-request");
     served.send("POST /v1/propose_action", r#"{"board": ""}"#).assert_error(501, "no-function");
     served.send("GET /v1/policy", "").assert_error(405, "wrong-method");
