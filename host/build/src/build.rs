@@ -1,6 +1,3 @@
-use std::fs::Permissions;
-use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use roundpen_arena::{
@@ -8,6 +5,7 @@ use roundpen_arena::{
     Role, Source,
 };
 use roundpen_compile::{Measurement, Provenance, Standalone, World};
+use roundpen_store::replace_file;
 use serde_json::{Map, json};
 
 use crate::{Subject, inspect};
@@ -65,16 +63,12 @@ impl Built {
             let message = format!("only a harness or a policy plays a game; its world is {world}");
             return Err(HostError::new(message));
         }
-        let broken = |cause: &dyn std::fmt::Display| HostError::because("the game failed", cause);
-        let game = executor.game(spec).map_err(|error| match error {
-            Error::Guest(fault) => broken(&fault),
-            Error::Host(error) => error,
-        })?;
+        let game = executor.playable_game(spec)?;
         let name = self.provenance().source.clone();
         let built = Source::new(name, Language::Component, self.component.bytes());
         let report = executor.evaluate(&built, &game, plan)?;
         if report.blames(Blame::Game) && !report.blames(Blame::Harness) {
-            return Err(broken(&report.failures[0].message));
+            return Err(HostError::because("the game failed", &report.failures[0].message));
         }
         self.component.provenance.measured = Some(measurement(spec, plan, &report));
         Ok(report)
@@ -83,17 +77,7 @@ impl Built {
     /// Writes the file by rename, so that it is whole or as it was. Returns its size.
     pub fn write(&self, path: &Path) -> Result<usize, HostError> {
         let bytes = self.component.bytes();
-        let write = || -> io::Result<()> {
-            let folder = path.parent().unwrap_or(path);
-            // The umask applies, as to any new file.
-            let mut file = tempfile::Builder::new()
-                .permissions(Permissions::from_mode(0o666))
-                .tempfile_in(folder)?;
-            file.write_all(&bytes)?;
-            file.as_file().sync_all()?;
-            Ok(file.persist(path).map(drop)?)
-        };
-        write().map_err(|error| {
+        replace_file(path, &bytes).map_err(|error| {
             HostError::because(format!("cannot write {}", path.display()), error)
         })?;
         Ok(bytes.len())
