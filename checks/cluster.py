@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import secrets
 import signal
 import sqlite3
@@ -43,7 +44,7 @@ SEARCH: dict[str, Any] = {"envs": 2, "steps": 30, "iterations": 12}
 
 class Nodes:
     def __init__(self) -> None:
-        self.size = {"num_cpus": 1, "num_gpus": 0, "object_store_memory": 100 << 20}
+        self.size = {"num_cpus": 1, "num_gpus": 0, "object_store_memory": 200 << 20}
         head = {**self.size, "include_dashboard": False}
         self.cluster = Cluster(initialize_head=True, head_node_args=head)
         self.second = self.cluster.add_node(**self.size)
@@ -150,10 +151,27 @@ def an_evaluation_over_seeds_equals_one_machines(_nodes: Nodes, _: Path) -> None
         {"steps": 200, "envs": 3, "budget": "5ms"},
         {"steps": 40, "envs": 3, "replay": 4},
         {"episodes": 2},
+        {"steps": 20, "envs": 2, "opponent": lambda board: f"[{re.findall(r'[0-8]', board)[-1]}]"},
     ]
     for plan in plans:
         expected = roundpen.evaluate(TIC_TAC_TOE, "tic-tac-toe", **plan)
         same(roundpen.ray.evaluate(TIC_TAC_TOE, "tic-tac-toe", **plan), expected)
+
+
+def a_node_with_no_interpreter_and_no_index_uses_the_callers(nodes: Nodes, folder: Path) -> None:
+    game, bare = "textarena:TicTacToe-v0", {"ROUNDPEN_CACHE": str(folder)}
+    by_set_order = TIC_TAC_TOE.read_text() + "\ndef policy(b): return set(legal_actions(b)).pop()"
+    plan: dict[str, Any] = {"mode": "policy", **SWEPT}
+    ray.shutdown()
+    ray.init(address=nodes.cluster.address, runtime_env={"env_vars": bare})
+    try:
+        expected = roundpen.evaluate(by_set_order, game, **plan)
+        same(roundpen.ray.evaluate(by_set_order, game, **plan), expected)
+        assert len(list(folder.glob("lent/*/*-interpreter"))) == 2
+        assert not list(folder.glob("*-interpreter"))
+    finally:
+        ray.shutdown()
+        ray.init(address=nodes.cluster.address)
 
 
 def a_sweep_is_the_same_when_a_worker_and_a_node_are_killed(nodes: Nodes, folder: Path) -> None:
@@ -285,6 +303,7 @@ def errors_reach_the_caller_as_themselves(_: Nodes, folder: Path) -> None:
 CHECKS: list[Callable[[Nodes, Path], None]] = [
     a_sweep_uses_both_nodes_and_equals_one_machines,
     an_evaluation_over_seeds_equals_one_machines,
+    a_node_with_no_interpreter_and_no_index_uses_the_callers,
     a_sweep_is_the_same_when_a_worker_and_a_node_are_killed,
     a_search_equals_one_machines_and_a_second_call_pays_nothing,
     a_search_goes_on_from_its_store_when_a_worker_and_a_node_are_killed,

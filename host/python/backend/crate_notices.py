@@ -20,7 +20,9 @@ def crate_notices() -> str:
     for crate in metadata["packages"]:
         if crate["source"] and (crate["name"], f"v{crate['version']}") in linked:
             name = f"{crate['name']} {crate['version']}"
-            crates.append(f"{name}: {crate['license']} ({crate['repository']})")
+            # A few carry no text, so this line must credit them.
+            credit = ", ".join(filter(None, [*crate["authors"], crate["repository"]]))
+            crates.append(f"{name}: {crate['license']} ({credit})")
             # Also in its folders, where the C libraries that it bundles have theirs.
             for file in sorted(Path(crate["manifest_path"]).parent.rglob("*")):
                 if _NOTICE.match(file.name) and file.is_file():

@@ -14,14 +14,13 @@ from pathlib import Path
 from typing import Any
 
 import maturin
+from crate_notices import crate_notices
 from maturin import (
     build_sdist,
     get_requires_for_build_sdist,
     get_requires_for_build_wheel,
     prepare_metadata_for_build_wheel,
 )
-
-from crate_notices import crate_notices
 
 __all__ = [
     "build_sdist",
