@@ -1,6 +1,7 @@
 //! `roundpen agent`, with real shells and verifiers. The model is scripted.
 
 mod losses;
+mod reasoning;
 mod runs;
 mod tools;
 

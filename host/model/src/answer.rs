@@ -35,7 +35,19 @@ pub struct Block {
     pub text: String,
 }
 
+impl Answer {
+    /// Whether it gives a change as a diff, in a fence or bare.
+    pub fn has_diff(&self) -> bool {
+        is_diff(&self.text) || self.blocks.iter().any(Block::is_diff)
+    }
+}
+
 impl Block {
+    /// Whether it holds a diff, whose lines would pass for code.
+    pub fn is_diff(&self) -> bool {
+        ["diff", "patch", "udiff"].contains(&&*self.language) || is_diff(&self.text)
+    }
+
     /// The text without its margin, or a language tag that slipped onto its first line.
     pub fn code(&self) -> String {
         let tags = ["python\n", "rust\n", "```python\n", "```rust\n"];
@@ -65,6 +77,12 @@ impl Reply {
         }
         Ok(Answer { text: text.to_owned(), blocks: blocks(text)? })
     }
+}
+
+/// A unified diff, or a block to search and replace.
+fn is_diff(text: &str) -> bool {
+    let marks = ["@@ -", "@@ ... @@", "<<<<<<< SEARCH", "*** Begin Patch"];
+    text.lines().any(|line| marks.iter().any(|mark| line.starts_with(mark)))
 }
 
 /// A tag counts only at the edge of a line, since code may hold one in a string.

@@ -7,6 +7,8 @@ mod attempt;
 mod budget;
 mod conversation;
 mod error;
+#[cfg(test)]
+mod fuzz;
 mod hosted;
 mod model;
 mod pace;

@@ -33,6 +33,7 @@ fn a_passing_failure_is_noted_and_retried_and_the_call_counts_once() {
         (Response::json(200, json!({ "error": { "code": 502, "message": "Gone" } })), "Gone"),
         (Response::text(200, "application/json", "{\"choi"), "other than a model's reply"),
         (Response::json(200, json!({ "choices": [] })), "other than a model's reply"),
+        (Response::error(400, "Again").header("x-should-retry", "true"), "(HTTP 400): Again"),
         (Response::Cut, "broke"),
         (Response::Stall, "no reply within the timeout of 2s"),
     ] {
@@ -57,6 +58,7 @@ fn the_wait_is_the_one_that_the_server_asks_for() {
     let date = httpdate::fmt_http_date(SystemTime::now() + Duration::from_secs(9000));
     for (response, words) in [
         (asks("3600"), "a wait of 1h"),
+        (asks("1").header("retry-after-ms", "180000"), "a wait of 3m"),
         (asks("1e400"), "a wait of"),
         (asks(&date), "a wait of 2h"),
         (gemini_limit("GenerateRequestsPerMinutePerProjectPerModel", "300.2s"), "a wait of 5m"),
@@ -81,7 +83,11 @@ fn what_no_retry_would_mend_is_one_request_and_one_message() {
     let bad_key =
         json!({ "message": "API key not valid.", "details": [{ "reason": "API_KEY_INVALID" }] });
     let gemini_too_long = "The input token count (9) exceeds the maximum number of tokens allowed";
-    let cases: [(Response, Kind, &str); 12] = [
+    let disabled = json!({ "candidates": [{ "finishReason": "PUP_LIMITED_DISABLED" }] });
+    let cases: [(Response, Kind, &str); 15] = [
+        (Response::json(200, disabled), Refused, "PUP_LIMITED_DISABLED"),
+        (Response::error(500, "Stop").header("x-should-retry", "false"), Outage, "Stop"),
+        (coded(400, "string_too_long"), TooLong, "too long"),
         (Response::error(401, "Wrong key"), Refused, "check GEMINI_API_KEY (HTTP 401): Wrong key"),
         (Response::json(400, json!([{ "error": bad_key }])), Refused, "check GEMINI_API_KEY"),
         (Response::json(404, json!({ "error": "no m" })), Refused, "check the model's name"),

@@ -63,6 +63,7 @@ fn thinking_is_set_in_each_providers_way() {
         ("gemini:gemini-2.5-flash", "thinking_budget=0", config, json!({ "thinkingBudget": 0 })),
         ("gemini:gemini-2.5-flash", low, config, json!({ "thinkingBudget": 1024 })),
         ("gemini:gemini-3-flash", low, config, json!({ "thinkingLevel": "LOW" })),
+        ("gemini:m", "reasoning_effort=xhigh", config, json!({ "thinkingLevel": "XHIGH" })),
         ("anthropic:claude-opus-4-6", low, "/output_config/effort", json!("low")),
         ("anthropic:claude-haiku-4-5", low, "/thinking/budget_tokens", json!(1024)),
         ("anthropic:m", "thinking_budget=40000", "/thinking/budget_tokens", json!(40_000)),
@@ -76,6 +77,8 @@ fn thinking_is_set_in_each_providers_way() {
 fn an_extra_body_is_merged_with_the_other_options() {
     let body = sent("gemini:m", r#"seed=1 extra_body={"generationConfig":{"a":2},"b":3}"#);
     assert_eq!(body, json!({ "generationConfig": { "seed": 1, "a": 2 }, "b": 3 }));
+    let body = sent("ollama:m", r#"top_k=3 extra_body={"options":{"num_ctx":9}}"#);
+    assert_eq!(body, json!({ "options": { "top_k": 3, "num_ctx": 9 } }));
 }
 
 #[test]
@@ -90,7 +93,9 @@ fn an_option_that_is_unknown_wrong_or_would_be_ignored_is_refused() {
         ("openai:m", "thinking_budget=2000", "no option thinking_budget"),
         ("anthropic:m", "seed=1", "no option seed"),
         ("anthropic:m", "thinking_budget=5", "at least 1024"),
-        ("ollama:m", "top_k=1", "no option top_k"),
+        ("anthropic:m", "temperature=1.5", "from 0 to 1"),
+        ("anthropic:m", "thinking_budget=2000 max_tokens=2000", "must be above thinking_budget"),
+        ("ollama:m", "thinking_budget=1", "no option thinking_budget"),
         ("gemini:m", "thinking_budget=1 reasoning_effort=low", "not both"),
     ] {
         assert_fails(open(spec, &with(options, &server)), Refused, words);

@@ -204,13 +204,13 @@ fn gemini_gets_each_signature_back_on_its_part() {
 }
 
 #[test]
-fn ollamas_calls_get_ids_and_a_result_each() {
+fn ollama_gets_its_thinking_back_and_each_result_under_its_tools_name() {
     let call = json!({ "function": { "name": "shell", "arguments": { "line": "ls" } } });
-    let message = json!({ "role": "assistant", "content": "Looking", "tool_calls": [call, call] });
+    let message = json!({ "role": "assistant", "content": "Looking", "thinking": "Hm", "tool_calls": [call, call] });
     let (reply, sent) = round_trip("ollama:m", ollama(message.clone(), "stop"));
     assert_ne!(reply.tool_calls[0].id, reply.tool_calls[1].id);
     assert_eq!(sent["tools"][0]["function"]["parameters"], shell_tool().parameters);
-    let result = |text| json!({ "role": "tool", "content": text });
+    let result = |text| json!({ "role": "tool", "tool_name": "shell", "content": text });
     assert_eq!(
         sent["messages"].as_array().unwrap()[2..],
         [message, result("out 0"), result("out 1")]
@@ -221,7 +221,9 @@ fn ollamas_calls_get_ids_and_a_result_each() {
 fn a_call_that_the_server_could_not_parse_is_a_call_with_text_for_arguments() {
     let written = "error parsing tool call: shell(ls";
     let candidate = json!({ "finishReason": "MALFORMED_FUNCTION_CALL", "finishMessage": written });
+    let unknown = json!({ "finishReason": "UNEXPECTED_TOOL_CALL", "finishMessage": written });
     for (spec, status, body) in [
+        ("gemini:m", 200, json!({ "candidates": [unknown] })),
         ("gemini:m", 200, json!({ "candidates": [candidate] })),
         ("ollama:m", 500, json!({ "error": written })),
         ("openai:m", 400, json!({ "error": { "failed_generation": written } })),
@@ -273,4 +275,10 @@ fn a_sparse_reply_under_the_wrong_content_type_is_read_and_its_tokens_are_guesse
     let reply = reply_to("openai:m", &hello(), Response::text(200, "text/plain", body));
     assert_eq!((reply.text.as_str(), reply.truncated), ("12345678", false));
     assert_eq!((reply.usage.output_tokens, reply.usage.estimated), (2, true));
+}
+
+#[test]
+fn openais_refusal_is_the_replys_text() {
+    let body = openai(json!({ "content": null, "refusal": "No." }), "stop");
+    assert_eq!(reply_to("openai:m", &hello(), Response::json(200, body)).text, "No.");
 }

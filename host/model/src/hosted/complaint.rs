@@ -3,7 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use reqwest::StatusCode;
-use reqwest::header::{HeaderMap, LOCATION, RETRY_AFTER};
+use reqwest::header::HeaderMap;
 use serde_json::Value;
 
 use super::route::Route;
@@ -11,7 +11,7 @@ use crate::ModelError::{Outage, Refused, TooLong};
 use crate::attempt::{Failure, Retry};
 
 // No status tells these apart, so they are known by the providers' words, in lower case.
-const TOO_LONG: [&str; 12] = [
+const TOO_LONG: [&str; 13] = [
     "context_length_exceeded",
     "context length",
     "context window",
@@ -20,6 +20,7 @@ const TOO_LONG: [&str; 12] = [
     "prompt is too long",
     "input is too long",
     "string_above_max_length",
+    "string_too_long",
     "input token count",
     "maximum model length",
     "maximum prompt length",
@@ -27,6 +28,8 @@ const TOO_LONG: [&str; 12] = [
 ];
 const NO_CREDIT: [&str; 3] = ["insufficient_quota", "credit balance", "limit: 0,"];
 const DAILY: [&str; 3] = ["perday", "per day", "per-day"];
+/// OpenAI and Anthropic overrule what a status suggests with this header.
+const SHOULD_RETRY: &str = "x-should-retry";
 
 pub struct Complaint {
     status: StatusCode,
@@ -45,6 +48,11 @@ impl Complaint {
 
     /// Gateways send their status before they know the outcome, and then the error in the body.
     pub fn within(body: &Value) -> Option<Self> {
+        // Gemini tells of these as it would of a reply that was cut off, yet they last.
+        let reason = &body["candidates"][0]["finishReason"];
+        if reason == "PUP_LIMITED_DISABLED" || reason == "MISSING_THOUGHT_SIGNATURE" {
+            return Some(Self::new(StatusCode::BAD_REQUEST, HeaderMap::new(), reason.to_string()));
+        }
         let code = error_in(body)?["code"].as_u64().filter(|code| (400..600).contains(code));
         let status = code.and_then(|code| StatusCode::from_u16(code as u16).ok());
         Some(Self::new(status.unwrap_or(StatusCode::OK), HeaderMap::new(), body.to_string()))
@@ -56,6 +64,11 @@ impl Complaint {
         ollama.or(self.error["failed_generation"].as_str())
     }
 
+    /// See [`super::binding`].
+    pub fn is_of_stale_reasoning(&self) -> bool {
+        self.body.contains("bound to a different conversation")
+    }
+
     pub fn failure(&self, route: &Route) -> Failure {
         let body = self.body.to_lowercase();
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| body.contains(phrase));
@@ -63,8 +76,8 @@ impl Complaint {
         let lasting = |kind, what: &str| Failure::lasting(kind, format!("{what} (HTTP {status})"));
         let failure = match status {
             300..=399 => {
-                let place = self.headers.get(LOCATION).and_then(|it| it.to_str().ok());
-                let place = place.unwrap_or_default().split('?').next().unwrap_or_default();
+                let place = self.header("location").and_then(|it| it.split('?').next());
+                let place = place.unwrap_or_default();
                 return lasting(Refused, "redirects are not followed").quoting(place);
             }
             401 | 403 if route.key.is_none() => {
@@ -88,6 +101,7 @@ impl Complaint {
                 lasting(TooLong, "the request is too long for the model")
             }
             200 | 408 | 409 | 425 | 500 | 502.. => self.passing("the server failed"),
+            _ if self.header(SHOULD_RETRY) == Some("true") => self.passing("the server failed"),
             _ => lasting(Refused, "the request was refused"),
         };
         failure.quoting(self.message())
@@ -97,14 +111,24 @@ impl Complaint {
         let mut failure = Failure::passing(format!("{what} (HTTP {})", self.status.as_u16()));
         let mut details = self.error["details"].as_array().into_iter().flatten();
         let delay = details.find_map(|it| seconds(it["retryDelay"].as_str()?.strip_suffix('s')?));
-        failure.retry = self.asked_in_headers().or(delay).map_or(Retry::Soon, Retry::After);
+        failure.retry = match self.header(SHOULD_RETRY) {
+            Some("false") => Retry::Never,
+            _ => self.asked_in_headers().or(delay).map_or(Retry::Soon, Retry::After),
+        };
         failure
     }
 
     fn asked_in_headers(&self) -> Option<Duration> {
-        let text = self.headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
+        if let Some(thousandfold) = self.header("retry-after-ms").and_then(seconds) {
+            return Some(thousandfold / 1000);
+        }
+        let text = self.header("retry-after")?;
         let until = |date: SystemTime| date.duration_since(SystemTime::now()).unwrap_or_default();
         seconds(text).or_else(|| httpdate::parse_http_date(text).ok().map(until))
+    }
+
+    fn header(&self, name: &str) -> Option<&str> {
+        Some(self.headers.get(name)?.to_str().ok()?.trim())
     }
 
     fn message(&self) -> String {

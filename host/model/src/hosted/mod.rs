@@ -1,47 +1,44 @@
 //! A model behind a provider's API.
 
+mod binding;
 mod complaint;
+#[cfg(test)]
+mod fuzz;
+mod ollama;
 mod options;
 mod reply;
 mod request;
 mod route;
+mod wire;
 
+use std::borrow::Cow;
 use std::error::Error;
 use std::iter;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use genai::adapter::AdapterKind;
-use genai::chat::{ChatOptions, ReasoningEffort};
-use genai::resolver::{AuthData, Endpoint};
-use genai::{Client, ModelIden, ServiceTarget, webc};
-use reqwest::redirect::Policy;
 use serde_json::Value;
 
 use crate::attempt::{Attempt, Failure, MAX_REPLY_BYTES, Retry, too_large};
 use crate::{ModelError, Provider, Reply, Request, Settings};
 use complaint::{Complaint, readable};
 use route::Route;
-
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+use wire::{Miss, Wire};
 
 pub struct Hosted {
-    client: Client,
     route: Route,
-    target: ServiceTarget,
-    options: ChatOptions,
+    wire: Wire,
     /// Until it has, a failure is more likely a wrong address than an outage.
     has_answered: AtomicBool,
+    /// Whether it has refused reasoning whose conversation had changed. Other models need it all.
+    binds_reasoning: AtomicBool,
 }
 
 impl Hosted {
     pub fn open(provider: Provider, model: &str, settings: &Settings) -> Result<Self, String> {
         let route = Route::new(provider, model, settings)?;
-        let options = options::chat_options(route.api, model, &settings.options)?;
-        let client = Client::builder().with_reqwest(http(&route)?).build();
-        let client = client.map_err(|error| error.to_string())?;
-        let target = target(&route, model);
-        Ok(Self { client, route, target, options, has_answered: AtomicBool::new(false) })
+        let wire = Wire::new(&route, model, &settings.options)?;
+        Ok(Self { route, wire, has_answered: false.into(), binds_reasoning: false.into() })
     }
 
     pub fn secrets(&self) -> Vec<String> {
@@ -49,9 +46,6 @@ impl Hosted {
     }
 
     fn read(&self, body: &Value, request: &Request) -> Result<Reply, Failure> {
-        if let Some(complaint) = Complaint::within(body) {
-            return self.heed(&complaint, request);
-        }
         let text = body.to_string();
         if text.len() > MAX_REPLY_BYTES {
             return Err(too_large());
@@ -93,29 +87,28 @@ impl Attempt for Hosted {
     const FIRST_WAIT: Duration = Duration::from_millis(250);
 
     async fn attempt(&self, request: &Request) -> Result<Reply, Failure> {
-        let chat = request::chat_request(self.route.api, request);
-        let error =
-            match self.client.exec_chat(self.target.clone(), chat, Some(&self.options)).await {
-                Ok(reply) => {
-                    return self.read(&reply.captured_raw_body.unwrap_or_default(), request);
-                }
-                Err(genai::Error::ChatResponseGeneration { response_body, .. }) => {
-                    return self.read(&response_body, request);
-                }
-                Err(genai::Error::WebModelCall { webc_error, .. }) => webc_error,
-                Err(error) => return Err(unsendable(&error)),
+        let binds = self.binds_reasoning.load(Ordering::Relaxed);
+        let send = async |binds: bool| {
+            let sent = match binds {
+                true => Cow::Owned(binding::without_stale_reasoning(request)),
+                false => Cow::Borrowed(request),
             };
-        match error {
-            webc::Error::ResponseFailedStatus { status, body, headers } => {
-                self.heed(&Complaint::new(status, *headers, body), request)
+            self.wire.send(&self.route, &sent).await
+        };
+        let mut outcome = send(binds).await;
+        if !binds && matches!(&outcome, Err(Miss::Complaint(it)) if it.is_of_stale_reasoning()) {
+            self.binds_reasoning.store(true, Ordering::Relaxed);
+            outcome = send(true).await;
+        }
+        match outcome {
+            Ok(body) => self.read(&body, request),
+            Err(Miss::Complaint(complaint)) => self.heed(&complaint, request),
+            Err(Miss::NotJson(body)) => Err(self.no_reply(&body)),
+            Err(Miss::Connection(error)) => Err(self.unreachable(error)),
+            Err(Miss::Unsendable(why)) => {
+                Err(Failure::lasting(ModelError::Refused, "the request cannot be made")
+                    .quoting(why))
             }
-            // It may be JSON under another content type.
-            webc::Error::ResponseFailedNotJson { body, .. }
-            | webc::Error::ResponseFailedInvalidJson { body, .. } => {
-                self.read(&serde_json::from_str(&body).map_err(|_| self.no_reply(&body))?, request)
-            }
-            webc::Error::Reqwest(error) => Err(self.unreachable(error)),
-            webc::Error::JsonValueExt(error) => Err(unsendable(&error)),
         }
     }
 
@@ -125,49 +118,5 @@ impl Attempt for Hosted {
             failure.retry = Retry::Briefly;
         }
         failure
-    }
-}
-
-fn unsendable(error: &dyn Error) -> Failure {
-    Failure::lasting(ModelError::Refused, "the request cannot be made").quoting(error.to_string())
-}
-
-fn http(route: &Route) -> Result<reqwest::Client, String> {
-    // A redirect would take the key along, and a small compressed body can fill the memory.
-    let mut http = reqwest::Client::builder().redirect(Policy::none()).no_gzip();
-    http = http.connect_timeout(CONNECT_TIMEOUT);
-    http = http.user_agent(concat!("roundpen/", env!("CARGO_PKG_VERSION")));
-    if route.is_local() {
-        http = http.no_proxy();
-        if route.url.scheme() == "http" {
-            // Loading the system's certificates takes time, and fails where there are none.
-            http = http.tls_certs_only([]);
-        }
-    }
-    http.build()
-        .map_err(|error| format!("cannot set up HTTPS: {}", error.source().unwrap_or(&error)))
-}
-
-/// Leaves genai nothing to infer: not the API, the address, the key or a setting from the name.
-fn target(route: &Route, model: &str) -> ServiceTarget {
-    let adapter = match route.api {
-        Provider::Gemini => AdapterKind::Gemini,
-        Provider::OpenAi => AdapterKind::OpenAI,
-        Provider::Anthropic => AdapterKind::Anthropic,
-        Provider::OpenRouter => AdapterKind::OpenRouter,
-        Provider::Ollama => AdapterKind::Ollama,
-    };
-    // genai drops all up to the first `::`, and takes an ending such as `-high` for an effort.
-    // Only Ollama, where it heeds no ending, is sent this name and not the one in URL or options.
-    let has_ending =
-        route.api != Provider::Ollama && ReasoningEffort::from_model_name(model).0.is_some();
-    let name = format!("::{model}{}", if has_ending { "-" } else { "" });
-    ServiceTarget {
-        endpoint: Endpoint::from_owned(route.shown()),
-        auth: AuthData::RequestOverride {
-            url: route.url.to_string(),
-            headers: route.headers().into(),
-        },
-        model: ModelIden::new(adapter, name),
     }
 }

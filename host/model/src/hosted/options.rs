@@ -11,15 +11,15 @@ use crate::Provider::{self, Anthropic, Gemini, Ollama, OpenAi, OpenRouter};
 const OPTIONS: [(&str, &[Provider]); 11] = [
     ("temperature", &[]),
     ("top_p", &[]),
-    ("top_k", &[Ollama]),
+    ("top_k", &[]),
     ("max_tokens", &[]),
     ("seed", &[Anthropic]),
     ("stop", &[]),
-    ("frequency_penalty", &[Anthropic, Ollama]),
-    ("presence_penalty", &[Anthropic, Ollama]),
+    ("frequency_penalty", &[Anthropic]),
+    ("presence_penalty", &[Anthropic]),
     ("reasoning_effort", &[]),
     ("thinking_budget", &[OpenAi, Ollama]),
-    ("extra_body", &[Ollama]),
+    ("extra_body", &[]),
 ];
 const EFFORTS: [&str; 7] = ["none", "minimal", "low", "medium", "high", "xhigh", "max"];
 
@@ -28,7 +28,7 @@ const ANTHROPIC_MAX_TOKENS: u64 = 32_000;
 /// What a thinking budget must leave for the answer, where the limit is ours to choose.
 const ANSWER_TOKENS: u64 = 8_000;
 
-/// What genai is to send, besides the conversation.
+/// What is to be sent, besides the conversation.
 pub fn chat_options(
     api: Provider,
     model: &str,
@@ -52,7 +52,8 @@ pub fn chat_options(
         Anthropic => anthropic(model, values, budget)?,
         OpenAi => {
             // genai knows which models call it max_completion_tokens.
-            options.max_tokens = values.remove("max_tokens").and_then(|it| small(&it));
+            options.max_tokens =
+                values.remove("max_tokens").and_then(|it| it.as_u64()?.try_into().ok());
             values.into()
         }
         OpenRouter => {
@@ -69,16 +70,7 @@ pub fn chat_options(
             }
             values.into()
         }
-        Ollama => {
-            let values = Value::from(values);
-            options.temperature = values["temperature"].as_f64();
-            options.top_p = values["top_p"].as_f64();
-            options.max_tokens = small(&values["max_tokens"]);
-            options.seed = values["seed"].as_u64();
-            options.stop_sequences =
-                serde_json::from_value(values["stop"].clone()).unwrap_or_default();
-            return Ok(options);
-        }
+        Ollama => super::ollama::options(values, effort),
     };
     if api != Gemini {
         body["model"] = model.into();
@@ -127,10 +119,6 @@ where
     number.map(T::into).ok_or(format!("{kind} from {least} to {most}"))
 }
 
-fn small(number: &Value) -> Option<u32> {
-    number.as_u64()?.try_into().ok()
-}
-
 fn gemini(
     model: &str,
     values: Map<String, Value>,
@@ -149,12 +137,12 @@ fn gemini(
     let thinking = match effort {
         None => budget.and_then(tokens),
         Some("none") => tokens(0),
-        Some("xhigh" | "max") => return Err("its highest reasoning_effort is high".into()),
+        Some("max") => return Err("its highest reasoning_effort is xhigh".into()),
         Some(level) if !model.contains("gemini-2") => {
             Some(json!({ "thinkingLevel": level.to_uppercase() }))
         }
         // Gemini 2 has no levels. These are the budgets that Google equates them with.
-        Some("high") => tokens(24_576),
+        Some("high" | "xhigh") => tokens(24_576),
         Some("medium") => tokens(8_192),
         Some(_) => tokens(1_024),
     };
@@ -170,8 +158,15 @@ fn anthropic(
     if let Some(stop) = values.remove("stop") {
         values.insert("stop_sequences".into(), stop);
     }
+    if values.get("temperature").and_then(Value::as_f64) > Some(1.0) {
+        return Err("temperature must be a number from 0 to 1".into());
+    }
+    let limit = values.get("max_tokens").and_then(Value::as_u64);
     let thinking = match budget {
         None => None,
+        Some(budget) if limit.is_some_and(|limit| limit <= budget) => {
+            return Err("max_tokens must be above thinking_budget, which counts towards it".into());
+        }
         Some(0) => Some(json!({ "type": "disabled" })),
         Some(..1024) => return Err("thinking_budget must be 0, or at least 1024".into()),
         Some(budget) => Some(json!({ "type": "enabled", "budget_tokens": budget })),
@@ -185,7 +180,7 @@ fn anthropic(
     Ok(values.into())
 }
 
-fn merge(into: &mut Value, from: Value) {
+pub fn merge(into: &mut Value, from: Value) {
     match (into, from) {
         (Value::Object(into), Value::Object(from)) => {
             for (key, value) in from {

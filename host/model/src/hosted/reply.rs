@@ -3,6 +3,8 @@
 //! genai's own reading trims the text, fails on a malformed tool call, takes any JSON for an
 //! empty reply, and loses the tokens of a reply that is all reasoning.
 
+use std::collections::HashSet;
+
 use serde_json::{Map, Value, json};
 
 use crate::Provider::{self, Anthropic, Gemini, Ollama, OpenAi, OpenRouter};
@@ -23,6 +25,7 @@ pub fn read(api: Provider, body: &Value, request: &Request) -> Option<Reply> {
     });
     let kept: Map<_, _> = kept.map(|(name, value)| (name.clone(), value.clone())).collect();
     reply.echo = if kept.is_empty() { Value::Null } else { json!({ api.to_string(): kept }) };
+    super::binding::stamp(&mut reply, request);
     Some(complete(api, reply, request))
 }
 
@@ -33,14 +36,17 @@ pub fn unparsed_call(api: Provider, written: &str, request: &Request) -> Reply {
 
 /// Fills in the ids and counts that the server left out.
 fn complete(api: Provider, mut reply: Reply, request: &Request) -> Reply {
-    for index in 0..reply.tool_calls.len() {
-        let (before, [call, ..]) = reply.tool_calls.split_at_mut(index) else { continue };
-        if call.id.is_empty() || before.iter().any(|other| other.id == call.id) {
+    let mut ids = HashSet::new();
+    for (index, call) in reply.tool_calls.iter_mut().enumerate() {
+        if call.id.is_empty() || ids.contains(&call.id) {
             call.id = match api {
                 // genai does not send an id of this form back.
                 Gemini => format!("call#{}#{index}", call.name),
                 _ => format!("call_{}_{index}", request.messages.len()),
             };
+        }
+        while !ids.insert(call.id.clone()) {
+            call.id.push('_');
         }
     }
     if reply.usage.tokens() == 0 {
@@ -64,7 +70,7 @@ fn openai(body: &Value) -> Option<Reply> {
     usage.output_tokens = usage.output_tokens.max(total.saturating_sub(usage.input_tokens));
     let cut = ["length", "content_filter", "model_length", "max_tokens", "abort"];
     Some(Reply {
-        text: text(&message["content"]),
+        text: text(&message["content"]) + message["refusal"].as_str().unwrap_or_default(),
         tool_calls: function_calls(message),
         truncated: cut.contains(&reason) || reason == "insufficient_system_resource",
         usage,
@@ -104,7 +110,7 @@ fn gemini(body: &Value) -> Option<Reply> {
     let mut tool_calls: Vec<_> =
         functions.map(|it| call(&it["id"], &it["name"], &it["args"])).collect();
     let reason = &candidate["finishReason"];
-    let unparsed = reason == "MALFORMED_FUNCTION_CALL";
+    let unparsed = reason == "MALFORMED_FUNCTION_CALL" || reason == "UNEXPECTED_TOOL_CALL";
     if unparsed {
         tool_calls.push(malformed(candidate["finishMessage"].as_str().unwrap_or_default()));
     }
@@ -128,7 +134,7 @@ fn ollama(body: &Value) -> Option<Reply> {
         tool_calls: function_calls(message),
         truncated: body["done"] == false || !is_among(&body["done_reason"], &["stop"]),
         usage: usage(body, &["prompt_eval_count"], &["eval_count"]),
-        echo: Value::Null,
+        echo: json!({ "thinking": message["thinking"] }),
     })
 }
 

@@ -51,14 +51,10 @@ fn parts(api: Provider, reply: &Reply) -> Vec<ContentPart> {
         parts.extend(text(&echo["text_signature"]).map(ContentPart::ThoughtSignature));
         parts.push(ContentPart::Text(reply.text.clone()));
     }
-    for (index, ToolCall { id, name, arguments }) in reply.tool_calls.iter().enumerate() {
-        // Servers refuse a history whose arguments are no object, even if their model wrote it.
-        let fn_arguments = match arguments {
-            Value::Object(_) => arguments.clone(),
-            _ => json!({ "malformed_arguments": arguments }),
-        };
+    for (index, call) in reply.tool_calls.iter().enumerate() {
         let thought_signatures = text(&echo["call_signatures"][index]).map(|it| vec![it]);
-        let (call_id, fn_name) = (id.clone(), name.clone());
+        let (call_id, fn_name) = (call.id.clone(), call.name.clone());
+        let fn_arguments = sendable_arguments(call);
         parts.push(chat::ToolCall { call_id, fn_name, fn_arguments, thought_signatures }.into());
     }
     match api {
@@ -71,4 +67,12 @@ fn parts(api: Provider, reply: &Reply) -> Vec<ContentPart> {
         Anthropic | Gemini | Ollama => {}
     }
     parts
+}
+
+/// Servers refuse a history whose arguments are no object, even if their model wrote it.
+pub fn sendable_arguments(ToolCall { arguments, .. }: &ToolCall) -> Value {
+    match arguments {
+        Value::Object(_) => arguments.clone(),
+        _ => json!({ "malformed_arguments": arguments }),
+    }
 }

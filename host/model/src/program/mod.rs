@@ -1,7 +1,7 @@
 //! `cmd:`, a program of the user's as a model.
 
 mod group;
-mod text;
+pub(crate) mod text;
 
 use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Stdio};

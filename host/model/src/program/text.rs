@@ -1,7 +1,9 @@
 //! A conversation with tools as plain text, for programs that know nothing else.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use serde::Serialize;
 use serde_json::{Deserializer, Value, json};
 
 use crate::{Message, Prompts, Reply, Request, ToolCall};
@@ -12,30 +14,42 @@ const CLOSE: &str = "</tool_call>";
 static PROMPTS: LazyLock<Prompts> =
     LazyLock::new(|| Prompts::new(&[("conversation.md", include_str!("conversation.md"))]));
 
+#[derive(Serialize)]
+struct Layout<'a> {
+    system: &'a Option<String>,
+    tools: Vec<String>,
+    turns: Vec<Turn<'a>>,
+}
+
+#[derive(Serialize)]
+struct Turn<'a> {
+    tag: &'static str,
+    text: Cow<'a, str>,
+}
+
 pub fn prompt(request: &Request) -> String {
     let Request { system, messages, tools, .. } = request;
     if let (None, [Message::User { text }], []) = (system, &messages[..], &tools[..]) {
         return text.clone();
     }
     let turns = messages.iter().map(|message| match message {
-        Message::User { text } => json!({ "tag": "user", "text": text }),
-        Message::Assistant(reply) => json!({ "tag": "assistant", "text": with_calls(reply) }),
-        Message::Tool { text, .. } => json!({ "tag": "tool_result", "text": text }),
+        Message::User { text } => Turn { tag: "user", text: text.into() },
+        Message::Assistant(reply) => Turn { tag: "assistant", text: with_calls(reply) },
+        Message::Tool { text, .. } => Turn { tag: "tool_result", text: text.into() },
     });
-    let turns: Vec<_> = turns.collect();
-    let tools: Vec<_> = tools.iter().map(|tool| json!(tool).to_string()).collect();
-    PROMPTS.render("conversation.md", json!({ "system": system, "tools": tools, "turns": turns }))
+    let tools = tools.iter().map(|tool| json!(tool).to_string()).collect();
+    PROMPTS.render("conversation.md", Layout { system, tools, turns: turns.collect() })
 }
 
 /// A program's reply spells out its calls already. One from another backend does not.
-fn with_calls(reply: &Reply) -> String {
+fn with_calls(reply: &Reply) -> Cow<'_, str> {
     if reply.text.contains(OPEN) {
-        return reply.text.clone();
+        return Cow::from(&reply.text);
     }
     let calls = reply.tool_calls.iter().map(|ToolCall { name, arguments, .. }| {
         format!("\n{OPEN}{}{CLOSE}", json!({ "name": name, "arguments": arguments }))
     });
-    calls.fold(reply.text.clone(), |text, call| text + &call)
+    calls.fold(reply.text.clone(), |text, call| text + &call).into()
 }
 
 pub fn tool_calls(reply: &str) -> Vec<ToolCall> {
