@@ -43,8 +43,33 @@ fn a_task_saved_with_crlf_and_byte_order_marks_is_the_same_task() {
     let saved = saved.each_ref().map(|(name, text)| (*name, text.as_str()));
     let digest = |files: &[_]| load(files).unwrap().digest().to_owned();
     assert_eq!(digest(&files), digest(&saved));
+    let old_mac = files.map(|(name, text)| (name, text.replace('\n', "\r")));
+    assert_eq!(digest(&files), digest(&old_mac.each_ref().map(|(name, text)| (*name, &**text))));
     // One such script in a clean task is there to be repaired.
     assert_ne!(digest(&files), digest(&[&files[..], &saved[3..4]].concat()));
+}
+
+#[test]
+fn numbers_may_be_written_in_each_way_that_harbor_takes() {
+    let settings = "agent.timeout_sec = '90'\n[environment]\ncpus = '1'\nmemory_mb = 2048.0";
+    assert_eq!(load(&[("task.toml", settings)]).unwrap().agent_timeout(), Duration::from_secs(90));
+}
+
+#[test]
+fn what_a_harborignore_names_is_no_part_of_the_task() {
+    let kept = ["tests/keep.log", "tests/a/top", "tests/cache", "tests/a/b.log", "solution/x.log"];
+    let ignored =
+        ["tests/x.log", "tests/top", "tests/a/cache/keep.log", "tests/#1", "tests/d/e/f1"];
+    let files = |names: &[&'static str]| Vec::from_iter(names.iter().map(|name| (*name, "")));
+    let rules = "\u{feff}# Mine\r\n*.log\r\n!keep.log\r\n/top\r\n.venv/\r\n\\#1\r\nd/**/f[^2]\r\n";
+    let rules = [("tests/.harborignore", rules), ("tests/a/.harborignore", "cache/\n!b.log")];
+    let scratch = folder(&[&files(&kept)[..], &files(&ignored), &rules].concat());
+    scratch.run("mkdir t/tests/.venv && ln -s /usr/bin/env t/tests/.venv/python");
+    let plain = folder(&files(&kept));
+    plain.run("mkdir -p t/tests/d/e");
+    let [one, other] = [scratch, plain].map(|it| Task::load(it.path("t")).unwrap());
+    assert_eq!(one.digest(), other.digest());
+    assert_error(load(&[("tests/.harborignore", "*.sh")]), TaskError::Broken, "missing or ignored");
 }
 
 #[test]
@@ -111,6 +136,8 @@ fn settings_that_cannot_be_honoured_are_refused() {
         ("[[steps]]\nname = 'a'", "several steps"),
         ("agent.timeout_sec = -1", "0 seconds or more"),
         ("environment.cpus = 0", "above 0"),
+        ("environment.memory_mb = 0.5", "a whole number"),
+        ("environment.allowed_hosts = ['a.example']", "allowlist"),
         ("environment.memory = 'lots'", "not a size"),
         ("environment = { memory = '1G', memory_mb = 5 }", "disagree"),
         ("environment.docker_image = '--privileged'", "not the name of an image"),
@@ -126,6 +153,9 @@ fn a_compose_file_may_only_turn_the_network_off() {
         load(&[("environment/docker-compose.yaml", &format!("services: {{ {services} }}"))])
     };
     with("main: { network_mode: none, stop_grace_period: 0s }").unwrap();
+    assert_error(with(&"[".repeat(1 << 19)), TaskError::Broken, "limit of 16 KiB");
+    assert_error(with("main: { network_mode: none }, main: {}"), TaskError::Broken, "duplicate");
+    assert_error(with("main: {} }\ninclude: { path: db.yaml"), TaskError::Broken, "`include`");
     assert_error(with("main: {}, db: { image: x }"), TaskError::Broken, "several containers");
     assert_error(with("main: { privileged: true }"), TaskError::Broken, "`privileged`");
     assert_error(with("main: { network_mode: host }"), TaskError::Broken, "`host`");
@@ -133,12 +163,15 @@ fn a_compose_file_may_only_turn_the_network_off() {
 
 #[test]
 fn a_task_that_claims_to_need_no_image_has_a_plain_dockerfile() {
+    let empty = [("task.toml", "metadata.roundpen.programs = []"), ("environment/Dockerfile", "")];
+    assert_error(load(&empty), TaskError::Broken, "does not begin with FROM");
     for line in [
         "USER app",
         "FROM y",
         "COPY --from=x a b",
         "COPY ../tests /",
         "ENV A=$B",
+        "WORKDIR \"/my app\"",
         "RUN apt-get update && make",
     ] {
         let settings = ("task.toml", "metadata.roundpen.programs = []");

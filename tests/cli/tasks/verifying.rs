@@ -73,6 +73,14 @@ fn nothing_planted_for_the_verifier_counts() {
 }
 
 #[test]
+fn what_a_service_logged_for_the_tests_is_still_there() {
+    let environment =
+        start(&[("tests/test.sh", "cp /logs/verifier/seen /logs/verifier/reward.txt")]);
+    said(&environment, "echo 0.5 >/logs/verifier/seen");
+    assert_eq!(environment.verify().unwrap().reward, 0.5);
+}
+
+#[test]
 fn the_tests_files_arrive_whole_whatever_their_names_and_sizes() {
     let test = r#"cd /tests; cat 'é d/it'\''s $x' $'new\nline' ./-n empty; cksum <large"#;
     let scratch = folder(&[

@@ -35,21 +35,24 @@ pub struct Containers {
 }
 
 impl Containers {
-    pub fn connect(
-        engine: Engine,
-        program: PathBuf,
-        owner: &str,
-        processes: Arc<Processes>,
-    ) -> Result<Self> {
+    pub fn new(engine: Engine, program: PathBuf, owner: &str, processes: Arc<Processes>) -> Self {
         let (owner, machine_label, images) = (owner.into(), machine_label(), Mutex::default());
-        let containers = Self { engine, program, owner, machine_label, processes, images };
-        let names = containers.list().map_err(|why| TaskError::Setup(why.to_string()))?;
-        let leftovers = Vec::from_iter(names.lines().filter(|name| has_lost_its_process(name)));
+        Self { engine, program, owner, machine_label, processes, images }
+    }
+
+    /// Checks that the engine answers, and gives the containers of runs that were killed.
+    pub fn leftovers(&self) -> Result<Vec<String>> {
+        let names = self.list().map_err(|why| TaskError::Setup(why.to_string()))?;
+        Ok(names.lines().filter(|name| has_lost_its_process(name)).map(String::from).collect())
+    }
+
+    pub fn tidied(self) -> Result<Self> {
+        let leftovers = self.leftovers()?;
         if !leftovers.is_empty() {
             // It may fail because another run, or the container itself, got there first.
-            containers.query(containers.removal(&leftovers))?;
+            self.query(self.removal(&leftovers))?;
         }
-        Ok(containers)
+        Ok(self)
     }
 
     pub fn start(&self, config: &Config, image: &Image) -> Result<Channel> {
@@ -77,7 +80,7 @@ impl Containers {
             command.current_dir("/proc");
         }
         command.arg(&image.id).args(BOOT);
-        let ending = Ending::CloseInput(Some(Box::new(self.removal(&[&name]))));
+        let ending = Ending::CloseInput(Some(Box::new(self.removal(&[name]))));
         // Few storage drivers have quotas; this at least stops one runaway file. `--ulimit` would
         // replace the limits in the user's containers.conf.
         let limits =
@@ -113,8 +116,10 @@ impl Containers {
         self.processes.run(command, Vec::new(), QUERY_TIMEOUT)
     }
 
-    fn removal(&self, names: &[&str]) -> Command {
-        self.command(["rm", "--force", "--volumes"].into_iter().chain(names.iter().copied()))
+    fn removal(&self, names: &[String]) -> Command {
+        self.command(
+            ["rm", "--force", "--volumes"].into_iter().chain(names.iter().map(String::as_str)),
+        )
     }
 }
 

@@ -85,14 +85,21 @@ impl Environments {
         ))
     }
 
+    /// Which engine will run the task. It builds nothing.
+    pub fn engine_for(&self, task: &Task) -> Result<Engine> {
+        match self.plan(task).map_err(|error| self.explain(task, error))? {
+            Plan::Bubblewrap(..) => Ok(Engine::Bubblewrap),
+            Plan::Container(containers) => Ok(containers.engine),
+        }
+    }
+
     /// Builds or pulls the task's image, once however many threads ask, and tells which engine
     /// will run it. [`Self::start`] does this too.
     pub fn prepare(&self, task: &Task) -> Result<Engine> {
-        let prepared = self.plan(task).and_then(|plan| match plan {
-            Plan::Bubblewrap(..) => Ok(Engine::Bubblewrap),
-            Plan::Container(containers) => containers.image(task).map(|_| containers.engine),
-        });
-        prepared.map_err(|error| self.explain(task, error))
+        if let Ok(Plan::Container(containers)) = self.plan(task) {
+            containers.image(task).map_err(|error| self.explain(task, error))?;
+        }
+        self.engine_for(task)
     }
 
     /// A fresh environment, ready for the agent.
@@ -149,9 +156,7 @@ impl Environments {
     }
 
     fn containers(&self) -> Result<&Containers> {
-        let connect = |engine| {
-            Containers::connect(engine, self.program(engine)?, &self.owner, self.processes.clone())
-        };
+        let connect = |engine| self.containers_of(engine)?.tidied();
         let found = self.containers.get_or_init(|| match self.choice {
             Engine::Auto => connect(Engine::Docker).or_else(|docker| {
                 connect(Engine::Podman).map_err(|podman| {
@@ -163,6 +168,10 @@ impl Environments {
             engine => connect(engine),
         });
         found.as_ref().map_err(Clone::clone)
+    }
+
+    fn containers_of(&self, engine: Engine) -> Result<Containers> {
+        Ok(Containers::new(engine, self.program(engine)?, &self.owner, self.processes.clone()))
     }
 
     fn program(&self, engine: Engine) -> Result<PathBuf> {
@@ -179,6 +188,18 @@ impl Environments {
 
 impl Engine {
     const ALL: [Self; 4] = [Self::Auto, Self::Bubblewrap, Self::Docker, Self::Podman];
+
+    /// Checks that it works here, and changes nothing. [`Self::Auto`] works if any other does.
+    pub fn try_out(self) -> Result<()> {
+        let environments = Environments::new(Self::Auto, "")?;
+        match self {
+            Self::Auto => (Self::Docker.try_out())
+                .or_else(|_| Self::Podman.try_out())
+                .or_else(|_| Self::Bubblewrap.try_out()),
+            Self::Bubblewrap => environments.bubblewrap().map(drop),
+            engine => environments.containers_of(engine)?.leftovers().map(drop),
+        }
+    }
 }
 
 impl fmt::Display for Engine {

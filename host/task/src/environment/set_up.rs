@@ -161,7 +161,7 @@ impl Environment {
                 return Ok(());
             }
             failures += u32::from(!is_starting);
-            if !is_starting && failures >= check.retries.unwrap_or(3) {
+            if !is_starting && failures >= check.retries.map_or(3, |it| it.0) {
                 // A busy machine is the likeliest cause, so the trial may be run again.
                 let why = output.complaint();
                 return Err(TaskError::Engine(format!("its healthcheck keeps failing: {why}")));

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::Environment;
 use super::channel::{MAX_INPUT, quote};
 use crate::error::Result;
-use crate::task::files::Entry;
+use crate::task::tree::Entry;
 
 /// A batch is sent once it is this large, and no piece of a file is larger.
 const BATCH: usize = MAX_INPUT / 4;

@@ -9,11 +9,13 @@ use crate::error::Result;
 use crate::task::Content;
 
 /// Whatever the agent put where the tests and their reward go is removed, and no link followed.
-const CLEAR: &str = r#"for folder in /logs /tests; do
+/// Other files in /logs/verifier stay, since a task's services may log there for its tests.
+const CLEAR: &str = r#"for folder in /logs /logs/verifier /tests; do
   if [ -L $folder ] || [ ! -d $folder ]; then rm -f $folder; fi
 done
-rm -rf /logs/verifier
-mkdir -p -m 777 /logs/verifier"#;
+mkdir -p /logs/verifier
+chmod 777 /logs/verifier
+rm -rf /logs/verifier/reward.json /logs/verifier/reward.txt"#;
 
 const READ_REWARD: &str = r#"for file in reward.json reward.txt; do
   if [ -f /logs/verifier/$file ]; then echo $file; exec head -c 65536 /logs/verifier/$file; fi

@@ -6,10 +6,14 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 pub const PATH: &str = "environment/docker-compose.yaml";
+/// The parser's time grows with the square of the nesting, and there is little to say here.
+const MAX_BYTES: usize = 16 << 10;
 
 #[derive(Deserialize)]
 struct Compose {
     services: BTreeMap<String, Service>,
+    #[serde(flatten)]
+    others: BTreeMap<String, IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -20,7 +24,17 @@ struct Service {
 }
 
 pub fn allows_network(text: &str) -> Result<bool, String> {
-    let compose: Compose = serde_yaml_ng::from_str(text).map_err(|why| format!("{PATH}: {why}"))?;
+    if text.len() > MAX_BYTES {
+        return Err(format!("{PATH} is larger than the limit of {} KiB", MAX_BYTES >> 10));
+    }
+    // By way of a value, which refuses a key that stands twice.
+    let compose = serde_yaml_ng::from_str(text).and_then(serde_yaml_ng::from_value);
+    let compose: Compose = compose.map_err(|why| format!("{PATH}: {why}"))?;
+    let unsupported = |key| Err(format!("{PATH} sets `{key}`, which is not supported"));
+    let is_idle = |key: &str| ["version", "name"].contains(&key) || key.starts_with("x-");
+    if let Some(key) = compose.others.keys().find(|key| !is_idle(key)) {
+        return unsupported(key.clone());
+    }
     let mut network = true;
     for (name, service) in compose.services {
         if name != "main" {
@@ -29,7 +43,7 @@ pub fn allows_network(text: &str) -> Result<bool, String> {
             ));
         }
         if let Some(key) = service.others.keys().find(|&key| key != "stop_grace_period") {
-            return Err(format!("{PATH} sets `{key}`, which is not supported"));
+            return unsupported(key.clone());
         }
         match service.network_mode.as_deref() {
             None => {}

@@ -5,11 +5,11 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::lax::{Amount, Count, Seconds};
 use super::variables::Variables;
 
-const TEN_MINUTES: f64 = 600.0;
-const HOUR: f64 = 3600.0;
-const YEAR: f64 = 365.0 * 24.0 * HOUR;
+const TEN_MINUTES: Seconds = Seconds::of::<600>();
+const HOUR: Seconds = Seconds::of::<3600>();
 
 pub struct Config {
     pub image: Option<String>,
@@ -45,12 +45,8 @@ pub struct Healthcheck {
     pub start_period_sec: Seconds,
     #[serde(default = "Seconds::of::<5>")]
     pub start_interval_sec: Seconds,
-    pub retries: Option<u32>,
+    pub retries: Option<Count>,
 }
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "f64")]
-pub struct Seconds(pub Duration);
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -79,9 +75,9 @@ struct OwnTable {
 struct EnvironmentTable {
     docker_image: Option<String>,
     build_timeout_sec: Option<Seconds>,
-    cpus: Option<f64>,
-    memory_mb: Option<u32>,
-    storage_mb: Option<u32>,
+    cpus: Option<Amount>,
+    memory_mb: Option<Count>,
+    storage_mb: Option<Count>,
     network_mode: Option<Network>,
     workdir: Option<String>,
     env: Variables,
@@ -92,7 +88,8 @@ struct EnvironmentTable {
     allow_internet: Option<bool>,
     // Read only to be refused.
     os: Option<String>,
-    gpus: u32,
+    gpus: Count,
+    allowed_hosts: Vec<IgnoredAny>,
     tpu: Option<IgnoredAny>,
     mcp_servers: Vec<IgnoredAny>,
 }
@@ -107,6 +104,7 @@ struct PhaseTable {
     environment_mode: Option<String>,
     environment: Option<IgnoredAny>,
     collect: Vec<IgnoredAny>,
+    allowed_hosts: Vec<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -133,9 +131,6 @@ impl Config {
         }
         let network = file.network() == Network::Public;
         let table = file.environment;
-        if table.cpus.is_some_and(|cpus| !cpus.is_finite() || cpus <= 0.0) {
-            return Err("cpus must be above 0".into());
-        }
         let image = table.docker_image.filter(|image| !image.is_empty());
         if image.as_ref().is_some_and(|it| !it.starts_with(|c: char| c.is_ascii_alphanumeric())) {
             return Err("docker_image is not the name of an image".into());
@@ -146,8 +141,8 @@ impl Config {
         Ok(Self {
             image,
             programs: file.metadata.roundpen.map(|own| own.programs),
-            build_timeout: Seconds::or(table.build_timeout_sec, TEN_MINUTES),
-            cpus: table.cpus,
+            build_timeout: table.build_timeout_sec.unwrap_or(TEN_MINUTES).0,
+            cpus: table.cpus.map(|it| it.0),
             memory_mb: megabytes("memory", table.memory_mb, table.memory)?,
             storage_mb: megabytes("storage", table.storage_mb, table.storage)?,
             network,
@@ -174,14 +169,16 @@ impl File {
             |phase: &PhaseTable| phase.network_mode.is_some_and(|it| it != self.network());
         let is_separate = verifier.environment_mode.as_ref().is_some_and(|mode| mode != "shared");
         let is_linux = environment.os.as_ref().is_none_or(|os| os.eq_ignore_ascii_case("linux"));
+        let hosts = [&environment.allowed_hosts, &agent.allowed_hosts, &verifier.allowed_hosts];
+        let lists_hosts = hosts.iter().any(|hosts| !hosts.is_empty());
         let needs = [
-            (environment.gpus > 0 || environment.tpu.is_some(), "a GPU or TPU"),
+            (environment.gpus.0 > 0 || environment.tpu.is_some(), "a GPU or TPU"),
             (!is_linux, "a system other than Linux"),
             (!environment.mcp_servers.is_empty(), "MCP servers"),
             (!self.steps.is_empty(), "several steps"),
             (is_separate || verifier.environment.is_some(), "a separate verifier environment"),
             (!verifier.collect.is_empty(), "collect hooks"),
-            (self.network() == Network::Allowlist, "a network allowlist"),
+            (self.network() == Network::Allowlist || lists_hosts, "a network allowlist"),
             (differs(agent) || differs(verifier), "a network that changes between phases"),
         ];
         needs.into_iter().find_map(|(needed, what)| needed.then_some(what))
@@ -189,32 +186,12 @@ impl File {
 }
 
 impl PhaseTable {
-    fn into_phase(self, default_seconds: f64) -> Phase {
+    fn into_phase(self, usual: Seconds) -> Phase {
         let user = self.user.map(|user| match user {
             User::Name(name) => name,
             User::Id(id) => id.to_string(),
         });
-        Phase { timeout: Seconds::or(self.timeout_sec, default_seconds), user, variables: self.env }
-    }
-}
-
-impl Seconds {
-    fn of<const SECONDS: u64>() -> Self {
-        Self(Duration::from_secs(SECONDS))
-    }
-
-    fn or(given: Option<Self>, default: f64) -> Duration {
-        given.map_or(Duration::from_secs_f64(default), |it| it.0)
-    }
-}
-
-impl TryFrom<f64> for Seconds {
-    type Error = &'static str;
-
-    fn try_from(seconds: f64) -> Result<Self, Self::Error> {
-        // The cap keeps sums with the present time from overflowing.
-        let duration = (seconds >= 0.0).then(|| Duration::from_secs_f64(seconds.min(YEAR)));
-        duration.map(Self).ok_or("a time must be 0 seconds or more")
+        Phase { timeout: self.timeout_sec.unwrap_or(usual).0, user, variables: self.env }
     }
 }
 
@@ -224,7 +201,7 @@ pub fn is_root(user: &str) -> bool {
 }
 
 /// A size, given as `KEY_mb = 2048` or as `KEY = "2G"`.
-fn megabytes(key: &str, new: Option<u32>, old: Option<String>) -> Result<Option<u64>, String> {
+fn megabytes(key: &str, new: Option<Count>, old: Option<String>) -> Result<Option<u64>, String> {
     let parse = |text: String| {
         let upper = text.trim().to_uppercase();
         let units = [('G', 1024.0), ('M', 1.0), ('K', 1.0 / 1024.0)];
@@ -233,7 +210,7 @@ fn megabytes(key: &str, new: Option<u32>, old: Option<String>) -> Result<Option<
         });
         size.ok_or(format!("{key} = {text:?} is not a size like \"2G\" or \"512M\""))
     };
-    match (new, old.map(parse).transpose()?) {
+    match (new.map(|it| it.0), old.map(parse).transpose()?) {
         (Some(new), Some(old)) if new != old => Err(format!("{key} and {key}_mb disagree")),
         (Some(0), _) | (_, Some(0)) => Err(format!("{key} must be 1 MB or more")),
         (new, old) => Ok(new.or(old).map(u64::from)),

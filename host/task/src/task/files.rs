@@ -1,37 +1,23 @@
 //! A task's files, read through cap-std so that no link leads out of its folder.
 
-use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::Path;
+use std::rc::Rc;
 
 use cap_std::fs::{Dir, PermissionsExt};
-use sha2::{Digest, Sha256};
+
+use super::ignored::{self, Ignored};
+use super::tree::{Entry, Tree, clean};
 
 const MAX_TEXT: u64 = 1 << 20;
 const MAX_BYTES: u64 = 1 << 30;
 const MAX_ENTRIES: usize = 100_000;
 const MAX_DEPTH: usize = 32;
 const BUILD_FILES: [&str; 2] = ["Dockerfile", ".dockerignore"];
-const BOM: char = '\u{feff}';
 
 pub struct Folder {
     dir: Dir,
     bytes_left: u64,
-}
-
-/// Files by relative path, each folder before its content.
-#[derive(Clone, Default)]
-pub struct Tree(pub BTreeMap<String, Entry>);
-
-#[derive(Clone)]
-pub enum Entry {
-    Folder,
-    File {
-        content: Vec<u8>,
-        executable: bool,
-    },
-    /// To something else in the same tree.
-    Link(String),
 }
 
 impl Folder {
@@ -60,19 +46,28 @@ impl Folder {
     /// All under `root`; nothing if that is absent.
     pub fn tree(&mut self, root: &str) -> Result<Tree, String> {
         let mut tree = Tree::default();
-        let mut folders = Vec::from_iter(self.has(root).then(|| root.to_owned()));
-        while let Some(folder) = folders.pop() {
+        let heeds_rules = root != "environment";
+        let top = || (root.to_owned(), Rc::new(Ignored::default()));
+        let mut folders = Vec::from_iter(self.has(root).then(top));
+        while let Some((folder, mut ignored)) = folders.pop() {
             if folder.matches('/').count() > MAX_DEPTH {
                 return Err(format!("{root} is over {MAX_DEPTH} folders deep, or its links loop"));
+            }
+            let rules = format!("{folder}/{}", ignored::FILE_NAME);
+            if heeds_rules && self.has(&rules) {
+                Rc::make_mut(&mut ignored).add(&folder, &self.text(&rules)?)?;
             }
             for listed in self.dir.read_dir(&folder).map_err(cannot_read(&folder))? {
                 let name = listed.map_err(cannot_read(&folder))?.file_name();
                 let name = name.to_str().ok_or(format!("a name in {folder} is not UTF-8"))?;
                 let path = format!("{folder}/{name}");
+                if heeds_rules && ignored.has(&path, || self.dir.is_dir(&path)) {
+                    continue;
+                }
                 let entry = self.kept_link(&path).map_or_else(|| self.entry(&path), Ok);
                 let entry = entry.map_err(cannot_read(&path))?;
                 if let Entry::Folder = entry {
-                    folders.push(path.clone());
+                    folders.push((path.clone(), ignored.clone()));
                 }
                 tree.0.insert(path[root.len() + 1..].into(), entry);
                 if tree.0.len() > MAX_ENTRIES {
@@ -105,76 +100,6 @@ impl Folder {
         self.dir.open(path)?.take(metadata.len()).read_to_end(&mut content)?;
         Ok(Entry::File { content, executable: metadata.permissions().mode() & 0o100 != 0 })
     }
-}
-
-impl Tree {
-    pub fn file(&self, path: &str) -> Option<&[u8]> {
-        match self.0.get(path)? {
-            Entry::File { content, .. } => Some(content),
-            Entry::Folder | Entry::Link(_) => None,
-        }
-    }
-
-    pub fn entries(&self) -> impl Iterator<Item = (&str, &Entry)> {
-        self.0.iter().map(|(path, entry)| (path.as_str(), entry))
-    }
-
-    /// Takes byte-order marks and CRLF out of scripts. Data stays as it is.
-    pub fn clean_scripts(&mut self) {
-        for (path, entry) in &mut self.0 {
-            let Entry::File { content, .. } = entry else { continue };
-            let has_shebang = content.starts_with(b"#!") || content.starts_with(b"\xef\xbb\xbf#!");
-            if (has_shebang || path.ends_with(".sh") || path == "Dockerfile")
-                && let Some(text) = clean(content)
-            {
-                *content = text.into();
-            }
-        }
-    }
-
-    pub fn digest(&self) -> String {
-        let hash = |entry: &Entry| match entry {
-            Entry::Folder => None,
-            Entry::Link(target) => Some((format!("link to {target}"), false)),
-            Entry::File { content, executable } => {
-                Some((hex::encode(Sha256::digest(content)), *executable))
-            }
-        };
-        super::digest(&Vec::from_iter(self.0.iter().map(|(path, entry)| (path, hash(entry)))))
-    }
-
-    pub fn tar(&self) -> Vec<u8> {
-        let mut archive = tar::Builder::new(Vec::new());
-        for (path, entry) in &self.0 {
-            let (kind, mode, content) = match entry {
-                Entry::Folder => (tar::EntryType::Directory, 0o755, &[][..]),
-                Entry::Link(_) => (tar::EntryType::Symlink, 0o777, &[][..]),
-                Entry::File { content, executable } => {
-                    (tar::EntryType::Regular, if *executable { 0o755 } else { 0o644 }, &content[..])
-                }
-            };
-            let mut header = tar::Header::new_gnu();
-            header.set_entry_type(kind);
-            header.set_mode(mode);
-            header.set_size(content.len() as u64);
-            // Fixed, so that layers are cached, and after 1980, the earliest that a zip file holds.
-            header.set_mtime(1_700_000_000);
-            let added = match entry {
-                Entry::Link(target) => archive.append_link(&mut header, path, target),
-                _ => archive.append_data(&mut header, path, content),
-            };
-            added.expect("paths are relative");
-        }
-        archive.into_inner().expect("memory takes every write")
-    }
-}
-
-pub fn is_unclean(content: &[u8]) -> bool {
-    clean(content).is_some_and(|text| text.len() != content.len())
-}
-
-fn clean(content: &[u8]) -> Option<String> {
-    Some(std::str::from_utf8(content).ok()?.trim_start_matches(BOM).replace("\r\n", "\n"))
 }
 
 fn cannot_read(path: &str) -> impl Fn(io::Error) -> String {

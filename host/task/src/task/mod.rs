@@ -2,8 +2,13 @@
 
 mod compose;
 pub(crate) mod config;
-pub(crate) mod files;
+mod files;
+#[cfg(test)]
+mod fuzz;
+mod ignored;
+mod lax;
 pub(crate) mod recipe;
+pub(crate) mod tree;
 pub(crate) mod variables;
 
 use std::fmt;
@@ -16,8 +21,9 @@ use sha2::{Digest, Sha256};
 use crate::TaskError;
 use crate::error::Result;
 use config::Config;
-use files::{Folder, Tree};
+use files::Folder;
 use recipe::Fit;
+use tree::Tree;
 
 /// A task in Harbor's format. It holds its files as they were when loaded, and is cheap to clone.
 #[derive(Clone)]
@@ -132,8 +138,8 @@ impl Content {
         let needless = config.image.is_some() && has_build;
         let mut context = if needless { Tree::default() } else { folder.tree("environment")? };
         // An environment's script may have CRLF on purpose, but not if the whole task has.
-        let script = tests.file("test.sh").ok_or("tests/test.sh is missing")?;
-        if [Some(script), context.file("Dockerfile")].into_iter().flatten().any(files::is_unclean) {
+        let script = tests.file("test.sh").ok_or("tests/test.sh is missing or ignored")?;
+        if [Some(script), context.file("Dockerfile")].into_iter().flatten().any(tree::is_unclean) {
             context.clean_scripts();
         }
         tests.clean_scripts();

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::config::{Config, is_root};
-use super::files::{Entry, Tree};
+use super::tree::{Entry, Tree};
 
 /// Where a task with neither an image nor a Dockerfile is worked on, unless it says.
 pub const DEFAULT_WORKDIR: &str = "/app";
@@ -99,6 +99,9 @@ fn steps(dockerfile: &str, context: &Tree) -> Result<Vec<Step>, String> {
     let lines = dockerfile.lines().map(str::trim_end);
     let lines = lines.filter(|line| !line.is_empty() && !line.trim_start().starts_with('#'));
     let joined = Vec::from_iter(lines).join("\n").replace("\\\n", "");
+    if !joined.trim_start().get(..4).is_some_and(|it| it.eq_ignore_ascii_case("FROM")) {
+        return Err("a Dockerfile that does not begin with FROM".into());
+    }
     let mut steps = Vec::new();
     for (index, line) in joined.lines().map(str::trim).enumerate() {
         let (keyword, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
@@ -109,6 +112,11 @@ fn steps(dockerfile: &str, context: &Tree) -> Result<Vec<Step>, String> {
             (_, rest) if rest.starts_with(['[', '<']) || rest.starts_with("--") => None,
             ("RUN", command) => run(command),
             (_, rest) if rest.contains('$') => None,
+            ("WORKDIR" | "COPY", paths)
+                if paths.is_empty() || paths.contains(['"', '\'', '\\']) =>
+            {
+                None
+            }
             ("WORKDIR", path) => Some(vec![Step::Workdir(path.into())]),
             ("ENV", pairs) => shlex::split(pairs)
                 .filter(|pairs| pairs.iter().all(|pair| pair.contains('=')))
@@ -151,7 +159,8 @@ pub fn copied<'a>(context: &'a Tree, source: &'a str) -> Vec<(&'a str, &'a Entry
         Some(_) => Path::new(source).parent().unwrap_or(Path::new("")),
         None => Path::new(source),
     };
-    let inside = context.0.iter().filter(|(path, _)| Path::new(path).starts_with(source));
+    let near = context.entries_from(source).take_while(|(path, _)| path.starts_with(source));
+    let inside = near.filter(|(path, _)| Path::new(path).starts_with(source));
     inside
         .filter_map(|(path, entry)| {
             Some((Path::new(path).strip_prefix(root).ok()?.to_str()?, entry))
