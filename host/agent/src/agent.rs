@@ -142,7 +142,7 @@ impl<'a> Agent<'a> {
             request
                 .messages
                 .extend((!text.is_empty()).then(|| Message::User { text: text.clone() }));
-            let (size, answered) = (context::size(request), self.asker.ask(request));
+            let answered = self.asker.ask(request);
             request.messages.truncate(lasting);
             match answered {
                 Ok(reply) => {
@@ -150,7 +150,10 @@ impl<'a> Agent<'a> {
                     conversation.record(&text, &reply);
                     return Ok(reply);
                 }
-                Err(BatchError::Model(ModelError::TooLong(_))) => limit = size - size.div_ceil(8),
+                Err(BatchError::Model(ModelError::TooLong(_))) => {
+                    let size = context::size(request) + text.len();
+                    limit = size - size.div_ceil(8);
+                }
                 Err(error) => return Err(Halt::Lost(error)),
             }
         }

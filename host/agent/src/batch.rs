@@ -3,13 +3,12 @@
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use roundpen_arena::Fault;
 use roundpen_arena::plumbing::spread;
-use roundpen_arena::{Fault, HostError};
-use roundpen_model::ModelError;
 use roundpen_store::{Run, StoreError};
 use roundpen_task::{Environments, Task, TaskError};
 
-use crate::{AgentLimits, Solver, Trial};
+use crate::{AgentLimits, BatchError, Solver, Trial, engines};
 
 /// How often something that the provider or the engine lost is tried, in all.
 pub(crate) const ATTEMPTS: u32 = 3;
@@ -73,23 +72,6 @@ pub struct Broken {
     pub error: String,
 }
 
-/// Why a batch stopped, through no fault of the harness. A run keeps the trials that finished.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum BatchError {
-    /// A budget is spent, or the provider kept failing.
-    #[error(transparent)]
-    Model(#[from] ModelError),
-    /// A task cannot be set up, or the engine kept failing.
-    #[error(transparent)]
-    Task(#[from] TaskError),
-    /// The run cannot be read or written.
-    #[error(transparent)]
-    Store(#[from] StoreError),
-    /// The sandbox failed.
-    #[error(transparent)]
-    Host(#[from] HostError),
-}
-
 impl<'a> Trials<'a> {
     /// Every sandbox has room for this many instances of middleware.
     pub const MAX_PARALLEL: usize = 128;
@@ -117,6 +99,9 @@ impl<'a> Trials<'a> {
             |result: &Result<Trial, _>| result.as_ref().is_ok_and(|it| it.fault().is_some());
         if done.iter().any(|(_, result)| is_fault(result)) {
             waiting.clear();
+        }
+        if let Some(run) = self.run.filter(|_| !waiting.is_empty()) {
+            engines::check_engines(run, self.environments, jobs.iter().map(|job| &job.task))?;
         }
         let threads = self.parallel.clamp(1, Self::MAX_PARALLEL).min(waiting.len());
         // After an error, trials under way may yet finish. After a fault, they would be wasted.
@@ -166,6 +151,7 @@ impl<'a> Trials<'a> {
         if let Some(run) = self.run {
             let atif = serde_json::to_string_pretty(&trial.trajectory).expect("it is plain data");
             run.write_file(Path::new(&format!("trajectories/{}.json", job.key)), &atif)?;
+            engines::record(run, self.environments, &job.task)?;
             run.put(&job.key, 0, &trial)?;
         }
         Ok(trial)

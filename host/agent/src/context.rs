@@ -80,6 +80,9 @@ pub(crate) fn fit(request: &mut Request, limit: usize) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
     use roundpen_model::Reply;
 
     use super::*;
@@ -107,5 +110,38 @@ mod tests {
         assert_eq!(fitted(2000).unwrap(), [task, 100, DROPPED.len(), 100, 1000]);
         assert!(matches!(fitted(800).unwrap()[..], [_, 100, LEAST_OUTPUT_BYTES..700]));
         assert_eq!(fitted(300), None);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Default::default()
+        })]
+
+        /// Providers refuse a call without its result, and a result without its call.
+        #[test]
+        fn a_shortened_conversation_keeps_the_task_and_its_latest_turns_whole(
+            turns in vec(vec(0..900usize, 1..4), 1..12), limit in 0..9000usize,
+        ) {
+            let mut request = Request::new("key", "agent", "task");
+            for (turn, outputs) in turns.iter().enumerate() {
+                let reply = Reply { text: turn.to_string(), ..Reply::default() };
+                let result = |&size| Message::Tool { call: turn.to_string(), text: "é".repeat(size) };
+                request.messages.push(Message::Assistant(reply));
+                request.messages.extend(outputs.iter().map(result));
+            }
+            let shape = |request: &Request| {
+                Vec::from_iter(request.messages.iter().map(|message| match message {
+                    Message::User { text } => text[..4].to_owned(),
+                    Message::Assistant(reply) => format!("reply {}", reply.text),
+                    Message::Tool { call, .. } => format!("result {call}"),
+                }))
+            };
+            let before = shape(&request);
+            let fits = fit(&mut request, limit);
+            let after = shape(&request);
+            prop_assert_eq!(fits, size(&request) <= limit);
+            prop_assert!(after[0] == "task" && after[1].starts_with("reply"));
+            prop_assert!(before.ends_with(&after[1..]));
+        }
     }
 }

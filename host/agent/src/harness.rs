@@ -5,7 +5,6 @@ use roundpen_arena::plumbing::{Running, faults, wrong_world};
 use roundpen_arena::{Error, Executor, FuelUse, Language, Limits, Role, Source};
 use roundpen_compile::Program;
 use roundpen_sandbox::InstanceState;
-use sha2::{Digest, Sha256};
 use wasmtime::Store;
 
 use crate::{Hook, RuntimeControlPolicy, Skill, Subagent, Surfaces, hook};
@@ -41,7 +40,7 @@ impl AgentHarness {
         let exports = hooks::GuestIndices::new(program.guest.linked()).map_err(|_| {
             wrong_world(&program, "terminal agent's harness", "roundpen:guest/hooks@0.1.0")
         })?;
-        let digest = hex::encode(Sha256::digest(source.bytes()?));
+        let digest = source.digest()?;
         let code = Code { program, exports, limits, defined: Defined::empty(), digest };
         let mut instance = Instance::start(&code, 0)?;
         let (Program { name, language, .. }, defined) = (&code.program, instance.defined);
@@ -71,7 +70,7 @@ impl AgentHarness {
     /// The names of all the hooks that it has.
     pub fn hooks(&self) -> Vec<&'static str> {
         let has = |hook: &Hook| self.code.as_ref().is_some_and(|it| it.defined.contains(hook.flag));
-        Hook::SURFACES.into_iter().chain(Hook::MIDDLEWARE).filter(has).map(|it| it.name).collect()
+        Hook::all().filter(has).map(|it| it.name).collect()
     }
 
     /// The SHA-256 of the source that it was loaded from, if it was.

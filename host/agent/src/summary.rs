@@ -1,11 +1,13 @@
 //! A batch's pass rates, task by task.
 
+use std::collections::HashMap;
+
 use roundpen_arena::Fault;
 use roundpen_model::Usage;
 use roundpen_task::Task;
 use serde::Serialize;
 
-use crate::{Batch, End, Trial};
+use crate::{Batch, Broken, End, Trial};
 
 /// The results of a batch, without its trajectories.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -69,7 +71,14 @@ impl Summary {
 
     /// The same, where only the tasks' names are known.
     pub fn of_names<'a>(tasks: impl IntoIterator<Item = &'a str>, batch: &Batch) -> Self {
-        let tasks: Vec<_> = tasks.into_iter().map(|task| TaskSummary::of(task, batch)).collect();
+        let mut by_task = HashMap::<&str, (Vec<_>, Vec<_>)>::new();
+        batch.trials.iter().for_each(|it| by_task.entry(&it.task).or_default().0.push(it));
+        batch.broken.iter().for_each(|it| by_task.entry(&it.task).or_default().1.push(it));
+        let summarize = |task: &str| {
+            let (trials, broken) = by_task.remove(task).unwrap_or_default();
+            TaskSummary::of(task, &trials, &broken)
+        };
+        let tasks: Vec<_> = tasks.into_iter().map(summarize).collect();
         let sum = |count: fn(&TaskSummary) -> usize| tasks.iter().map(count).sum();
         let (passed, trials) = (sum(|it| it.passed), sum(|it| it.trials));
         let unscored = sum(|it| it.unscored);
@@ -82,12 +91,12 @@ impl Summary {
 }
 
 impl TaskSummary {
-    fn of(task: &str, batch: &Batch) -> Self {
-        let own = || batch.trials.iter().filter(|trial| trial.task == task);
+    fn of(task: &str, trials: &[&Trial], broken: &[&Broken]) -> Self {
+        let own = || trials.iter().copied();
         let passed = own().filter(|trial| trial.passed).count();
         let trials = own().filter(|trial| trial.fault().is_none()).count();
         let unscored = own().filter(|trial| trial.error.is_some()).count();
-        let broken = batch.broken.iter().filter(|it| it.task == task).map(|it| it.error.clone());
+        let broken = broken.iter().map(|it| it.error.clone());
         Self {
             task: task.into(),
             pass_rate: rate(passed, trials, unscored),

@@ -1,15 +1,16 @@
 //! Trials and model calls, each made once and then read from the run.
 
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use roundpen_agent::{BatchError, Job, Solver, Trial, Trials};
 use roundpen_arena::plumbing::try_spread;
 use roundpen_model::{Model, ModelError, Reply, Request};
 use roundpen_store::Run;
-use roundpen_task::Environments;
+use roundpen_task::{Environments, Task};
 
 use crate::version::{Loader, Version};
-use crate::{Candidate, EvolveError, Plan, Progress};
+use crate::{Candidate, Plan, Progress};
 
 /// The most that a prompt quotes of one trial.
 const TRACE_BYTES: usize = 24 << 10;
@@ -18,6 +19,8 @@ const LEAST_TRACE_BYTES: usize = 1 << 10;
 /// What every step of a run works with.
 pub(crate) struct Bench<'a> {
     pub plan: &'a Plan,
+    pub tasks: HashMap<&'a str, &'a Task>,
+    pub held_in: HashSet<&'a str>,
     pub run: &'a Run,
     pub model: &'a Model,
     pub loader: Loader<'a>,
@@ -41,7 +44,8 @@ impl Bench<'_> {
         repeats: u32,
     ) -> Vec<(&'v Version, Job)> {
         let prefix = format!("{stage}/{}/", version.id);
-        let jobs = Job::all(&prefix, &self.plan.named(tasks), 1..=repeats);
+        let tasks: Vec<_> = tasks.iter().map(|name| self.tasks[&**name].clone()).collect();
+        let jobs = Job::all(&prefix, &tasks, 1..=repeats);
         jobs.into_iter().map(|job| (version, job)).collect()
     }
 
@@ -73,11 +77,11 @@ impl Bench<'_> {
     }
 
     /// `request` is told how many bytes it may quote of a trial, and is given fewer until it fits.
-    pub fn ask(&self, request: impl Fn(usize) -> Request) -> Result<Reply, EvolveError> {
+    pub fn ask(&self, request: impl Fn(usize) -> Request) -> Result<Reply, BatchError> {
         let mut bytes = TRACE_BYTES.min(self.plan.agent_limits.context_tokens as usize);
         loop {
             match self.run.ask(self.model, &request(bytes)) {
-                Err(EvolveError::Model(ModelError::TooLong(_))) if bytes > LEAST_TRACE_BYTES => {
+                Err(BatchError::Model(ModelError::TooLong(_))) if bytes > LEAST_TRACE_BYTES => {
                     bytes /= 3;
                 }
                 reply => return reply,
@@ -86,7 +90,7 @@ impl Bench<'_> {
     }
 
     /// Records a round's candidates as they stand, and writes their files.
-    pub fn keep(&self, round: u32, entries: &[Entry]) -> Result<(), EvolveError> {
+    pub fn keep(&self, round: u32, entries: &[Entry]) -> Result<(), BatchError> {
         for (number, Entry { candidate, .. }) in (0..).zip(entries) {
             if let Some(source) = &candidate.source {
                 let name =

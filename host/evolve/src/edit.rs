@@ -1,15 +1,17 @@
 //! From a proposer's reply to the source of a harness, and from several edits to one.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use roundpen_agent::Hook;
 use roundpen_arena::{Item, Language, Outline};
-use roundpen_model::Answer;
+use roundpen_model::{Answer, Block};
 
 use crate::fields::in_json;
 
 /// An edit is meant to be small, and later prompts quote it.
 const MAX_CODE_BYTES: usize = 64 << 10;
+const TOO_LONG: &str = "the edit has more than 64 KiB of code";
 
 /// The harness that a reply asks for, if it holds code. It may give the whole file or only some items.
 pub(crate) fn apply(
@@ -17,11 +19,8 @@ pub(crate) fn apply(
     parent: &str,
     language: Language,
 ) -> Result<Option<String>, &'static str> {
-    let pieces = pieces(answer, language);
     // There is room to quote the file both before and after.
-    if pieces.iter().map(String::len).sum::<usize>() > 2 * parent.len() + MAX_CODE_BYTES {
-        return Err("the edit has more than 64 KiB of code");
-    }
+    let pieces = pieces(answer, language, 2 * parent.len() + MAX_CODE_BYTES)?;
     let before = Outline::of(parent, language);
     let mut after = None::<Outline>;
     for piece in pieces.iter().map(|piece| Outline::of(piece, language)) {
@@ -55,7 +54,8 @@ pub(crate) fn diff(parent: &str, edited: &str) -> String {
 }
 
 fn changes(before: &Outline, after: &Outline) -> Outline {
-    let is_new = |new: &&Item| before.items.iter().all(|old| old.text.trim() != new.text.trim());
+    let old: HashSet<_> = before.items.iter().map(|item| item.text.trim()).collect();
+    let is_new = |new: &&Item| !old.contains(new.text.trim());
     Outline { items: after.items.iter().filter(is_new).cloned().collect() }
 }
 
@@ -64,29 +64,34 @@ fn text(outline: &Outline) -> String {
 }
 
 /// The code in a reply: fenced, else in a JSON string, else bare among the prose.
-fn pieces(answer: &Answer, language: Language) -> Vec<String> {
-    let has_code = |text: &String| {
-        let items = Outline::of(text, language).items;
-        items.iter().any(|item| item.name.is_some() || item.is_import)
-    };
+fn pieces(answer: &Answer, language: Language, room: usize) -> Result<Vec<String>, &'static str> {
+    let fits = |bytes: usize| if bytes > room { Err(TOO_LONG) } else { Ok(()) };
+    let defines = |item: &Item| item.name.is_some() || item.is_import;
+    let has_code = |text: &String| Outline::of(text, language).items.iter().any(defines);
     let (extension, name) = (language.extension(), crate::prompts::tag(language));
-    let fenced = answer.blocks.iter().filter_map(|block| {
+    let is_ours = |block: &&Block| {
         let tag = block.language.trim_end_matches('3');
         let has_hook = || Hook::all().any(|hook| block.text.contains(hook.name));
-        let is_ours = tag == name || tag == extension || tag != "diff" && has_hook();
-        is_ours.then(|| block.code()).filter(has_code)
-    });
-    let fenced: Vec<_> = fenced.collect();
+        (tag == name || tag == extension || has_hook()) && !block.is_diff()
+    };
+    let mut fenced: Vec<_> = answer.blocks.iter().filter(is_ours).map(Block::code).collect();
+    // A fence of JSON that names a hook is the audit, and no part of the edit's size.
+    fenced.retain(|text| text.len() > room || has_code(text));
+    fits(fenced.iter().map(String::len).sum())?;
     if !fenced.is_empty() {
-        return fenced;
+        return Ok(fenced);
+    } else if answer.has_diff() {
+        return Err("the reply is a diff, which is not applied: give each changed function whole");
     }
     let quoted = ["code", "source"].into_iter().find_map(|key| in_json(&answer.text, key));
-    let bare = || {
-        let mut outline = Outline::of(&answer.text, language);
-        outline.items.retain(|item| item.name.is_some() || item.is_import);
-        outline.items.iter().any(|item| item.is_function).then(|| outline.to_string())
-    };
-    quoted.filter(has_code).or_else(bare).into_iter().collect()
+    fits(quoted.as_ref().map_or(0, String::len))?;
+    if let Some(quoted) = quoted.filter(has_code) {
+        return Ok(vec![quoted]);
+    }
+    fits(answer.text.len())?;
+    let mut bare = Outline::of(&answer.text, language);
+    bare.items.retain(defines);
+    Ok(Vec::from_iter(bare.items.iter().any(|item| item.is_function).then(|| bare.to_string())))
 }
 
 #[cfg(test)]
@@ -122,6 +127,21 @@ mod tests {
         }
         assert_eq!(applied("Change build_skills.\n```json\n{}\n```", first), Ok(None));
         assert!(applied(&format!("```py\nA = '{}'\n```", "a".repeat(70_000)), first).is_err());
+    }
+
+    #[test]
+    fn a_diff_is_refused_by_name_unless_the_code_comes_too() {
+        let first = AgentHarness::first_source(Language::Python);
+        let hunk = "def build_skills():\n-    return []\n+    return [1]\n";
+        for diff in [
+            format!("```diff\n{hunk}```\n"),
+            format!("```python\n@@ -1,2 +1,2 @@\n{hunk}```\n"),
+            format!("<<<<<<< SEARCH\n{OLD}=======\n{NEW}>>>>>>> REPLACE\n"),
+        ] {
+            assert!(applied(&diff, first).unwrap_err().contains("is a diff"), "{diff}");
+            let both = format!("{diff}```python\n{NEW}```");
+            assert_eq!(applied(&both, first), Ok(Some(first.replace(OLD, NEW))), "{diff}");
+        }
     }
 
     #[test]

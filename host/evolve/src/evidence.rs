@@ -134,13 +134,27 @@ pub(crate) fn clusters(failures: &[Diagnosis]) -> Vec<Cluster> {
     clusters
 }
 
-/// The labels in use, the commonest first.
-pub(crate) fn labels<'a>(used: impl Iterator<Item = &'a String>) -> Vec<&'a String> {
-    let mut counts = BTreeMap::new();
-    used.filter(|it| *it != UNLABELLED).for_each(|it| *counts.entry(it).or_insert(0) += 1);
-    let mut labels: Vec<_> = counts.keys().copied().collect();
-    labels.sort_by_key(|label| Reverse(counts[label]));
-    labels
+/// How often each label has been given.
+#[derive(Default)]
+pub(crate) struct Tally(BTreeMap<String, usize>);
+
+impl Tally {
+    pub fn count(&mut self, label: &str) {
+        if label != UNLABELLED {
+            *self.0.entry(label.into()).or_default() += 1;
+        }
+    }
+
+    /// The commonest first, and equally common ones by name.
+    pub fn commonest(&self, most: usize) -> Vec<&String> {
+        let mut ranked: Vec<_> = self.0.iter().map(|(it, count)| (Reverse(count), it)).collect();
+        if ranked.len() > most {
+            ranked.select_nth_unstable(most);
+            ranked.truncate(most);
+        }
+        ranked.sort_unstable();
+        ranked.into_iter().map(|(_, label)| label).collect()
+    }
 }
 
 #[cfg(test)]
@@ -181,6 +195,9 @@ mod tests {
             (failure.signature.status, &*failure.evidence),
             (Status::Unknown, "1 test failed")
         );
-        assert!(labels([&failure.signature.cause].into_iter()).is_empty());
+        let mut tally = Tally::default();
+        ["c", "b", &failure.signature.cause, "a", "c"].iter().for_each(|it| tally.count(it));
+        assert_eq!(tally.commonest(9), ["c", "a", "b"]);
+        assert_eq!(tally.commonest(2), ["c", "a"]);
     }
 }

@@ -5,97 +5,20 @@
 
 use std::path::Path;
 
-use roundpen_agent::{AgentHarness, BatchError};
+use roundpen_agent::{AgentHarness, BatchError, check_engines};
 use roundpen_arena::plumbing::try_spread;
-use roundpen_arena::{Executor, Fault, HostError};
+use roundpen_arena::{Executor, HostError};
 use roundpen_model::{Model, ModelError};
-use roundpen_store::{Run, StoreError};
+use roundpen_store::Run;
 use roundpen_task::{Environments, TaskError};
-use serde::Serialize;
 
 use crate::bench::{Bench, Entry};
 use crate::proposal::Brief;
 use crate::version::{Loader, Version, file_name};
-use crate::{Candidate, Decision, Plan, Report, Round, START, Score, Setup, Stage, Test};
-
-/// Why a run could not be done. What it had finished is kept.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum EvolveError {
-    /// The harness to start from is broken.
-    #[error("the harness to start from does not load: {0}")]
-    Start(Fault),
-    /// The model cannot be used.
-    #[error(transparent)]
-    Model(#[from] ModelError),
-    /// A task cannot be set up, or the engine kept failing.
-    #[error(transparent)]
-    Task(#[from] TaskError),
-    /// The run cannot be read, written or resumed.
-    #[error(transparent)]
-    Store(#[from] StoreError),
-    /// The plan is wrong, or the sandbox failed.
-    #[error(transparent)]
-    Host(#[from] HostError),
-}
-
-impl From<BatchError> for EvolveError {
-    fn from(error: BatchError) -> Self {
-        match error {
-            BatchError::Model(error) => error.into(),
-            BatchError::Task(error) => error.into(),
-            BatchError::Store(error) => error.into(),
-            BatchError::Host(error) => error.into(),
-        }
-    }
-}
-
-/// What a run tells as it goes.
-#[derive(Clone, Copy, Debug)]
-pub enum Progress<'a> {
-    /// A step with `count` pieces of work begins.
-    Began {
-        /// Such as `Round 2: validating`.
-        what: &'a str,
-        /// How many pieces.
-        count: usize,
-        /// What one is, such as `trial`.
-        unit: &'a str,
-    },
-    /// One piece is done.
-    Advanced,
-    /// A round's end has decided this candidate.
-    Decided(&'a Candidate),
-}
-
-/// Why a run ended.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case", tag = "stop", content = "stop_reason")]
-pub enum Stop {
-    /// It did all its rounds.
-    Rounds,
-    /// No held-in trial failed, which leaves nothing to learn from.
-    NothingFailed,
-    /// A budget is spent. With a larger one it goes on.
-    Budget(String),
-}
-
-/// How a run ended.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Outcome {
-    /// Why.
-    #[serde(flatten)]
-    pub stop: Stop,
-    /// The audit trail.
-    #[serde(flatten)]
-    pub report: Report,
-}
-
-impl Outcome {
-    /// Whether the harness was improved, or had no need to be.
-    pub fn held(&self) -> bool {
-        self.report.lineage.len() > 1 || self.stop == Stop::NothingFailed
-    }
-}
+use crate::{
+    Candidate, Decision, EvolveError, Outcome, Plan, Progress, Report, Round, RoundReport, START,
+    Score, Setup, Stage, Stop, Test,
+};
 
 impl Plan {
     /// Loads the harness to start from, as a run would.
@@ -142,18 +65,21 @@ pub fn evolve(
         prepared.err().filter(|error| !error.is_retryable()).map_or(Ok(()), Err)
     })?;
     let run = &Run::start(&plan.out, "evolve", &plan.meaning(model))?;
+    check_engines(run, environments, &plan.tasks)?;
     run.resume(&[model])?;
-    let bench = Bench { plan, run, model, loader: plan.loader(executor), environments, progress };
+    let (loader, tasks) = (plan.loader(executor), plan.by_name());
+    let held_in = plan.split.held_in.iter().map(String::as_str).collect();
+    let bench = Bench { plan, tasks, held_in, run, model, loader, environments, progress };
     bench.open(start)?;
     let stop = match bench.rounds().and_then(|stop| bench.test().map(|()| stop)) {
-        Err(EvolveError::Model(ModelError::Spent(why))) => Stop::Budget(why),
+        Err(BatchError::Model(ModelError::Spent(why))) => Stop::Budget(why),
         stop => stop?,
     };
     Ok(Outcome { stop, report: Report::read(run)? })
 }
 
 impl Bench<'_> {
-    fn open(&self, start: Version) -> Result<(), EvolveError> {
+    fn open(&self, start: Version) -> Result<(), BatchError> {
         if self.run.get::<Setup>("", 0)?.is_some() {
             return Ok(());
         }
@@ -171,21 +97,31 @@ impl Bench<'_> {
         Ok(self.run.put("", 0, &setup)?)
     }
 
-    fn rounds(&self) -> Result<Stop, EvolveError> {
+    fn rounds(&self) -> Result<Stop, BatchError> {
+        let mut past = Report::of(self.run)?;
+        past.rounds.retain(|it| it.round.result.is_some());
+        let file = file_name(self.plan.language);
+        let is_known = |text: &str| {
+            past.candidates().flat_map(|it| &it.source).any(|source| source.trim() == text.trim())
+        };
+        self.run.keep_edits(Path::new(&file), is_known)?;
         loop {
-            let mut past = Report::read(self.run)?;
-            past.rounds.retain(|it| it.round.result.is_some());
             let best = self.version(past.best())?;
-            self.run.write_file(Path::new(&file_name(self.plan.language)), &best.source)?;
+            self.run.write_file(Path::new(&file), &best.source)?;
             match past.rounds.last().map(|it| &it.round) {
                 Some(last) if last.clusters.is_empty() => return Ok(Stop::NothingFailed),
                 Some(last) if last.number >= self.plan.rounds => return Ok(Stop::Rounds),
-                _ => self.round(past.rounds.len() as u32 + 1, &best, &past)?,
+                _ => past.push(self.round(past.rounds.len() as u32 + 1, &best, &past)?),
             }
         }
     }
 
-    fn round(&self, number: u32, parent: &Version, past: &Report) -> Result<(), EvolveError> {
+    fn round(
+        &self,
+        number: u32,
+        parent: &Version,
+        past: &Report,
+    ) -> Result<RoundReport, BatchError> {
         // The trials that chose this harness flatter it, so each round measures it afresh.
         let what = format!("Round {number}: measuring {}", parent.id);
         let trials = self.trials(&what, &self.stage(number, Stage::Validation, parent))?;
@@ -222,12 +158,13 @@ impl Bench<'_> {
             entries.iter().for_each(|it| (self.progress)(Progress::Decided(&it.candidate)));
         }
         round.result = Some(winner.map_or(parent.id.clone(), |winner| winner.id));
-        Ok(self.run.put("", number, &round)?)
+        self.run.put("", number, &round)?;
+        Ok(RoundReport { round, candidates: Candidate::of_round(self.run, number)? })
     }
 
     /// Scores the first and the last harness on the test split.
-    fn test(&self) -> Result<(), EvolveError> {
-        let (report, Plan { split, gate, .. }) = (Report::read(self.run)?, self.plan);
+    fn test(&self) -> Result<(), BatchError> {
+        let (report, Plan { split, gate, .. }) = (Report::of(self.run)?, self.plan);
         if split.test.is_empty() {
             return Ok(());
         }

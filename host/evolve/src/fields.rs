@@ -42,8 +42,10 @@ fn in_prose(text: &str, name: &str) -> Option<String> {
 
 /// Words in lower case between underscores, so that spelling tells no two labels apart.
 pub(crate) fn label(text: &str) -> String {
+    let text = text.to_lowercase();
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.take(10).collect::<Vec<_>>().join("_").to_lowercase().chars().take(80).collect()
+    let label: String = words.take(10).collect::<Vec<_>>().join("_").chars().take(80).collect();
+    label.trim_end_matches('_').into()
 }
 
 #[cfg(test)]

@@ -12,8 +12,11 @@ mod gate;
 mod lists;
 mod merge;
 mod mining;
+mod outcome;
 mod plan;
 mod prompts;
+#[cfg(test)]
+mod properties;
 mod proposal;
 mod reach;
 mod records;
@@ -25,8 +28,9 @@ mod validation;
 mod version;
 
 pub use evidence::{Addressable, Cluster, Diagnosis, Signature, Status};
-pub use evolve::{EvolveError, Outcome, Progress, Stop, evolve};
+pub use evolve::evolve;
 pub use gate::{Comparison, Gate, Outcomes, Passes, Shortfall, Stage, Verdict};
+pub use outcome::{EvolveError, Outcome, Progress, Stop};
 pub use plan::{Estimate, Plan};
 pub use records::{Audit, Candidate, Decision, Ground, Round, START, Score, Setup, Test};
 pub use report::{Report, RoundReport};

@@ -1,5 +1,6 @@
 //! Reads lists of tasks as people save them: from an editor, a spreadsheet, `ls` or a script.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -9,19 +10,25 @@ use roundpen_arena::HostError;
 const MAX_BYTES: u64 = 4 << 20;
 const HEADINGS: [&str; 6] = ["task", "tasks", "name", "task_name", "task_id", "id"];
 
+/// The names of the tasks that there are.
+pub(crate) type Names<'a> = BTreeSet<&'a str>;
+
 /// A file's text, in UTF-8 or in what its byte-order mark says.
 pub(crate) fn read(path: &Path) -> Result<String, HostError> {
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
     read.map_err(|error| HostError::because(format!("cannot read {}", path.display()), error))?;
     if bytes.len() as u64 > MAX_BYTES {
-        return Err(HostError::new(format!("{} is larger than 4 MiB", path.display())));
+        return Err(HostError::new(format!(
+            "{} is larger than the limit of 4 MiB",
+            path.display()
+        )));
     }
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
 /// Each line's cells, without comments, bullets, quotes, empty lines or a heading.
-pub(crate) fn rows<'a>(text: &'a str, tasks: &[&str]) -> Vec<Vec<&'a str>> {
+pub(crate) fn rows<'a>(text: &'a str, tasks: &Names<'_>) -> Vec<Vec<&'a str>> {
     let cells = |line: &'a str| {
         let line = line.split(" #").next().unwrap_or(line).trim();
         let line = line.strip_prefix("- ").unwrap_or(line);
@@ -35,21 +42,25 @@ pub(crate) fn rows<'a>(text: &'a str, tasks: &[&str]) -> Vec<Vec<&'a str>> {
         });
         words.collect::<Vec<_>>()
     };
-    let lines = text.split(['\n', '\r']).filter(|line| !line.trim_start().starts_with('#'));
+    // Excel may begin with a line that names its separator.
+    let is_note = |line: &str| line.trim_start().starts_with('#') || line.starts_with("sep=");
+    let lines = text.split(['\n', '\r']).filter(|line| !is_note(line));
     let mut rows: Vec<_> = lines.map(cells).filter(|row| !row.is_empty()).collect();
-    let is_heading =
-        |cell: &str| HEADINGS.contains(&cell.to_lowercase().as_str()) && !tasks.contains(&cell);
-    if rows.first().is_some_and(|row| is_heading(row[0])) {
+    let is_heading = |row: &Vec<&str>| {
+        row.iter().take(2).any(|cell| HEADINGS.contains(&cell.to_lowercase().as_str()))
+            && row.iter().all(|cell| task_named(cell, tasks).is_none())
+    };
+    if rows.first().is_some_and(is_heading) {
         rows.remove(0);
     }
     rows
 }
 
 /// The task that a name or the path of its folder stands for.
-pub(crate) fn task_named<'a>(cell: &str, tasks: &[&'a str]) -> Option<&'a str> {
+pub(crate) fn task_named<'a>(cell: &str, tasks: &Names<'a>) -> Option<&'a str> {
     let path = cell.replace('\\', "/");
-    let ends_in = |task: &&str| Path::new(&path).ends_with(task);
-    tasks.iter().copied().filter(ends_in).max_by_key(|task| task.len())
+    let name = || tasks.get(Path::new(&path).file_name()?.to_str()?);
+    tasks.get(cell).or_else(name).copied()
 }
 
 #[cfg(test)]
@@ -58,7 +69,7 @@ mod tests {
 
     #[test]
     fn a_list_reads_the_same_however_it_was_saved() {
-        let tasks = ["a", "b c", "d"];
+        let tasks = Names::from(["a", "b c", "d"]);
         for text in [
             "a\nb c\nd",
             "Task\r\n\"a\"\r\n\r\n\"b c\"\r\nd,\r\n",
@@ -69,7 +80,7 @@ mod tests {
         ] {
             let cells = rows(text, &tasks).concat();
             let named: Vec<_> = cells.iter().map(|cell| task_named(cell, &tasks)).collect();
-            assert_eq!(named, tasks.map(Some), "{text}");
+            assert_eq!(named, ["a", "b c", "d"].map(Some), "{text}");
         }
         assert_eq!(rows("a d", &tasks), [["a", "d"]]);
     }

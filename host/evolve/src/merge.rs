@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 
+use roundpen_agent::BatchError;
 use roundpen_arena::HostError;
 
 use crate::bench::{Bench, Entry};
 use crate::version::Version;
-use crate::{Candidate, Decision, EvolveError, Ground, edit};
+use crate::{Candidate, Decision, Ground, edit};
 
 impl Bench<'_> {
     /// Decides the entries that passed the gate, and returns the next harness if there is one.
@@ -15,7 +16,7 @@ impl Bench<'_> {
         round: u32,
         parent: &Version,
         entries: &mut Vec<Entry>,
-    ) -> Result<Option<Version>, EvolveError> {
+    ) -> Result<Option<Version>, BatchError> {
         let mut accepted: Vec<_> = entries
             .iter_mut()
             .filter_map(|it| Some((it.version.take()?, &mut it.candidate)))
@@ -92,7 +93,7 @@ impl Bench<'_> {
         parent: &Version,
         merge: &mut Entry,
         (best, best_gain): (&str, i64),
-    ) -> Result<(), EvolveError> {
+    ) -> Result<(), BatchError> {
         if self.plan.paper {
             merge.candidate.reason = "each of its edits passed, and --paper asks no more".into();
             merge.candidate.feedback = "it became the harness".into();

@@ -1,15 +1,30 @@
 //! Has the model label each held-in failure.
 
-use roundpen_agent::Trial;
+use std::collections::HashMap;
+
+use roundpen_agent::{BatchError, Trial};
 use roundpen_model::Request;
 use serde_json::json;
 
 use crate::bench::Bench;
-use crate::evidence::{clusters, labels};
+use crate::evidence::{Tally, clusters};
 use crate::trace::{Trace, verdict};
-use crate::{Cluster, Diagnosis, EvolveError, Progress, Report, prompts};
+use crate::{Cluster, Diagnosis, Progress, Report, prompts};
 
 const LABELS_SHOWN: usize = 40;
+
+#[derive(Default)]
+struct Labels {
+    causes: Tally,
+    mechanisms: Tally,
+}
+
+impl Labels {
+    fn count(&mut self, Diagnosis { signature, .. }: &Diagnosis) {
+        self.causes.count(&signature.cause);
+        self.mechanisms.count(&signature.mechanism);
+    }
+}
 
 impl Bench<'_> {
     /// One failure after another, so that each call sees the labels of all before it.
@@ -18,39 +33,37 @@ impl Bench<'_> {
         round: u32,
         held_in: &[Trial],
         past: &Report,
-    ) -> Result<Vec<Cluster>, EvolveError> {
+    ) -> Result<Vec<Cluster>, BatchError> {
+        let mut known = Labels::default();
         let earlier = past.rounds.iter().flat_map(|it| &it.round.clusters);
-        let earlier: Vec<_> = earlier.flat_map(|cluster| &cluster.failures).collect();
+        earlier.flat_map(|cluster| &cluster.failures).for_each(|it| known.count(it));
         let failed: Vec<_> = held_in.iter().filter(|trial| !trial.passed).collect();
         if !failed.is_empty() {
             let what = &format!("Round {round}: labelling");
             (self.progress)(Progress::Began { what, count: failed.len(), unit: "failure" });
         }
         let mut diagnoses = Vec::<Diagnosis>::new();
+        let mut labelled = HashMap::<&str, Vec<usize>>::new();
         for (place, trial) in failed.iter().enumerate() {
-            let diagnosis = match failed[..place].iter().position(|other| acted_alike(trial, other))
-            {
-                Some(twin) => Diagnosis { trial: trial.key.clone(), ..diagnoses[twin].clone() },
+            let same_task = labelled.entry(&trial.task).or_default();
+            let diagnosis = match same_task.iter().find(|&&at| acted_alike(trial, failed[at])) {
+                Some(&twin) => Diagnosis { trial: trial.key.clone(), ..diagnoses[twin].clone() },
                 None => {
-                    let reply = self.label(trial, earlier.iter().copied().chain(&diagnoses))?;
+                    same_task.push(place);
+                    let reply = self.label(trial, &known)?;
                     Diagnosis::read(&trial.task, &trial.key, &reply, &verdict(trial))
                 }
             };
+            known.count(&diagnosis);
             diagnoses.push(diagnosis);
             (self.progress)(Progress::Advanced);
         }
         Ok(clusters(&diagnoses))
     }
 
-    fn label<'d>(
-        &self,
-        trial: &Trial,
-        known: impl Iterator<Item = &'d Diagnosis> + Clone,
-    ) -> Result<String, EvolveError> {
-        let mut causes = labels(known.clone().map(|it| &it.signature.cause));
-        let mut mechanisms = labels(known.map(|it| &it.signature.mechanism));
-        causes.truncate(LABELS_SHOWN);
-        mechanisms.truncate(LABELS_SHOWN);
+    fn label(&self, trial: &Trial, known: &Labels) -> Result<String, BatchError> {
+        let [causes, mechanisms] =
+            [&known.causes, &known.mechanisms].map(|it| it.commonest(LABELS_SHOWN));
         let reply = self.ask(|bytes| {
             let trace = Trace::of(trial, bytes);
             let context = json!({ "trace": trace, "causes": causes, "mechanisms": mechanisms });
@@ -67,5 +80,5 @@ fn acted_alike(one: &Trial, other: &Trial) -> bool {
         let calls = trial.trajectory.steps.iter().flat_map(|step| &step.tool_calls);
         calls.map(|call| (&call.function_name, &call.arguments))
     });
-    one.task == other.task && one.end == other.end && ours.eq(theirs)
+    one.end == other.end && ours.eq(theirs)
 }

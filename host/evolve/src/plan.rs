@@ -1,6 +1,6 @@
 //! What a run is to do, and how much that is.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use roundpen_agent::AgentLimits;
@@ -62,7 +62,8 @@ impl SplitPlan {
         let names: Vec<_> =
             folders.iter().map(|it| it.file_name().unwrap_or_default().to_string_lossy()).collect();
         let split = self.split(&names.iter().map(AsRef::as_ref).collect::<Vec<_>>())?;
-        let used = folders.iter().zip(&names).filter(|(_, name)| split.part_of(name).is_some());
+        let wanted: HashSet<_> = split.tasks().map(|(name, _)| name).collect();
+        let used = folders.iter().zip(&names).filter(|(_, name)| wanted.contains(name.as_ref()));
         let tasks = used.map(|(folder, _)| Task::load(folder)).collect::<Result<_, _>>()?;
         Ok((split, tasks))
     }
@@ -72,9 +73,9 @@ impl Plan {
     /// Refuses a plan that could not work, or whose gate could not be trusted.
     pub fn validate(&self) -> Result<(), HostError> {
         let refuse = |why: String| Err(HostError::new(why));
-        let mut by_content = BTreeMap::new();
+        let (tasks, mut by_content) = (self.by_name(), BTreeMap::new());
         for (name, part) in self.split.tasks() {
-            let Some(task) = self.task(name) else { return refuse(format!("{name} is no task")) };
+            let Some(task) = tasks.get(name) else { return refuse(format!("{name} is no task")) };
             match by_content.insert(task.digest(), (name, part)) {
                 Some((twin, other)) if other != part => {
                     return refuse(format!(
@@ -130,18 +131,15 @@ impl Plan {
         (self.split.held_in.len() + self.split.held_out.len()) as u64
     }
 
-    fn task(&self, name: &str) -> Option<&Task> {
-        self.tasks.iter().find(|task| task.name() == name)
-    }
-
-    pub(crate) fn named(&self, names: &[String]) -> Vec<Task> {
-        names.iter().filter_map(|name| self.task(name)).cloned().collect()
+    pub(crate) fn by_name(&self) -> HashMap<&str, &Task> {
+        self.tasks.iter().map(|task| (task.name(), task)).collect()
     }
 
     /// What a resumed run must agree on.
     pub(crate) fn meaning(&self, model: &Model) -> Value {
         let (limits, harness) = (self.agent_limits, self.limits);
-        let digest_of = |name| self.task(name).map(Task::digest);
+        let tasks = self.by_name();
+        let digest_of = |name: &str| tasks.get(name).map(|task| task.digest());
         let mut meaning = json!({
             "--model": model.name(),
             "--language": self.language,

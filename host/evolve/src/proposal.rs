@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use roundpen_agent::{Hook, Trial};
+use roundpen_agent::{BatchError, Hook, Trial};
 use roundpen_arena::clip;
 use roundpen_arena::plumbing::try_spread;
 use roundpen_model::Request;
@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::bench::{Bench, Entry};
 use crate::trace::Trace;
 use crate::version::{MIDDLEWARE, Version};
-use crate::{Addressable, Candidate, Cluster, EvolveError, Ground, Progress, Score, prompts};
+use crate::{Addressable, Candidate, Cluster, Ground, Progress, Score, prompts};
 
 /// Dealt out to the proposers in turn, so the likeliest come first.
 const SURFACES: [&str; 10] = [
@@ -43,7 +43,7 @@ pub(crate) struct Brief<'a> {
 
 impl Bench<'_> {
     /// Every proposal of a round. Those that are fit for trials have a version.
-    pub fn propose(&self, brief: &Brief<'_>) -> Result<Vec<Entry>, EvolveError> {
+    pub fn propose(&self, brief: &Brief<'_>) -> Result<Vec<Entry>, BatchError> {
         let mut entries = Vec::new();
         let numbers: Vec<_> = (1..=self.plan.proposals).collect();
         self.ask_each(brief, &numbers, &mut entries)?;
@@ -63,7 +63,7 @@ impl Bench<'_> {
         brief: &Brief<'_>,
         numbers: &[u32],
         entries: &mut Vec<Entry>,
-    ) -> Result<(), EvolveError> {
+    ) -> Result<(), BatchError> {
         if numbers.is_empty() {
             return Ok(());
         }
@@ -77,7 +77,7 @@ impl Bench<'_> {
                 ..Request::new(&id, "proposal", self.prompt(brief, number, entries, bytes))
             })?;
             (self.progress)(Progress::Advanced);
-            Ok::<_, EvolveError>((id, reply))
+            Ok::<_, BatchError>((id, reply))
         })?;
         for (id, reply) in replies {
             let known: Vec<_> = brief.attempts(entries).collect();

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use roundpen_agent::BatchError;
 use roundpen_arena::HostError;
 use roundpen_model::Usage;
 use roundpen_store::Run;
@@ -43,18 +44,29 @@ pub struct RoundReport {
 impl Report {
     /// Reads a run of `roundpen evolve`, also while it goes on.
     pub fn read(run: &Run) -> Result<Self, EvolveError> {
+        Ok(Self::of(run)?)
+    }
+
+    pub(crate) fn of(run: &Run) -> Result<Self, BatchError> {
         let setup = run.get::<Setup>("", 0)?.zip(Candidate::of_round(run, 0)?.pop());
         let no_run = || HostError::new(format!("{} has evolved nothing", run.folder().display()));
         let (setup, start) = setup.ok_or_else(no_run)?;
-        let (mut rounds, mut lineage) = (Vec::new(), vec![START.to_owned()]);
-        for (number, round) in run.all::<Round>("")? {
-            lineage.extend(round.result.clone().filter(|result| *result != round.parent));
-            rounds.push(RoundReport { round, candidates: Candidate::of_round(run, number)? });
-        }
-        let is_an_end = |it: &Test| it.harness == START || Some(&it.harness) == lineage.last();
-        let test = run.all("")?.into_iter().map(|(_, test)| test).filter(is_an_end).collect();
         let (harness, usage) = (run.folder().join(file_name(setup.language)), run.spent("")?);
-        Ok(Self { harness, setup, start, lineage, rounds, test, usage })
+        let (lineage, rounds, test) = (vec![START.to_owned()], Vec::new(), Vec::new());
+        let mut report = Self { harness, setup, start, lineage, rounds, test, usage };
+        for (number, round) in run.all::<Round>("")? {
+            report.push(RoundReport { round, candidates: Candidate::of_round(run, number)? });
+        }
+        let last = report.lineage.last();
+        let is_an_end = |it: &Test| it.harness == START || Some(&it.harness) == last;
+        report.test = run.all("")?.into_iter().map(|(_, test)| test).filter(is_an_end).collect();
+        Ok(report)
+    }
+
+    pub(crate) fn push(&mut self, next: RoundReport) {
+        let Round { result, parent, .. } = &next.round;
+        self.lineage.extend(result.clone().filter(|result| result != parent));
+        self.rounds.push(next);
     }
 
     /// The start, and then each round's.

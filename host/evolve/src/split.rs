@@ -7,7 +7,7 @@ use roundpen_arena::HostError;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::lists;
+use crate::lists::{self, Names};
 
 /// The tasks of a run by name, each list in order.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,7 +64,7 @@ impl Default for SplitPlan {
 impl SplitPlan {
     /// Splits the tasks with these names.
     pub fn split(&self, tasks: &[&str]) -> Result<Split, HostError> {
-        let named = self.named(tasks)?;
+        let named = self.named(&tasks.iter().copied().collect())?;
         let [mut held_in, mut held_out, mut test] = PARTS.map(|part| {
             let members = named.iter().filter(|(_, it)| **it == part);
             members.map(|(task, _)| *task).collect::<Vec<_>>()
@@ -104,7 +104,7 @@ impl SplitPlan {
     }
 
     /// The split of each task that the table or a list names.
-    fn named<'a>(&self, tasks: &[&'a str]) -> Result<BTreeMap<&'a str, &'static str>, HostError> {
+    fn named<'a>(&self, tasks: &Names<'a>) -> Result<BTreeMap<&'a str, &'static str>, HostError> {
         let mut named = BTreeMap::new();
         let mut assign = |origin: &str, entries: Vec<(&str, &'static str)>| {
             refuse_unknown(origin, entries.iter().map(|(cell, _)| *cell).collect(), tasks)?;
@@ -124,7 +124,10 @@ impl SplitPlan {
                 Table::File(path) => (path.display().to_string(), lists::read(path)?),
             };
             let rows = lists::rows(&text, tasks);
-            assign(&origin, rows.iter().map(|row| entry(row, &origin)).collect::<Result<_, _>>()?)?;
+            assign(
+                &origin,
+                rows.iter().map(|row| entry(row, &origin, tasks)).collect::<Result<_, _>>()?,
+            )?;
         }
         for (part, list) in PARTS.into_iter().zip([&self.held_in, &self.held_out, &self.test]) {
             let Some(list) = list else { continue };
@@ -140,16 +143,41 @@ impl SplitPlan {
     }
 }
 
-fn entry<'a>(row: &[&'a str], origin: &str) -> Result<(&'a str, &'static str), HostError> {
+/// A task and its split, in either order. Remarks may follow, if they could not be an entry too.
+fn entry<'a>(
+    row: &[&'a str],
+    origin: &str,
+    tasks: &Names<'_>,
+) -> Result<(&'a str, &'static str), HostError> {
+    let is_task = |cell: &&str| lists::task_named(cell, tasks).is_some();
+    let task_first = || part_at(&row[1..]).map(|(part, rest)| (row[0], part, rest));
+    let part_first = || {
+        let (part, rest) = part_at(row)?;
+        rest.split_first().map(|(task, rest)| (*task, part, rest))
+    };
+    match task_first().or_else(part_first) {
+        Some((task, part, rest)) if !rest.iter().any(is_task) && part_at(rest).is_none() => {
+            Ok((task, part))
+        }
+        _ => {
+            let line = roundpen_arena::clip(&row.join(" "), 200).into_owned();
+            Err(HostError::new(format!(
+                "{origin}: `{line}` is not a task and held-in, held-out or test"
+            )))
+        }
+    }
+}
+
+/// The split that these words begin with, in one word or two, and the words after it.
+fn part_at<'a, 'b>(words: &'a [&'b str]) -> Option<(&'static str, &'a [&'b str])> {
     let letters = |text: &str| text.to_lowercase().replace(['-', '_'], "");
-    let part = PARTS.into_iter().find(|part| letters(part) == letters(&row[1..].concat()));
-    part.map(|part| (row[0], part)).ok_or_else(|| {
-        let line = roundpen_arena::clip(&row.join(" "), 200).into_owned();
-        HostError::new(format!("{origin}: `{line}` is not a task and held-in, held-out or test"))
+    (1..=2).filter_map(|count| words.split_at_checked(count)).find_map(|(name, rest)| {
+        let name = letters(&name.concat());
+        Some((PARTS.into_iter().find(|part| letters(part) == name)?, rest))
     })
 }
 
-fn refuse_unknown(origin: &str, mut cells: Vec<&str>, tasks: &[&str]) -> Result<(), HostError> {
+fn refuse_unknown(origin: &str, mut cells: Vec<&str>, tasks: &Names<'_>) -> Result<(), HostError> {
     if cells.is_empty() {
         return Err(HostError::new(format!("{origin} names no task")));
     }
@@ -177,10 +205,5 @@ impl Split {
     pub fn tasks(&self) -> impl Iterator<Item = (&str, &'static str)> {
         let parts = PARTS.into_iter().zip([&self.held_in, &self.held_out, &self.test]);
         parts.flat_map(|(part, tasks)| tasks.iter().map(move |task| (task.as_str(), part)))
-    }
-
-    /// The name of the split that a task is in.
-    pub fn part_of(&self, task: &str) -> Option<&'static str> {
-        self.tasks().find(|(name, _)| *name == task).map(|(_, part)| part)
     }
 }

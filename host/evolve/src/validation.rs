@@ -32,7 +32,7 @@ impl Bench<'_> {
 
     /// The held-in trials, and the others.
     pub fn by_split(&self, trials: Vec<Trial>) -> (Vec<Trial>, Vec<Trial>) {
-        trials.into_iter().partition(|trial| self.plan.split.held_in.contains(&trial.task))
+        trials.into_iter().partition(|trial| self.held_in.contains(&*trial.task))
     }
 
     /// Takes the version from each entry that does not pass the gate.
@@ -101,16 +101,15 @@ impl Bench<'_> {
                 return Err(Halt::Fault(fault.clone(), trial.task.clone()));
             }
             let Outcomes { held_in, held_out } = &mut outcomes[side];
-            let split =
-                if self.plan.split.held_in.contains(&trial.task) { held_in } else { held_out };
+            let split = if self.held_in.contains(&*trial.task) { held_in } else { held_out };
             split.push(trial.passed);
         }
         Ok(outcomes)
     }
 
-    fn record_fault(&self, candidate: &mut Candidate, fault: &Fault, task: &String) {
+    fn record_fault(&self, candidate: &mut Candidate, fault: &Fault, task: &str) {
         candidate.reject(Ground::Fault, format!("its middleware failed on {task}: {fault}"));
-        if !self.plan.split.held_in.contains(task) {
+        if !self.held_in.contains(task) {
             candidate.feedback = "its middleware failed on a task that you cannot see".into();
         }
     }

@@ -5,6 +5,7 @@
 
 mod calls;
 mod database;
+mod edits;
 mod error;
 mod folder;
 mod records;

@@ -1,6 +1,8 @@
 //! AutoHarness: a model writes a game harness, then plays with it.
 
 mod error;
+#[cfg(test)]
+mod fuzz;
 mod play;
 mod search;
 

@@ -80,3 +80,18 @@ fn a_signal_leaves_no_process_and_no_failed_trial() {
         assert!(!stage.path("run/trajectories").exists());
     }
 }
+
+#[test]
+fn a_run_adds_no_trial_of_a_task_under_another_engine() {
+    let stage = Stage::new(&[execute("touch done")]);
+    stage.agent("--engine bubblewrap");
+    // It only has to answer, since no trial may start.
+    stage.write("bin/docker", "#!/bin/sh\n");
+    let resume = |repeats: u32| {
+        let flags = format!("--out run --engine docker --repeats {repeats}");
+        stage.run(&format!("chmod +x bin/docker; PATH=\"$PWD/bin:$PATH\" {AGENT} {flags}"))
+    };
+    assert_has(&resume(1).stdout, "Passed 1 of 1");
+    resume(2).assert_refused("has trials of t under bubblewrap, and would add some under docker");
+    assert_eq!(stage.agent("--repeats 2")["passed"], 2);
+}

@@ -101,3 +101,16 @@ fn a_task_that_cannot_be_set_up_is_found_before_the_run_begins_even_in_the_test_
     scratch.run(&command("--test b2")).assert_refused("task b2: RUN exit 7 failed");
     assert!(!scratch.path("run").exists() && !scratch.path("asked").exists());
 }
+
+#[test]
+fn a_harness_that_the_user_has_edited_is_kept_when_the_run_goes_on() {
+    let scratch = tasks(&[]);
+    let resume_after = |edit: &str| {
+        scratch.run(edit);
+        evolve(&scratch, "--rounds 1 --proposals 1 --repeats 1");
+        scratch.run("cat run/edited-*.py").stdout
+    };
+    assert_eq!(resume_after("true"), "");
+    assert_eq!(resume_after(r"sed -i 's/$/\r/' run/harness.py"), "");
+    assert_eq!(resume_after("echo mine >run/harness.py"), "mine\n");
+}

@@ -35,11 +35,16 @@ fn lists_and_tables_are_read_as_people_save_them() {
         "split.csv",
         "Task;Split\r\na1;Held in\r\n\"b1\";held_in\r\nguard;HELD-OUT\r\na2;test",
     );
+    scratch.write(
+        "turned.csv",
+        "sep=;\nSplit;Task;Note\nHeld in;a1;slow, but fine\nheld-in;b1;\nheld-out;guard\ntest;a2",
+    );
     let wanted = json!({ "held_in": ["a1", "b1"], "held_out": ["guard"], "test": ["a2"] });
     for flags in [
         "--held-in a1,b1 --held-out guard --test a2",
         "--held-in in.txt --held-out out --test tasks/a2",
         "--split split.csv",
+        "--split turned.csv",
     ] {
         assert_eq!(dry_run(&scratch, flags).report()["split"], wanted, "{flags}");
     }
@@ -50,7 +55,9 @@ fn a_split_that_cannot_be_trusted_is_refused_with_the_cause() {
     let scratch = tasks(&[]);
     scratch.write("empty.txt", "# nothing yet\n");
     scratch.write("table.tsv", "a1\ttrain\n");
+    scratch.write("joined.csv", "a1,held-in,a2,held-out\n");
     for (flags, words) in [
+        ("--split joined.csv", "`a1 held-in a2 held-out` is not a task and"),
         ("--held-out gaurd", "not there: gaurd (did you mean guard?)"),
         ("--held-in a1,a2 --held-out a2", "a2 is both held-in and held-out"),
         ("--held-out empty.txt", "the held-out list names no task"),

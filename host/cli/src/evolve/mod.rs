@@ -8,7 +8,7 @@ use std::time::Duration;
 pub use args::Args;
 use roundpen_arena::Worker;
 use roundpen_evolve::{EvolveError, Outcome, Plan, Progress, evolve};
-use roundpen_model::{Model, ModelError};
+use roundpen_model::Model;
 use roundpen_store::open_model;
 use serde_json::json;
 
@@ -24,16 +24,11 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
             }
             Ok(Status::FellShort)
         }
-        Some(cause) if may_pass(cause) => {
+        Some(EvolveError::Work(cause)) if cause.may_pass() => {
             Err(anyhow::anyhow!("{error}\nNothing is lost: the same command resumes the run."))
         }
         _ => Err(error),
     })
-}
-
-fn may_pass(error: &EvolveError) -> bool {
-    matches!(error, EvolveError::Model(ModelError::Outage(_)))
-        || matches!(error, EvolveError::Task(error) if error.is_retryable())
 }
 
 fn attempt(args: &Args, worker: Worker) -> anyhow::Result<Status> {

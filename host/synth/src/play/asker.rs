@@ -26,7 +26,7 @@ impl Asker {
 
     /// `place` says which move and attempt this is. The prompt tells positions apart.
     pub fn request(&self, place: &str, prompt: String) -> Request {
-        let key = format!("{}/{place}/{}", self.scope, &digest(prompt.as_bytes())[..16]);
+        let key = format!("{}/{place}/{:.16x}", self.scope, Sha256::digest(&prompt));
         Request::new(key, "move", prompt)
     }
 
@@ -40,8 +40,4 @@ impl Asker {
         self.landed.notify_all();
         reply
     }
-}
-
-pub(crate) fn digest(bytes: &[u8]) -> String {
-    format!("{:x}", Sha256::digest(bytes))
 }

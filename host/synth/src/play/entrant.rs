@@ -10,7 +10,7 @@ use roundpen_arena::{
 use roundpen_model::{Ledger, Model, ModelSpec, Settings};
 use roundpen_store::{Run, open_model};
 
-use super::asker::{Asker, digest};
+use super::asker::Asker;
 use super::folder::harness_in;
 use super::person::Person;
 use super::thinker::Thinker;
@@ -157,7 +157,7 @@ impl Entrant {
         error.into()
     }
 
-    pub(super) fn record_in(&mut self, run: &Arc<Run>) {
+    pub(crate) fn record_in(&mut self, run: &Arc<Run>) {
         self.asker.iter_mut().for_each(|asker| asker.run = Some(run.clone()));
     }
 
@@ -216,6 +216,5 @@ impl Contestant for Entrant {
 }
 
 pub(crate) fn digest_of(file: &Path) -> Result<String, SynthError> {
-    let digest = Source::read(file)?.bytes().map(digest);
-    digest.map_err(|fault| SynthError::of_harness(file, fault.into()))
+    Source::read(file)?.digest().map_err(|fault| SynthError::of_harness(file, fault.into()))
 }

@@ -9,7 +9,7 @@ mod guard;
 mod interval;
 mod overall;
 mod person;
-mod reading;
+pub(crate) mod reading;
 mod results;
 mod scoreboard;
 mod so_far;
@@ -17,7 +17,6 @@ mod spec;
 mod thinker;
 mod tournament;
 
-pub(crate) use asker::digest;
 pub use contest::Contest;
 pub(crate) use entrant::digest_of;
 pub use entrant::{Entrant, Venue};

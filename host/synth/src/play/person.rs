@@ -40,14 +40,10 @@ impl<'a> Person<'a> {
 
     pub fn hear_ending(&self, played: &Match, seat: usize) {
         let by = played.offender.map(|seat| format!(" by player {seat}")).unwrap_or_default();
-        self.tell(&format!("The match is over ({}{by}): {}", played.ending, played.reason));
+        self.console.show(&format!("The match is over ({}{by}): {}", played.ending, played.reason));
         if let Some(rewards) = &played.rewards {
-            self.tell(&format!("Your reward as player {seat}: {}", rewards[seat]));
+            self.console.show(&format!("Your reward as player {seat}: {}", rewards[seat]));
         }
-    }
-
-    fn tell(&self, text: &str) {
-        self.console.show(text);
     }
 }
 
@@ -55,7 +51,7 @@ impl Mover for Person<'_> {
     fn start(&mut self, seed: u64, seat: u32) -> Result<(), Error> {
         self.seen = None;
         let name = &self.entrant.game.description().name;
-        self.tell(&format!("\n=== {name}, seed {seed}: you are player {seat} ==="));
+        self.console.show(&format!("\n=== {name}, seed {seed}: you are player {seat} ==="));
         Ok(())
     }
 
@@ -64,7 +60,7 @@ impl Mover for Person<'_> {
             self.look(&turn.observation);
         }
         loop {
-            self.tell(&format!("Your move, player {}:", turn.player));
+            self.console.show(&format!("Your move, player {}:", turn.player));
             let line = self.console.read_line();
             let line = line.ok_or_else(|| self.entrant.interrupt(SynthError::PersonLeft))?;
             let typed = line.trim_start_matches('\u{feff}').trim();
@@ -80,6 +76,6 @@ impl Mover for Person<'_> {
     }
 
     fn taken_back(&mut self, rejection: &Rejection) {
-        self.tell(&format!("That is illegal: {}", rejection.reason));
+        self.console.show(&format!("That is illegal: {}", rejection.reason));
     }
 }

@@ -12,7 +12,7 @@ const MOST_WORDS_UNMARKED: usize = 5;
 const BYTES_SEARCHED: usize = 16 << 10;
 
 /// The move that an answer settles on. A later mention wins, as models think aloud first.
-pub(super) fn read_move(answer: &Answer) -> String {
+pub(crate) fn read_move(answer: &Answer) -> String {
     let text = answer.text.as_str();
     if let Some(tagged) = last_between(text, "<move>", "</move>") {
         return undecorated(tagged).into();
@@ -32,7 +32,7 @@ pub(super) fn read_move(answer: &Answer) -> String {
 }
 
 /// Adds the brackets that the rules ask for, or drops those that the game never shows.
-pub(super) fn spelled_for(action: &str, rules: &str, observation: &str) -> String {
+pub(crate) fn spelled_for(action: &str, rules: &str, observation: &str) -> String {
     const BEFORE_A_RANGE: [&str; 3] = [" in ", "range ", "interval "];
     let is_example = |(at, _)| !BEFORE_A_RANGE.iter().any(|it| rules[..at].ends_with(it));
     let wanted = rules.contains("bracket") || rules.match_indices('[').any(is_example);
@@ -51,7 +51,7 @@ pub(super) fn other_spelling(action: &str) -> Option<String> {
 }
 
 /// The entry that an action stands for. A loose spelling counts only if it fits one entry.
-pub(super) fn find_listed<'a>(list: &'a [String], action: &str) -> Option<&'a String> {
+pub(crate) fn find_listed<'a>(list: &'a [String], action: &str) -> Option<&'a String> {
     let other = other_spelling(action);
     let exact = |wanted: &str| list.iter().find(|it| *it == wanted);
     exact(action).or_else(|| exact(other.as_ref()?)).or_else(|| {

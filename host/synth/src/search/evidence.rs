@@ -104,6 +104,6 @@ impl Evaluation {
             if first.starts_with("Traceback") { lines.next().unwrap_or(first) } else { first };
         let place = if self.unseen.is_some() { " on unseen seeds" } else { "" };
         let side = if failure.blame == Blame::Game { " in the game" } else { "" };
-        Some(format!("{}{side}{place}: {}", failure.kind, clip(line, 160)))
+        Some(format!("{}{side}{place}: {}", failure.kind, clip(line, 400)))
     }
 }

@@ -1,6 +1,6 @@
 //! The tree search in which a model writes a harness and repairs it.
 
-mod draft;
+pub(crate) mod draft;
 mod evidence;
 mod guide;
 mod job;
@@ -11,11 +11,12 @@ mod refine;
 mod sampler;
 mod searcher;
 mod sweep;
+mod synthesis;
 mod tour;
 mod tree;
 
 pub use job::{CallEstimate, Effort, Job};
 pub use records::{Conclusion, Evaluation, Iteration, Node, Origin, Stop, Test};
-pub use searcher::{Progress, Synthesis};
 pub use sweep::{family, synthesize};
+pub use synthesis::{Progress, Synthesis};
 pub use tour::{Sight, Tour, TourEnd};

@@ -11,66 +11,14 @@ use std::sync::mpsc;
 use std::time::Instant;
 
 use roundpen_arena::{HostError, Report};
-use roundpen_model::{ModelError, Usage};
-use serde::Serialize;
+use roundpen_model::ModelError;
 
 use super::job::dice;
 use super::judge::Judge;
 use super::refine::{Refinement, Refiner};
 use super::tree::Tree;
-use super::{Conclusion, Job, Origin, Stop, Test};
+use super::{Conclusion, Job, Origin, Progress, Stop, Synthesis, Test};
 use crate::SynthError;
-use crate::play::digest;
-
-/// The result for one game. This is also the JSON of `roundpen synth`.
-#[derive(Clone, Debug, Serialize)]
-pub struct Synthesis {
-    /// The game, as it was named.
-    pub game: String,
-    /// The file with the best harness.
-    pub harness: PathBuf,
-    /// How the search ended.
-    #[serde(flatten)]
-    pub conclusion: Conclusion,
-    /// Which budget was spent, if one was.
-    pub budget: Option<String>,
-    /// Where the best harness came from.
-    pub origin: Origin,
-    /// The score of `test`.
-    pub score: f64,
-    /// The best harness on seeds that the search never saw.
-    pub test: Report,
-    /// All calls for this game, also those before the run was resumed.
-    pub usage: Usage,
-    /// Real time in this process.
-    pub seconds: f64,
-    /// The part of it that went into compiling and playing candidates.
-    pub evaluation_seconds: f64,
-}
-
-/// What a search is doing.
-#[derive(Clone, Copy, Debug)]
-pub enum Progress<'a> {
-    /// It waits for the model.
-    Asking,
-    /// It evaluates a candidate.
-    Evaluating,
-    /// It has dealt with a candidate, or with a reply that held none.
-    Judged {
-        /// The game.
-        game: &'a str,
-        /// Where the candidate came from.
-        origin: &'a Origin,
-        /// Its score, if it became a node.
-        score: Option<f64>,
-        /// The best score so far.
-        best: f64,
-        /// What failed, in one line of untrusted text.
-        complaint: Option<&'a str>,
-    },
-    /// It is done with a game.
-    Done(&'a Synthesis),
-}
 
 pub(super) struct Searcher<'a> {
     pub name: &'a str,
@@ -91,7 +39,8 @@ impl Searcher<'_> {
         for (number, node) in self.tree.nodes().iter().enumerate() {
             self.judge.remember(node, &self.tree.evaluation(number as u32)?);
         }
-        self.save_edits()?;
+        let Refiner { run, scope, .. } = self.refiner;
+        run.keep_edits(&self.job.harness_file(scope), |code| self.tree.find(code).is_some())?;
         for (origin, code) in starts {
             if self.tree.nodes().is_empty()
                 || self.ended().is_none() && self.tree.find(&code).is_none()
@@ -208,20 +157,6 @@ impl Searcher<'_> {
     fn tell(&self, origin: &Origin, score: Option<f64>, complaint: Option<&str>) {
         let (game, best) = (self.name, self.tree.best().1.score);
         (self.progress)(Progress::Judged { game, origin, score, best, complaint });
-    }
-
-    /// Keeps a copy of a harness that the user has changed, since the file is about to be replaced.
-    fn save_edits(&self) -> Result<(), SynthError> {
-        let Refiner { run, scope, .. } = self.refiner;
-        let file = self.job.harness_file(scope);
-        if let Ok(bytes) = std::fs::read(run.folder().join(&file))
-            && let code = String::from_utf8_lossy(&bytes)
-            && self.tree.find(&code).is_none()
-        {
-            let (mark, extension) = (&digest(&bytes)[..8], self.job.language.extension());
-            run.write_file(&file.with_file_name(format!("edited-{mark}.{extension}")), &bytes)?;
-        }
-        Ok(())
     }
 
     fn write_best(&self) -> Result<PathBuf, SynthError> {

@@ -29,29 +29,21 @@ pub fn synthesize(
     job: &Job,
     progress: &dyn Fn(Progress<'_>),
 ) -> Result<Vec<Synthesis>, SynthError> {
-    job.validate()?;
-    let (executor, mut venue) = (venue.executor, venue.clone());
-    // All of them first, so that a mistyped name does not turn up hours into the run.
-    let games =
-        job.games.iter().map(|spec| open(executor, job, spec)).collect::<Result<Vec<_>, _>>()?;
-    if job.opponent.is_some() && !games.iter().any(|game| game.description().players > 1) {
-        return Err(HostError::new("a game for one player takes no opponent").into());
-    }
-    let rival_model = job.opponent.as_ref().map(|it| it.open_model(&venue)).transpose()?.flatten();
-    let seat_rival = |venue: &Venue<'_>, game: &Game| {
+    let (executor, games) = (venue.executor, job.open_games(venue.executor)?);
+    let rival_model = job.opponent.as_ref().map(|it| it.open_model(venue)).transpose()?.flatten();
+    let seat_rival = |game: &Game| {
         let spec = job.opponent.as_ref().filter(|_| game.description().players > 1);
         let scope = format!("{}/opponent", folder_of(game.name()));
-        spec.map(|it| it.open_with(rival_model.clone(), venue, game, &scope).map(Arc::new))
-            .transpose()
+        spec.map(|it| it.open_with(rival_model.clone(), venue, game, &scope)).transpose()
     };
-    games.iter().try_for_each(|game| seat_rival(&venue, game).map(drop))?;
+    let mut rivals = games.iter().map(seat_rival).collect::<Result<Vec<_>, _>>()?;
 
     let run = Arc::new(Run::start(&job.out, "synth", &job.settings(executor)?)?);
     run.resume(&[model].into_iter().chain(&rival_model).collect::<Vec<_>>())?;
-    venue.run = Some(run.clone());
+    rivals.iter_mut().flatten().for_each(|rival| rival.record_in(&run));
     let mut sweep = Sweep { executor, model, job, run: &run, progress, done: Vec::new() };
-    for game in &games {
-        let rival = seat_rival(&venue, game)?;
+    for (game, rival) in games.iter().zip(rivals) {
+        let rival = rival.map(Arc::new);
         let result = sweep.search(game, rival.clone());
         let synthesis =
             result.map_err(|error| rival.and_then(|it| it.interruption()).unwrap_or(error))?;
@@ -59,6 +51,20 @@ pub fn synthesize(
         sweep.done.push(synthesis);
     }
     Ok(sweep.done)
+}
+
+impl Job {
+    /// Validates the job and opens all its games, so that a mistyped name does not turn up hours
+    /// into the run.
+    pub fn open_games(&self, executor: &Executor) -> Result<Vec<Game>, SynthError> {
+        self.validate()?;
+        let games = self.games.iter().map(|spec| open(executor, self, spec));
+        let games = games.collect::<Result<Vec<_>, _>>()?;
+        if self.opponent.is_some() && !games.iter().any(|game| game.description().players > 1) {
+            return Err(HostError::new("a game for one player takes no opponent").into());
+        }
+        Ok(games)
+    }
 }
 
 fn open(executor: &Executor, job: &Job, spec: &GameSpec) -> Result<Game, HostError> {

@@ -20,7 +20,7 @@ pub(super) const MAX_CODE_BYTES: usize = 128 << 10;
 /// The file that a reply means, or why it means none.
 ///
 /// A reply may give a whole file, or only what changes in `parent`, in one fence or several.
-pub(super) fn read(
+pub(crate) fn read(
     reply: &Reply,
     parent: Option<&str>,
     language: Language,

@@ -13,6 +13,8 @@ use super::{MAX_CODE_BYTES, too_long};
 // Of a reply's fences, only the last ones are read.
 const MAX_PIECES: usize = 50;
 const MAX_BYTES_READ: usize = 4 * MAX_CODE_BYTES;
+/// `else: n = 3` looks like an annotated assignment, whose name most code would then need.
+const KEYWORDS: [&str; 5] = ["try", "except", "else", "finally", "return"];
 
 static PROSE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?m)^(?:[A-Z][a-z']*[ ,:.!][^=\n]*$|[-*<>`]|\d+[.)] |#+ .*\n*\z)").expect("valid")
@@ -81,6 +83,7 @@ impl Piece {
 fn outline(text: &str, language: Language) -> Outline {
     let mut items = Vec::<Item>::new();
     for mut item in Outline::of(text, language).items {
+        item.name.take_if(|name| !item.is_function && KEYWORDS.contains(&name.as_str()));
         if item.name.is_none() && !item.is_import && language != Language::Rust {
             if let Some(last) = items.last_mut().filter(|_| BRANCH.is_match(&item.text)) {
                 last.text += &item.text;
@@ -100,7 +103,9 @@ pub(super) fn texts(answer: &Answer, language: Language) -> Result<Vec<String>, 
     let tags = if language == Language::Rust { ["rs", "rust"] } else { ["py", "python"] };
     let is_tagged = |block: &Block| tags.iter().any(|tag| block.language.starts_with(tag));
     let any_tagged = answer.blocks.iter().any(is_tagged);
-    let may_be_code = |block: &&Block| !any_tagged || is_tagged(block) || block.language.is_empty();
+    let may_be_code = |block: &&Block| {
+        (!any_tagged || is_tagged(block) || block.language.is_empty()) && !block.is_diff()
+    };
     let (mut texts, mut read) = (Vec::new(), 0);
     for block in answer.blocks.iter().rev().filter(may_be_code) {
         read += block.text.len();
@@ -116,6 +121,8 @@ pub(super) fn texts(answer: &Answer, language: Language) -> Result<Vec<String>, 
     }
     if !texts.is_empty() {
         return Ok(texts);
+    } else if answer.has_diff() {
+        return Err("the reply was a diff, which is not applied".into());
     } else if answer.text.len() > MAX_CODE_BYTES {
         return Err(too_long());
     }

@@ -25,8 +25,7 @@ fn lines(code: &str) -> Vec<&str> {
 fn a_whole_file_is_taken_as_it_is_whatever_surrounds_it() {
     let code = whole();
     let indented = code.lines().map(|line| format!("  {line}\n")).collect::<String>();
-    let old =
-        "LIMIT = 3\ndef propose_action(board):\n    return unused()\ndef unused():\n    pass\n";
+    let old = "LIMIT = 3\nreturn: n = 3\ndef propose_action(board):\n    return unused()\ndef unused():\n    pass\n";
     for text in [
         code.clone(),
         format!("Here is the fix:\n\n{code}\nThis works because:\n- It reads the board.\n1. Done"),
@@ -98,6 +97,11 @@ fn a_reply_without_usable_code_says_why() {
         (&format!("```python\n{parent}"), "the reply was cut off"),
         (&format!("{parent}{}", "# more\n".repeat(20_000)), "the code was longer than 128 KiB"),
         ("", "the reply was empty"),
+        (
+            &format!("```diff\n{PROPOSE}-    a\n+    b\n```"),
+            "the reply was a diff, which is not applied",
+        ),
+        (&format!("@@ -1 +1 @@\n{PROPOSE}+    b\n"), "the reply was a diff, which is not applied"),
     ] {
         assert_eq!(python(text, Some(&parent)), Err(why.into()));
     }

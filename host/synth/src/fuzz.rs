@@ -1,0 +1,134 @@
+//! Generated drafts, moves and players. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` try more.
+
+use std::collections::BTreeMap;
+
+use proptest::collection::{btree_map, vec};
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+use roundpen_arena::{Language, Mode, Outline};
+use roundpen_model::Reply;
+
+use crate::play::reading::{find_listed, read_move, spelled_for};
+use crate::search::draft;
+use crate::{PlayerSpec, folder_of};
+
+#[rustfmt::skip]
+const FRAGMENTS: &[&str] = &[
+    "```python\n", "```rust\n", "```\n", "\n", " ", "    ", "def propose_action(b):\n", "def h1(b):",
+    "pub fn h1(b: &str) {", "return ", "h1(b)", "X, Y = ", "import re\n", "use a::{B};\n", "else:",
+    "...", "#", "//", "/*", "{", "}", "(", ")", "[", "]", "\"", "'", "f\"{", "\"\"\"", "r#\"", "\\", ":",
+    "<move>", "</move>", "<action>", "\\boxed{", "Move:", "**", "`", ".", "é", "İ", "♞",
+];
+/// Each calls the next, so that a file needs them all.
+const FUNCTIONS: [&str; 5] = ["propose_action", "is_legal_action", "h1", "h2", "h3"];
+
+fn soup() -> impl Strategy<Value = String> {
+    vec(select(FRAGMENTS), 0..30).prop_map(|parts| parts.concat())
+}
+
+fn language() -> impl Strategy<Value = Language> {
+    select(&[Language::Python, Language::Rust][..])
+}
+
+fn reply(text: String) -> Reply {
+    Reply { text, ..Reply::default() }
+}
+
+fn function(at: usize, version: u8, language: Language) -> String {
+    let (name, next) = (FUNCTIONS[at], FUNCTIONS.get(at + 1).unwrap_or(&"len"));
+    match language {
+        Language::Rust => {
+            format!("pub fn {name}(b: &str) -> u8 {{\n    {next}(b) + {version}\n}}\n")
+        }
+        _ => format!("def {name}(b):\n    return {next}(b) + {version}\n"),
+    }
+}
+
+/// With version 0 of the functions that are not `changed`.
+fn file(changed: &BTreeMap<usize, u8>, language: Language) -> String {
+    let version = |at| changed.get(&at).copied().unwrap_or(0);
+    Vec::from_iter((0..FUNCTIONS.len()).map(|at| function(at, version(at), language))).join("\n")
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Default::default()
+    })]
+
+    #[test]
+    fn changed_functions_land_in_the_parent_however_they_are_fenced(
+        changed in btree_map(0..FUNCTIONS.len(), 1..9u8, 1..5),
+        between in select(&["\n", "```\nAlso:\n```\n"][..]), backwards: bool, language in language(),
+    ) {
+        let mut parts = Vec::from_iter(changed.iter().map(|(&at, &it)| function(at, it, language)));
+        if backwards {
+            parts.reverse();
+        }
+        let text = format!("The fix:\n```\n{}```\nDone.", parts.join(between));
+        let parent = file(&BTreeMap::new(), language);
+        let read = draft::read(&reply(text), Some(&parent), language, Mode::Verifier).unwrap();
+        let items = |code: &str| {
+            let items = Outline::of(code, language).items.into_iter();
+            let mut texts = Vec::from_iter(items.map(|item| item.text.trim().to_owned()));
+            texts.sort();
+            texts
+        };
+        prop_assert_eq!(items(&read), items(&file(&changed, language)));
+    }
+
+    #[test]
+    fn a_whole_file_at_the_end_wins_over_whatever_was_drafted(
+        drafted in soup(), parent in soup(), language in language(),
+    ) {
+        let code = file(&BTreeMap::new(), language);
+        let text = format!("```\n{}\n```\nBetter:\n```\n{code}```", drafted.replace('`', ""));
+        prop_assert_eq!(draft::read(&reply(text), Some(&parent), language, Mode::Verifier), Ok(code));
+    }
+
+    #[test]
+    fn no_part_of_a_file_takes_an_entry_point_away(text in soup(), language in language()) {
+        let parent = file(&BTreeMap::new(), language);
+        if let Ok(code) = draft::read(&reply(text), Some(&parent), language, Mode::Verifier) {
+            prop_assert!(code.contains(&function(1, 0, language)) && code.ends_with('\n'), "{code}");
+        }
+    }
+
+    #[test]
+    fn a_move_is_a_part_of_its_reply_and_the_last_tagged_one_wins(
+        text in soup(), action in "\\[[a-z0-9♞][a-z0-9 ,]{0,6}\\]",
+    ) {
+        if let Ok(answer) = reply(text.clone()).answer() {
+            let read = read_move(&answer);
+            prop_assert!(answer.text.contains(&read) || !answer.blocks.is_empty());
+            let bare = |action: &str| action.replace(['[', ']'], "");
+            prop_assert_eq!(bare(&spelled_for(&read, &text, "")), bare(&read));
+        }
+        if let Ok(answer) = reply(format!("{text}\n<move>{action}</move>")).answer() {
+            prop_assert_eq!(read_move(&answer), action);
+        }
+    }
+
+    #[test]
+    fn a_listed_move_stands_for_itself(list in vec("\\[?[aAb1 ,-]{0,3}\\]?", 1..9)) {
+        prop_assert!(list.iter().all(|action| find_listed(&list, action) == Some(action)));
+    }
+
+    #[test]
+    fn a_player_prints_as_it_was_written_and_takes_one_aid(
+        text in "(human|openai:|cmd:|replay:|h\\.py|\\+verifier=|\\+filter=|[ é+=:/m]){0,5}",
+    ) {
+        if let Ok(player) = text.parse::<PlayerSpec>() {
+            prop_assert_eq!(&player.to_string(), &text);
+            let aids = text.matches("+verifier=").count() + text.matches("+filter=").count();
+            prop_assert_eq!(aids, usize::from(player.model().and(player.harness()).is_some()));
+        }
+    }
+
+    #[test]
+    fn any_games_folder_is_one_name_within_the_run(game in "(textarena:)?[./\\\\ a棋\0-]{0,120}(\\.py)?") {
+        let folder = folder_of(&game);
+        prop_assert!((1..=200).contains(&folder.len()));
+        prop_assert!(!folder.contains(['/', '\0']) && !folder.starts_with(['.', '-']));
+    }
+}
