@@ -9,13 +9,14 @@ use std::sync::LazyLock;
 use regex::Regex;
 use roundpen_arena::{Item, Language, Outline};
 
+// A string need not end, or each quote in one that does not would begin a search of the rest.
 static PYTHON: LazyLock<Regex> = LazyLock::new(|| {
     let long = r#""{3}(?:\\.|.)*?"{3}|'{3}(?:\\.|.)*?'{3}"#;
-    tokens(r"#[^\n]*", &format!(r#"{long}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#))
+    tokens(r"#[^\n]*", &format!(r#"{long}|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?"#))
 });
 static RUST: LazyLock<Regex> = LazyLock::new(|| {
     let raw = r###"r##".*?"##|r#".*?"#|r"[^"]*""###;
-    tokens(r"//[^\n]*|/\*.*?\*/", &format!(r#"{raw}|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'"#))
+    tokens(r"//[^\n]*|/\*.*?\*/", &format!(r#"{raw}|"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])'"#))
 });
 /// What a format string fills in.
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{[^{}]*\}").expect("valid"));

@@ -84,7 +84,8 @@ fn what_no_retry_would_mend_is_one_request_and_one_message() {
         json!({ "message": "API key not valid.", "details": [{ "reason": "API_KEY_INVALID" }] });
     let gemini_too_long = "The input token count (9) exceeds the maximum number of tokens allowed";
     let disabled = json!({ "candidates": [{ "finishReason": "PUP_LIMITED_DISABLED" }] });
-    let cases: [(Response, Kind, &str); 15] = [
+    let cases: [(Response, Kind, &str); 16] = [
+        (Response::error(400, "API key not valid."), Refused, "check GEMINI_API_KEY"),
         (Response::json(200, disabled), Refused, "PUP_LIMITED_DISABLED"),
         (Response::error(500, "Stop").header("x-should-retry", "false"), Outage, "Stop"),
         (coded(400, "string_too_long"), TooLong, "too long"),

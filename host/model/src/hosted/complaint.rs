@@ -83,7 +83,7 @@ impl Complaint {
             401 | 403 if route.key.is_none() => {
                 lasting(Refused, &format!("access was refused, and {variable} is not set"))
             }
-            _ if matches!(status, 401 | 403) || says(&["api_key_invalid"]) => {
+            _ if matches!(status, 401 | 403) || says(&["api_key_invalid", "api key not valid"]) => {
                 lasting(Refused, &format!("access was refused: check {variable}"))
             }
             404 | 405 => {

@@ -102,8 +102,12 @@ impl Evaluation {
         let first = lines.next().unwrap_or_default();
         let line =
             if first.starts_with("Traceback") { lines.next().unwrap_or(first) } else { first };
+        // What such a line introduces is indented.
+        let mut after = failure.message.lines().skip_while(|it| *it != line).skip(1);
+        let sequel = after.next().filter(|_| line.ends_with(':')).unwrap_or_default();
+        let line = format!("{line} {}", sequel.trim());
         let place = if self.unseen.is_some() { " on unseen seeds" } else { "" };
         let side = if failure.blame == Blame::Game { " in the game" } else { "" };
-        Some(format!("{}{side}{place}: {}", failure.kind, clip(line, 400)))
+        Some(format!("{}{side}{place}: {}", failure.kind, clip(line.trim_end(), 400)))
     }
 }
