@@ -119,3 +119,15 @@ def test_play_gives_the_commands_result() -> None:
     assert timeless(result) == timeless(expected) and result.players[0].matches == 10
     with pytest.raises(ValueError, match="in a list"):
         roundpen.play("paper-32", [GOOD, GOOD])
+
+
+def test_report_and_show_give_what_the_commands_do(tmp_path: Path) -> None:
+    run, page = tmp_path / "run", tmp_path / "run" / "report.html"
+    roundpen.synthesize(GAME, scripted_model, run, steps=20)
+    expected, html = command("report", run), page.read_text()
+    page.unlink()
+    assert roundpen.report(run) == expected and page.read_text() == html
+    assert roundpen.report(run, tmp_path / "small.html", max_size="1KiB").left_out > 0
+    assert roundpen.show(run, "node 1") == command("show", run, "node", 1)
+    with pytest.raises(roundpen.HostError, match="has no `node 9`"):
+        roundpen.show(run, "node 9")

@@ -28,3 +28,11 @@ def test_a_copy_of_a_store_resumes(tmp_path: Path) -> None:
     _native.copy_run(tmp_path / "first", tmp_path / "copy" / "run.sqlite")
     again = roundpen.synthesize(GAME, lambda _: str(1 / 0), tmp_path / "copy", steps=20)
     assert first.held and (again.code, again.usage) == (first.code, first.usage)
+
+
+def test_a_file_replaces_a_link_and_does_not_follow_it(tmp_path: Path) -> None:
+    file, other = tmp_path / "new" / "file", tmp_path / "link"
+    _native.replace_file(file, b"kept")
+    other.symlink_to(file)
+    _native.replace_file(other, b"other")
+    assert (file.read_bytes(), other.read_bytes()) == (b"kept", b"other")

@@ -31,7 +31,7 @@ impl Usage {
     }
 
     /// From the bytes sent and received, at four to a token.
-    pub(crate) fn guess(sent: usize, received: usize) -> Self {
+    pub fn guess(sent: usize, received: usize) -> Self {
         let [input_tokens, output_tokens] = [sent, received].map(|it| it.div_ceil(4) as u64);
         Self { input_tokens, output_tokens, estimated: true, ..Self::default() }
     }

@@ -13,6 +13,7 @@ from ._harness import Harness, load
 from ._hosting import NativeGame
 from ._native import VERSION
 from ._players import ModelPlayer
+from ._runs import report, show
 from ._source import Source
 from .errors import (
     BadReturn,
@@ -61,6 +62,8 @@ __all__ = [
     "evaluate_many",
     "load",
     "play",
+    "report",
     "run_async",
+    "show",
     "synthesize",
 ]

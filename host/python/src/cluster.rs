@@ -51,3 +51,13 @@ pub fn cache_folder() -> PyResult<PathBuf> {
 pub fn copy_run(py: Python<'_>, run: PathBuf, file: PathBuf) -> PyResult<()> {
     Ok(py.detach(|| Run::read(&run)?.copy_to(&file)).map_err(Raise::host)?)
 }
+
+/// No reader sees half of it, and a link in its place is replaced and not followed.
+#[pyfunction]
+pub fn replace_file(py: Python<'_>, file: PathBuf, content: &[u8]) -> PyResult<()> {
+    let written = py.detach(|| {
+        file.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+        roundpen_store::replace_file(&file, content)
+    });
+    Ok(written.map_err(|error| Raise::host(format!("cannot write {}: {error}", file.display())))?)
+}

@@ -14,6 +14,7 @@ mod installation;
 mod job;
 mod model;
 mod player;
+mod runs;
 mod terminal;
 
 use pyo3::prelude::*;
@@ -29,7 +30,10 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(cluster::copy_run, module)?)?;
     module.add_function(wrap_pyfunction!(cluster::families, module)?)?;
     module.add_function(wrap_pyfunction!(cluster::merge, module)?)?;
+    module.add_function(wrap_pyfunction!(cluster::replace_file, module)?)?;
     module.add_function(wrap_pyfunction!(cluster::rollouts, module)?)?;
+    module.add_function(wrap_pyfunction!(runs::report, module)?)?;
+    module.add_function(wrap_pyfunction!(runs::show, module)?)?;
     module.add_function(wrap_pyfunction!(terminal::solve, module)?)?;
     module.add_function(wrap_pyfunction!(commands::is_set, module)?)?;
     module.add_function(wrap_pyfunction!(commands::play, module)?)?;

@@ -10,8 +10,6 @@ use roundpen_model::{
 use crate::job::{self, Job, TICK};
 use crate::player::Given;
 
-const BYTES_PER_TOKEN: usize = 4;
-
 /// A function from a prompt to a reply. What it raises ends the job.
 pub fn of_callable(given: &Given, job: &Job, settings: &Settings, ledger: &Ledger) -> Model {
     let (name, given, job) = (&given.name, given.clone(), job.clone());
@@ -20,9 +18,7 @@ pub fn of_callable(given: &Given, job: &Job, settings: &Settings, ledger: &Ledge
             return Err(refused("a Python callable takes one prompt, and no conversation"));
         };
         let text = given.ask(prompt, &job).map_err(refused)?;
-        let [input_tokens, output_tokens] =
-            [prompt, &text].map(|it| it.len().div_ceil(BYTES_PER_TOKEN) as u64);
-        let usage = Usage { input_tokens, output_tokens, estimated: true, ..Usage::default() };
+        let usage = Usage::guess(prompt.len(), text.len());
         Ok(Reply { text, usage, ..Reply::default() })
     };
     Model::with(name, ask, settings, ledger)

@@ -17,7 +17,6 @@ from harbor.models.agent.context import AgentContext
 from pydantic import create_model
 
 from .. import _cancel, _native
-from .._files import replace_file
 from .._installation import installation
 from ..errors import ModelError
 from ..options import TerminalOptions, as_flags
@@ -101,4 +100,4 @@ class Agent(BaseAgent):  # type: ignore[misc]
         context.metadata = {"end": done["end"], "usage": usage}
         # The task can write to this folder too.
         atif = json.dumps(done["trajectory"], indent=2)
-        replace_file(self.logs_dir / "trajectory.json", atif.encode())
+        _native.replace_file(self.logs_dir / "trajectory.json", atif.encode())

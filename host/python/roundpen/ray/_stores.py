@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .. import _native
-from .._files import replace_file
 from ..errors import HostError
 
 STORES = "stores"
@@ -43,4 +42,4 @@ def unpack(run: Path, store: bytes | None) -> None:
         # SQLite would apply the old database's log to the new one.
         for log in ("-wal", "-shm"):
             (run / f"{_DATABASE}{log}").unlink(missing_ok=True)
-        replace_file(run / _DATABASE, store)
+        _native.replace_file(run / _DATABASE, store)

@@ -16,7 +16,6 @@ import ray
 from ray import exceptions
 
 from .. import _cancel, _commands, _native
-from .._files import replace_file
 from .._hosting import Game, Games
 from .._players import STAND_IN, Model
 from .._source import Code, Source, as_file
@@ -99,7 +98,7 @@ def synthesize(
                 continue
             unpack(out / STORES / family, update.store)
             for result in update.results:
-                replace_file(out / files[result.game], result.code.encode())
+                _native.replace_file(out / files[result.game], result.code.encode())
                 result["harness"] = str(out / files[result.game])
                 found[result.game] = result
             if progress is not None:

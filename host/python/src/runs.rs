@@ -1,0 +1,41 @@
+//! `report` and `show`.
+
+use std::path::PathBuf;
+
+use bytesize::ByteSize;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use roundpen_report::{Html, Report, ReportError};
+
+use crate::arguments::json;
+use crate::errors::Raise;
+use crate::job::Job;
+
+/// Returns the file's size, its pages, and the pages that did not fit.
+#[pyfunction]
+pub fn report(
+    py: Python<'_>,
+    run: PathBuf,
+    file: PathBuf,
+    max_size: Option<&str>,
+) -> PyResult<(usize, usize, usize)> {
+    let room = max_size.map_or(Ok(ByteSize(Html::ROOM)), str::parse);
+    let room = room.map_err(|why| PyValueError::new_err(format!("invalid max_size: {why}")))?;
+    Job::run(py, move |job| {
+        let html = Report::open(&run)?.html(room.as_u64())?;
+        job.interrupt.check()?;
+        html.write(&file)?;
+        Ok((html.text.len(), html.pages, html.left_out))
+    })
+}
+
+#[pyfunction]
+pub fn show(py: Python<'_>, run: PathBuf, part: String) -> PyResult<String> {
+    Job::run(py, move |_| Ok(json(&Report::open(&run)?.view(&part)?)))
+}
+
+impl From<ReportError> for Raise {
+    fn from(error: ReportError) -> Self {
+        Self::host(error)
+    }
+}
