@@ -20,4 +20,5 @@ pub use error::ReportError;
 pub use html::Html;
 pub use page::Page;
 pub use report::Report;
+pub use search::Means;
 pub use view::View;

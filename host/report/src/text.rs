@@ -5,13 +5,15 @@ use std::borrow::Cow;
 use roundpen_arena::Transcript;
 
 use crate::Page;
-use crate::page::{Block, Branch, Cell, Layout, Turn};
+use crate::page::{Block, Branch, Cell, Layout, Syntax, Turn};
 use crate::words::{aligned, counted};
 
 /// What a brief page shows of a table or a tree, of a quotation, and of a cell.
 const ROWS: usize = 30;
 const LINES: usize = 40;
-const CELL_CHARS: usize = 100;
+const CELL_CHARS: usize = 200;
+const WIDTH: usize = 110;
+const LONG_CELL: usize = 40;
 const DEEPEST_INDENT: usize = 24;
 /// Begins each line that is someone else's, so that it cannot pass for one of ours.
 const QUOTED: &str = "│ ";
@@ -75,7 +77,7 @@ impl<'a> Writer<'a> {
                 }
             }
             Block::Table { columns, rows } => self.table(depth, columns, rows),
-            Block::Quote { label, text, .. } => self.quote(depth, label, text),
+            Block::Quote { label, syntax, text } => self.quote(depth, label, *syntax, text),
             Block::Tree { branches } => self.tree(depth, branches),
             Block::Replay { transcript, turns } => self.replay(depth, transcript, turns),
         }
@@ -84,27 +86,41 @@ impl<'a> Writer<'a> {
     fn table(&mut self, depth: usize, columns: &[String], rows: &'a [Vec<Cell>]) {
         let cells = rows.iter().flatten().flat_map(|cell| [cell].into_iter().chain(&cell.parts));
         self.example = self.example.or(cells.filter_map(|cell| cell.link.as_deref()).next());
-        let spell = |cell| {
-            let text = one_line(&spelled(cell));
-            match text.char_indices().nth(self.room(CELL_CHARS)) {
-                Some((end, _)) => format!("{}…", &text[..end]),
-                None => text,
-            }
-        };
-        let mut table = vec![columns.iter().map(|it| one_line(it)).collect()];
-        table.extend(rows.iter().take(self.room(ROWS)).map(|row| row.iter().map(spell).collect()));
-        aligned(&table).lines().for_each(|line| self.line(depth, line));
-        self.more(depth, rows.len() + 1 - table.len(), "more row");
+        let shown = &rows[..rows.len().min(self.room(ROWS))];
+        let spell = |row: &Vec<Cell>| row.iter().map(|it| self.cell(it)).collect();
+        let mut table: Vec<Vec<_>> = vec![columns.iter().map(|it| one_line(it)).collect()];
+        table.extend(shown.iter().map(spell));
+        // Long texts at the end of rows that would not fit go on lines of their own.
+        let is_long = |column: usize| table.iter().any(|row| row[column].len() > LONG_CELL);
+        let is_wide = aligned(&table).lines().any(|line| line.chars().count() > WIDTH);
+        let kept = (1..columns.len()).rfind(|&it| !is_wide || !is_long(it)).unwrap_or(0) + 1;
+        let rests: Vec<_> = table.iter_mut().map(|row| row.split_off(kept)).collect();
+        for (number, (line, rest)) in aligned(&table).split('\n').zip(&rests).enumerate() {
+            self.line(depth, line);
+            let texts =
+                rests[0].iter().zip(rest).filter(|(_, text)| number > 0 && !text.is_empty());
+            texts.for_each(|(column, text)| self.line(depth + 1, &format!("{column}: {text}")));
+        }
+        self.more(depth, rows.len() - shown.len(), "more row");
     }
 
-    fn quote(&mut self, depth: usize, label: &str, text: &str) {
+    fn cell(&self, cell: &Cell) -> String {
+        let text = one_line(&spelled(cell));
+        match text.char_indices().nth(self.room(CELL_CHARS)) {
+            Some((end, _)) => format!("{}…", &text[..end]),
+            None => text,
+        }
+    }
+
+    fn quote(&mut self, depth: usize, label: &str, syntax: Syntax, text: &str) {
         if !label.is_empty() {
             self.line(depth, &format!("{}:", one_line(label)));
         }
-        // An observation and a traceback have their point at the end.
         let lines: Vec<_> = text.lines().collect();
         let hidden = lines.len().saturating_sub(self.room(LINES));
-        let (head, rest) = lines.split_at((lines.len() - hidden) / 2);
+        let is_observation = matches!(syntax, Syntax::Observation);
+        let (head, rest) =
+            lines.split_at(if is_observation { 0 } else { (lines.len() - hidden) / 2 });
         head.iter().for_each(|line| self.line(depth, &format!("{QUOTED}{line}")));
         self.more(depth, hidden, "more line");
         rest[hidden..].iter().for_each(|line| self.line(depth, &format!("{QUOTED}{line}")));
@@ -143,7 +159,12 @@ impl<'a> Writer<'a> {
             let label = format!("{}{separator}", one_line(&turn.title));
             self.labelled(depth, &label, frame.action.as_deref().unwrap_or_default());
             if self.full || index + 1 == turns.len() {
-                self.quote(depth + 1, "", seen.as_deref().unwrap_or("(not recorded)"));
+                self.quote(
+                    depth + 1,
+                    "",
+                    Syntax::Observation,
+                    seen.as_deref().unwrap_or("(not recorded)"),
+                );
             }
             turn.blocks.iter().for_each(|block| self.block(depth + 1, block));
         }

@@ -16,6 +16,12 @@ const contents = JSON.parse(await unpack(0));
 async function readPage(address) {
   const part = contents.index.findIndex((addresses) => addresses.includes(address));
   if (part < 0) return null;
-  const lines = (await unpack(part + 1)).split("\n");
-  return JSON.parse(lines[contents.index[part].indexOf(address)]);
+  const pieces = (await unpack(part + 1)).split("\n");
+  const distances = JSON.parse(pieces.at(-1))[contents.index[part].indexOf(address)];
+  let number = 0;
+  const own = distances.map((distance) => {
+    number += distance;
+    return pieces[number];
+  });
+  return JSON.parse(own.join("\\n"));
 }

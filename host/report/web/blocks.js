@@ -25,7 +25,7 @@ function drawFacts({ facts }) {
 
 function drawQuote({ label, syntax, text }) {
   const line = (it) => html("span", { class: syntax === "diff" ? DIFF_LINES[it[0]] : null }, it);
-  const isProse = syntax === "prose";
+  const isProse = syntax === "prose" || syntax === "observation";
   const lines = isProse ? text : html("code", { class: "lines" }, text.split(/(?<=\n)/).map(line));
   const caption = label && html("figcaption", {}, label);
   return html("figure", { class: "quote" }, caption, html("pre", { class: syntax }, lines));

@@ -36,8 +36,8 @@ function layOutChart({ axes, percent, points, unmeasured }, axis, width) {
   const ticks = named.length
     ? named.filter((_, index) => index % Math.ceil(named.length / room) === 0)
     : numberedTicks(most, room);
-  const r = points.length > 200 ? 2 : 4.5;
-  const places = points.map((it) => [x(it.x[axis]), it.y == null ? floor : y(it.y), r]);
+  const r = (point) => (points.length > 200 && !point.leads ? 2 : 4.5);
+  const places = points.map((it) => [x(it.x[axis]), it.y == null ? floor : y(it.y), r(it)]);
   const steps = places.filter((_, index) => points[index].leads && points[index].y != null);
   const line = steps.map(([at, height], index) =>
     index ? `H${at}V${height}` : `M${at} ${height}`,

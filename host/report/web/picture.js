@@ -1,7 +1,7 @@
 // What charts and trees share: they fit their box, and a pointer or the keys pick their points.
 
 const PICTURE_HEIGHT = 250;
-const HINT = "Click a point to open it, or use the arrow keys and Enter.";
+const HINT = "Click a point, or use the arrow keys and Enter.";
 const KEY_STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
 const POINTER_REACH = 40;
 

@@ -47,6 +47,7 @@ function layOutTree(branches, { cells, levels, rows }, width) {
     const size = { cx, cy, r: leads ? Math.max(r, 3) : r };
     const shade = { ...size, class: leads ? "shade leads" : "shade", "fill-opacity": score };
     const number = { x: cx, y: cy, class: "middle number" };
+    if (r < 3 && !leads) shade.class += " tiny";
     if (r < 9) return svg("circle", shade);
     return [
       svg("circle", { ...size, class: "blank" }),

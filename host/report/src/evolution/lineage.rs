@@ -30,7 +30,10 @@ fn chart(report: &Report, score: fn(&Round) -> Score, passes: fn(&Comparison) ->
             ),
             link: address(parent),
         });
-        for candidate in &it.candidates {
+        // All were compared with the parent, so the line steps only after the others.
+        let mut candidates: Vec<_> = it.candidates.iter().collect();
+        candidates.sort_by_key(|it| result.as_ref() == Some(&it.id));
+        for candidate in candidates {
             let passes = candidate.validation.as_ref().map(passes);
             let count = passes.map(|it| format!("{} of {}", it.after, it.trials));
             let (id, decision) = (&candidate.id, word(&candidate.decision));
@@ -51,7 +54,12 @@ fn chart(report: &Report, score: fn(&Round) -> Score, passes: fn(&Comparison) ->
         percent: true,
         points,
         line: "harness in use",
-        legend: vec![(Tone::Good, "accepted"), (Tone::Bad, "rejected"), (Tone::Open, "pending")],
+        legend: vec![
+            (Tone::Plain, "measured afresh"),
+            (Tone::Good, "accepted"),
+            (Tone::Bad, "rejected"),
+            (Tone::Open, "pending"),
+        ],
         unmeasured: "no result",
     })
 }

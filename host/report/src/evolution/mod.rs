@@ -67,8 +67,7 @@ fn link(id: &str) -> Cell {
 
 fn tone(candidate: &Candidate) -> Tone {
     match candidate.decision {
-        Decision::Promoted | Decision::Merged => Tone::Good,
-        Decision::Superseded => Tone::Plain,
+        Decision::Promoted | Decision::Merged | Decision::Superseded => Tone::Good,
         Decision::Rejected => Tone::Bad,
         Decision::Pending => Tone::Open,
     }

@@ -93,7 +93,7 @@ impl EvolutionView {
                 let score = |it: Passes| Score { passes: it.after, trials: it.trials, unscored: 0 };
                 held_in.push(score(validation.held_in));
                 held_out.push(score(validation.held_out));
-                source = "in the trials that chose it";
+                source = "which also chose the edit";
             }
             figures.extend(change("Held-in", &held_in, source));
             figures.extend(change("Held-out", &held_out, source));

@@ -10,11 +10,14 @@ use serde_json::json;
 
 use super::Game;
 use crate::Page;
-use crate::calls::exchange;
+use crate::calls::exchange_within;
 use crate::error::Result;
 use crate::page::{Block, Cell, Tone, Turn};
 use crate::report::address;
 use crate::words::{counted, letter, reward};
+
+/// Each move's prompt may repeat the whole game so far.
+const PROMPT_BYTES: usize = 16 << 10;
 
 #[derive(Serialize)]
 pub struct MatchView {
@@ -94,9 +97,11 @@ impl MatchView {
             let (who, turn) = (letter(lineup[seat]), taken[seat]);
             taken[seat] += 1;
             let title = match frame.action {
-                Some(_) => format!("Move {}, by {who}", index + 1),
-                None if turn as u64 >= played.turns[seat] => format!("The end, as {who} saw it"),
-                None => format!("Move {}, which {who} failed to make", index + 1),
+                Some(_) => format!("Move {}, by player {who}", index + 1),
+                None if turn as u64 >= played.turns[seat] => {
+                    format!("The end, as player {who} saw it")
+                }
+                None => format!("Move {}, which player {who} failed to make", index + 1),
             };
             let deliberation = deliberations.get(seat).and_then(|it| it.get(turn));
             Turn { title, blocks: deliberation.map(|it| self.deliberation(it)).unwrap_or_default() }
@@ -114,7 +119,11 @@ impl MatchView {
             ("Harness faults", deliberation.faults.join("\n").into()),
         ])];
         let calls = (1..).zip(deliberation.calls.iter().filter_map(|key| self.calls.get(key)));
-        blocks.extend(calls.map(|(number, call)| exchange(&format!("Call {number}"), call)));
+        blocks.extend(
+            calls.map(|(number, call)| {
+                exchange_within(&format!("Call {number}"), call, PROMPT_BYTES)
+            }),
+        );
         blocks.retain(|block| !block.is_empty());
         blocks
     }

@@ -102,9 +102,11 @@ fn estimate(estimate: Option<Estimate>, spell: fn(f64) -> String, [least, most]:
     Cell { value, range, ..with_interval(estimate, spell).into() }
 }
 
-/// A scale that holds 0, 1 and every player's interval.
+/// A scale that holds 0, 1 and every player's interval. If it goes below 0, that is its middle.
 fn reward_scale(result: &GameResult) -> [f64; 2] {
     let means = result.players.iter().filter_map(|it| it.mean_reward);
     let ends = means.flat_map(|it| it.interval.unwrap_or([it.value; 2]));
-    ends.fold([0.0, 1.0], |[least, most], end| [end.min(least), end.max(most)])
+    let [least, most] = ends.fold([0.0, 1.0], |[least, most], end| [end.min(least), end.max(most)]);
+    let reach = most.max(-least);
+    if least < 0.0 { [-reach, reach] } else { [least, most] }
 }

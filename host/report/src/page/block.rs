@@ -55,6 +55,8 @@ pub enum Layout {
 #[serde(rename_all = "kebab-case")]
 pub enum Syntax {
     Prose,
+    /// Its end matters most.
+    Observation,
     Code,
     Diff,
 }
@@ -130,6 +132,10 @@ impl Block {
 
     pub fn quote(label: impl Into<String>, text: &str) -> Self {
         Self::quoted(Syntax::Prose, label.into(), text)
+    }
+
+    pub fn observation(text: &str) -> Self {
+        Self::quoted(Syntax::Observation, "What the player saw".into(), text)
     }
 
     pub fn code(text: &str) -> Self {

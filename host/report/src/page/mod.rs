@@ -6,7 +6,7 @@ mod block;
 mod cell;
 mod picture;
 
-pub(crate) use block::{Block, Figure, Layout, Turn};
+pub(crate) use block::{Block, Figure, Layout, Syntax, Turn};
 pub(crate) use cell::{Cell, Tone};
 pub(crate) use picture::{Axis, Branch, Chart, Point};
 use serde::Serialize;

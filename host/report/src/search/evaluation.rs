@@ -57,7 +57,7 @@ fn failure(failure: &Failure) -> Block {
         ("Checker", checker.unwrap_or_default().into()),
         ("Hidden", if failure.hidden { "the player could not see why" } else { "" }.into()),
     ]);
-    let seen = Block::quote("What the player saw", failure.observation.as_deref().unwrap_or(""));
+    let seen = Block::observation(failure.observation.as_deref().unwrap_or(""));
     let title = format!("{kind}{side} at step {step} of seed {seed}{probe}");
     Block::half(title, [facts, Block::quote("", &failure.message), seen])
 }

@@ -2,12 +2,14 @@
 
 mod evaluation;
 mod game;
+mod means;
 mod node;
 mod pictures;
 mod sweep;
 mod tree;
 
 pub use game::SearchView;
+pub use means::Means;
 pub use node::{IterationView, NodeView};
 use roundpen_arena::Mode;
 use roundpen_store::Run;

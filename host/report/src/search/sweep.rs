@@ -6,6 +6,7 @@ use roundpen_store::Run;
 use roundpen_synth::Conclusion;
 use serde::Serialize;
 
+use super::Means;
 use super::tree::Tree;
 use crate::Page;
 use crate::error::Result;
@@ -24,14 +25,6 @@ pub struct SweepView {
     means: Option<Means>,
     games: Vec<Row>,
     run: About,
-}
-
-/// Of rewards for policies, and else of iterations.
-#[derive(Serialize)]
-struct Means {
-    games: usize,
-    here: f64,
-    paper: f64,
 }
 
 #[derive(Serialize)]
@@ -56,14 +49,14 @@ impl SweepView {
     pub(super) fn read(run: &Run, trees: &[Tree], mode: Mode, about: &About) -> Result<Self> {
         let games = trees.iter().map(|tree| Row::read(run, tree)).collect::<Result<Vec<_>>>()?;
         let ends = || games.iter().filter_map(|row| row.conclusion.as_ref());
-        let (here, paper): (Vec<_>, Vec<_>) = games.iter().filter_map(|it| it.pair(mode)).unzip();
-        let mean = |all: &[f64]| all.iter().sum::<f64>() / all.len() as f64;
-        let means = Means { games: here.len(), here: mean(&here), paper: mean(&paper) };
+        let results = games
+            .iter()
+            .filter_map(|it| Some((&*it.game, it.conclusion.as_ref()?, it.mean_reward)));
         Ok(Self {
             mode,
             held: ends().filter(|it| it.held).count(),
             finished: ends().count(),
-            means: Some(means).filter(|it| it.games > 0),
+            means: Means::of(mode, results),
             games,
             run: about.clone(),
         })
@@ -130,17 +123,6 @@ impl Row {
             paper: paper_figures(&tree.game),
             corrections: corrections(&tree.game),
         })
-    }
-
-    /// Our figure and the paper's, if they compare.
-    fn pair(&self, mode: Mode) -> Option<(f64, f64)> {
-        let (conclusion, paper) = (self.conclusion.as_ref()?, self.paper?);
-        match mode {
-            // A policy that finishes no episode has earned nothing.
-            Mode::Policy => Some((self.mean_reward.unwrap_or(0.0), paper.policy_reward?)),
-            // A search that gave up says nothing of how many iterations the game takes.
-            _ => conclusion.held.then_some((self.iterations.into(), paper.iterations.into())),
-        }
     }
 
     fn cells(&self, mode: Mode) -> Vec<Cell> {

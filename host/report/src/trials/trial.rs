@@ -25,7 +25,7 @@ impl TrialView {
         };
         page.conclude(Tone::of(trial.passed), verdict);
         let figures = [
-            Figure::new("Reward", trial.reward.map_or("-".into(), reward), "1 passes"),
+            Figure::new("Reward", trial.reward.map_or("-".into(), reward), "a pass takes 1"),
             Figure::new("Turns", count(trial.usage.calls), format!("its end: {}", trial.end)),
             Figure::new("Time", format!("{:.1} s", trial.seconds), "with the tests"),
         ];
