@@ -17,6 +17,7 @@ mod play;
 mod probes;
 mod python;
 mod recorded;
+mod reports;
 mod runs;
 mod rust;
 mod samples;
