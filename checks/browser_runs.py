@@ -11,6 +11,10 @@ MODEL = "--model 'cmd:sh data/markup/model.sh'"
 GAME = "--game data/markup/game.py"
 SHORT = "--envs 2 --steps 20 --probes 0"
 HARNESS = "data/markup/harness.py"
+EVOLVE = (
+    "evolve --tasks tasks --held-out guard --model 'cmd:sh data/evolve/scripted.sh'"
+    " --rounds 2 --proposals 3 --repeats 1 --confirmations 0"
+)
 COMMANDS = {
     "search": f"synth {GAME} {MODEL} {SHORT}",
     "sweep": f"synth {GAME} --game tic-tac-toe --game othello {MODEL} {SHORT} --iterations 4",
@@ -19,8 +23,8 @@ COMMANDS = {
     "tournament": f"play {GAME} --game tic-tac-toe --player {HARNESS}"
     " --player data/checkers/right.py --matches 4",
     "agent": f"agent --tasks tasks {MODEL} --repeats 2",
-    "evolve": "evolve --tasks tasks --held-out guard --model 'cmd:sh data/evolve/scripted.sh'"
-    " --rounds 2 --proposals 3 --repeats 1 --confirmations 0",
+    "evolve": EVOLVE,
+    "stopped": f"{EVOLVE} --max-calls 14",
 }
 # Each reply is new, fails its probes, and is as long as a real harness for chess.
 LARGE_MODEL = """cat data/checkers/accepts_everything.py; echo "# $ROUNDPEN_CALL_KEY"

@@ -83,7 +83,7 @@ fn matches_on_several_games_have_their_means() {
     let (scratch, results) =
         run_of(&format!("play {GAME} --game tic-tac-toe {players} --matches 2"));
     assert_eq!(data(&scratch, "run")["overall"], results[2]["overall"]);
-    assert_has(&text(&scratch, "run"), &["of 2 finished games: A in 1, B in 1"]);
+    assert_has(&text(&scratch, "run"), &["Of 2 finished games, A is ahead in 1, B is ahead in 1"]);
     assert_has(&text(&scratch, "run tic-tac-toe match 1"), &["B won: A made an illegal move"]);
 }
 

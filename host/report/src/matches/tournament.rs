@@ -88,11 +88,15 @@ impl TournamentView {
         };
         let games = counted(whole.len() as u64, "finished game");
         let counts = (0..self.overall.players.len()).map(|player| {
-            format!("{} in {}", letter(player), whole.iter().filter(|it| leads(player, it)).count())
+            format!(
+                "{} is ahead in {}",
+                letter(player),
+                whole.iter().filter(|it| leads(player, it)).count()
+            )
         });
         match self.overall.players.len() {
             1 => format!("Player A has results for {games}."),
-            _ => format!("Who is ahead, of {games}: {}.", counts.collect::<Vec<_>>().join(", ")),
+            _ => format!("Of {games}, {}.", counts.collect::<Vec<_>>().join(", ")),
         }
     }
 

@@ -100,6 +100,16 @@ impl SearchView {
         page.add(Block::facts([
             ("Best", Cell::list([node_link(&self.address, best.node.number), source.into()])),
             ("Its flaw", best.complaint.as_deref().unwrap_or_default().into()),
+            (
+                "Model",
+                self.run
+                    .iter()
+                    .flat_map(|it| &it.models)
+                    .cloned()
+                    .collect::<Vec<_>>()
+                    .join(", ")
+                    .into(),
+            ),
             ("The paper", self.in_the_paper().unwrap_or_default().into()),
         ]));
         page.add(Block::half("Score", [Block::Chart(pictures::chart(self))]));
