@@ -2,17 +2,18 @@
 
 use bytesize::ByteSize;
 use wasmtime::component::ResourceTableError;
-use wasmtime::{Mutability, Store, Trap, WasmCoreDump};
+use wasmtime::{Store, Trap, WasmCoreDump};
 use wasmtime_wasi::I32Exit;
 
-use crate::limits::MAX_HANDLES;
+use crate::limits::{
+    MAX_CORE_INSTANCES, MAX_HANDLES, MAX_MEMORIES, MAX_TABLE_ELEMENTS, MAX_TABLES,
+};
 use crate::memory::Shortage;
 use crate::meter::TimedOut;
 use crate::{
     Error, FUEL_PER_SECOND, Fault, FaultKind, HostError, InstanceState, Limits, python_stack,
+    rust_stack,
 };
-
-const MAX_FRAMES_SHOWN: usize = 8;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Phase<'a> {
@@ -41,13 +42,20 @@ pub(crate) fn of_trap(
     } else if error.is::<TimedOut>() {
         (FaultKind::Timeout, format!("was still running after {:?}", limits.timeout))
     } else if trap == Some(&Trap::StackOverflow)
-        || trap == Some(&Trap::MemoryOutOfBounds) && dump.is_some_and(|d| stack_is_spent(store, d))
+        || trap == Some(&Trap::MemoryOutOfBounds)
+            && dump.is_some_and(|d| rust_stack::is_spent(store, d))
     {
         (FaultKind::StackOverflow, "overflowed its stack".to_owned())
-    } else if let Some(Shortage::Machine(cause)) = shortage {
-        return machine_is_full(cause);
-    } else if shortage.is_some() {
-        (FaultKind::OutOfMemory, out_of_memory(&limits))
+    } else if let Some(shortage) = shortage {
+        let what = match shortage {
+            Shortage::Machine(cause) => return machine_is_full(cause),
+            Shortage::Limit => out_of_memory(&limits),
+            Shortage::TableLength => {
+                format!("needed a table of over {MAX_TABLE_ELEMENTS} elements")
+            }
+            Shortage::OwnMaximum => "outgrew the maximum that it gave a memory or a table".into(),
+        };
+        (FaultKind::OutOfMemory, what)
     } else if matches!(error.downcast_ref(), Some(ResourceTableError::Full))
         || cause.contains("handle limit exceeded")
     {
@@ -67,7 +75,10 @@ pub(crate) fn of_trap(
             }
             Phase::Call(_) => (FaultKind::BadReturn, format!("returned a broken value: {cause}")),
             Phase::Instantiation if cause.contains("resource limit exceeded") => {
-                (FaultKind::OutOfMemory, format!("failed: {cause}"))
+                let most = format!(
+                    "{MAX_MEMORIES} memories, {MAX_TABLES} tables or {MAX_CORE_INSTANCES} instances"
+                );
+                (FaultKind::OutOfMemory, format!("needed more than {most}: {cause}"))
             }
             Phase::Instantiation if trap.is_some() => {
                 (FaultKind::Exception, format!("trapped: {cause}"))
@@ -82,7 +93,8 @@ pub(crate) fn of_trap(
         Phase::Instantiation => "instantiation",
         Phase::Call(name) => name,
     };
-    let place = dump.and_then(|dump| python_stack::read(store, dump).or_else(|| rust_stack(dump)));
+    let place =
+        dump.and_then(|dump| python_stack::read(store, dump).or_else(|| rust_stack::read(dump)));
     let message = format!("{name} {what}\n{}", place.unwrap_or_default());
     with_output(store.data(), kind, &message)
 }
@@ -123,30 +135,4 @@ fn with_output(state: &InstanceState, kind: FaultKind, message: &str) -> Error {
         "" => Fault::new(kind, message).into(),
         output => Fault::new(kind, format!("{message}\nLast output:\n{output}")).into(),
     }
-}
-
-/// Compiled languages keep a second stack at the bottom of linear memory, with its
-/// pointer in the first mutable global. Overflowing it is an access below address 0.
-fn stack_is_spent(store: &mut Store<InstanceState>, dump: &WasmCoreDump) -> bool {
-    // A leaf function may use this much without moving the pointer.
-    const RED_ZONE: i32 = 128;
-    let mut globals = dump.globals().iter();
-    let pointer = globals.find(|global| global.ty(&*store).mutability() == Mutability::Var);
-    pointer.and_then(|global| global.get(store).i32()).is_some_and(|address| address <= RED_ZONE)
-}
-
-/// The innermost functions that are not the standard library's or ours.
-fn rust_stack(dump: &WasmCoreDump) -> Option<String> {
-    const NOT_THE_AUTHORS: [&str; 6] =
-        ["std::", "core::", "alloc::", "__rustc", "roundpen", "wit_bindgen"];
-    let mut names: Vec<String> = dump
-        .frames()
-        .iter()
-        .filter_map(|frame| rustc_demangle::try_demangle(frame.func_name()?).ok())
-        .map(|name| format!("{name:#}"))
-        .filter(|name| !NOT_THE_AUTHORS.iter().any(|word| name.contains(word)))
-        .collect();
-    names.dedup();
-    names.truncate(MAX_FRAMES_SHOWN);
-    (!names.is_empty()).then(|| format!("In {}", names.join("\n  called from ")))
 }

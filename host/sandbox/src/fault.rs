@@ -3,7 +3,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-const MAX_MESSAGE_BYTES: usize = 16 << 10;
+pub(crate) const MAX_MESSAGE_BYTES: usize = 16 << 10;
 
 /// The ways in which a guest can fail, whatever it was asked to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -15,6 +15,7 @@ mod limits;
 mod memory;
 mod meter;
 mod python_stack;
+mod rust_stack;
 mod stack;
 mod wasi;
 

@@ -60,6 +60,9 @@ impl Limits {
             let least = ByteSize(MIN_RETURN_SIZE);
             return Err(HostError::new(format!("the return-size limit must be at least {least}")));
         }
+        if self.fuel == 0 || self.timeout.is_zero() {
+            return Err(HostError::new("the fuel and the timeout must be more than zero"));
+        }
         Ok(())
     }
 }

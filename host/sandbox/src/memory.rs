@@ -8,6 +8,10 @@ use crate::limits::{MAX_CORE_INSTANCES, MAX_MEMORIES, MAX_TABLE_ELEMENTS, MAX_TA
 pub(crate) enum Shortage {
     /// The guest asked for more than its limit.
     Limit,
+    /// It asked for a longer table than any may be.
+    TableLength,
+    /// It asked for more than the maximum in its own code.
+    OwnMaximum,
     /// The machine had no more to give.
     Machine(wasmtime::Error),
 }
@@ -23,18 +27,21 @@ impl MemoryBudget {
     }
 
     /// A refusal is no trap: Python turns it into an exception, with a traceback.
-    fn take(&mut self, bytes: usize, within_maximum: bool) -> bool {
-        match self.bytes_left.checked_sub(bytes as u64) {
-            Some(left) if within_maximum => {
+    fn take(&mut self, bytes: usize, past_maximum: Option<Shortage>) -> bool {
+        match (self.bytes_left.checked_sub(bytes as u64), past_maximum) {
+            (Some(left), None) => {
                 self.bytes_left = left;
-                true
+                return true;
             }
-            _ => {
-                self.shortage = Some(Shortage::Limit);
-                false
-            }
+            (Some(_), shortage) => self.shortage = shortage,
+            (None, _) => self.shortage = Some(Shortage::Limit),
         }
+        false
     }
+}
+
+fn past_own_maximum(desired: usize, maximum: Option<usize>) -> Option<Shortage> {
+    maximum.is_some_and(|most| desired > most).then_some(Shortage::OwnMaximum)
 }
 
 impl ResourceLimiter for MemoryBudget {
@@ -44,7 +51,7 @@ impl ResourceLimiter for MemoryBudget {
         desired: usize,
         maximum: Option<usize>,
     ) -> wasmtime::Result<bool> {
-        Ok(self.take(desired - current, maximum.is_none_or(|most| desired <= most)))
+        Ok(self.take(desired - current, past_own_maximum(desired, maximum)))
     }
 
     fn memory_grow_failed(&mut self, error: wasmtime::Error) -> wasmtime::Result<()> {
@@ -62,8 +69,9 @@ impl ResourceLimiter for MemoryBudget {
         desired: usize,
         maximum: Option<usize>,
     ) -> wasmtime::Result<bool> {
-        let most = maximum.unwrap_or(usize::MAX).min(MAX_TABLE_ELEMENTS);
-        Ok(self.take((desired - current).saturating_mul(size_of::<usize>()), desired <= most))
+        let too_long = (desired > MAX_TABLE_ELEMENTS).then_some(Shortage::TableLength);
+        let bytes = (desired - current).saturating_mul(size_of::<usize>());
+        Ok(self.take(bytes, too_long.or(past_own_maximum(desired, maximum))))
     }
 
     fn instances(&self) -> usize {

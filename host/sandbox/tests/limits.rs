@@ -135,6 +135,20 @@ fn memories_tables_and_instances_are_capped_in_number() {
 }
 
 #[test]
+fn a_refused_growth_names_the_limit_that_it_met() {
+    let grow = |what: &str| format!("(drop ({what} (local.get $n))) unreachable");
+    let table = grow("table.grow (ref.null func)");
+    for (items, body, words) in [
+        ("", grow("memory.grow"), "its 256.0 MiB of memory"),
+        ("(table 0 funcref)", table.clone(), "over 50000 elements"),
+        ("(memory 1) (table 0 5 funcref)", table.replace("local.get $n", "i32.const 6"), "maximum"),
+    ] {
+        let error = run::<u32>(&guest(items, &body, "u32"), Limits::default(), 60_000).unwrap_err();
+        assert!(error.to_string().contains(words), "{error}");
+    }
+}
+
+#[test]
 fn a_return_value_is_limited_in_size() {
     let text = "(i32.store (i32.const 0) (i32.const 8)) (i32.store (i32.const 4) (local.get $n)) \
         (i32.const 0)";

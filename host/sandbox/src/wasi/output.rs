@@ -8,6 +8,8 @@ use tokio::io::AsyncWrite;
 use wasmtime_wasi::cli::{IsTerminal, StdoutStream};
 use wasmtime_wasi::p2::{OutputStream, Pollable, StreamError, StreamResult};
 
+use crate::fault::MAX_MESSAGE_BYTES;
+
 /// Small enough that an import's flat price covers the copy.
 const MAX_WRITE: usize = 4096;
 
@@ -19,7 +21,8 @@ pub(crate) struct OutputTail {
 
 impl OutputTail {
     pub fn new(limit: u64) -> Self {
-        Self { bytes: Arc::default(), limit: limit as usize }
+        // No message could show more.
+        Self { bytes: Arc::default(), limit: limit.min(MAX_MESSAGE_BYTES as u64) as usize }
     }
 
     pub fn clear(&self) {
