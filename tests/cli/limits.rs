@@ -129,3 +129,36 @@ fn a_limited_address_space_changes_no_result() {
     assert_eq!(free.len(), 3);
     assert_eq!(results(&format!("ulimit -v 3500000 && {line}")), free);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_ulimit_that_starves_a_compiler_is_named_and_no_harness_is_blamed() {
+    assert_clean(&rust_step("", ""));
+    for (limit, flag) in
+        [("-v 450000", "-v"), ("-d 350000", "-d"), ("-f 4", "-f"), ("-f 100", "-f")]
+    {
+        // No cache may know it.
+        let novel = format!("// {:?}", std::time::SystemTime::now());
+        let ran = Scratch::with("h.rs", rust_harness(&novel))
+            .run(&format!("ulimit {limit} && roundpen eval h.rs --game tic-tac-toe --probes 0"));
+        // A compiler may make do with that much memory, but not with files so small.
+        if ran.status != 0 || flag == "-f" {
+            ran.assert_refused(&format!("`ulimit {flag}` allows it only"));
+        }
+    }
+}
+
+#[test]
+fn a_limit_that_cannot_be_honoured_is_refused_by_name() {
+    for (flags, words) in [
+        ("--memory 5GiB", "memory limit can be at most 4.0 GiB"),
+        ("--game-memory 5GiB", "memory limit can be at most 4.0 GiB"),
+        ("--stack 1KiB", "between 64.0 KiB and 256.0 MiB"),
+        ("--stack 1GiB", "between 64.0 KiB and 256.0 MiB"),
+        ("--return-size 1KiB", "at least 16.0 KiB"),
+        ("--timeout 0s", "more than zero"),
+    ] {
+        let line = format!("roundpen eval data/checkers/right.py --game tic-tac-toe {flags}");
+        Scratch::new().run(&line).assert_refused(words);
+    }
+}

@@ -6,6 +6,7 @@
 mod bundle;
 mod cache;
 mod compiler;
+mod hindrance;
 mod native;
 mod outline;
 mod process;

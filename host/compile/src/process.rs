@@ -10,6 +10,8 @@ use bytesize::{ByteSize, GIB};
 use roundpen_sandbox::{HostError, clip};
 use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, kill_process_group, setrlimit};
 
+use crate::hindrance::hindrance;
+
 const MAX_STDERR: u64 = 64 << 10;
 const MAX_MEMORY: u64 = 4 * GIB;
 const MAX_FILE_SIZE: u64 = GIB;
@@ -49,6 +51,7 @@ impl Finished {
 }
 
 /// Runs a compiler with no environment, under limits, in a process group that does not outlive it.
+/// A failure that its input is not to blame for is an error.
 pub fn run_limited(command: &mut Command, cpu_seconds: u64) -> io::Result<Finished> {
     let limits = [
         (Resource::Cpu, cpu_seconds),
@@ -91,6 +94,10 @@ pub fn run_limited(command: &mut Command, cpu_seconds: u64) -> io::Result<Finish
             // A killed compiler leaves its linker behind.
             let _ = kill_process_group(group, Signal::KILL);
         }
-        Ok(Finished { status, stderr: String::from_utf8_lossy(&stderr).into_owned(), cpu_seconds })
+        let stderr = String::from_utf8_lossy(&stderr).into_owned();
+        match hindrance(status, &stderr).filter(|_| !status.success()) {
+            Some(cause) => Err(io::Error::other(cause)),
+            None => Ok(Finished { status, stderr, cpu_seconds }),
+        }
     })
 }

@@ -12,6 +12,7 @@ const COMPACT: &str = "compact";
 const POOLED: &str = "pooled";
 /// An exit status that no other failure has.
 const REFUSED: i32 = 65;
+const PANICKED: i32 = 101;
 
 /// The program that turns components into native code.
 ///
@@ -70,13 +71,18 @@ impl Worker {
         command.args(&self.first_arguments);
         command.args([FIRST_ARGUMENT, layout]).args([component, native_code]);
         let finished = run_limited(&mut command, cpu_seconds)
-            .map_err(cannot("start the worker", &self.program))?;
+            .map_err(cannot("run the worker", &self.program))?;
         if let Some(overrun) = finished.overrun() {
             return Err(Fault::new(FaultKind::CompileError, overrun).into());
         }
         match finished.status.code() {
             Some(0) if native_code.exists() => Ok(()),
             Some(REFUSED) => Err(Fault::new(FaultKind::CompileError, finished.stderr).into()),
+            // Cranelift panics at some of its own limits. A failed system call is not among them.
+            Some(PANICKED) if !finished.stderr.contains("Os {") => {
+                let message = format!("the component crashed the compiler:\n{}", finished.stderr);
+                Err(Fault::new(FaultKind::CompileError, message).into())
+            }
             _ => {
                 let what =
                     format!("the worker {} failed ({})", self.program.display(), finished.status);
