@@ -3,7 +3,7 @@
 //! The model is scripted (tests/data/evolve/scripted.sh), so these tests show that the loop works
 //! and say nothing of how well any model does in it.
 
-mod fixture;
+pub mod fixture;
 mod resuming;
 mod splits;
 

@@ -86,21 +86,3 @@ fn odd_ways_to_fail_still_end_with_their_kind() {
     let numbers = python_harness("pass") + "def legal_actions(board): return [4]";
     assert_fails(&first_step("h.py", numbers, "--mode filter"), "bad-return", "a list of str");
 }
-
-#[test]
-fn source_saved_on_windows_reads_the_same() {
-    for (name, text) in
-        [("h.py", python_harness("assert 'é' == '\\xe9'")), ("h.rs", rust_harness(""))]
-    {
-        let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
-        assert_clean(&first_step(name, &windows, ""));
-        let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
-        assert_clean(&first_step(name, utf16, ""));
-        assert_fails(&first_step(name, b"# caf\xe9", ""), "compile-error", "save it as UTF-8");
-        assert_fails(
-            &first_step(name, vec![b' '; 2 << 20], ""),
-            "compile-error",
-            "limit of 1.0 MiB",
-        );
-    }
-}

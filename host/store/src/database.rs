@@ -7,7 +7,7 @@ use std::sync::Mutex;
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, Error, ErrorCode, OpenFlags};
+use rusqlite::{Connection, Error, ErrorCode, OpenFlags, OptionalExtension};
 use serde_json::Value;
 
 use crate::StoreError;
@@ -125,13 +125,11 @@ impl Database {
 
     /// A broken index would hide recorded calls without any error, and they would be paid for again.
     fn check_integrity(&self) -> Result<(), StoreError> {
-        let verdict: String = self.with(|connection| {
-            connection.query_row("PRAGMA integrity_check(1)", (), |row| row.get(0))
+        let finding: Option<String> = self.with(|connection| {
+            connection.query_row(include_str!("damage.sql"), (), |row| row.get(0)).optional()
         })?;
-        match verdict.lines().last() {
-            Some("ok") => Ok(()),
-            finding => Err(damaged(&self.folder, finding.unwrap_or_default())),
-        }
+        let last_line = finding.as_ref().and_then(|text| text.lines().last());
+        last_line.map_or(Ok(()), |how| Err(damaged(&self.folder, how)))
     }
 
     fn keep_log_on_close(&self, keep: bool) -> Result<(), StoreError> {
