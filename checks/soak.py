@@ -1,4 +1,4 @@
-"""Evaluates many candidates in one `roundpen eval`, and watches the process. Started by checks/soak.
+"""Evaluates many candidates in one `roundpen eval`, and watches it. Started by checks/soak.
 
 The process is measured after each verdict, while it works on the next. So a gauge's floor over a
 stretch of verdicts is what the process keeps between candidates, and a leak is a floor that rises.

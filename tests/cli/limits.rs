@@ -128,6 +128,10 @@ fn a_limited_address_space_changes_no_result() {
     let free = results(line);
     assert_eq!(free.len(), 3);
     assert_eq!(results(&format!("ulimit -v 3500000 && {line}")), free);
+    let forgiving = "try: kept = bytearray(1500 << 20)\nexcept MemoryError: pass";
+    let hungry = Scratch::with("h.py", python_harness(forgiving));
+    let line = "ulimit -v 1500000 && roundpen eval h.py --game tic-tac-toe --envs 1 --memory 2GiB";
+    hungry.run(line).assert_refused("`ulimit -v` allows 1.4 GiB");
 }
 
 #[cfg(target_os = "linux")]

@@ -1,6 +1,7 @@
 //! Turns what wasmtime reports into a fault that an author can act on.
 
 use bytesize::ByteSize;
+use rustix::io::Errno;
 use wasmtime::component::ResourceTableError;
 use wasmtime::{Store, Trap, WasmCoreDump};
 use wasmtime_wasi::I32Exit;
@@ -8,7 +9,7 @@ use wasmtime_wasi::I32Exit;
 use crate::limits::{
     MAX_CORE_INSTANCES, MAX_HANDLES, MAX_MEMORIES, MAX_TABLE_ELEMENTS, MAX_TABLES,
 };
-use crate::memory::Shortage;
+use crate::memory::{Shortage, machine_is_full};
 use crate::meter::TimedOut;
 use crate::{
     Error, FUEL_PER_SECOND, Fault, FaultKind, HostError, InstanceState, Limits, python_stack,
@@ -48,7 +49,6 @@ pub(crate) fn of_trap(
         (FaultKind::StackOverflow, "overflowed its stack".to_owned())
     } else if let Some(shortage) = shortage {
         let what = match shortage {
-            Shortage::Machine(cause) => return machine_is_full(cause),
             Shortage::Limit => out_of_memory(&limits),
             Shortage::TableLength => {
                 format!("needed a table of over {MAX_TABLE_ELEMENTS} elements")
@@ -83,6 +83,9 @@ pub(crate) fn of_trap(
             Phase::Instantiation if trap.is_some() => {
                 (FaultKind::Exception, format!("trapped: {cause}"))
             }
+            Phase::Instantiation if error.downcast_ref() == Some(&Errno::NOMEM) => {
+                return machine_is_full(error).into();
+            }
             Phase::Instantiation => {
                 return HostError::because("cannot start an instance", error).into();
             }
@@ -101,19 +104,15 @@ pub(crate) fn of_trap(
 
 #[cold]
 pub(crate) fn of_report(
-    state: &mut InstanceState,
+    state: &InstanceState,
     name: &str,
     kind: FaultKind,
     message: &str,
 ) -> Error {
-    match (kind, state.memory.shortage.take()) {
-        (_, Some(Shortage::Machine(cause))) => machine_is_full(cause),
-        (FaultKind::OutOfMemory, _) => {
-            let message = format!("{name} {}\n{message}", out_of_memory(&state.limits));
-            with_output(state, kind, &message)
-        }
-        _ => with_output(state, kind, message),
+    if kind != FaultKind::OutOfMemory {
+        return with_output(state, kind, message);
     }
+    with_output(state, kind, &format!("{name} {}\n{message}", out_of_memory(&state.limits)))
 }
 
 fn out_of_fuel(limits: &Limits) -> String {
@@ -123,10 +122,6 @@ fn out_of_fuel(limits: &Limits) -> String {
 
 fn out_of_memory(limits: &Limits) -> String {
     format!("needed more than its {} of memory", ByteSize(limits.memory))
-}
-
-fn machine_is_full(cause: wasmtime::Error) -> Error {
-    HostError::because("the machine has no memory left for a guest within its limit", cause).into()
 }
 
 fn with_output(state: &InstanceState, kind: FaultKind, message: &str) -> Error {

@@ -1,7 +1,10 @@
 //! One budget for all of an instance's memories and tables.
 
+use bytesize::ByteSize;
+use rustix::process::{Resource, getrlimit};
 use wasmtime::ResourceLimiter;
 
+use crate::HostError;
 use crate::limits::{MAX_CORE_INSTANCES, MAX_MEMORIES, MAX_TABLE_ELEMENTS, MAX_TABLES};
 
 /// Why growth failed during the running call.
@@ -12,8 +15,6 @@ pub(crate) enum Shortage {
     TableLength,
     /// It asked for more than the maximum in its own code.
     OwnMaximum,
-    /// The machine had no more to give.
-    Machine(wasmtime::Error),
 }
 
 pub(crate) struct MemoryBudget {
@@ -40,6 +41,14 @@ impl MemoryBudget {
     }
 }
 
+pub(crate) fn machine_is_full(cause: wasmtime::Error) -> HostError {
+    let what = match getrlimit(Resource::As).current.map(ByteSize) {
+        Some(most) => format!("`ulimit -v` allows {most}, which is too little for these guests"),
+        None => "the machine has no memory left for a guest within its limit".to_owned(),
+    };
+    HostError::because(what, cause)
+}
+
 fn past_own_maximum(desired: usize, maximum: Option<usize>) -> Option<Shortage> {
     maximum.is_some_and(|most| desired > most).then_some(Shortage::OwnMaximum)
 }
@@ -55,11 +64,12 @@ impl ResourceLimiter for MemoryBudget {
     }
 
     fn memory_grow_failed(&mut self, error: wasmtime::Error) -> wasmtime::Result<()> {
+        // A guest that could catch this would play differently on a smaller machine.
+        if error.is::<rustix::io::Errno>() {
+            return Err(machine_is_full(error).into());
+        }
         // Growth past 4 GiB fails too, without the budget being asked.
-        self.shortage = Some(match error.is::<rustix::io::Errno>() {
-            true => Shortage::Machine(error),
-            false => Shortage::Limit,
-        });
+        self.shortage = Some(Shortage::Limit);
         Ok(())
     }
 

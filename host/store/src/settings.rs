@@ -14,6 +14,10 @@ fn compare(name: &str, stored: &Value, wanted: &Value, lines: &mut Vec<String>) 
         for key in old.keys().chain(new.keys().filter(|key| !old.contains_key(*key))) {
             compare(format!("{name} {key}").trim_start(), &stored[key], &wanted[key], lines);
         }
+    } else if stored.is_null() && wanted.is_object() {
+        lines.push(format!("  {name} was not set"));
+    } else if stored.is_object() && wanted.is_null() {
+        lines.push(format!("  {name} was set, and now is not"));
     } else if stored != wanted {
         lines.push(format!("  {name} was {}, and is now {}", brief(stored), brief(wanted)));
     }
