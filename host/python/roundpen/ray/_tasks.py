@@ -14,6 +14,7 @@ from ..errors import HostError
 
 RETRIES = 3
 """How often a task is started again after its worker or its node has died."""
+_SECONDS_TO_FAIL = 1
 
 
 def portable(code: Code) -> Source:
@@ -50,12 +51,18 @@ def supervising(tasks: Collection[Any]) -> Iterator[None]:
     try:
         yield
     except BaseException as error:
-        for task in tasks:
-            ray.cancel(task)
-            if isinstance(task, ray.ObjectRef):
-                # Ray would log each unread error, and they are all the same.
+        ends = {it if isinstance(it, ray.ObjectRef) else it.completed(): it for it in tasks}
+        # Ray 2.61 can abort the caller if a task is cancelled just as it ends, and tasks often
+        # fail together. So they get a moment, and those that have yet to start are cancelled first.
+        patience = _SECONDS_TO_FAIL if isinstance(error, RayTaskError) else 0
+        finished, unfinished = ray.wait(list(ends), num_returns=len(ends) or 1, timeout=patience)
+        for end in reversed(unfinished):
+            ray.cancel(ends[end])
+        for end in finished:
+            # Ray would log each unread error, and they are all the same.
+            for result in [end] if ends[end] is end else ends[end]:
                 with contextlib.suppress(RayError):
-                    ray.get(task, timeout=0)
+                    ray.get(result, timeout=0)
         if isinstance(error, RayTaskError):
             raise error.cause from error
         raise
