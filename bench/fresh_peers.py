@@ -5,11 +5,13 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import eryx
+import pydantic_monty
 
-REPEATS = 40
+SECONDS_EACH = 1
 
 
 def median_seconds(source: str, board: str) -> dict[str, float]:
@@ -25,9 +27,21 @@ def median_seconds(source: str, board: str) -> dict[str, float]:
         "eryx": lambda: eryx.Sandbox().execute(program).stdout_text,
         "eryx with a snapshot": lambda: factory.create_sandbox().execute(program).stdout_text,
     }
-    return {
-        name: statistics.median(_time(run) for _ in range(REPEATS)) for name, run in peers.items()
-    }
+    with pydantic_monty.Monty() as pool:
+        peers["Monty"] = partial(_in_monty, pool, f"{source}\npropose_action({board!r})")
+        return {name: _median(run) for name, run in peers.items()}
+
+
+def _in_monty(pool: pydantic_monty.Monty, program: str) -> str:
+    with pool.checkout() as session:
+        return str(session.feed_run(program))
+
+
+def _median(first_action: Callable[[], str]) -> float:
+    times = [_time(first_action)]
+    while sum(times) < SECONDS_EACH:
+        times.append(_time(first_action))
+    return statistics.median(times)
 
 
 def _time(first_action: Callable[[], str]) -> float:

@@ -20,9 +20,9 @@ import nltk
 nltk.download = lambda *_, **__: True
 textarena: Any = importlib.import_module("textarena")
 
-# These call a mine an invalid move, crash as they end, or ask a blocked player to move.
-# Roundpen ends the episode there, and so does the baseline.
-BROKEN = ("Minesweeper", "FifteenPuzzle", "Checkers", "Stratego", "UltimateTicTacToe")
+# These call a mine an invalid move, crash as they end, ask a blocked player to move, or have a
+# harness that fails now and then. Roundpen ends the episode there, and so does the baseline.
+BROKEN = ("Chopsticks", "Minesweeper", "FifteenPuzzle", "Checkers", "Stratego", "UltimateTicTacToe")
 
 
 def rollout(arguments: argparse.Namespace, index: int) -> int:
