@@ -4,10 +4,11 @@
 //! instance then links them anew, every address is read from a global, and even `malloc` is
 //! five calls deep, each with its own fuel check. Once the snapshot is taken none of that can
 //! change, so the libraries are merged into one module, with constants for addresses and
-//! small functions inlined. This handles the output of the pinned version only.
+//! small or hot functions inlined. This handles the output of the pinned version only.
 
 mod emit;
 mod image;
+mod inline;
 mod optimize;
 mod wiring;
 
@@ -15,15 +16,19 @@ use anyhow::{Result, bail};
 use wit_component::{ComponentEncoder, DecodedWasm, StringEncoding};
 
 const ALLOCATOR: &str = include_str!("allocator.wat");
+/// Written by bench/hot-calls. It decides only speed, so it may be out of date.
+const PROFILE: &str = include_str!("hot-calls.txt");
 
 /// All that decides the output, for the cache's key.
-pub const RECIPE: [&[u8]; 6] = [
+pub const RECIPE: [&[u8]; 8] = [
     include_bytes!("mod.rs"),
     include_bytes!("emit.rs"),
     include_bytes!("image.rs"),
+    include_bytes!("inline.rs"),
     include_bytes!("optimize.rs"),
     include_bytes!("wiring.rs"),
     ALLOCATOR.as_bytes(),
+    PROFILE.as_bytes(),
 ];
 
 pub fn relink(component: &[u8]) -> Result<Vec<u8>> {
@@ -32,6 +37,7 @@ pub fn relink(component: &[u8]) -> Result<Vec<u8>> {
     image.patch(&allocator)?;
     optimize::spend_stack(&mut image, "_Py_Dealloc")?;
     optimize::optimize(&mut image);
+    optimize::follow_profile(&mut image, PROFILE);
     componentize_like(component, emit::module(&image))
 }
 

@@ -2,12 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use wasm_encoder::{BlockType, Instruction, ValType};
+use wasm_encoder::{BlockType, Instruction};
 
-use super::image::{Function, Image};
-
-/// In instructions. A call with its fuel check costs about as much as a function of this size.
-const MAX_INLINED: usize = 64;
+use super::image::Image;
+use super::inline::{as_block, guess_targets, inline_hot, inline_small};
 
 pub fn optimize(image: &mut Image<'_>) {
     image.exports.retain(|name, _| is_kept(name));
@@ -26,7 +24,20 @@ pub fn optimize(image: &mut Image<'_>) {
             other => other,
         });
         image.functions[function as usize].code = fold_constants(code);
-        image.functions[function as usize] = inline_calls(image, function);
+        inline_small(image, function);
+    }
+}
+
+/// Each line of `profile` names a function, and then those that it spends time in.
+pub fn follow_profile(image: &mut Image<'_>, profile: &str) {
+    let lines = profile.lines().filter_map(|line| line.split_once(' '));
+    let hot: HashMap<_, Vec<_>> = lines.map(|it| (it.0, it.1.split(' ').collect())).collect();
+    for pass in [guess_targets, inline_hot] {
+        for function in live_functions(image) {
+            if let Some(callees) = hot.get(image.functions[function as usize].name) {
+                pass(image, function, callees);
+            }
+        }
     }
 }
 
@@ -113,79 +124,4 @@ fn fold_constants<'a>(code: impl Iterator<Item = Instruction<'a>>) -> Vec<Instru
         }
     }
     folded
-}
-
-fn inline_calls<'a>(image: &Image<'a>, index: u32) -> Function<'a> {
-    let caller = &image.functions[index as usize];
-    let parameters = image.signatures[caller.signature as usize].params().len();
-    let mut result = Function { code: Vec::new(), locals: caller.locals.clone(), ..*caller };
-    let mut first_locals = HashMap::new();
-    for instruction in &caller.code {
-        let callee = match instruction {
-            Instruction::Call(callee) if *callee != index && is_worth_inlining(image, *callee) => {
-                *callee
-            }
-            other => {
-                result.code.push(other.clone());
-                continue;
-            }
-        };
-        let inlined = &image.functions[callee as usize];
-        let signature = &image.signatures[inlined.signature as usize];
-        let first = *first_locals.entry(callee).or_insert_with(|| {
-            let first = parameters + result.locals.len();
-            result.locals.extend(signature.params().iter().chain(&inlined.locals));
-            first as u32
-        });
-        let after_parameters = first + signature.params().len() as u32;
-        result.code.extend((first..after_parameters).rev().map(Instruction::LocalSet));
-        for (local, kind) in (after_parameters..).zip(&inlined.locals) {
-            result.code.extend([zero(*kind), Instruction::LocalSet(local)]);
-        }
-        // The callee's last `end` closes this block.
-        let block =
-            signature.results().first().map_or(BlockType::Empty, |it| BlockType::Result(*it));
-        result.code.push(Instruction::Block(block));
-        result.code.extend(as_block(&inlined.code, first));
-    }
-    result
-}
-
-fn is_worth_inlining(image: &Image<'_>, index: u32) -> bool {
-    let Function { code, signature, host, .. } = &image.functions[index as usize];
-    host.is_none()
-        && code.len() <= MAX_INLINED
-        && image.signatures[*signature as usize].results().len() <= 1
-}
-
-fn as_block<'a>(
-    code: &[Instruction<'a>],
-    first_local: u32,
-) -> impl Iterator<Item = Instruction<'a>> {
-    let mut depth = 0;
-    code.iter().map(move |instruction| match instruction {
-        Instruction::LocalGet(local) => Instruction::LocalGet(first_local + local),
-        Instruction::LocalSet(local) => Instruction::LocalSet(first_local + local),
-        Instruction::LocalTee(local) => Instruction::LocalTee(first_local + local),
-        Instruction::Return => Instruction::Br(depth),
-        other => {
-            match other {
-                Instruction::Block(_) | Instruction::Loop(_) | Instruction::If(_) => depth += 1,
-                Instruction::End => depth = depth.saturating_sub(1),
-                _ => {}
-            }
-            other.clone()
-        }
-    })
-}
-
-fn zero(kind: ValType) -> Instruction<'static> {
-    match kind {
-        ValType::I32 => Instruction::I32Const(0),
-        ValType::I64 => Instruction::I64Const(0),
-        ValType::F32 => Instruction::F32Const(0.0.into()),
-        ValType::F64 => Instruction::F64Const(0.0.into()),
-        ValType::V128 => Instruction::V128Const(0),
-        ValType::Ref(reference) => Instruction::RefNull(reference.heap_type),
-    }
 }
