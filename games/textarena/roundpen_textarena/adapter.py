@@ -74,6 +74,11 @@ class TextArenaGame(Game):
         except Rejection as rejection:
             reason = rejection.reason if self._keep_hints else hints.strip(rejection.reason)
             raise IllegalAction(reason, hidden=rejection.hidden) from None
+        except ValueError as error:
+            # Python refuses to convert thousands of digits, and no game expects that.
+            if "for integer string conversion" in str(error):
+                raise IllegalAction("The number is too long.") from None
+            raise
         if done or self._game.state.done:
             return self._ending()
         self._begin_turn()
@@ -117,11 +122,11 @@ class TextArenaGame(Game):
         if any(map(math.isnan, rewards)):
             raise RuntimeError(f"the game's rewards are not all numbers: {rewards}")
         low, high = self.reward_range
-        if self._family:
+        if not low <= min(rewards) <= max(rewards) <= high:
+            if not self._family:
+                advice = "give its class a `reward_range = (low, high)`"
+                raise RuntimeError(f"the game paid {rewards}, outside {low} to {high}: {advice}")
             rewards = [min(max(reward, low), high) for reward in rewards]
-        elif not low <= min(rewards) <= max(rewards) <= high:
-            advice = "give its class a `reward_range = (low, high)`"
-            raise RuntimeError(f"the game paid {rewards}, outside {low} to {high}: {advice}")
         reason = state.game_info[0].get("reason") or ""
         # Stratego puts one of its reasons in a list.
         text = " ".join(map(str, reason)) if isinstance(reason, list) else str(reason)

@@ -15,7 +15,8 @@ _GAMES_PACKAGE = "textarena.envs."
 def layers(env: Env) -> list[Env]:
     """The wrappers from the outside in, and last the game itself."""
     found = [env]
-    while isinstance(found[-1], textarena.Wrapper):
+    # `isinstance` is slow for an abstract class, and this runs for each episode.
+    while textarena.Wrapper in type(found[-1]).__mro__:
         found.append(found[-1].env)
     return found
 

@@ -46,10 +46,15 @@ def _may_hint(message: Message, family: str) -> bool:
 
 def without_hints(messages: list[Message], family: str) -> list[Message]:
     """The messages without hints. One that was only a hint stays, to replace an older board."""
-    return [
-        (message[0], strip(message[1]), message[2]) if _may_hint(message, family) else message
-        for message in messages
-    ]
+    kept = []
+    for message in messages:
+        sender, text, kind = message
+        # Every label holds one of these, which are far quicker to look for.
+        has_clue = isinstance(text, str) and ("s:" in text or "are:" in text or "No val" in text)
+        kept.append(
+            (sender, strip(text), kind) if has_clue and _may_hint(message, family) else message
+        )
+    return kept
 
 
 def latest(messages: list[Message], family: str) -> str:

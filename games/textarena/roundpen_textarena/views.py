@@ -154,6 +154,6 @@ _VIEWS: dict[tuple[type, ...], View] = {
 
 def blank_views(layers: list[Env], players: int) -> list[View]:
     """Each player's view through an environment's wrappers, before any message."""
-    inside_out = [layer for layer in reversed(layers) if isinstance(layer, ObservationWrapper)]
+    inside_out = [layer for layer in layers[::-1] if ObservationWrapper in type(layer).__mro__]
     known = _VIEWS.get(tuple(map(type, inside_out)))
-    return [known or _Wrapped(player, inside_out) for player in range(players)]
+    return [known] * players if known else [_Wrapped(seat, inside_out) for seat in range(players)]

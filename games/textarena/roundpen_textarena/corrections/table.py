@@ -24,7 +24,6 @@ _ROWS: tuple[tuple[str, str, str, Callable[..., Any]], ...] = (
     ("set-same-card", "Set", "_parse_action", verdicts.require_three_cards),
     ("taboo-empty-word", "Taboo", "step", verdicts.ignore_empty_taboo),
     # An illegal move that crashes is illegal.
-    ("endless-number", EVERY_GAME, "step", verdicts.reject_endless_number),
     ("chess-null-move", "Chess", "step", verdicts.reject_null_move),
     ("spite-no-card", "SpiteAndMalice", "step", verdicts.reject_play_without_card),
     ("stratego-lake", "Stratego", "_validate_move", verdicts.reject_move_from_lake),

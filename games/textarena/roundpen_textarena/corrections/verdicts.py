@@ -24,16 +24,6 @@ def raise_rejection(_state: Env, _original: Original, *args: object, **kwargs: o
     raise Rejection(next(texts, "Invalid move."))
 
 
-def reject_endless_number(_game: Env, step: Original, action: str) -> Any:
-    """Python refuses to convert thousands of digits, and no game expects that."""
-    try:
-        return step(action)
-    except ValueError as error:
-        if "for integer string conversion" in str(error):
-            raise Rejection("The number is too long.") from None
-        raise
-
-
 def reject_fatal_typo(game: Env, step: Original, action: str) -> Any:
     """Snake and Surround kill a player whose action they cannot read, and report nothing."""
     state = game.state.game_state
