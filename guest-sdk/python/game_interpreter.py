@@ -11,7 +11,7 @@ from wit_world.exports.catalog import Listing
 
 from roundpen_guest import BadOption, Game, IllegalAction
 from roundpen_runtime import faults, snapshot
-from roundpen_runtime.script import Script
+from roundpen_runtime.script import Script, bytecode_of
 from roundpen_textarena.preload import preload
 
 snapshot.import_standard_library()
@@ -55,10 +55,24 @@ def _turn() -> Any:
     return wit.Turn(player, _observe(player))
 
 
+def _step(action: str) -> Any:
+    try:
+        ending = _game.step(action)
+    except IllegalAction as illegal:
+        reason = faults.text("IllegalAction", str(illegal.reason))
+        return wit.Outcome_Illegal(wit.Rejection(reason, bool(illegal.hidden)))
+    if ending is None:
+        return wit.Outcome_Next(_turn())
+    rewards = [float(reward) for reward in ending.rewards]
+    return wit.Outcome_Over(wit.Ending(rewards, faults.text("Ending", ending.reason)))
+
+
 class Source:
-    def load(self, name: str, text: str) -> None:
+    compile = staticmethod(bytecode_of)
+
+    def load(self, name: str, text: str, bytecode: bytes) -> None:
         global _script
-        _script = Script(name, text)
+        _script = Script(name, text, bytecode)
 
 
 class Catalog:
@@ -92,17 +106,12 @@ class Environment:
         _game.reset(seed)
         return _turn()
 
-    @_reporting
     def step(self, action: str) -> Any:
+        # Not `_reporting`, whose call through `*arguments` would show in a light game.
         try:
-            ending = _game.step(action)
-        except IllegalAction as illegal:
-            reason = faults.text("IllegalAction", str(illegal.reason))
-            return wit.Outcome_Illegal(wit.Rejection(reason, bool(illegal.hidden)))
-        if ending is None:
-            return wit.Outcome_Next(_turn())
-        rewards = [float(reward) for reward in ending.rewards]
-        return wit.Outcome_Over(wit.Ending(rewards, faults.text("Ending", ending.reason)))
+            return _step(action)
+        except BaseException as error:
+            raise faults.from_exception(error) from None
 
     @_reporting
     def observe(self, player: int) -> str:

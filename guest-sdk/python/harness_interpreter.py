@@ -9,7 +9,7 @@ from wit_world.exports.hooks import Defined
 from wit_world.exports.lifecycle import Functions
 
 from roundpen_runtime import agent, faults, snapshot, values
-from roundpen_runtime.script import Script
+from roundpen_runtime.script import Script, bytecode_of
 
 _NAMES = ("propose_action", "is_legal_action", "legal_actions", "policy")
 # Made ahead of time: combining flags is slow.
@@ -54,9 +54,11 @@ def _hook[T](name: str, read: Callable[[str, object], T], *arguments: object) ->
 
 
 class Source:
-    def load(self, name: str, text: str) -> None:
+    compile = staticmethod(bytecode_of)
+
+    def load(self, name: str, text: str, bytecode: bytes) -> None:
         global _script
-        _script = Script(name, text)
+        _script = Script(name, text, bytecode)
 
 
 class Lifecycle:
@@ -133,4 +135,5 @@ class Hooks:
 
 
 snapshot.import_standard_library()
+snapshot.warm_up()
 snapshot.seal()

@@ -1,5 +1,6 @@
 """Failures of the author's code, in words that it can be repaired from."""
 
+import _codecs
 import io
 import linecache
 import reprlib
@@ -65,7 +66,8 @@ def text(function: str, value: object) -> str:
         raise bad_return(function, value, "a str")
     if not str.isascii(value):
         try:
-            str.encode(value)
+            # Unlike `encode`, this keeps the UTF-8 in the string, where the bindings find it.
+            _codecs.readbuffer_encode(value)
         except UnicodeEncodeError:
             raise bad_return(function, value, "a str without lone surrogates") from None
     return value

@@ -1,22 +1,35 @@
 """The author's source: compiled once, and run in a new namespace as often as needed."""
 
 import gc
+import marshal
 import sys
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 from roundpen_runtime import faults
 
 _RECURSION_LIMIT = sys.getrecursionlimit()
+_UNFIT = (SyntaxError, ValueError, RecursionError, MemoryError)
+
+
+def _compile(name: str, text: str) -> CodeType:
+    return compile(text, name, "exec", dont_inherit=True)
+
+
+def bytecode_of(name: str, text: str) -> bytes:
+    try:
+        return marshal.dumps(_compile(name, text))
+    except _UNFIT:
+        return b""
 
 
 class Script:
-    def __init__(self, name: str, text: str) -> None:
+    def __init__(self, name: str, text: str, bytecode: bytes) -> None:
         faults.remember_source(name, text)
         self._file = name
         try:
-            self._code = compile(text, name, "exec", dont_inherit=True)
-        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            self._code = marshal.loads(bytecode) if bytecode else _compile(name, text)
+        except _UNFIT as error:
             raise faults.from_compiling(error) from None
         self._module: ModuleType | None = None
 

@@ -4,6 +4,8 @@ import gc
 import importlib
 import os
 import pkgutil
+import random
+import re
 import sys
 import warnings
 
@@ -21,6 +23,7 @@ _LEFT_OUT = {
     "turtledemo",
     "venv",
 }
+_FILLING: list[object] = []
 
 
 def import_standard_library() -> None:
@@ -41,6 +44,16 @@ def _import_tree(name: str) -> None:
         _import_tree(f"{name}.{child.name}")
 
 
+def warm_up() -> None:
+    """Have CPython specialize the bytecode that most harnesses run first, once for them all."""
+    for _ in range(50):
+        re.compile(r"^\[\s*(?P<word>[a-h]\d+|pass)(?:, ?(\w.*?)){0,2}\]$", re.MULTILINE)
+        re.compile(r"Some text: ([^\n]+)", re.IGNORECASE)
+        re.purge()
+        random.seed(0)
+        random.choice(range(9))
+
+
 def seal() -> None:
     """Forget the build's surroundings, and keep the collector off what is already loaded."""
     os.environ.clear()
@@ -51,4 +64,15 @@ def seal() -> None:
             module.__path__ = []
     # Collecting would write to every loaded object's page, and so copy it.
     gc.collect()
+    _fill_holes()
     gc.freeze()
+
+
+def _fill_holes() -> None:
+    """New objects would be strewn over the heap's gaps, and each page touched must be reset."""
+    _FILLING.append(object())
+    in_a_row = 0
+    # The smallest gaps are handed out first, so a long run of neighbours means that none is left.
+    while in_a_row < 4096:
+        _FILLING.append(object())
+        in_a_row = in_a_row + 1 if 0 < id(_FILLING[-1]) - id(_FILLING[-2]) <= 32 else 0

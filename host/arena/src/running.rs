@@ -54,9 +54,9 @@ impl<Exports> Running<Exports> {
                 Ok((find_exports(store, instance)?, loader))
             })?;
         let mut running = Self { instance, exports };
-        if let Some((loader, text)) = loader.zip(program.script.as_ref()) {
+        if let Some((loader, script)) = loader.zip(program.script.as_ref()) {
             running.call(program, "compiling", fuel, |_, store| {
-                loader.call_load(store, &program.name, text)
+                loader.call_load(store, &script.name, &script.text, &script.bytecode)
             })?;
         }
         Ok(running)

@@ -3,7 +3,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use roundpen_sandbox::{Error, Guest, HostError, Sandbox, clip};
 
 use crate::native::{Loader, component_bytes};
-use crate::python::Interpreter;
+use crate::python::{Interpreter, Script, Scripts};
 use crate::{Cache, Labelled, Language, Provenance, Source, Worker, python, rust};
 
 const MAX_FILE_NAME: usize = 255;
@@ -28,8 +28,8 @@ pub struct Program {
     pub name: String,
     /// What the source was written in.
     pub language: Language,
-    /// Python text, to be handed to each instance of the interpreter.
-    pub script: Option<Arc<str>>,
+    /// For Python, what each instance of the interpreter is to be handed.
+    pub script: Option<Arc<Script>>,
     /// The SHA-256 of the interpreter's build. Builds differ in the order of their sets.
     pub interpreter: Option<String>,
     /// What a built component says of itself.
@@ -56,6 +56,7 @@ impl Program {
 pub struct Compiler {
     loader: Loader,
     interpreters: [Mutex<Option<Interpreter>>; 2],
+    scripts: Scripts,
     rust_sdk: Mutex<Option<rust::Sdk>>,
 }
 
@@ -63,7 +64,8 @@ impl Compiler {
     /// Does no work yet.
     pub fn new(sandbox: Sandbox, cache: Cache, worker: Worker) -> Self {
         let loader = Loader { sandbox, cache, worker };
-        Self { loader, interpreters: Default::default(), rust_sdk: Mutex::default() }
+        let (interpreters, scripts, rust_sdk) = Default::default();
+        Self { loader, interpreters, scripts, rust_sdk }
     }
 
     /// The sandbox that programs are compiled for.
@@ -76,7 +78,7 @@ impl Compiler {
         let (name, language) = (source.name.clone(), source.language);
         let (guest, provenance) = match language {
             Language::Python => {
-                let script = Some(source.text()?.into());
+                let script = Some(self.script(source, role)?);
                 return Ok(Program { name, script, ..self.interpreter(role)? });
             }
             Language::Rust => (self.loader.load_bytes(&self.rust_component(source, role)?)?, None),
@@ -106,6 +108,11 @@ impl Compiler {
     /// Builds the libraries that Rust sources are linked with, unless the cache has them.
     pub fn set_up_rust(&self) -> Result<(), HostError> {
         self.rust_sdk().map(drop)
+    }
+
+    pub(crate) fn script(&self, source: &Source, role: Role) -> Result<Arc<Script>, Error> {
+        let text = source.text()?.into();
+        Ok(self.scripts.compile(&self.python(role)?.guest, &source.name, text)?)
     }
 
     pub(crate) fn python_to_embed(&self, role: Role) -> Result<(Vec<u8>, String), HostError> {

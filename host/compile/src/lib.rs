@@ -1,6 +1,6 @@
 //! Turns untrusted source into components, and components into native code.
 //!
-//! Python is never run here: it is handed to a trusted interpreter component at run time.
+//! Python is never run here: an interpreter in the sandbox makes bytecode of it.
 //! rustc and Cranelift run in limited child processes. Results are cached by content.
 
 mod bundle;
@@ -19,6 +19,7 @@ mod worker;
 pub use cache::Cache;
 pub use compiler::{Compiler, Program, Role};
 pub use outline::{Item, Outline};
+pub use python::Script;
 pub use source::{Language, Source};
 pub use standalone::{Labelled, Measurement, Provenance, Standalone, World};
 pub use worker::Worker;

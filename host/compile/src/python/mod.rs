@@ -3,12 +3,14 @@
 //! They are two so that a harness cannot import TextArena and read a game's secrets off its code.
 
 mod relink;
+mod script;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 pub use relink::componentize_like;
 use roundpen_sandbox::{Error, Guest, HostError};
+pub use script::{Script, Scripts};
 use sha2::{Digest, Sha256};
 
 use crate::cache::{self, Cache};

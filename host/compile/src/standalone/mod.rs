@@ -28,13 +28,13 @@ impl Standalone {
         let (whole, interpreter) = match source.language {
             Language::Rust => (compiler.rust_component(source, world.role())?, None),
             Language::Python => {
-                let text = source.text()?;
-                if world == World::Game && imports_chess(&text) {
+                let python = compiler.script(source, world.role())?;
+                if world == World::Game && imports_chess(&python.text) {
                     let why = "imports python-chess, which is under the GPL and is never bundled";
                     return Err(source.unfit(why).into());
                 }
                 let (interpreter, build) = compiler.python_to_embed(world.role())?;
-                let whole = script::embed(&interpreter, &source.name, &text);
+                let whole = script::embed(&interpreter, &python);
                 (whole.map_err(cannot_pack)?, Some(build))
             }
             Language::Component => {

@@ -1,15 +1,15 @@
-//! Puts Python text into a copy of the interpreter, without running either.
+//! Puts a script into a copy of the interpreter, without running either.
 //!
-//! The text becomes a data segment, and a new function hands it to `load` when the component is
-//! instantiated. That function allocates and frees just as a host's call would, so the heap, and
-//! with it every `id()`, is as if the host had made the call.
+//! Its parts become data segments, and a new function hands them to `load` when the component
+//! is instantiated. That function allocates and frees just as a host's call would, so the heap,
+//! and with it every `id()`, is as if the host had made the call.
 
 use anyhow::{Context, Result};
 use wasm_encoder::{ComponentSectionId, Encode, ExportKind, Function, SectionId, ValType};
 use wasmparser::{Parser, Payload};
 
 use super::sections::{self, HEADER};
-use crate::python::componentize_like;
+use crate::python::{Script, componentize_like};
 
 const LOAD: &str = "roundpen:guest/source@0.1.0#load";
 /// wit-component has this export called once the imports are ready.
@@ -17,11 +17,12 @@ const INITIALIZE: &str = "_initialize";
 const NO_PARAMETERS_OR_RESULTS: [u8; 3] = [0x60, 0, 0];
 const PASSIVE: u8 = 1;
 
-pub fn embed(interpreter: &[u8], name: &str, text: &str) -> Result<Vec<u8>> {
+pub fn embed(interpreter: &[u8], script: &Script) -> Result<Vec<u8>> {
     let parts = sections::sections(interpreter).collect::<Result<Vec<_>>>()?;
     let modules = parts.iter().filter(|it| it.id == ComponentSectionId::CoreModule as u8);
     let python = modules.max_by_key(|it| it.content.len()).context("there is no core module")?;
-    componentize_like(interpreter, with_loader(python.content, [name, text])?)
+    let arguments = [script.name.as_bytes(), script.text.as_bytes(), &script.bytecode];
+    componentize_like(interpreter, with_loader(python.content, arguments)?)
 }
 
 /// What the additions must know of the module.
@@ -58,22 +59,22 @@ impl<'a> Layout<'a> {
     }
 }
 
-fn with_loader(module: &[u8], strings: [&str; 2]) -> Result<Vec<u8>> {
+fn with_loader(module: &[u8], arguments: [&[u8]; 3]) -> Result<Vec<u8>> {
     let layout = Layout::of(module)?;
     let export = [encoded(INITIALIZE), encoded(&ExportKind::Func), encoded(&layout.functions)];
-    let segments = strings.map(|string| [vec![PASSIVE], encoded(string)].concat());
+    let segments = arguments.map(|bytes| [vec![PASSIVE], encoded(bytes)].concat());
     let additions = [
         (SectionId::Type, 1, NO_PARAMETERS_OR_RESULTS.to_vec()),
         (SectionId::Function, 1, encoded(&layout.types)),
         (SectionId::Export, 1, export.concat()),
-        (SectionId::Code, 1, encoded(&loader(&layout, strings)?)),
-        (SectionId::Data, 2, segments.concat()),
+        (SectionId::Code, 1, encoded(&loader(&layout, arguments)?)),
+        (SectionId::Data, 3, segments.concat()),
     ];
     let mut extended = module[..HEADER].to_vec();
     for section in sections::sections(module) {
         let sections::Section { id, content, .. } = section?;
         if id == SectionId::Code as u8 {
-            let count = encoded(&(layout.segments + 2));
+            let count = encoded(&(layout.segments + 3));
             sections::push(&mut extended, SectionId::DataCount as u8, &count);
         }
         match additions.iter().find(|(section, ..)| *section as u8 == id) {
@@ -87,11 +88,11 @@ fn with_loader(module: &[u8], strings: [&str; 2]) -> Result<Vec<u8>> {
     Ok(extended)
 }
 
-fn loader(layout: &Layout<'_>, strings: [&str; 2]) -> Result<Function> {
+fn loader(layout: &Layout<'_>, arguments: [&[u8]; 3]) -> Result<Function> {
     let mut function = Function::new([(1, ValType::I32)]);
     let mut code = function.instructions();
-    for (segment, string) in (layout.segments..).zip(strings) {
-        let length = i32::try_from(string.len())?;
+    for (segment, bytes) in (layout.segments..).zip(arguments) {
+        let length = i32::try_from(bytes.len())?;
         code.i32_const(0).i32_const(0).i32_const(1).i32_const(length);
         code.call(layout.function("cabi_realloc")?).local_tee(0);
         code.i32_const(0).i32_const(length).memory_init(0, segment);
