@@ -86,3 +86,48 @@ fn odd_ways_to_fail_still_end_with_their_kind() {
     let numbers = python_harness("pass") + "def legal_actions(board): return [4]";
     assert_fails(&first_step("h.py", numbers, "--mode filter"), "bad-return", "a list of str");
 }
+
+#[test]
+fn long_text_in_any_script_crosses_from_game_to_harness_and_back_unchanged() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "echo.py",
+        r#"import random
+from roundpen_guest import Game, IllegalAction
+class Echo(Game):
+    name, rules = 'echo', 'Say it back.'
+    def reset(self, seed):
+        others = random.sample('\0\x7f\x80\xff\u0100\u07ff\u0800\ud7ff\ue000\uffff\U00010000', 2)
+        weights = [random.choice([1, 30, 300]), 1, random.choice([0, 1])]
+        self.text = ''.join(random.choices(['a', *others], weights, k=random.randrange(200)))
+    def observe(self, player): return self.text
+    def step(self, action):
+        if action != self.text: raise IllegalAction(ascii((action, self.text)))
+        self.reset(0)
+"#,
+    );
+    // Strings of different widths are never equal, so this also checks the width.
+    scratch.write(
+        "say.py",
+        "def policy(b):\n  assert b == b.encode().decode()\n  return ''.join(list(b))",
+    );
+    assert_clean(&scratch.eval("say.py --game echo.py --mode policy --envs 2"));
+}
+
+#[test]
+fn long_text_that_is_not_unicode_is_refused() {
+    // SQLite's text is decoded as a board is, but can hold any bytes.
+    let damaged = r#"import random, sqlite3
+database = sqlite3.connect(':memory:')
+for _ in range(3000):
+    text = bytearray(''.join(random.choices('aaaaé\u0800€\ud7ff', k=random.randrange(40, 70))).encode())
+    text[random.choice([-1, random.randrange(len(text))])] = random.randrange(1, 256)
+    try: expected = text.decode()
+    except UnicodeDecodeError: expected = None
+    try: [(found,)] = database.execute('select cast(? as text)', [text])
+    except sqlite3.OperationalError: found = None
+    assert found == expected, text"#;
+    assert_clean(&python_step(damaged, ""));
+    let report = python_step("return '€' * 100 + '\\ud800'", "");
+    assert_fails(&report, "bad-return", "lone surrogates");
+}

@@ -107,17 +107,24 @@ impl<'a> Image<'a> {
     }
 
     /// Adds a module whose exports replace the functions of the same names. It may import any
-    /// function by its name, and any global as the address of a new page of memory.
+    /// function by its name (from "original" if it replaces it), and any global as the address
+    /// of a new page of memory.
     pub fn patch(&mut self, module: &'a [u8]) -> Result<()> {
         let exports = self.exports.clone();
-        let patch = self.add(module, |image, _, name, kind| match kind {
-            TypeRef::Global(_) => {
-                image.globals.push(i32::try_from(image.pages * PAGE)?);
-                image.pages += 1;
-                Ok(image.globals.len() as u32 - 1)
-            }
-            _ => Ok(image.find(name)? as u32),
-        })?;
+        let patch =
+            self.add(module, |image, from, name, kind| match kind {
+                TypeRef::Global(_) => {
+                    image.globals.push(i32::try_from(image.pages * PAGE)?);
+                    image.pages += 1;
+                    Ok(image.globals.len() as u32 - 1)
+                }
+                _ if from == "original" => {
+                    image.functions.push(image.functions[image.find(name)?].clone());
+                    Ok(image.functions.len() as u32 - 1)
+                }
+                _ => Ok(exports.get(name).map_or_else(|| image.find(name), |it| Ok(*it as usize))?
+                    as u32),
+            })?;
         for (name, replacement) in patch.exports {
             let old =
                 *exports.get(name).with_context(|| format!("there is no {name} to replace"))?;

@@ -15,26 +15,27 @@ mod wiring;
 use anyhow::{Result, bail};
 use wit_component::{ComponentEncoder, DecodedWasm, StringEncoding};
 
-const ALLOCATOR: &str = include_str!("allocator.wat");
+const PATCHES: [&str; 2] = [include_str!("allocator.wat"), include_str!("text.wat")];
 /// Written by bench/hot-calls. It decides only speed, so it may be out of date.
 const PROFILE: &str = include_str!("hot-calls.txt");
 
 /// All that decides the output, for the cache's key.
-pub const RECIPE: [&[u8]; 8] = [
+pub const RECIPE: [&[u8]; 9] = [
     include_bytes!("mod.rs"),
     include_bytes!("emit.rs"),
     include_bytes!("image.rs"),
     include_bytes!("inline.rs"),
     include_bytes!("optimize.rs"),
     include_bytes!("wiring.rs"),
-    ALLOCATOR.as_bytes(),
+    PATCHES[0].as_bytes(),
+    PATCHES[1].as_bytes(),
     PROFILE.as_bytes(),
 ];
 
 pub fn relink(component: &[u8]) -> Result<Vec<u8>> {
-    let allocator = wat::parse_str(ALLOCATOR)?;
+    let patches = PATCHES.iter().map(wat::parse_str).collect::<Result<Vec<_>, _>>()?;
     let mut image = image::Image::link(&wiring::Wiring::read(component)?)?;
-    image.patch(&allocator)?;
+    patches.iter().try_for_each(|patch| image.patch(patch))?;
     optimize::spend_stack(&mut image, "_Py_Dealloc")?;
     optimize::optimize(&mut image);
     optimize::follow_profile(&mut image, PROFILE);
