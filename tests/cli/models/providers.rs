@@ -282,3 +282,11 @@ fn openais_refusal_is_the_replys_text() {
     let body = openai(json!({ "content": null, "refusal": "No." }), "stop");
     assert_eq!(reply_to("openai:m", &hello(), Response::json(200, body)).text, "No.");
 }
+
+#[test]
+fn a_name_that_a_model_made_up_goes_back_in_a_form_that_openai_takes() {
+    let call = json!({ "id": "a", "function": { "name": "tools.shell é", "arguments": "{}" } });
+    let (reply, sent) = round_trip("openai:m", openai(json!({ "tool_calls": [call] }), "stop"));
+    assert_eq!(reply.tool_calls[0].name, "tools.shell é");
+    assert_eq!(sent["messages"][2]["tool_calls"][0]["function"]["name"], "tools_shell__");
+}

@@ -61,7 +61,7 @@ fn what_a_harborignore_names_is_no_part_of_the_task() {
     let ignored =
         ["tests/x.log", "tests/top", "tests/a/cache/keep.log", "tests/#1", "tests/d/e/f1"];
     let files = |names: &[&'static str]| Vec::from_iter(names.iter().map(|name| (*name, "")));
-    let rules = "\u{feff}# Mine\r\n*.log\r\n!keep.log\r\n/top\r\n.venv/\r\n\\#1\r\nd/**/f[^2]\r\n";
+    let rules = "\u{feff}# Mine\r\n**.log\r\n!keep.log\r\n/top\r\n.venv/\r\n\\#1\r\nd/**/f[^2]\r\n";
     let rules = [("tests/.harborignore", rules), ("tests/a/.harborignore", "cache/\n!b.log")];
     let scratch = folder(&[&files(&kept)[..], &files(&ignored), &rules].concat());
     scratch.run("mkdir t/tests/.venv && ln -s /usr/bin/env t/tests/.venv/python");

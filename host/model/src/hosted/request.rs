@@ -53,7 +53,7 @@ fn parts(api: Provider, reply: &Reply) -> Vec<ContentPart> {
     }
     for (index, call) in reply.tool_calls.iter().enumerate() {
         let thought_signatures = text(&echo["call_signatures"][index]).map(|it| vec![it]);
-        let (call_id, fn_name) = (call.id.clone(), call.name.clone());
+        let (call_id, fn_name) = (call.id.clone(), sendable_name(api, &call.name));
         let fn_arguments = sendable_arguments(call);
         parts.push(chat::ToolCall { call_id, fn_name, fn_arguments, thought_signatures }.into());
     }
@@ -75,4 +75,10 @@ pub fn sendable_arguments(ToolCall { arguments, .. }: &ToolCall) -> Value {
         Value::Object(_) => arguments.clone(),
         _ => json!({ "malformed_arguments": arguments }),
     }
+}
+
+/// OpenAI refuses a history with a name such as `multi_tool_use.parallel`, which models make up.
+fn sendable_name(api: Provider, name: &str) -> String {
+    let is_refused = |c: char| !c.is_ascii_alphanumeric() && c != '-';
+    if matches!(api, OpenAi | OpenRouter) { name.replace(is_refused, "_") } else { name.into() }
 }

@@ -29,4 +29,3 @@ pub use results::{Conduct, GameResult, MatchRecord, Outcomes, Standing};
 pub use spec::PlayerSpec;
 pub use thinker::Deliberation;
 pub use tournament::Tournament;
-pub(crate) use tournament::open_game;

@@ -5,9 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use roundpen_arena::{
-    Error, Executor, Game, GameSpec, HostError, Language, Limits, Schedule, Series,
-};
+use roundpen_arena::{GameSpec, Language, Limits, Schedule, Series};
 use roundpen_model::Model;
 use roundpen_store::Run;
 use serde_json::{Map, Value, json};
@@ -54,7 +52,7 @@ impl Tournament {
         let paces: Vec<_> = players.iter().map(PlayerSpec::pace).collect();
         for spec in games {
             let name = &spec.name;
-            let game = open_game(venue.executor, spec)?;
+            let game = venue.executor.playable_game(spec)?;
             if Language::of(Path::new(name)).is_some() {
                 digests.insert(name.clone(), digest_of(Path::new(name))?.into());
             }
@@ -103,12 +101,4 @@ impl Tournament {
         }
         Ok(())
     }
-}
-
-/// A game that fails to load is trouble with the set-up, and no result.
-pub(crate) fn open_game(executor: &Executor, spec: &GameSpec) -> Result<Game, HostError> {
-    executor.game(spec).map_err(|error| match error {
-        Error::Guest(fault) => HostError::because(format!("{} cannot be played", spec.name), fault),
-        Error::Host(error) => error,
-    })
 }

@@ -13,7 +13,6 @@ use super::refine::Refiner;
 use super::searcher::Searcher;
 use super::tree::Tree;
 use super::{Job, Node, Origin, Progress, Synthesis};
-use crate::play::open_game;
 use crate::{Entrant, SynthError, Venue, folder_of};
 
 /// The latest solved variants that a game tries before it asks the model.
@@ -68,7 +67,7 @@ impl Job {
 }
 
 fn open(executor: &Executor, job: &Job, spec: &GameSpec) -> Result<Game, HostError> {
-    let game = open_game(executor, spec)?;
+    let game = executor.playable_game(spec)?;
     if job.plan.mode == Mode::Policy && game.description().players > 1 && job.opponent.is_none() {
         return Err(HostError::new(format!(
             "a policy for {} needs an --opponent, since against itself it would lose all that it \

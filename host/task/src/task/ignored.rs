@@ -28,7 +28,8 @@ impl Ignored {
         for line in lines.filter(|line| !line.is_empty() && !line.starts_with('#')) {
             let written = line.strip_prefix('!').unwrap_or(line);
             let path = written.strip_suffix('/').unwrap_or(written);
-            let pattern = Pattern::new(&as_glob(path.strip_prefix('/').unwrap_or(path)))
+            let parts = path.strip_prefix('/').unwrap_or(path).split('/').map(as_glob);
+            let pattern = Pattern::new(&Vec::from_iter(parts).join("/"))
                 .map_err(|why| format!("{folder}/{FILE_NAME}: `{line}`: {}", why.msg))?;
             self.0.push(Rule {
                 folder: format!("{folder}/"),
@@ -55,13 +56,18 @@ impl Ignored {
     }
 }
 
-/// Git escapes with a backslash and negates a class with `^` too, and the glob crate does neither.
-fn as_glob(pattern: &str) -> String {
-    let (mut glob, mut rest) = (String::new(), pattern.chars());
+/// One part of a path. Unlike the glob crate, Git escapes with a backslash, negates a class with
+/// `^` too, and takes `**` within a name for `*`.
+fn as_glob(part: &str) -> String {
+    if part.len() > 1 && part.chars().all(|c| c == '*') {
+        return "**".into();
+    }
+    let (mut glob, mut rest) = (String::new(), part.chars());
     while let Some(next) = rest.next() {
         match next {
             '\\' => glob += &Pattern::escape(&rest.next().unwrap_or(' ').to_string()),
             '^' if glob.ends_with('[') => glob.push('!'),
+            '*' if glob.ends_with('*') => {}
             _ => glob.push(next),
         }
     }
