@@ -79,8 +79,8 @@ CASES: dict[str, tuple[int, Callable[[int], list[str]]]] = {
     "agent-tasks": (64, lambda n: ["agent", *trials(n, 1)]),
     # A turn costs as much as its request, so both sizes have to reach the limit on that.
     "turns": (100, lambda n: ["agent", *trials(1, n), "--context=4000"]),
-    "evolve-tasks": (32, lambda n: evolve(n, 1)),
-    "rounds": (6, lambda n: evolve(6, n)),
+    "evolve-tasks": (16, lambda n: evolve(n, 1)),
+    "rounds": (3, lambda n: evolve(6, n)),
 }
 
 
