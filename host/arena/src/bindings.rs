@@ -4,7 +4,7 @@
 pub use exports::roundpen::guest::environment::{Description, Ending, Outcome, Rejection, Turn};
 pub use exports::roundpen::guest::lifecycle::Functions;
 pub use exports::roundpen::guest::{
-    calls, catalog, environment, lifecycle, rules, source, strategy,
+    calls, catalog, environment, lifecycle, rules, shortcuts, source, strategy,
 };
 pub use roundpen::guest::faults;
 
@@ -15,6 +15,7 @@ wasmtime::component::bindgen!({
         package roundpen:host;
         world any-guest {
             include roundpen:guest/harness-interpreter@0.1.0;
+            include roundpen:guest/harness-with-shortcuts@0.1.0;
             include roundpen:guest/game@0.1.0;
             export roundpen:guest/catalog@0.1.0;
         }

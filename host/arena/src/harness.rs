@@ -4,7 +4,7 @@ use roundpen_compile::Program;
 use roundpen_sandbox::{Fault, InstanceState};
 use wasmtime::{Store, component};
 
-use crate::bindings::{calls, lifecycle, rules, strategy};
+use crate::bindings::{calls, lifecycle, rules, shortcuts, strategy};
 use crate::running::wrong_world;
 
 /// A compiled harness or policy. Cheap to clone.
@@ -16,6 +16,7 @@ pub(crate) struct CompiledHarness {
     pub lifecycle: lifecycle::GuestIndices,
     pub rules: Option<rules::GuestIndices>,
     pub strategy: Option<strategy::GuestIndices>,
+    pub shortcuts: Option<shortcuts::GuestIndices>,
     pub calls: Option<calls::GuestIndices>,
 }
 
@@ -24,6 +25,7 @@ pub(crate) struct Exports {
     pub lifecycle: lifecycle::Guest,
     pub rules: Option<rules::Guest>,
     pub strategy: Option<strategy::Guest>,
+    pub shortcuts: Option<shortcuts::Guest>,
     pub calls: Option<calls::Guest>,
 }
 
@@ -37,6 +39,7 @@ impl CompiledHarness {
             lifecycle: self.lifecycle.load(&mut *store, of)?,
             rules: self.rules.as_ref().map(|it| it.load(&mut *store, of)).transpose()?,
             strategy: self.strategy.as_ref().map(|it| it.load(&mut *store, of)).transpose()?,
+            shortcuts: self.shortcuts.as_ref().map(|it| it.load(&mut *store, of)).transpose()?,
             calls: self.calls.as_ref().map(|it| it.load(&mut *store, of)).transpose()?,
         })
     }
@@ -50,6 +53,7 @@ impl Harness {
         let linked = program.guest.linked();
         let rules = rules::GuestIndices::new(linked).ok();
         let strategy = strategy::GuestIndices::new(linked).ok();
+        let shortcuts = shortcuts::GuestIndices::new(linked).ok();
         let calls = calls::GuestIndices::new(linked).ok();
         let missing =
             match (lifecycle::GuestIndices::new(linked), rules.is_some() || strategy.is_some()) {
@@ -59,6 +63,7 @@ impl Harness {
                         lifecycle,
                         rules,
                         strategy,
+                        shortcuts,
                         calls,
                     })));
                 }

@@ -33,7 +33,6 @@ mod parallel;
 mod place;
 mod plan;
 mod player;
-mod probe_budget;
 mod probes;
 mod referee;
 mod report;

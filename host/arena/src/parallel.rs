@@ -1,5 +1,6 @@
 //! Spreads jobs over threads.
 
+use std::iter::Enumerate;
 use std::sync::Mutex;
 use std::thread::Builder;
 
@@ -18,15 +19,14 @@ pub(crate) fn in_parallel<T: Send>(
     let (sandbox, instances_each) = (game.sandbox(), game.description().players + 1);
     let threads =
         threads.unwrap_or(game.threads()).min(sandbox.capacity() / instances_each as usize);
-    let threads = Threads {
-        count: threads.min(jobs.clone().count()),
-        stack: Some(sandbox.thread_stack()),
-        around: &|take_jobs| match game.code() {
-            Code::Compiled(_) => take_jobs(),
-            Code::Native(native) => native.on_thread(take_jobs),
-        },
-    };
-    spread_over(&threads, jobs, work, Result::is_err).into_iter().collect()
+    let (threads, stack) = (threads.min(jobs.clone().count()), Some(sandbox.thread_stack()));
+    let queue = Queue::new(jobs);
+    let take_jobs = || queue.work_off(&work, Result::is_err);
+    on_threads(threads, stack, || match game.code() {
+        Code::Compiled(_) => take_jobs(),
+        Code::Native(native) => native.on_thread(&take_jobs),
+    });
+    queue.into_results().collect()
 }
 
 /// Does each job once, and returns the results in the jobs' order, or the first error.
@@ -48,47 +48,49 @@ pub fn spread<J, T: Send>(
     work: impl Fn(J) -> T + Sync,
     is_last: impl Fn(&T) -> bool + Sync,
 ) -> Vec<T> {
-    let threads = Threads { count: threads, stack, around: &|take_jobs| take_jobs() };
-    spread_over(&threads, jobs, work, is_last)
+    let queue = Queue::new(jobs);
+    on_threads(threads, stack, || queue.work_off(&work, &is_last));
+    queue.into_results().collect()
 }
 
-type Routine<'a> = &'a (dyn Fn() + Sync);
-
-struct Threads<'a> {
-    count: usize,
-    stack: Option<usize>,
-    /// Runs all of one thread's work.
-    around: &'a (dyn Fn(Routine<'_>) + Sync),
+fn on_threads(count: usize, stack: Option<usize>, work: impl Fn() + Sync) {
+    let interrupt = Interrupt::current();
+    let work = || interrupt.scope(&work);
+    std::thread::scope(|scope| {
+        let builder = || stack.into_iter().fold(Builder::new(), Builder::stack_size);
+        // Where the system allows fewer threads, those that it does allow do all the work.
+        if (0..count).flat_map(|_| builder().spawn_scoped(scope, work)).count() == 0 {
+            work();
+        }
+    });
 }
 
-fn spread_over<J, T: Send>(
-    threads: &Threads<'_>,
-    jobs: impl Iterator<Item = J> + Send,
-    work: impl Fn(J) -> T + Sync,
-    is_last: impl Fn(&T) -> bool + Sync,
-) -> Vec<T> {
-    let (jobs, done) = (Mutex::new(Some(jobs.enumerate())), Mutex::new(Vec::new()));
-    let jobs = || jobs.lock().expect("no holder panics");
-    let next_job = || jobs().as_mut()?.next();
-    let take_jobs = || {
+struct Queue<Jobs, T> {
+    /// None once nothing more may start.
+    waiting: Mutex<Option<Enumerate<Jobs>>>,
+    done: Mutex<Vec<(usize, T)>>,
+}
+
+impl<Jobs: Iterator, T> Queue<Jobs, T> {
+    fn new(jobs: Jobs) -> Self {
+        Self { waiting: Mutex::new(Some(jobs.enumerate())), done: Mutex::default() }
+    }
+
+    fn work_off(&self, work: impl Fn(Jobs::Item) -> T, is_last: impl Fn(&T) -> bool) {
+        let waiting = || self.waiting.lock().expect("no holder panics");
+        let next_job = || waiting().as_mut()?.next();
         while let Some((place, job)) = next_job() {
             let result = work(job);
             if is_last(&result) {
-                *jobs() = None;
+                *waiting() = None;
             }
-            done.lock().expect("no holder panics").push((place, result));
+            self.done.lock().expect("no holder panics").push((place, result));
         }
-    };
-    let interrupt = Interrupt::current();
-    let take_jobs = || interrupt.scope(|| (threads.around)(&take_jobs));
-    std::thread::scope(|scope| {
-        let builder = || threads.stack.into_iter().fold(Builder::new(), Builder::stack_size);
-        // Where the system allows fewer threads, those that it does allow do all the work.
-        if (0..threads.count).flat_map(|_| builder().spawn_scoped(scope, take_jobs)).count() == 0 {
-            take_jobs();
-        }
-    });
-    let mut done = done.into_inner().expect("no holder panics");
-    done.sort_by_key(|(place, _)| *place);
-    done.into_iter().map(|(_, result)| result).collect()
+    }
+
+    fn into_results(self) -> impl Iterator<Item = T> {
+        let mut done = self.done.into_inner().expect("no holder panics");
+        done.sort_by_key(|(place, _)| *place);
+        done.into_iter().map(|(_, result)| result)
+    }
 }

@@ -98,6 +98,18 @@ impl Player {
         })
     }
 
+    /// [`is_legal_action`](Self::is_legal_action), for the board and the result of the call just
+    /// before, which was [`propose_action`](Self::propose_action) or [`policy`](Self::policy).
+    pub(crate) fn is_proposal_legal(&mut self, board: &str, action: &str) -> Result<bool, Error> {
+        if self.harness.0.shortcuts.is_none() {
+            return self.is_legal_action(board, action);
+        }
+        self.call("is_legal_action", |exports, store| match &exports.shortcuts {
+            Some(shortcuts) => shortcuts.call_is_proposal_legal(store),
+            None => Ok(Err(not_exported("shortcuts"))),
+        })
+    }
+
     /// All actions that the harness holds to be legal.
     pub fn legal_actions(&mut self, board: &str) -> Result<Vec<String>, Error> {
         self.call("legal_actions", |exports, store| match &exports.rules {

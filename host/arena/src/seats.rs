@@ -66,6 +66,18 @@ impl Seats {
         }
     }
 
+    /// The verdict on what [`choose`](Self::choose) has just returned, if there is a checker.
+    pub fn check_choice(&mut self, turn: &Turn, action: &str) -> Result<Option<bool>, Error> {
+        let (mode, player) = (self.mode, self.player(turn));
+        match mode {
+            _ if !player.has_checker() => Ok(None),
+            Mode::Filter => player.is_legal_action(&turn.observation, action).map(Some),
+            Mode::Verifier | Mode::Policy => {
+                player.is_proposal_legal(&turn.observation, action).map(Some)
+            }
+        }
+    }
+
     pub fn have_checker(&self) -> bool {
         self.players.iter().any(Player::has_checker)
     }

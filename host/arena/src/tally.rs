@@ -159,6 +159,21 @@ impl Tally {
     }
 }
 
+/// Something that plays episodes into a tally.
+pub(crate) trait Tallying: Sized {
+    fn tally(&mut self) -> &mut Tally;
+
+    /// Plays under a seed, and forgets what that counted unless the plan reports the seed.
+    fn under_seed<R>(&mut self, plan: &Plan, seed: u64, play: impl FnOnce(&mut Self) -> R) -> R {
+        let set_aside = (!plan.reports(seed)).then(|| std::mem::take(self.tally()));
+        let result = play(self);
+        if let Some(tally) = set_aside {
+            *self.tally() = tally;
+        }
+        result
+    }
+}
+
 impl Report {
     /// The report of a run that could not start, because one side did not compile or load.
     pub fn of_fault(fault: Fault, blame: Blame, plan: &Plan) -> Self {

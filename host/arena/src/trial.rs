@@ -40,6 +40,11 @@ impl Trial {
         &self.played
     }
 
+    /// Whether going back to the present state has been found to take a replay.
+    pub fn replays(&self) -> bool {
+        self.way_back == WayBack::Replay
+    }
+
     pub fn play(&mut self, action: &str) -> Result<Outcome, Error> {
         self.come_back()?;
         self.played.push(action.to_owned());

@@ -2,7 +2,7 @@
 
 mod provenance;
 mod script;
-mod sections;
+pub(crate) mod sections;
 mod world;
 
 pub use provenance::{Labelled, Measurement, Provenance};

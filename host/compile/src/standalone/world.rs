@@ -50,10 +50,10 @@ impl World {
         Self::ALL.into_iter().find(|world| world.interfaces().last().is_some_and(|it| has(it)))
     }
 
-    /// The interfaces that it exports, such as `strategy`.
+    /// The interfaces that it may export, such as `strategy`.
     pub fn interfaces(self) -> &'static [&'static str] {
         match self {
-            Self::Harness => &["lifecycle", "strategy", "rules"],
+            Self::Harness => &["lifecycle", "shortcuts", "strategy", "rules"],
             Self::Policy => &["lifecycle", "strategy"],
             Self::Agent => &["hooks"],
             Self::Game => &["environment"],

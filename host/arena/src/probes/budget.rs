@@ -3,7 +3,7 @@
 //! By default probing should add well under the time of the scored episodes. Fuel stands in
 //! for time, which would make the result depend on the machine.
 
-use crate::probes::PROBES_PER_STATE;
+use super::PROBES_PER_STATE;
 use crate::{Mode, Plan};
 
 /// The run's total by default, at most.
@@ -14,16 +14,21 @@ const SCORED_STEPS_PER_PROBE: u64 = 5;
 /// The walks are this share of the scored steps long.
 const STEP_SHARE: f64 = 0.3;
 const FUEL_SHARE: f64 = 0.45;
+/// In a game that cannot copy its state, where each probe plays its episode again. Without this
+/// the time would grow with the square of an episode's length.
+const REPLAYS_PER_EPISODE: u64 = 100;
 
 /// What a rollout's scored episodes came to.
 pub(crate) struct Scored {
     pub steps: u64,
+    pub episodes: u64,
     pub steps_of_first_episode: u64,
     pub fuel: u64,
 }
 
 pub(crate) struct Budget {
     wanted: u64,
+    wanted_with_replays: u64,
     done: u64,
     /// The probes are spread evenly over this many more steps.
     steps_left: u64,
@@ -44,14 +49,20 @@ impl Budget {
 
     pub fn new(plan: &Plan, rollout: u64, scored: &Scored) -> Self {
         let (mut wanted, mut fuel_limit) = (Self::share(plan, rollout), u64::MAX);
+        let mut wanted_with_replays = wanted;
         if plan.probes.is_none() {
+            wanted_with_replays = scored.episodes.saturating_mul(REPLAYS_PER_EPISODE);
             wanted = wanted.min((scored.steps / SCORED_STEPS_PER_PROBE).max(FEWEST_PROBES));
             fuel_limit = (scored.fuel as f64 * (1.0 + FUEL_SHARE)) as u64;
         }
         let walk = rollout % 2;
         let whole_episode = if walk == 0 { scored.steps_of_first_episode } else { 0 };
         let steps_left = ((scored.steps as f64 * STEP_SHARE) as u64).max(whole_episode);
-        Self { wanted, done: 0, steps_left, fuel_limit, walk }
+        Self { wanted, wanted_with_replays, done: 0, steps_left, fuel_limit, walk }
+    }
+
+    pub fn allow_for_replays(&mut self) {
+        self.wanted = self.wanted.min(self.wanted_with_replays).max(self.done);
     }
 
     pub fn walk_strays(&self) -> bool {

@@ -1,22 +1,12 @@
-//! One environment: a table and its seats, playing episode after episode.
+//! One scored episode, step by step.
 
 use std::ops::ControlFlow;
 
-use roundpen_sandbox::{Error, FaultKind, HostError};
+use roundpen_sandbox::{Error, HostError};
 
-use crate::candidates::Candidates;
-use crate::opponents::Opponents;
+use super::{Rollout, STEPS_PER_PROGRESS};
 use crate::place::{Place, Stop, Trail, illegal, recorded_move, recorded_reason};
-use crate::probe_budget::{Budget, Scored};
-use crate::probes::Prober;
-use crate::seats::Seats;
-use crate::tally::Tally;
-use crate::{
-    Blame, End, Ending, Episode, Failure, FailureKind, Game, Harness, Outcome, Plan, Table, Turn,
-};
-
-/// Threads that report every step would fight over the counter.
-const STEPS_PER_PROGRESS: u64 = 20;
+use crate::{Blame, End, Ending, Episode, Failure, FailureKind, Outcome, Turn};
 
 /// The end of an episode in which neither the harness nor the game failed.
 enum Close {
@@ -24,100 +14,13 @@ enum Close {
     Forfeited(String),
 }
 
-pub(crate) struct Rollout<'a> {
-    game: &'a Game,
-    plan: &'a Plan,
-    progress: &'a (dyn Fn(u64) + Sync),
-    table: Table,
-    seats: Seats,
-    opponents: Option<Opponents<'a>>,
-    /// What has been played, for the probes to start from. None with probes off.
-    candidates: Option<Candidates>,
-    steps: u64,
-    steps_of_first_episode: Option<u64>,
-    trail: Trail,
-    tally: Tally,
-}
-
-impl<'a> Rollout<'a> {
-    pub fn new(
-        harness: &Harness,
-        game: &'a Game,
-        plan: &'a Plan,
-        progress: &'a (dyn Fn(u64) + Sync),
-    ) -> Self {
-        let players = game.description().players;
-        let (table, seats) = (Table::new(game), Seats::new(harness, players, plan));
-        Self {
-            game,
-            plan,
-            progress,
-            table,
-            seats,
-            opponents: plan.opponent.as_deref().map(|it| Opponents::new(it, players)),
-            candidates: None,
-            steps: 0,
-            steps_of_first_episode: None,
-            trail: Trail::default(),
-            tally: Tally::default(),
-        }
-    }
-
-    pub fn run(mut self, index: u64) -> Result<Tally, HostError> {
-        let plan = self.plan;
-        let candidates = || Candidates::new(plan.seed + index, &self.game.description().rules);
-        self.candidates = (Budget::share(plan, index) > 0).then(candidates);
-        let (episodes, faulted) = self.play_episodes(index)?;
-        if plan.replay.is_some() && self.tally.episodes() == 0 {
-            return Err(HostError::new("the rollout ends before the episode to replay"));
-        }
-        (self.tally.fuel, self.tally.game_fuel) = (self.seats.fuel(), self.table.fuel());
-
-        // Code that has crashed or looped would only do so again, at the same cost.
-        if let Some(candidates) = self.candidates
-            && !faulted
-            && self.seats.have_checker()
-        {
-            let scored = Scored {
-                steps: self.steps,
-                steps_of_first_episode: self.steps_of_first_episode.unwrap_or(0),
-                fuel: self.tally.fuel.total.saturating_add(self.tally.game_fuel.total),
-            };
-            let budget = Budget::new(plan, index, &scored);
-            Prober::new(plan, self.table, self.seats, candidates, &mut self.tally, budget)
-                .run(plan.seeds(index).take(episodes))?;
-        }
-        Ok(self.tally)
-    }
-
-    /// Returns how many were started, and whether any ended in a fault.
-    fn play_episodes(&mut self, index: u64) -> Result<(usize, bool), HostError> {
-        let plan = self.plan;
-        let (mut episodes, mut faulted) = (0, false);
-        for seed in plan.seeds(index) {
-            let set_aside = (!plan.reports(seed)).then(|| std::mem::take(&mut self.tally));
-            let steps_left = plan.steps - if plan.episodes.is_some() { 0 } else { self.steps };
-            let failure = self.episode(seed, steps_left)?;
-            if let Some(tally) = set_aside {
-                self.tally = tally;
-            }
-            episodes += 1;
-            faulted |= matches!(failure, Some(FailureKind::Fault(_)));
-            if plan.episodes.is_some() {
-                (self.progress)(1);
-                if failure == Some(FailureKind::Fault(FaultKind::CompileError)) {
-                    break;
-                }
-            } else if failure.is_some() || self.steps == plan.steps {
-                (self.progress)(plan.steps - self.steps + self.steps % STEPS_PER_PROGRESS);
-                break;
-            }
-        }
-        Ok((episodes, faulted))
-    }
-
+impl Rollout<'_> {
     /// Plays and records one episode. Returns the kind of failure that ended it, if one did.
-    fn episode(&mut self, seed: u64, max_steps: u64) -> Result<Option<FailureKind>, HostError> {
+    pub(super) fn episode(
+        &mut self,
+        seed: u64,
+        max_steps: u64,
+    ) -> Result<Option<FailureKind>, HostError> {
         let mut episode = Episode {
             seed,
             seat: self.opponents.as_mut().map(|opponents| opponents.begin_episode(seed)),
@@ -226,11 +129,8 @@ impl<'a> Rollout<'a> {
         action: &str,
     ) -> Result<ControlFlow<Ending, Turn>, Stop> {
         let mut place = Place { action: Some(action), ..place };
-        let player = self.seats.player(turn);
-        if player.has_checker() {
-            let verdict = player.is_legal_action(&turn.observation, action);
-            place.checker_accepted = Some(verdict.map_err(place.blame(Blame::Harness))?);
-        }
+        place.checker_accepted =
+            self.seats.check_choice(turn, action).map_err(place.blame(Blame::Harness))?;
         let next = match self.table.step(action).map_err(place.blame(Blame::Game))? {
             Outcome::Next(turn) => ControlFlow::Continue(turn),
             Outcome::Over(ending) => ControlFlow::Break(ending),

@@ -1,37 +1,13 @@
-//! Tests a checker on actions that its own harness would not play.
-//!
-//! A rollout probes after its scored episodes, in further walks from the same seeds, so probes
-//! cannot change those episodes. Every other walk leaves the harness's path by actions that
-//! the probes found legal.
+//! The probes of one state.
 
-use rand::RngExt;
 use rand::seq::IndexedRandom;
-use roundpen_sandbox::{Fault, FaultKind, HostError};
+use roundpen_sandbox::{Fault, FaultKind};
 
-use crate::candidates::{Candidate, Candidates, NONSENSE, same_action};
-use crate::place::{Place, Stop, Trail, recorded_reason};
-use crate::probe_budget::Budget;
-use crate::seats::Seats;
-use crate::tally::Tally;
-use crate::trial::Trial;
+use super::{PROBES_PER_STATE, Prober};
+use crate::candidates::{Candidate, NONSENSE, same_action};
+use crate::place::{Place, Stop, recorded_reason};
 use crate::verdict::{Judge, lists};
-use crate::{Blame, Failure, FailureKind, Mode, Outcome, Plan, Table, Turn};
-
-pub(crate) const PROBES_PER_STATE: u64 = 5;
-
-pub(crate) struct Prober<'a> {
-    plan: &'a Plan,
-    trial: Trial,
-    seats: Seats,
-    candidates: Candidates,
-    tally: &'a mut Tally,
-    budget: Budget,
-    /// Whether the running walk has left the harness's path.
-    strayed: bool,
-    /// Cleared once the harness has failed to propose, which it can do only off its path.
-    may_stray: bool,
-    trail: Trail,
-}
+use crate::{Blame, Failure, FailureKind, Mode, Outcome, Turn};
 
 /// One state being probed.
 struct Site<'a> {
@@ -44,102 +20,13 @@ struct Site<'a> {
     found_legal: Vec<(String, Outcome)>,
 }
 
-impl<'a> Prober<'a> {
-    pub fn new(
-        plan: &'a Plan,
-        table: Table,
-        seats: Seats,
-        candidates: Candidates,
-        tally: &'a mut Tally,
-        budget: Budget,
-    ) -> Self {
-        let trial = Trial::new(table);
-        let (strayed, may_stray, trail) = (false, true, Trail::default());
-        Self { plan, trial, seats, candidates, tally, budget, strayed, may_stray, trail }
-    }
-
-    pub fn run(mut self, seeds: impl Iterator<Item = u64> + Clone) -> Result<(), HostError> {
-        for seed in seeds.cycle() {
-            if self.is_done() {
-                break;
-            }
-            let set_aside = (!self.plan.reports(seed)).then(|| std::mem::take(self.tally));
-            let outcome = self.walk(seed);
-            self.budget.end_walk();
-            let faulted = outcome.is_err();
-            match outcome {
-                Ok(()) => {}
-                // The game's trouble with a probe says nothing about the harness.
-                Err(Stop::Failure(failure)) => {
-                    let lowers_score = failure.blame == Blame::Harness;
-                    let failure = Failure { trail: self.trail.actions(), ..*failure };
-                    self.tally.failure(failure, lowers_score);
-                }
-                Err(Stop::Host(error)) => return Err(error),
-            }
-            if let Some(tally) = set_aside {
-                *self.tally = tally;
-            }
-            if faulted {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    fn fuel(&self) -> u64 {
-        self.seats.fuel().total.saturating_add(self.trial.table.fuel().total)
-    }
-
-    fn is_done(&self) -> bool {
-        self.budget.is_spent(self.fuel())
-    }
-
-    fn walk(&mut self, seed: u64) -> Result<(), Stop> {
-        (self.strayed, self.trail) = (false, Trail::new(self.plan.trails));
-        let start = Place { seed, probe: true, ..Place::default() };
-        self.seats.begin_episode(seed);
-        let mut turn = self.trial.reset(seed).map_err(start.blame(Blame::Game))?;
-        for step in 0..self.plan.steps {
-            if self.is_done() {
-                break;
-            }
-            let place = Place { step, turn: Some(&turn), ..start };
-            self.seats.take(&turn).map_err(place.blame(Blame::Harness))?;
-            let chance = self.budget.take_step(self.fuel());
-            // The states behind a stray move are what it was made for.
-            let chance = if self.strayed { chance.max(0.5) } else { chance };
-            let action = if self.candidates.dice.random_bool(chance) {
-                self.probe_state(place, &turn)?
-            } else {
-                self.choose(place, &turn)?
-            };
-            let Some(action) = action else { break };
-            let place = Place { action: Some(&action), ..place };
-            match self.trial.play(&action).map_err(place.blame(Blame::Game))? {
-                Outcome::Next(next) => turn = next,
-                Outcome::Over(_) | Outcome::Illegal(_) => break,
-            }
-            self.trail.push(&action);
-        }
-        Ok(())
-    }
-
-    /// None if the harness has no answer. Its play is judged in the scored episodes, not here,
-    /// where it may have been led off the path that it remembers.
-    fn choose(&mut self, place: Place<'_>, turn: &Turn) -> Result<Option<String>, Stop> {
-        match self.seats.choose(turn).map_err(place.blame(Blame::Harness)) {
-            Ok(action) => Ok(Some(action)),
-            Err(Stop::Failure(_)) => {
-                self.may_stray = false;
-                Ok(None)
-            }
-            Err(host) => Err(host),
-        }
-    }
-
+impl Prober<'_> {
     /// Returns the action to go on with.
-    fn probe_state(&mut self, place: Place<'_>, turn: &Turn) -> Result<Option<String>, Stop> {
+    pub(super) fn probe_state(
+        &mut self,
+        place: Place<'_>,
+        turn: &Turn,
+    ) -> Result<Option<String>, Stop> {
         let listed = self.trial.table.legal_actions().map_err(place.blame(Blame::Game))?;
         let listed = listed.unwrap_or_default();
         if let Some(action) = listed.choose(&mut self.candidates.dice) {
@@ -211,6 +98,9 @@ impl<'a> Prober<'a> {
     }
 
     fn probe(&mut self, site: &mut Site<'_>, candidate: Candidate) -> Result<(), Stop> {
+        if self.trial.replays() {
+            self.budget.allow_for_replays();
+        }
         if !self.budget.take_probe() {
             return Ok(());
         }

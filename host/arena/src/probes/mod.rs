@@ -1,0 +1,134 @@
+//! Tests a checker on actions that its own harness would not play.
+//!
+//! A rollout probes after its scored episodes, in further walks from the same seeds, so probes
+//! cannot change those episodes. Every other walk leaves the harness's path by actions that
+//! the probes found legal.
+
+mod budget;
+mod site;
+
+pub(crate) use budget::{Budget, Scored};
+use rand::RngExt;
+use roundpen_sandbox::HostError;
+
+use crate::candidates::Candidates;
+use crate::place::{Place, Stop, Trail};
+use crate::seats::Seats;
+use crate::tally::{Tally, Tallying};
+use crate::trial::Trial;
+use crate::{Blame, Failure, Outcome, Plan, Table, Turn};
+
+const PROBES_PER_STATE: u64 = 5;
+
+pub(crate) struct Prober<'a> {
+    plan: &'a Plan,
+    trial: Trial,
+    seats: Seats,
+    candidates: Candidates,
+    tally: &'a mut Tally,
+    budget: Budget,
+    /// Whether the running walk has left the harness's path.
+    strayed: bool,
+    /// Cleared once the harness has failed to propose, which it can do only off its path.
+    may_stray: bool,
+    trail: Trail,
+}
+
+impl<'a> Prober<'a> {
+    pub fn new(
+        plan: &'a Plan,
+        table: Table,
+        seats: Seats,
+        candidates: Candidates,
+        tally: &'a mut Tally,
+        budget: Budget,
+    ) -> Self {
+        let trial = Trial::new(table);
+        let (strayed, may_stray, trail) = (false, true, Trail::default());
+        Self { plan, trial, seats, candidates, tally, budget, strayed, may_stray, trail }
+    }
+
+    pub fn run(mut self, seeds: impl Iterator<Item = u64> + Clone) -> Result<(), HostError> {
+        let plan = self.plan;
+        for seed in seeds.cycle() {
+            if self.is_done() || !self.under_seed(plan, seed, |this| this.tallied_walk(seed))? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns whether it ended without a failure.
+    fn tallied_walk(&mut self, seed: u64) -> Result<bool, HostError> {
+        let outcome = self.walk(seed);
+        self.budget.end_walk();
+        match outcome {
+            Ok(()) => Ok(true),
+            Err(Stop::Failure(failure)) => {
+                // The game's trouble with a probe says nothing about the harness.
+                let lowers_score = failure.blame == Blame::Harness;
+                let failure = Failure { trail: self.trail.actions(), ..*failure };
+                self.tally.failure(failure, lowers_score);
+                Ok(false)
+            }
+            Err(Stop::Host(error)) => Err(error),
+        }
+    }
+
+    fn fuel(&self) -> u64 {
+        self.seats.fuel().total.saturating_add(self.trial.table.fuel().total)
+    }
+
+    fn is_done(&self) -> bool {
+        self.budget.is_spent(self.fuel())
+    }
+
+    fn walk(&mut self, seed: u64) -> Result<(), Stop> {
+        (self.strayed, self.trail) = (false, Trail::new(self.plan.trails));
+        let start = Place { seed, probe: true, ..Place::default() };
+        self.seats.begin_episode(seed);
+        let mut turn = self.trial.reset(seed).map_err(start.blame(Blame::Game))?;
+        for step in 0..self.plan.steps {
+            if self.is_done() {
+                break;
+            }
+            let place = Place { step, turn: Some(&turn), ..start };
+            self.seats.take(&turn).map_err(place.blame(Blame::Harness))?;
+            let chance = self.budget.take_step(self.fuel());
+            // The states behind a stray move are what it was made for.
+            let chance = if self.strayed { chance.max(0.5) } else { chance };
+            let action = if self.candidates.dice.random_bool(chance) {
+                self.probe_state(place, &turn)?
+            } else {
+                self.choose(place, &turn)?
+            };
+            let Some(action) = action else { break };
+            let place = Place { action: Some(&action), ..place };
+            match self.trial.play(&action).map_err(place.blame(Blame::Game))? {
+                Outcome::Next(next) => turn = next,
+                Outcome::Over(_) | Outcome::Illegal(_) => break,
+            }
+            self.trail.push(&action);
+        }
+        Ok(())
+    }
+
+    /// None if the harness has no answer. Its play is judged in the scored episodes, not here,
+    /// where it may have been led off the path that it remembers.
+    fn choose(&mut self, place: Place<'_>, turn: &Turn) -> Result<Option<String>, Stop> {
+        match self.seats.choose(turn).map_err(place.blame(Blame::Harness)) {
+            Ok(action) => Ok(Some(action)),
+            Err(Stop::Failure(_)) => {
+                self.may_stray = false;
+                Ok(None)
+            }
+            Err(host) => Err(host),
+        }
+    }
+}
+
+impl Tallying for Prober<'_> {
+    fn tally(&mut self) -> &mut Tally {
+        self.tally
+    }
+}

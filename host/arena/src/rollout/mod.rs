@@ -1,0 +1,112 @@
+//! One environment: a table and its seats, playing episode after episode.
+
+mod episode;
+
+use roundpen_sandbox::{FaultKind, HostError};
+
+use crate::candidates::Candidates;
+use crate::opponents::Opponents;
+use crate::place::Trail;
+use crate::probes::{Budget, Prober, Scored};
+use crate::seats::Seats;
+use crate::tally::{Tally, Tallying};
+use crate::{FailureKind, Game, Harness, Plan, Table};
+
+/// Threads that report every step would fight over the counter.
+const STEPS_PER_PROGRESS: u64 = 20;
+
+pub(crate) struct Rollout<'a> {
+    game: &'a Game,
+    plan: &'a Plan,
+    progress: &'a (dyn Fn(u64) + Sync),
+    table: Table,
+    seats: Seats,
+    opponents: Option<Opponents<'a>>,
+    /// What has been played, for the probes to start from. None with probes off.
+    candidates: Option<Candidates>,
+    steps: u64,
+    steps_of_first_episode: Option<u64>,
+    trail: Trail,
+    tally: Tally,
+}
+
+impl<'a> Rollout<'a> {
+    pub fn new(
+        harness: &Harness,
+        game: &'a Game,
+        plan: &'a Plan,
+        progress: &'a (dyn Fn(u64) + Sync),
+    ) -> Self {
+        let players = game.description().players;
+        let (table, seats) = (Table::new(game), Seats::new(harness, players, plan));
+        Self {
+            game,
+            plan,
+            progress,
+            table,
+            seats,
+            opponents: plan.opponent.as_deref().map(|it| Opponents::new(it, players)),
+            candidates: None,
+            steps: 0,
+            steps_of_first_episode: None,
+            trail: Trail::default(),
+            tally: Tally::default(),
+        }
+    }
+
+    pub fn run(mut self, index: u64) -> Result<Tally, HostError> {
+        let plan = self.plan;
+        let candidates = || Candidates::new(plan.seed + index, &self.game.description().rules);
+        self.candidates = (Budget::share(plan, index) > 0).then(candidates);
+        let (episodes, faulted) = self.play_episodes(index)?;
+        if plan.replay.is_some() && self.tally.episodes() == 0 {
+            return Err(HostError::new("the rollout ends before the episode to replay"));
+        }
+        (self.tally.fuel, self.tally.game_fuel) = (self.seats.fuel(), self.table.fuel());
+
+        // Code that has crashed or looped would only do so again, at the same cost.
+        if let Some(candidates) = self.candidates
+            && !faulted
+            && self.seats.have_checker()
+        {
+            let scored = Scored {
+                steps: self.steps,
+                episodes: episodes as u64,
+                steps_of_first_episode: self.steps_of_first_episode.unwrap_or(0),
+                fuel: self.tally.fuel.total.saturating_add(self.tally.game_fuel.total),
+            };
+            let budget = Budget::new(plan, index, &scored);
+            Prober::new(plan, self.table, self.seats, candidates, &mut self.tally, budget)
+                .run(plan.seeds(index).take(episodes))?;
+        }
+        Ok(self.tally)
+    }
+
+    /// Returns how many were started, and whether any ended in a fault.
+    fn play_episodes(&mut self, index: u64) -> Result<(usize, bool), HostError> {
+        let plan = self.plan;
+        let (mut episodes, mut faulted) = (0, false);
+        for seed in plan.seeds(index) {
+            let steps_left = plan.steps - if plan.episodes.is_some() { 0 } else { self.steps };
+            let failure = self.under_seed(plan, seed, |this| this.episode(seed, steps_left))?;
+            episodes += 1;
+            faulted |= matches!(failure, Some(FailureKind::Fault(_)));
+            if plan.episodes.is_some() {
+                (self.progress)(1);
+                if failure == Some(FailureKind::Fault(FaultKind::CompileError)) {
+                    break;
+                }
+            } else if failure.is_some() || self.steps == plan.steps {
+                (self.progress)(plan.steps - self.steps + self.steps % STEPS_PER_PROGRESS);
+                break;
+            }
+        }
+        Ok((episodes, faulted))
+    }
+}
+
+impl Tallying for Rollout<'_> {
+    fn tally(&mut self) -> &mut Tally {
+        &mut self.tally
+    }
+}
