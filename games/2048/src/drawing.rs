@@ -1,6 +1,6 @@
 //! The score and the board as text, without `write!`, which would cost more than the move.
 
-use roundpen_guest::write_number;
+use roundpen_guest::{ascii, write_number};
 
 use crate::board::{Board, Rank};
 
@@ -33,7 +33,7 @@ pub fn draw(introduction: &str, board: &Board) -> String {
         let edge = if has_tiles { b'|' } else { b'+' };
         (line[0], line[1], line[width - 1]) = (b'\n', edge, edge);
     }
-    [introduction, "\n\nScore: ", str::from_utf8(&text).expect("it is ASCII"), "\n"].concat()
+    [introduction, "\n\nScore: ", ascii(&text), "\n"].concat()
 }
 
 #[cfg(test)]

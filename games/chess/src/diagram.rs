@@ -24,7 +24,7 @@ const A8_OFFSET: usize = "\n\nCurrent board:\n".len() + LINE_LENGTH + " 8 | ".le
 const LETTERS: [[u8; 6]; 2] = [*b"PNBRQK", *b"pnbrqk"];
 
 /// Castling rights and the en passant square as FEN writes them, then the board.
-pub fn draw(position: &Position) -> String {
+pub fn draw(position: &Position) -> Vec<u8> {
     let board = &position.board;
     let mut text = Vec::with_capacity(EMPTY_BOARD.len() + 64);
     text.extend(b"\n\nCastling rights: ");
@@ -53,5 +53,5 @@ pub fn draw(position: &Position) -> String {
             }
         }
     }
-    String::from_utf8(text).expect("it is ASCII")
+    text
 }

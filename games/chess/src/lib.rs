@@ -8,7 +8,7 @@ mod tests;
 mod uci;
 
 use position::Position;
-use roundpen_guest::{Description, Ending, Game, Options, Rejection};
+use roundpen_guest::{Description, Ending, Game, Options, Rejection, ascii};
 
 const RULES: &str = "The usual laws of chess apply, and checkmate wins. Stalemate, too few pieces \
 to mate, a position's fifth appearance, and 75 moves each with no capture or pawn move are draws. \
@@ -58,7 +58,8 @@ impl Game for Chess {
     }
 
     fn observe(&self, player: u32) -> String {
-        [INTRODUCTIONS[player as usize], &self.rules, &diagram::draw(&self.position)].concat()
+        [INTRODUCTIONS[player as usize], &self.rules, ascii(&diagram::draw(&self.position))]
+            .concat()
     }
 
     fn step(&mut self, action: &str) -> Result<Option<Ending>, Rejection> {

@@ -7,7 +7,7 @@ mod tests;
 
 use std::ops::RangeInclusive;
 
-use board::Board;
+use board::{Board, LONGEST_SIDE};
 use roundpen_guest::{Description, Ending, Game, Options, Rejection, spell_action};
 
 const RULES: &str = "Pick a column that is not full, and your disc falls to its lowest empty cell. \
@@ -17,8 +17,7 @@ const INTRODUCTIONS: [&str; 2] = [
     "Connect Four. You are Player 0 and drop X.\n",
     "Connect Four. You are Player 1 and drop O.\n",
 ];
-const DISCS: [u8; 2] = *b"XO";
-const SIDES: RangeInclusive<usize> = 4..=32;
+const SIDES: RangeInclusive<usize> = 4..=LONGEST_SIDE;
 
 /// A board and how many discs it holds.
 #[derive(Clone)]
@@ -64,11 +63,11 @@ impl Game for ConnectFour {
             )));
         }
         let player = self.player();
-        let Some(row) = self.board.drop_disc(DISCS[player as usize], column) else {
+        let Some(wins) = self.board.drop_disc(player as usize, column) else {
             return Err(Rejection::new(format!("column {column} is full")));
         };
         self.discs += 1;
-        Ok(if self.board.is_in_line_of_four(row, column) {
+        Ok(if wins {
             Some(Ending::won_by(player, "four in a line"))
         } else {
             let full = self.discs == self.board.rows * self.board.columns;

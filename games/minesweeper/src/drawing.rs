@@ -1,35 +1,50 @@
-//! What the player sees, as text, without `write!`, which would cost more than the move.
+//! What the player sees, as text. It changes with the field, so that showing it is one copy.
 
-use roundpen_guest::write_number;
+use roundpen_guest::{ascii, push_number, write_number};
 
-use crate::field::{Field, Sight};
+use crate::field::{Field, Sight, Square};
 
-/// The introduction, the turns left, and rows such as ` 3  .  1  0 ` under column numbers.
-pub fn draw(introduction: &str, turns_left: u32, field: &Field) -> String {
-    let digits = turns_left.checked_ilog10().unwrap_or(0) as usize + 1;
-    // A line has the newline before it, and three places for its label and for each cell.
-    let width = 1 + 3 * (field.columns + 1);
-    let mut text = vec![b' '; digits + width * (field.rows + 1)];
-    let (turns, grid) = text.split_at_mut(digits);
-    write_number(turns, turns_left as usize);
+/// Rows such as ` 3  .  1  0 ` under column numbers, each with a newline before it.
+#[derive(Clone)]
+pub struct Picture {
+    text: Vec<u8>,
+    width: usize,
+}
 
-    let (header, lines) = grid.split_at_mut(width);
-    header[0] = b'\n';
-    for (column, label) in header[4..].chunks_exact_mut(3).enumerate() {
-        write_number(&mut label[..2], column);
-    }
-    for (row, line) in lines.chunks_exact_mut(width).enumerate() {
-        line[0] = b'\n';
-        write_number(&mut line[1..3], row);
-        for (cell, sight) in line[4..].chunks_exact_mut(3).zip(field.row(row)) {
-            cell[1] = match sight {
-                Sight::Covered => b'.',
-                Sight::MinesAround(count) => b'0' + count,
-                Sight::Mine => b'*',
-            };
+impl Picture {
+    pub fn covered(rows: usize, columns: usize) -> Self {
+        // Three places for a line's label and for each cell.
+        let width = 1 + 3 * (columns + 1);
+        let mut picture = Self { text: vec![b' '; width * (rows + 1)], width };
+        picture.text.iter_mut().step_by(width).for_each(|first| *first = b'\n');
+        for column in 0..columns {
+            write_number(&mut picture.text[4 + 3 * column..][..2], column);
         }
+        for row in 0..rows {
+            write_number(&mut picture.text[(row + 1) * width + 1..][..2], row);
+            (0..columns).for_each(|column| picture.show([row, column], Sight::Covered));
+        }
+        picture
     }
-    [introduction, "\n\nTurns left: ", str::from_utf8(&text).expect("it is ASCII"), "\n"].concat()
+
+    pub fn show(&mut self, [row, column]: Square, sight: Sight) {
+        self.text[(row + 1) * self.width + 5 + 3 * column] = match sight {
+            Sight::Covered => b'.',
+            Sight::MinesAround(count) => b'0' + count,
+            Sight::Mine => b'*',
+        };
+    }
+}
+
+/// The introduction, the turns left, and the field.
+pub fn draw(introduction: &str, turns_left: u32, field: &Field) -> String {
+    let picture = ascii(&field.picture.text);
+    let mut text = String::with_capacity(introduction.len() + picture.len() + 32);
+    text.push_str(introduction);
+    push_number(&mut text, "\n\nTurns left: ", turns_left as usize);
+    text.push_str(picture);
+    text.push('\n');
+    text
 }
 
 #[cfg(test)]

@@ -1,6 +1,8 @@
-//! The rules, with no text.
+//! The rules.
 
 use rand::{Rng, RngExt};
+
+use crate::drawing::Picture;
 
 /// A row and a column.
 pub type Square = [usize; 2];
@@ -36,6 +38,7 @@ pub struct Field {
     pub columns: usize,
     /// How many cells without a mine are still covered.
     pub safe_left: usize,
+    pub picture: Picture,
     /// With a border of open cells, so that every square has eight neighbours.
     cells: Vec<Cell>,
 }
@@ -44,7 +47,8 @@ impl Field {
     /// Covered, and with no mines yet.
     pub fn new(rows: usize, columns: usize) -> Self {
         let cells = vec![Cell { open: true, ..Cell::default() }; (rows + 2) * (columns + 2)];
-        let mut field = Self { rows, columns, safe_left: rows * columns, cells };
+        let picture = Picture::covered(rows, columns);
+        let mut field = Self { rows, columns, safe_left: rows * columns, picture, cells };
         for row in 0..rows {
             let start = field.index([row, 0]);
             field.cells[start..][..columns].fill(Cell::default());
@@ -56,23 +60,18 @@ impl Field {
         self.cells[self.index(square)].sight()
     }
 
-    pub fn row(&self, row: usize) -> impl Iterator<Item = Sight> {
-        self.cells[self.index([row, 0])..][..self.columns].iter().map(Cell::sight)
-    }
-
     /// Lays `count` mines, none on or beside `spared`. There must be room for them.
     pub fn lay_mines(&mut self, count: usize, spared: Square, rng: &mut impl Rng) {
-        let mut sites = Vec::with_capacity(self.rows * self.columns);
-        for row in 0..self.rows {
-            for column in 0..self.columns {
-                if row.abs_diff(spared[0]) > 1 || column.abs_diff(spared[1]) > 1 {
-                    sites.push([row, column]);
-                }
-            }
+        let mut sites: Vec<u32> = (0..(self.rows * self.columns) as u32).collect();
+        let around = |at: usize, count: usize| at.saturating_sub(1)..count.min(at + 2);
+        let columns = around(spared[1], self.columns);
+        for start in around(spared[0], self.rows).rev().map(|row| row * self.columns) {
+            sites.drain(start + columns.start..start + columns.end);
         }
         for _ in 0..count {
             let chosen = rng.random_range(0..sites.len() as u32);
-            self.lay_mine(sites.swap_remove(chosen as usize));
+            let site = sites.swap_remove(chosen as usize) as usize;
+            self.lay_mine([site / self.columns, site % self.columns]);
         }
     }
 
@@ -90,13 +89,15 @@ impl Field {
         let start = self.index(square);
         self.cells[start].open = true;
         if self.cells[start].mined {
-            return;
+            return self.picture.show(square, Sight::Mine);
         }
         let mut opened = Vec::with_capacity(self.safe_left);
         opened.push(start);
         while let Some(index) = opened.pop() {
             self.safe_left -= 1;
-            if self.cells[index].mines_around == 0 {
+            let (width, mines) = (self.columns + 2, self.cells[index].mines_around);
+            self.picture.show([index / width - 1, index % width - 1], Sight::MinesAround(mines));
+            if mines == 0 {
                 for neighbour in self.neighbours(index) {
                     if !std::mem::replace(&mut self.cells[neighbour].open, true) {
                         opened.push(neighbour);
@@ -128,7 +129,8 @@ mod tests {
         field.lay_mine([1, 2]);
         field.open([1, 0]);
         for (row, mines) in [2, 2, 1].into_iter().enumerate() {
-            assert!(field.row(row).eq([MinesAround(0), MinesAround(mines), Covered, Covered]));
+            let sights = [0, 1, 2, 3].map(|column| field.sight([row, column]));
+            assert_eq!(sights, [MinesAround(0), MinesAround(mines), Covered, Covered]);
         }
         assert_eq!(field.safe_left, 4);
     }

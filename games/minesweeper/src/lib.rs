@@ -27,6 +27,8 @@ pub struct Minesweeper {
     mines: usize,
     max_turns: u32,
     seed: u64,
+    /// Copying it is quicker than making it anew.
+    covered: Rc<Field>,
     field: Field,
     turns: u32,
     /// The safe cells that the first move left covered. That move takes no skill and earns nothing.
@@ -82,6 +84,7 @@ impl Game for Minesweeper {
             mines,
             max_turns,
             seed: 0,
+            covered: Field::new(rows, columns).into(),
             field: Field::new(rows, columns),
             turns: 0,
             safe_at_stake: 0,
@@ -94,7 +97,7 @@ impl Game for Minesweeper {
     }
 
     fn reset(&mut self, seed: u64) {
-        self.field = Field::new(self.field.rows, self.field.columns);
+        self.field = Field::clone(&self.covered);
         (self.seed, self.turns, self.over) = (seed, 0, false);
     }
 

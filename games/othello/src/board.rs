@@ -29,11 +29,13 @@ pub type Square = [usize; 2];
 pub struct Board {
     pub size: usize,
     cells: [Option<Colour>; WIDTH * WIDTH],
+    /// A square that each colour could take a turn ago, and mostly still can.
+    last_found: [Square; 2],
 }
 
 impl Board {
     pub fn opening(size: usize) -> Self {
-        let mut board = Self { size, cells: [None; WIDTH * WIDTH] };
+        let mut board = Self { size, cells: [None; WIDTH * WIDTH], last_found: [[0; 2]; 2] };
         let (low, high) = (size / 2 - 1, size / 2);
         for square in [[low, low], [low, high], [high, low], [high, high]] {
             let colour = if square[0] == square[1] { Colour::White } else { Colour::Black };
@@ -44,10 +46,6 @@ impl Board {
 
     pub fn at(&self, square: Square) -> Option<Colour> {
         self.cells[index(square)]
-    }
-
-    pub fn row(&self, row: usize) -> &[Option<Colour>] {
-        &self.cells[index([row, 0])..][..self.size]
     }
 
     pub fn count(&self, colour: Colour) -> usize {
@@ -65,11 +63,22 @@ impl Board {
             .filter(move |square| self.can_place(colour, *square))
     }
 
-    pub fn place(&mut self, colour: Colour, square: Square) {
+    pub fn can_move(&mut self, colour: Colour) -> bool {
+        let last = Some(self.last_found[colour as usize]).filter(|it| self.can_place(colour, *it));
+        let found = last.or_else(|| self.placements(colour).next());
+        found.inspect(|square| self.last_found[colour as usize] = *square).is_some()
+    }
+
+    /// Tells `taken` of the square itself, and of each whose disc turns.
+    pub fn place(&mut self, colour: Colour, square: Square, mut taken: impl FnMut(Square)) {
         let start = index(square);
+        self.cells[start] = Some(colour);
+        taken(square);
         for step in DIRECTIONS {
-            for distance in 0..=self.trapped(colour, start, step) {
-                self.cells[start.wrapping_add_signed(step * distance)] = Some(colour);
+            for distance in 0..self.trapped(colour, start, step) {
+                let cell = start.wrapping_add_signed(step * (distance + 1));
+                self.cells[cell] = Some(colour);
+                taken([cell / WIDTH - 1, cell % WIDTH - 1]);
             }
         }
     }
@@ -98,7 +107,7 @@ mod tests {
     fn perft(board: &Board, colour: Colour, depth: u32) -> usize {
         let after = |square| {
             let mut next = board.clone();
-            next.place(colour, square);
+            next.place(colour, square, |_| {});
             perft(&next, colour.other(), depth - 1)
         };
         if depth == 0 { 1 } else { board.placements(colour).map(after).sum() }

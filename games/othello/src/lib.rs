@@ -1,12 +1,14 @@
 //! Othello, on a square board of any even size from 4 to 16.
 
 mod board;
+mod picture;
 
 use std::cmp::Ordering;
 
 use board::{Board, Colour, MAX_SIZE};
+use picture::Picture;
 use roundpen_guest::{
-    Description, Ending, Game, Options, Rejection, find_action, numbers, push_number, spell_action,
+    Description, Ending, Game, Options, Rejection, find_action, numbers, spell_action,
 };
 
 const RULES: &str = "Put a disc on an empty square so that it closes an unbroken line of your \
@@ -22,10 +24,16 @@ const INTRODUCTIONS: [&str; 2] = [
 #[derive(Clone)]
 pub struct Othello {
     board: Board,
+    picture: Picture,
     to_move: Colour,
 }
 
 impl Othello {
+    fn opening(size: usize) -> Self {
+        let board = Board::opening(size);
+        Self { picture: Picture::of(&board), board, to_move: Colour::Black }
+    }
+
     fn ending(&self) -> Ending {
         let (black, white) = (self.board.count(Colour::Black), self.board.count(Colour::White));
         let score = format!("Black has {black} discs and White has {white}");
@@ -43,7 +51,7 @@ impl Game for Othello {
         if size % 2 == 1 || !(4..=MAX_SIZE).contains(&size) {
             return Err(format!("board_size must be even and from 4 to {MAX_SIZE}, not {size}"));
         }
-        Ok(Self { board: Board::opening(size), to_move: Colour::Black })
+        Ok(Self::opening(size))
     }
 
     fn describe(&self) -> Description {
@@ -51,7 +59,7 @@ impl Game for Othello {
     }
 
     fn reset(&mut self, _seed: u64) {
-        *self = Self { board: Board::opening(self.board.size), to_move: Colour::Black };
+        *self = Self::opening(self.board.size);
     }
 
     fn player(&self) -> u32 {
@@ -59,24 +67,7 @@ impl Game for Othello {
     }
 
     fn observe(&self, player: u32) -> String {
-        let size = self.board.size;
-        let mut grid = String::with_capacity(3 * (size + 2) * (size + 1));
-        for column in 0..size {
-            push_number(&mut grid, " ", column);
-        }
-        for row in 0..size {
-            push_number(&mut grid, "\n", row);
-            grid.push('|');
-            for disc in self.board.row(row) {
-                // Each arm copies a fixed length.
-                match disc {
-                    None => grid.push_str(".|"),
-                    Some(Colour::Black) => grid.push_str("B|"),
-                    Some(Colour::White) => grid.push_str("W|"),
-                }
-            }
-        }
-        [INTRODUCTIONS[player as usize], RULES, "\n\nGame Board:\n ", &grid, "\n"].concat()
+        [INTRODUCTIONS[player as usize], RULES, "\n\nGame Board:\n", self.picture.text()].concat()
     }
 
     fn step(&mut self, action: &str) -> Result<Option<Ending>, Rejection> {
@@ -92,8 +83,8 @@ impl Game for Othello {
         if !self.board.can_place(self.to_move, square) {
             return refuse("turns no disc");
         }
-        self.board.place(self.to_move, square);
-        let can_move = |colour: &Colour| self.board.placements(*colour).next().is_some();
+        self.board.place(self.to_move, square, |turned| self.picture.put(self.to_move, turned));
+        let can_move = |colour: &Colour| self.board.can_move(*colour);
         let Some(next) = [self.to_move.other(), self.to_move].into_iter().find(can_move) else {
             return Ok(Some(self.ending()));
         };

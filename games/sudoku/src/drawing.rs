@@ -1,5 +1,7 @@
 //! The grid as text, laid out as in TextArena so that one harness reads both.
 
+use roundpen_guest::ascii;
+
 use crate::grid::Grid;
 
 const EMPTY_GRID: [u8; 412] = *b"   C1 C2 C3   C4 C5 C6   C7 C8 C9
@@ -18,14 +20,24 @@ R9  .  .  . |  .  .  . |  .  .  .
 const ROW_STARTS: [usize; 9] = [34, 68, 102, 172, 206, 240, 310, 344, 378];
 const COLUMN_OFFSETS: [usize; 9] = [4, 7, 10, 15, 18, 21, 26, 29, 32];
 
-pub fn draw(introduction: &str, grid: &Grid) -> String {
-    let mut text = EMPTY_GRID;
-    for (start, row) in ROW_STARTS.iter().zip(grid.digits().chunks_exact(9)) {
-        for (offset, digit) in COLUMN_OFFSETS.iter().zip(row) {
-            text[start + offset] = if *digit == 0 { b'.' } else { b'0' + digit };
-        }
+/// Changed with the grid, so that showing it is one copy.
+#[derive(Clone)]
+pub struct Picture([u8; EMPTY_GRID.len()]);
+
+impl Picture {
+    pub fn of(grid: &Grid) -> Self {
+        let mut picture = Self(EMPTY_GRID);
+        grid.digits().iter().enumerate().for_each(|(cell, digit)| picture.write(cell, *digit));
+        picture
     }
-    [introduction, "\n\n", str::from_utf8(&text).expect("it is ASCII")].concat()
+
+    pub fn write(&mut self, cell: usize, digit: u8) {
+        self.0[ROW_STARTS[cell / 9] + COLUMN_OFFSETS[cell % 9]] = b".123456789"[digit as usize];
+    }
+
+    pub fn text(&self) -> &str {
+        ascii(&self.0)
+    }
 }
 
 #[cfg(test)]
@@ -39,6 +51,6 @@ mod tests {
         assert_eq!(places.as_flattened(), dots);
         let mut grid = Grid::EMPTY;
         grid.write(4 * 9 + 2, 7);
-        assert!(draw("", &grid).contains("\nR5  .  .  7 |  .  .  . |  .  .  .\n"));
+        assert!(Picture::of(&grid).text().contains("\nR5  .  .  7 |  .  .  . |  .  .  .\n"));
     }
 }

@@ -6,6 +6,7 @@ mod generator;
 mod grid;
 mod solver;
 
+use drawing::Picture;
 use grid::{CELLS, Grid, each};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
@@ -23,6 +24,7 @@ const MIN_CLUES: usize = 17;
 pub struct Sudoku {
     clues: usize,
     grid: Grid,
+    picture: Picture,
     solution: Grid,
     /// How many cells were empty at the start.
     blanks: usize,
@@ -43,7 +45,8 @@ impl Sudoku {
 impl Game for Sudoku {
     fn new(options: &mut Options) -> Result<Self, String> {
         let clues = options.get_within("clues", 60, MIN_CLUES..=CELLS - 1)?;
-        Ok(Self { clues, grid: Grid::EMPTY, solution: Grid::EMPTY, blanks: CELLS })
+        let picture = Picture::of(&Grid::EMPTY);
+        Ok(Self { clues, grid: Grid::EMPTY, picture, solution: Grid::EMPTY, blanks: CELLS })
     }
 
     fn describe(&self) -> Description {
@@ -54,11 +57,12 @@ impl Game for Sudoku {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         self.solution = generator::full_grid(&mut rng);
         self.grid = generator::puzzle(&self.solution, self.clues, &mut rng);
+        self.picture = Picture::of(&self.grid);
         self.blanks = self.grid.empty_cells().count();
     }
 
     fn observe(&self, _player: u32) -> String {
-        drawing::draw(RULES, &self.grid)
+        [RULES, "\n\n", self.picture.text()].concat()
     }
 
     fn step(&mut self, action: &str) -> Result<Option<Ending>, Rejection> {
@@ -77,6 +81,7 @@ impl Game for Sudoku {
             return refuse(format!("cannot take {digit}, which is already in its {unit}"));
         }
         self.grid.write(cell, digit);
+        self.picture.write(cell, digit);
         Ok(self.ending())
     }
 

@@ -1,7 +1,9 @@
 //! Three in a row on a 3×3 board.
 
+use std::hint::select_unpredictable;
+
 use roundpen_guest::{
-    Description, Ending, Game, Options, Rejection, find_action, numbers, spell_action,
+    Description, Ending, Game, Options, Rejection, ascii, find_action, numbers, spell_action,
 };
 
 const RULES: &str = "Take turns marking a free cell. Three of your marks in a row, a column or \
@@ -47,12 +49,13 @@ impl Game for TicTacToe {
     fn observe(&self, player: u32) -> String {
         let mut grid = EMPTY_GRID;
         for (cells, mark) in self.0.into_iter().zip(MARKS) {
-            for cell in (0..9).filter(|cell| cells >> cell & 1 == 1) {
-                grid[cell / 3 * 24 + cell % 3 * 4 + 1] = mark;
+            for cell in 0..9 {
+                // A choice of values, since a branch here could not be predicted.
+                let place = &mut grid[cell / 3 * 24 + cell % 3 * 4 + 1];
+                *place = select_unpredictable(cells >> cell & 1 == 1, mark, *place);
             }
         }
-        let grid = str::from_utf8(&grid).expect("it is ASCII");
-        [INTRODUCTIONS[player as usize], RULES, "\n\nCurrent Board:\n\n", grid].concat()
+        [INTRODUCTIONS[player as usize], RULES, "\n\nCurrent Board:\n\n", ascii(&grid)].concat()
     }
 
     fn step(&mut self, action: &str) -> Result<Option<Ending>, Rejection> {

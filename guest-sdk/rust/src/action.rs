@@ -16,7 +16,7 @@ use std::ops::Range;
 /// assert_eq!(find_action("[2 3", numbers::<2>), None);
 /// ```
 pub fn find_action<T>(text: &str, parse: impl Fn(&str) -> Option<T>) -> Option<T> {
-    spans(text).find_map(|span| parse(text[span].trim()))
+    spans(text).find_map(|span| parse(trim(&text[span])))
 }
 
 /// The parts of `text` that [`find_action`] tries, untrimmed, for a game that refuses padding.
@@ -99,13 +99,35 @@ pub fn numbers<const N: usize>(text: &str) -> Option<[usize; N]> {
     let mut rest = text;
     for (index, number) in found.iter_mut().enumerate() {
         if index > 0 {
-            rest = rest.strip_prefix(',').unwrap_or(rest).trim_start();
+            rest = trim_start(rest.strip_prefix(',').unwrap_or(rest));
         }
         let (digits, after) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
-        *number = digits.parse().ok()?;
-        rest = after.trim_start();
+        *number = match digits.as_bytes() {
+            [only] => usize::from(only - b'0'),
+            _ => digits.parse().ok()?,
+        };
+        rest = trim_start(after);
     }
     rest.is_empty().then_some(found)
+}
+
+/// `str::trim`, which is slow to find that there is nothing to do.
+#[inline(always)]
+fn trim(text: &str) -> &str {
+    match text.as_bytes() {
+        [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => text,
+        _ => text.trim(),
+    }
+}
+
+/// `str::trim_start`, likewise.
+#[inline(always)]
+fn trim_start(text: &str) -> &str {
+    match text.as_bytes() {
+        [] | [b'!'..=b'~', ..] => text,
+        [b' ', b'!'..=b'~', ..] => &text[1..],
+        _ => text.trim_start(),
+    }
 }
 
 /// Exactly `N` numbers as [`leading_number`] reads them, with one white-space byte between them.

@@ -20,28 +20,38 @@ unsafe impl Sync for FreeLists {}
 static ALLOCATOR: FreeLists = FreeLists([const { Cell::new((null_mut(), 0)) }; _]);
 
 /// The list that serves a layout, and the layout of that list's blocks.
-#[inline]
+#[inline(always)]
 fn class(layout: Layout) -> Option<(usize, Layout)> {
+    if layout.size() > LARGEST || layout.align() > GRAIN {
+        return None;
+    }
     let index = layout.size().div_ceil(GRAIN);
-    let block = Layout::from_size_align(index * GRAIN, GRAIN).ok()?;
-    (layout.size() <= LARGEST && layout.align() <= GRAIN).then_some((index, block))
+    Some((index, Layout::from_size_align(index * GRAIN, GRAIN).ok()?))
+}
+
+/// Out of line, so that the way to a kept block needs no frame.
+#[cold]
+#[inline(never)]
+unsafe fn take(layout: Layout) -> *mut u8 {
+    // SAFETY: the caller's layout has a size.
+    unsafe { System.alloc(layout) }
 }
 
 // SAFETY: every block comes from `System`, with its class's layout if it has a class, and is
 // either in use or in one list. No size is zero, so a block has room for an aligned address.
 unsafe impl GlobalAlloc for FreeLists {
-    #[inline]
+    #[inline(always)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: see above.
         unsafe {
-            let Some((index, block)) = class(layout) else { return System.alloc(layout) };
-            let (first, length @ 1..) = self.0[index].get() else { return System.alloc(block) };
+            let Some((index, block)) = class(layout) else { return take(layout) };
+            let (first, length @ 1..) = self.0[index].get() else { return take(block) };
             self.0[index].set((first.cast::<*mut u8>().read(), length - 1));
             first
         }
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn dealloc(&self, freed: *mut u8, layout: Layout) {
         // SAFETY: see above.
         unsafe {
@@ -54,6 +64,7 @@ unsafe impl GlobalAlloc for FreeLists {
         }
     }
 
+    #[inline(always)]
     unsafe fn realloc(&self, old: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: see above; the caller vouches that `size` makes a valid layout.
         unsafe {

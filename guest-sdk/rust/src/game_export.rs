@@ -1,9 +1,8 @@
 //! Puts a [`Game`] behind the `game` world.
 
-use std::any::Any;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::marker::PhantomData;
+use std::thread::LocalKey;
 
 pub use bindings::exports::roundpen::guest::environment;
 use environment::{Description, Fault, Outcome, Settings, Turn};
@@ -14,6 +13,7 @@ pub mod bindings {
     wit_bindgen::generate!({
         path: "../../wit",
         world: "game",
+        skip: ["reset", "step"],
         pub_export_macro: true,
         export_macro_name: "export_game_world",
         default_bindings_module: "$crate::game_export::bindings",
@@ -27,28 +27,66 @@ macro_rules! export_game {
     ($game:ty) => {
         #[cfg(target_arch = "wasm32")]
         const _: () = {
-            type Exported = $crate::game_export::Exported<$game>;
-            $crate::game_export::bindings::export_game_world!(Exported);
+            type __Table =
+                ::std::cell::RefCell<::std::option::Option<$crate::game_export::Table<$game>>>;
+            struct __Exported;
+
+            impl $crate::game_export::Exported for __Exported {
+                type Game = $game;
+
+                fn table() -> &'static ::std::thread::LocalKey<__Table> {
+                    ::std::thread_local!(static TABLE: __Table = const { __Table::new(None) });
+                    &TABLE
+                }
+            }
+
+            $crate::game_export::bindings::export_game_world!(__Exported);
+
+            #[unsafe(export_name = "roundpen:guest/environment@0.1.0#reset")]
+            extern "C" fn __reset(seed: u64) -> $crate::abi::Returned {
+                $crate::game_turns::reset::<__Exported>(seed)
+            }
+
+            #[unsafe(export_name = "roundpen:guest/environment@0.1.0#step")]
+            unsafe extern "C" fn __step(action: *mut u8, length: usize) -> $crate::abi::Returned {
+                // SAFETY: only the host calls this.
+                $crate::game_turns::step::<__Exported>(unsafe { $crate::abi::text(action, length) })
+            }
         };
     };
 }
 
-pub struct Exported<G>(PhantomData<G>);
+/// What [`export_game!`] defines. It owns the table, since statics cannot be generic.
+pub trait Exported {
+    type Game: Game;
 
-struct Table<G> {
+    fn table() -> &'static LocalKey<RefCell<Option<Table<Self::Game>>>>;
+
+    #[inline]
+    fn with<R>(act: impl FnOnce(&mut Table<Self::Game>) -> R) -> R {
+        Self::table().with_borrow_mut(|table| act(table.as_mut().expect("configure comes first")))
+    }
+}
+
+pub struct Table<G> {
     game: G,
     slots: BTreeMap<u32, G>,
     keep_hints: bool,
 }
 
-thread_local! {
-    /// A `Table<G>`. Statics cannot be generic.
-    static TABLE: RefCell<Box<dyn Any>> = RefCell::new(Box::new(()));
-}
-
 impl<G: Game> Table<G> {
-    fn with<R>(act: impl FnOnce(&mut Self) -> R) -> Result<R, Fault> {
-        TABLE.with_borrow_mut(|table| Ok(act(table.downcast_mut().expect("configure comes first"))))
+    pub fn reset(&mut self, seed: u64) -> Turn {
+        self.slots.clear();
+        self.game.reset(seed);
+        self.turn()
+    }
+
+    pub fn step(&mut self, action: &str) -> Outcome {
+        match self.game.step(action) {
+            Ok(None) => Outcome::Next(self.turn()),
+            Ok(Some(ending)) => Outcome::Over(ending),
+            Err(rejection) => Outcome::Illegal(rejection),
+        }
     }
 
     fn observe(&self, player: u32) -> String {
@@ -69,51 +107,34 @@ impl<G: Game> Table<G> {
     }
 }
 
-impl<G: Game> environment::Guest for Exported<G> {
+impl<E: Exported> environment::Guest for E {
     fn configure(settings: Settings) -> Result<Result<Description, String>, Fault> {
         let mut options = Options::new(settings.options);
-        Ok(G::new(&mut options).and_then(|game| {
+        Ok(E::Game::new(&mut options).and_then(|game| {
             options.refuse_unknown()?;
             let description = game.describe();
             let keep_hints = settings.keep_hints;
-            TABLE.set(Box::new(Table { game, slots: BTreeMap::new(), keep_hints }));
+            E::table().set(Some(Table { game, slots: BTreeMap::new(), keep_hints }));
             Ok(description)
         }))
     }
 
-    fn reset(seed: u64) -> Result<Turn, Fault> {
-        Table::<G>::with(|table| {
-            table.slots.clear();
-            table.game.reset(seed);
-            table.turn()
-        })
-    }
-
-    fn step(action: String) -> Result<Outcome, Fault> {
-        Table::<G>::with(|table| match table.game.step(&action) {
-            Ok(None) => Outcome::Next(table.turn()),
-            Ok(Some(ending)) => Outcome::Over(ending),
-            Err(rejection) => Outcome::Illegal(rejection),
-        })
-    }
-
     fn observe(player: u32) -> Result<String, Fault> {
-        Table::<G>::with(|table| table.observe(player))
+        Ok(E::with(|table| table.observe(player)))
     }
 
     fn legal_actions() -> Result<Option<Vec<String>>, Fault> {
-        Table::<G>::with(|table| table.game.legal_actions())
+        Ok(E::with(|table| table.game.legal_actions()))
     }
 
     fn save(slot: u32) -> Result<bool, Fault> {
-        Table::<G>::with(|table| {
-            table.game.copy().map(|copy| table.slots.insert(slot, copy)).is_some()
-        })
+        E::with(|table| Ok(table.game.copy().map(|copy| table.slots.insert(slot, copy)).is_some()))
     }
 
     fn restore(slot: u32) -> Result<(), Fault> {
-        Table::<G>::with(|table| {
+        E::with(|table| {
             table.game = table.slots[&slot].copy().expect("what was copied can be copied again");
-        })
+        });
+        Ok(())
     }
 }

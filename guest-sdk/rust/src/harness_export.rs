@@ -1,12 +1,13 @@
 //! Puts a module's plain functions behind the `harness` world.
 
-pub use bindings::exports::roundpen::guest::{lifecycle, rules, strategy};
+pub use bindings::exports::roundpen::guest::{lifecycle, rules};
 pub use bindings::roundpen::guest::faults::{Fault, FaultKind};
 
 pub mod bindings {
     wit_bindgen::generate!({
         path: "../../wit",
-        world: "harness",
+        world: "harness-with-shortcuts",
+        skip: ["start", "propose-action", "policy", "is-proposal-legal"],
         pub_export_macro: true,
         export_macro_name: "export_harness_world",
         default_bindings_module: "$crate::harness_export::bindings",
@@ -56,8 +57,10 @@ pub trait Absent: Sized {
 
 impl<T> Absent for Named<'_, T> {}
 
+pub const ABSENT: &str = "the harness has no such function";
+
 pub fn absent() -> Fault {
-    Fault { kind: FaultKind::CompileError, message: "the harness has no such function".into() }
+    Fault { kind: FaultKind::CompileError, message: ABSENT.into() }
 }
 
 /// Makes this crate a harness component, from the functions of the calling module:
@@ -76,6 +79,7 @@ macro_rules! export_harness {
         #[cfg(target_arch = "wasm32")]
         mod __roundpen {
             use $crate::harness_export::{self as sdk, Absent as _, Fault, lifecycle::Functions};
+            use $crate::{abi, harness_turns as turns};
 
             // The author's own items hide these wherever `named!` imports them.
             fn propose_action() {}
@@ -93,41 +97,47 @@ macro_rules! export_harness {
                 };
             }
 
-            struct Exported;
-
-            impl sdk::lifecycle::Guest for Exported {
-                fn start(_seed: u64) -> Result<Functions, Fault> {
-                    // SAFETY: between calls nothing is borrowed, and this one has not allocated.
-                    unsafe { $crate::rewind::rewind() };
-                    let mut has = Functions::empty();
-                    has.set(Functions::PROPOSE_ACTION, named!(propose_action).chooser().is_some());
-                    has.set(
-                        Functions::IS_LEGAL_ACTION,
-                        named!(is_legal_action).checker().is_some(),
-                    );
-                    has.set(Functions::LEGAL_ACTIONS, named!(legal_actions).lister().is_some());
-                    has.set(Functions::POLICY, named!(policy).chooser().is_some());
-                    Ok(has)
-                }
+            #[unsafe(export_name = "roundpen:guest/lifecycle@0.1.0#start")]
+            extern "C" fn export_start(_seed: u64) -> abi::Returned {
+                abi::run_ctors_once();
+                // SAFETY: between calls nothing is borrowed, and this one has not allocated.
+                unsafe { $crate::rewind::rewind() };
+                let mut has = Functions::empty();
+                has.set(Functions::PROPOSE_ACTION, named!(propose_action).chooser().is_some());
+                has.set(Functions::IS_LEGAL_ACTION, named!(is_legal_action).checker().is_some());
+                has.set(Functions::LEGAL_ACTIONS, named!(legal_actions).lister().is_some());
+                has.set(Functions::POLICY, named!(policy).chooser().is_some());
+                abi::Answer::<u8>::Ok(has.bits()).returned()
             }
 
-            impl sdk::rules::Guest for Exported {
-                fn propose_action(board: String) -> Result<String, Fault> {
-                    Ok(named!(propose_action).chooser().ok_or_else(sdk::absent)?(&board))
-                }
+            #[unsafe(export_name = "roundpen:guest/rules@0.1.0#propose-action")]
+            unsafe extern "C" fn export_propose(board: *mut u8, length: usize) -> abi::Returned {
+                // SAFETY: only the host calls this.
+                let board = unsafe { abi::text(board, length) };
+                turns::propose(named!(propose_action).chooser(), board)
+            }
 
+            #[unsafe(export_name = "roundpen:guest/strategy@0.1.0#policy")]
+            unsafe extern "C" fn export_policy(board: *mut u8, length: usize) -> abi::Returned {
+                // SAFETY: only the host calls this.
+                let board = unsafe { abi::text(board, length) };
+                turns::propose(named!(policy).chooser(), board)
+            }
+
+            #[unsafe(export_name = "roundpen:guest/shortcuts@0.1.0#is-proposal-legal")]
+            extern "C" fn export_check() -> abi::Returned {
+                turns::check_proposal(named!(is_legal_action).checker())
+            }
+
+            struct Exported;
+
+            impl sdk::rules::Guest for Exported {
                 fn is_legal_action(board: String, action: String) -> Result<bool, Fault> {
                     Ok(named!(is_legal_action).checker().ok_or_else(sdk::absent)?(&board, &action))
                 }
 
                 fn legal_actions(board: String) -> Result<Vec<String>, Fault> {
                     Ok(named!(legal_actions).lister().ok_or_else(sdk::absent)?(&board))
-                }
-            }
-
-            impl sdk::strategy::Guest for Exported {
-                fn policy(board: String) -> Result<String, Fault> {
-                    Ok(named!(policy).chooser().ok_or_else(sdk::absent)?(&board))
                 }
             }
 
