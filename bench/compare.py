@@ -14,6 +14,7 @@ from functools import partial
 from pathlib import Path
 
 import fresh_peers
+import rust_source
 import search
 
 EXAMPLES = Path("examples/harnesses")
@@ -134,6 +135,12 @@ class Bench:
             "Whole process, one step, Python on TextArena", *self.side_by_side(ours, theirs)
         )
 
+    def source(self) -> Iterator[Row]:
+        race = rust_source.Race.set_up(self.build)
+        for name, (harness, game) in rust_source.SOURCES.items():
+            both = self.side_by_side(partial(race.ours, harness, game), partial(race.bare, harness))
+            yield times(f"{name} new Rust source to first action, against bare rustc", *both)
+
     def search(self) -> Iterator[Row]:
         timed = partial(search.timed, self.build / "roundpen")
         four, one = (timed(32, parallel, latency=0.5).whole for parallel in (4, 1))
@@ -180,7 +187,17 @@ def times(work: str, ours: float, theirs: float) -> Row:
 
 
 def main() -> None:
-    groups = ["rust", "python", "textarena", "threads", "fresh", "start", "probes", "search"]
+    groups = [
+        "rust",
+        "python",
+        "textarena",
+        "threads",
+        "fresh",
+        "start",
+        "source",
+        "probes",
+        "search",
+    ]
     parser = argparse.ArgumentParser(prog="bench/run")
     parser.add_argument("groups", nargs="*", choices=groups, help="default: all")
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)

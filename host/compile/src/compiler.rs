@@ -125,7 +125,9 @@ impl Compiler {
     }
 
     pub(crate) fn rust_component(&self, source: &Source, role: Role) -> Result<Vec<u8>, Error> {
-        rust::compile(&self.loader.cache, || self.rust_sdk(), source, role, self.sandbox().stack())
+        let is_found = self.rust_sdk.try_lock().is_ok_and(|sdk| sdk.is_some());
+        let stack = self.sandbox().stack();
+        rust::compile(&self.loader.cache, || self.rust_sdk(), is_found, source, role, stack)
     }
 
     fn rust_sdk(&self) -> Result<rust::Sdk, HostError> {

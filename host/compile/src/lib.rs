@@ -11,6 +11,7 @@ mod native;
 mod outline;
 mod process;
 mod python;
+mod reexport;
 mod rust;
 mod source;
 mod standalone;

@@ -1,6 +1,7 @@
 //! One Rust file to a component.
 
 mod confine;
+mod head_start;
 mod rustc;
 mod sdk;
 mod toolchain;
@@ -14,9 +15,11 @@ use crate::{Role, Source, bundle};
 const COMPONENT: &str = "component.wasm";
 
 /// A cached source needs no toolchain, so `sdk` is called only on a miss.
+/// `is_found` says whether that call would return at once.
 pub fn compile(
     cache: &Cache,
-    sdk: impl FnOnce() -> Result<Sdk, HostError>,
+    sdk: impl FnOnce() -> Result<Sdk, HostError> + Send,
+    is_found: bool,
     source: &Source,
     role: Role,
     stack: u64,
@@ -25,13 +28,15 @@ pub fn compile(
     let settings = format!("{role:?} {stack} {} {:?}", rustc::ROOM, rustc::FLAGS);
     let key = cache::key(&[bundle::RUST_SDK, settings.as_bytes(), text.as_bytes()]);
     let entry = cache.built("rust", &key, |folder| {
-        let component =
-            rustc::compile(&sdk()?, &text, role, stack).map_err(|error| match error {
-                Error::Guest(Fault { kind, message }) => {
-                    Fault::new(kind, with_file_name(&message, &source.name)).into()
-                }
-                host => host,
-            })?;
+        let guess = if is_found { None } else { Sdk::newest(cache) };
+        let compiled =
+            head_start::compile(guess, sdk, |sdk| rustc::compile(sdk, &text, role, stack));
+        let component = compiled.map_err(|error| match error {
+            Error::Guest(Fault { kind, message }) => {
+                Fault::new(kind, with_file_name(&message, &source.name)).into()
+            }
+            host => host,
+        })?;
         Ok(cache::write(&folder.join(COMPONENT), component)?)
     })?;
     Ok(cache::read(&entry.path.join(COMPONENT))?)

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use roundpen_sandbox::{Error, Fault, FaultKind, HostError};
 
-use super::toolchain::TARGET;
+use super::toolchain::{FEATURES, TARGET};
 use super::{Sdk, confine};
 use crate::Role;
 use crate::cache;
@@ -24,9 +24,11 @@ pub const FLAGS: &[&str] = &[
     "--allow=warnings",
     "--allow=static_mut_refs",
     "-Copt-level=3",
+    // Quicker code, from less work.
+    "-Ccodegen-units=1",
     "-Cpanic=abort",
     "-Cstrip=debuginfo",
-    "-Ctarget-feature=+simd128",
+    FEATURES,
 ];
 
 /// rustup's proxy needs an environment, so the real program is called.

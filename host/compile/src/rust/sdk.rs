@@ -7,7 +7,7 @@ use std::process::Command;
 
 use roundpen_sandbox::{Error, HostError};
 
-use super::toolchain::{TARGET, cargo_build, target_installer, target_libraries};
+use super::toolchain::{FEATURES, TARGET, cargo_build, target_installer, target_libraries};
 use super::{confine, rustc};
 use crate::cache::{self, Cache, cannot};
 use crate::process::run_tool;
@@ -16,6 +16,8 @@ use crate::{Role, bundle};
 /// The name that authors use for each library, and its crate.
 const EXTERNS: [(&str, &str); 3] =
     [("roundpen_guest", "roundpen_guest"), ("rand", "rand"), ("regex", "regex_lite")];
+const SHELF: &str = "rust-sdk";
+const BUILT_BY: &str = "built-by";
 const LIBRARIES: &str = "lib";
 const TOOL_FILES: &str = "tool-files";
 
@@ -38,7 +40,8 @@ impl Sdk {
         let sysroot = run_tool(&mut proxy, "find Rust, which .rs files need (see rustup.rs)")?;
         let version =
             run_tool(Command::new(rustc::path(sysroot.as_ref())).arg("-vV"), "run rustc")?;
-        let key = cache::key(&[bundle::RUST_SDK, sysroot.as_bytes(), version.as_bytes()]);
+        let key = key(&sysroot, &version);
+        let built_by = format!("{sysroot}\0{version}");
 
         let sysroot = PathBuf::from(sysroot);
         if let Some(mut rustup) = target_installer(&sysroot) {
@@ -48,7 +51,7 @@ impl Sdk {
             cache.announce(&format!("Adding Rust's {TARGET} target"));
             run_tool(&mut rustup, &format!("add the {TARGET} target"))?;
         }
-        let folder = cache.installed("rust-sdk", &key, |folder| {
+        let folder = cache.installed(SHELF, &key, |folder| {
             cache.announce("Building the libraries for Rust harnesses");
             build_libraries(&sysroot, folder)?;
             let host = version.lines().find_map(|line| line.strip_prefix("host: "));
@@ -59,10 +62,26 @@ impl Sdk {
                 linkers.join("rust-lld"),
             ];
             cache::write(&folder.join(TOOL_FILES), confine::files_to_run(&tools)?.join("\n"))?;
+            cache::write(&folder.join(BUILT_BY), built_by)?;
             // Whatever fails here would otherwise be blamed on every harness.
             rustc::compile(&Self::open(&sysroot, folder)?, "", Role::Harness, 1 << 20).map(drop)
         })?;
         Ok(Self::open(&sysroot, &folder)?)
+    }
+
+    /// Of those that the cache holds for this version of Roundpen. It runs no rustc to find out.
+    pub fn newest(cache: &Cache) -> Option<Self> {
+        let folders = files_in(&cache.root().join(SHELF)).ok()?;
+        let ours = folders.into_iter().filter_map(|folder| {
+            let built_by = fs::read_to_string(folder.join(BUILT_BY)).ok()?;
+            let (sysroot, version) = built_by.split_once('\0')?;
+            let (key, age) = (key(sysroot, version), folder.metadata().ok()?.modified().ok()?);
+            folder.ends_with(&key).then(|| (age, key, PathBuf::from(sysroot)))
+        });
+        let (_, key, sysroot) = ours.max()?;
+        // By way of the cache, which checks that nobody else could have written it.
+        let folder = cache.installed(SHELF, &key, |_| Err(HostError::new("it is gone").into()));
+        Self::open(&sysroot, &folder.ok()?).ok()
     }
 
     fn open(sysroot: &Path, folder: &Path) -> Result<Self, HostError> {
@@ -84,6 +103,10 @@ impl Sdk {
     }
 }
 
+fn key(sysroot: &str, version: &str) -> String {
+    cache::key(&[bundle::RUST_SDK, sysroot.as_bytes(), version.as_bytes()])
+}
+
 fn build_libraries(sysroot: &Path, folder: &Path) -> Result<(), HostError> {
     let work = cache::private_folder(folder)?;
     bundle::unpack(bundle::RUST_SDK, work.path())?;
@@ -96,7 +119,10 @@ fn build_libraries(sysroot: &Path, folder: &Path) -> Result<(), HostError> {
     let flags =
         hidden.iter().flatten().map(|path| format!("--remap-path-prefix={}=", path.display()));
     cargo.arg("--release").env("RUSTC", rustc::path(sysroot));
-    cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.collect::<Vec<_>>().join("\x1f"));
+    cargo.env(
+        "CARGO_ENCODED_RUSTFLAGS",
+        flags.chain([FEATURES.into()]).collect::<Vec<_>>().join("\x1f"),
+    );
     run_tool(&mut cargo, "build the libraries for Rust harnesses")?;
 
     let libraries = folder.join(LIBRARIES);

@@ -6,6 +6,8 @@ use std::process::Command;
 
 pub const TARGET: &str = "wasm32-wasip2";
 
+pub const FEATURES: &str = "-Ctarget-feature=+simd128";
+
 pub fn target_libraries(sysroot: &Path) -> PathBuf {
     sysroot.join("lib/rustlib").join(TARGET).join("lib")
 }
@@ -26,7 +28,7 @@ pub fn cargo_build(cargo: &Path, manifest: &Path, target_folder: &Path) -> Comma
     let mut command = Command::new(cargo);
     command.args(["build", "--locked", "--target", TARGET, "--manifest-path"]).arg(manifest);
     command.arg("--target-dir").arg(target_folder);
-    command.env("CARGO_BUILD_BUILD_DIR", target_folder).env("CARGO_ENCODED_RUSTFLAGS", "");
+    command.env("CARGO_BUILD_BUILD_DIR", target_folder).env("CARGO_ENCODED_RUSTFLAGS", FEATURES);
     command.env_remove("RUSTC_WORKSPACE_WRAPPER");
     command
 }

@@ -53,7 +53,7 @@ pub fn run(
         restrict_thread(readable, folder)
             .map_err(|error| HostError::because("cannot confine rustc", error))?;
         run_limited(command.current_dir(folder), cpu_seconds)
-            .map_err(|error| HostError::because("cannot start rustc", error))
+            .map_err(|error| HostError::because("cannot run rustc", error))
     };
     std::thread::scope(|scope| scope.spawn(confined).join().expect("it does not panic"))
 }

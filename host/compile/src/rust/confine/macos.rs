@@ -44,5 +44,5 @@ pub fn run(
     }
     confined.args(["-p", &profile]).arg(command.get_program()).args(command.get_args());
     run_limited(confined.current_dir(folder), cpu_seconds)
-        .map_err(|error| HostError::because("cannot start rustc", error))
+        .map_err(|error| HostError::because("cannot run rustc", error))
 }
