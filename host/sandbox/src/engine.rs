@@ -56,14 +56,18 @@ impl Sandbox {
         }
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let capacity = (32 * cores).clamp(128, 1024).max(instances);
-        let layout = match getrlimit(Resource::As).current {
-            None => Layout::Pooled,
-            Some(_) => Layout::Compact,
+        let start = |layout| {
+            let mut config = config(layout);
+            // wasmtime checks one against the other, though no call here is async.
+            config.max_wasm_stack(stack as usize).async_stack_size(stack as usize + HOST_STACK);
+            engine(config, layout, capacity).map(|engine| (engine, layout))
         };
-        let mut config = config(layout);
-        // wasmtime checks one against the other, though no call here is async.
-        config.max_wasm_stack(stack as usize).async_stack_size(stack as usize + HOST_STACK);
-        let linker = wasi::linker(&engine(config, layout, capacity)?).map_err(cannot_start)?;
+        let (engine, layout) = match getrlimit(Resource::As).current {
+            // A kernel with fewer address bits has no room for the pool either.
+            None => start(Layout::Pooled).or_else(|_| start(Layout::Compact)),
+            Some(_) => start(Layout::Compact),
+        }?;
+        let linker = wasi::linker(&engine).map_err(cannot_start)?;
         Ok(Self { linker: Arc::new(linker), layout, stack, cores, capacity })
     }
 

@@ -56,7 +56,14 @@ impl Instance {
         let store = limited_store(guest, limits, seed, data)?;
         let stack_needed = store.engine().get_max_wasm_stack() + HOST_STACK;
         let mut this = Self { store, stack_needed, last_fuel: 0 };
-        let instance = this.run(Phase::Instantiation, |store| guest.linked().instantiate(store))?;
+        let instance = this.run(Phase::Instantiation, |store| guest.linked().instantiate(store));
+        let instance = instance.map_err(|error| match error {
+            // The pool maps a memory before it asks the limiter, so the machine may refuse first.
+            Error::Host(_) if starts_larger_than(guest, limits.memory) => {
+                this.reported("instantiation", FaultKind::OutOfMemory, "")
+            }
+            other => other,
+        })?;
         let exports = find_exports(&mut this.store, &instance).map_err(|error| {
             let message = format!("the component's exports do not fit the contract: {error:#}");
             Fault::new(FaultKind::CompileError, message)
@@ -120,6 +127,11 @@ impl Instance {
             result.map_err(|error| diagnosis::of_trap(store, phase, error))
         })?
     }
+}
+
+fn starts_larger_than(guest: &Guest, bytes: u64) -> bool {
+    let required = guest.linked().component().resources_required();
+    required.and_then(|it| it.max_initial_memory_size).is_some_and(|pages| pages << 16 > bytes)
 }
 
 fn limited_store(

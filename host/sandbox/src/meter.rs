@@ -19,6 +19,9 @@ const PORTION: u64 = 100_000_000;
 /// Roughly what a guest could have burnt during one cheap import.
 pub(crate) const FUEL_PER_IMPORT: u64 = 2_000;
 
+/// Enough to seed a generator, as most episodes do.
+const UNTIMED_STOPS: u32 = 8;
+
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 #[derive(Debug, thiserror::Error)]
@@ -37,7 +40,9 @@ pub(crate) struct Meter {
     burnt_now: u64,
     /// To be taken when the running import returns.
     owed: u64,
-    /// Read at a call's first stop in the host, so short calls never read the real clock.
+    /// How often the running call has stopped in the host.
+    stops: u32,
+    /// Read when a portion runs out or after some imports, so short calls never read the real clock.
     started: Option<Instant>,
     /// How long the running call had run when the interrupt was last polled.
     polled: Duration,
@@ -53,6 +58,7 @@ impl Meter {
             burnt_earlier: 0,
             burnt_now: 0,
             owed: 0,
+            stops: 0,
             started: None,
             polled: Duration::ZERO,
         }
@@ -91,7 +97,7 @@ pub(crate) fn end_call(store: &mut Store<InstanceState>) -> u64 {
     let burnt = meter.fuel_per_call - meter.reserve - left;
     meter.burnt_earlier = meter.burnt_earlier.saturating_add(burnt);
     (meter.reserve, meter.burnt_now, meter.owed, meter.started) = (0, 0, 0, None);
-    meter.polled = Duration::ZERO;
+    (meter.polled, meter.stops) = (Duration::ZERO, 0);
     burnt
 }
 
@@ -112,6 +118,10 @@ fn on_entering_host(store: &mut Context<'_>) -> wasmtime::Result<()> {
     let meter = &mut store.data_mut().meter;
     let left = portion + meter.reserve;
     meter.burnt_now = meter.fuel_per_call.saturating_sub(left);
+    meter.stops = meter.stops.saturating_add(1);
+    if meter.stops <= UNTIMED_STOPS && portion > 0 {
+        return Ok(());
+    }
     let now = Instant::now();
     let running = now - *meter.started.get_or_insert(now);
     if running > meter.timeout {
