@@ -17,6 +17,7 @@ mod models;
 mod opponents;
 mod play;
 mod probes;
+mod properties;
 mod python;
 mod recorded;
 mod reports;
