@@ -76,7 +76,7 @@ fn a_runs_harness_is_built_with_the_score_that_eval_gives_it() {
     scratch.run("roundpen build run -o h.wasm").assert_refused("has no harness.py");
     let flags = "--game tic-tac-toe --mode policy --episodes 30 --seed 5";
     let found = built_and_inspected(&scratch, &format!("run {flags}"));
-    assert_eq!(found["exports"], exports(&["lifecycle", "rules", "strategy", "shortcuts"]));
+    assert_eq!(found["exports"], exports(&["shortcuts", "lifecycle", "rules", "strategy"]));
     assert_eq!(found["functions"], json!(["propose_action", "is_legal_action", "legal_actions"]));
     let measured = &found["provenance"]["measured"];
     let report = scratch.eval(&format!("built.wasm {flags}"));
