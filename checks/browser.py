@@ -10,9 +10,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from playwright.sync_api import Browser, Page, expect, sync_playwright
+
 from browser_controls import CONTROLS, opened
 from browser_runs import make_large_run, make_runs, run
-from playwright.sync_api import Browser, Page, expect, sync_playwright
 
 LARGE_NODES = 2560
 WIDTHS = {"wide": 1280, "narrow": 390}
