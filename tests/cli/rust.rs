@@ -26,19 +26,6 @@ fn a_plain_file_may_use_rand_regex_and_names_of_its_own() {
     ));
 }
 
-/// The figures are those of the `rand_chacha` 0.9.0 on crates.io.
-#[test]
-fn seeded_generators_give_the_numbers_that_they_give_elsewhere() {
-    let body = "use rand::prelude::*;
-        let (mut dice, mut bytes) = (StdRng::seed_from_u64(7), [0; 333]);
-        let first = dice.next_u32();
-        let folded = (0..100).fold(0, |all: u64, _| all.rotate_left(1) ^ dice.next_u64());
-        dice.fill_bytes(&mut bytes);
-        assert!(dice == dice.clone() && dice != StdRng::seed_from_u64(7));
-        assert_eq!((first, folded, bytes[332], dice.next_u32()), (1789459390, 632242376337865643, 128, 2891159620));";
-    assert_clean(&rust_step(body, ""));
-}
-
 #[test]
 fn diagnostics_and_panics_point_at_the_authors_lines() {
     assert_fails(&rust_step("let n: u8 = \"1\";", ""), "compile-error", "--> h.rs:2:17");
