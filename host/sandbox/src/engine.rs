@@ -193,6 +193,8 @@ fn pool(capacity: usize) -> PoolingAllocationConfig {
     let mut pool = PoolingAllocationConfig::new();
     pool.total_component_instances(total(1))
         .total_stacks(0)
+        // Each keeps its resident pages, and wasmtime would fill 100 as new guests come and go.
+        .max_unused_warm_slots((capacity / 8) as u32)
         .total_core_instances(total(MAX_CORE_INSTANCES))
         .total_memories(total(MAX_MEMORIES))
         .total_tables(total(MAX_TABLES))
