@@ -151,9 +151,12 @@ impl LongString {
         loop {
             let next = match self.closer {
                 Some(closer) => line.find(closer).map(|at| (at + closer.len(), None)),
-                None => (pairs.iter())
-                    .filter_map(|(open, close)| Some((line.find(open)? + open.len(), Some(*close))))
-                    .min(),
+                // One pass for all openers: a search for each would be quadratic in a long line.
+                None => (0..line.len()).find_map(|at| {
+                    let opens = |open: &str| line.as_bytes()[at..].starts_with(open.as_bytes());
+                    let (open, close) = pairs.iter().find(|(open, _)| opens(open))?;
+                    Some((at + open.len(), Some(*close)))
+                }),
             };
             let Some((end, closer)) = next else { return };
             (line, self.closer) = (&line[end..], closer);
