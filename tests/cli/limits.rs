@@ -130,8 +130,10 @@ fn a_limited_address_space_changes_no_result() {
     assert_eq!(results(&format!("ulimit -v 3500000 && {line}")), free);
     let forgiving = "try: kept = bytearray(1500 << 20)\nexcept MemoryError: pass";
     let hungry = Scratch::with("h.py", python_harness(forgiving));
-    let line = "ulimit -v 1500000 && roundpen eval h.py --game tic-tac-toe --envs 1 --memory 2GiB";
-    hungry.run(line).assert_refused("`ulimit -v` allows 1.4 GiB");
+    for (flag, words) in [("-v", "`ulimit -v` allows 1.4 GiB"), ("-d", "has no memory left")] {
+        let eval = "roundpen eval h.py --game tic-tac-toe --envs 1 --memory 2GiB";
+        hungry.run(&format!("ulimit {flag} 1500000 && {eval}")).assert_refused(words);
+    }
 }
 
 #[cfg(target_os = "linux")]

@@ -1,7 +1,6 @@
 //! Turns what wasmtime reports into a fault that an author can act on.
 
 use bytesize::ByteSize;
-use rustix::io::Errno;
 use wasmtime::component::ResourceTableError;
 use wasmtime::{Store, Trap, WasmCoreDump};
 use wasmtime_wasi::I32Exit;
@@ -9,7 +8,7 @@ use wasmtime_wasi::I32Exit;
 use crate::limits::{
     MAX_CORE_INSTANCES, MAX_HANDLES, MAX_MEMORIES, MAX_TABLE_ELEMENTS, MAX_TABLES,
 };
-use crate::memory::{Shortage, machine_is_full};
+use crate::memory::{Shortage, is_out_of_memory, machine_is_full};
 use crate::meter::TimedOut;
 use crate::{
     Error, FUEL_PER_SECOND, Fault, FaultKind, HostError, InstanceState, Limits, python_stack,
@@ -83,7 +82,7 @@ pub(crate) fn of_trap(
             Phase::Instantiation if trap.is_some() => {
                 (FaultKind::Exception, format!("trapped: {cause}"))
             }
-            Phase::Instantiation if error.downcast_ref() == Some(&Errno::NOMEM) => {
+            Phase::Instantiation if is_out_of_memory(&error) => {
                 return machine_is_full(error).into();
             }
             Phase::Instantiation => {

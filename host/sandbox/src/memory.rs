@@ -1,6 +1,9 @@
 //! One budget for all of an instance's memories and tables.
 
+use std::io;
+
 use bytesize::ByteSize;
+use rustix::io::Errno;
 use rustix::process::{Resource, getrlimit};
 use wasmtime::ResourceLimiter;
 
@@ -41,6 +44,12 @@ impl MemoryBudget {
     }
 }
 
+/// Whether the system refused memory. The pool says so with one type, and plain mappings with another.
+pub(crate) fn is_out_of_memory(error: &wasmtime::Error) -> bool {
+    error.downcast_ref() == Some(&Errno::NOMEM)
+        || error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::OutOfMemory)
+}
+
 pub(crate) fn machine_is_full(cause: wasmtime::Error) -> HostError {
     let what = match getrlimit(Resource::As).current.map(ByteSize) {
         Some(most) => format!("`ulimit -v` allows {most}, which is too little for these guests"),
@@ -65,7 +74,7 @@ impl ResourceLimiter for MemoryBudget {
 
     fn memory_grow_failed(&mut self, error: wasmtime::Error) -> wasmtime::Result<()> {
         // A guest that could catch this would play differently on a smaller machine.
-        if error.is::<rustix::io::Errno>() {
+        if is_out_of_memory(&error) {
             return Err(machine_is_full(error).into());
         }
         // Growth past 4 GiB fails too, without the budget being asked.
