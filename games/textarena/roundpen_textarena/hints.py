@@ -32,9 +32,8 @@ _HINTS_IN_PROMPT = frozenset({"Santorini", "UltimateTexasHoldem"})
 
 def strip(text: str) -> str:
     """The text without its hints and what leads up to them."""
-    while hint := _HINT.search(text):
-        text = text[: hint.start()].rstrip(_LEAD_IN) + text[hint.end() :]
-    return text
+    *before_hints, rest = _HINT.split(text)[::2]
+    return "".join(piece.rstrip(_LEAD_IN) for piece in before_hints) + rest
 
 
 def _may_hint(message: Message, family: str) -> bool:
