@@ -17,6 +17,8 @@ _FUNCTIONS = [Functions(bits) for bits in range(1 << len(_NAMES))]
 
 _script: Script
 _functions: dict[str, Callable[..., object]] = {}
+# The latest board, and the action that was proposed for it.
+_proposal = ("", "")
 
 
 def _call(name: str, *arguments: object) -> object:
@@ -28,8 +30,25 @@ def _call(name: str, *arguments: object) -> object:
         raise faults.from_exception(error) from None
 
 
+def _propose(name: str, board: str) -> str:
+    global _proposal
+    # As a plain str, which is what the checker would get from the host.
+    action = str.__str__(faults.text(name, _call(name, board)))
+    _proposal = board, action
+    return action
+
+
+def _check(board: str, action: str) -> bool:
+    verdict = _call("is_legal_action", board, action)
+    if verdict is True or verdict is False:
+        return verdict
+    raise faults.bad_return("is_legal_action", verdict, "True or False")
+
+
 def _run(seed: int, names: tuple[str, ...]) -> int:
     """Run the script afresh, and return a bit for each of the functions that it has."""
+    global _proposal
+    _proposal = "", ""
     _functions.clear()
     try:
         _script.forget()
@@ -68,13 +87,9 @@ class Lifecycle:
 
 class Rules:
     def propose_action(self, board: str) -> str:
-        return faults.text("propose_action", _call("propose_action", board))
+        return _propose("propose_action", board)
 
-    def is_legal_action(self, board: str, action: str) -> bool:
-        verdict = _call("is_legal_action", board, action)
-        if verdict is True or verdict is False:
-            return verdict
-        raise faults.bad_return("is_legal_action", verdict, "True or False")
+    is_legal_action = staticmethod(_check)
 
     def legal_actions(self, board: str) -> list[str]:
         return faults.texts("legal_actions", _call("legal_actions", board))
@@ -82,7 +97,13 @@ class Rules:
 
 class Strategy:
     def policy(self, board: str) -> str:
-        return faults.text("policy", _call("policy", board))
+        return _propose("policy", board)
+
+
+class Shortcuts:
+    def is_proposal_legal(self) -> bool:
+        board, action = _proposal
+        return _check(board, action)
 
 
 class Calls:

@@ -131,3 +131,14 @@ for _ in range(3000):
     let report = python_step("return '€' * 100 + '\\ud800'", "");
     assert_fails(&report, "bad-return", "lone surrogates");
 }
+
+#[test]
+fn the_checker_gets_the_board_and_a_plain_copy_of_the_proposal() {
+    let source = "class Move(str): pass
+def propose_action(board):
+    global seen
+    seen = board
+    return Move('[4]')
+def is_legal_action(board, action): return (board, action, type(action)) == (seen, '[4]', str)";
+    assert_clean(&first_step("h.py", source, ""));
+}
