@@ -3,6 +3,9 @@
 #[path = "games/nim/nim.rs"]
 pub mod nim;
 
+#[path = "../bench/searching_othello.rs"]
+pub mod searching_othello;
+
 pub mod harnesses {
     pub mod chess;
     pub mod connect_four;

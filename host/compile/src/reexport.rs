@@ -126,3 +126,34 @@ impl Relay {
             .append_to_component(component);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn component(more: &str) -> Vec<u8> {
+        let text = format!(
+            r#"(component
+                (core module $code (func (export "f") (param i32) (result i32) local.get 0))
+                (core instance $code (instantiate $code))
+                (func (export "f") (param "n" u32) (result u32) (canon lift (core func $code "f")))
+                {more})"#
+        );
+        wat::parse_str(text).unwrap()
+    }
+
+    #[test]
+    fn a_lifted_function_comes_from_one_more_instance() {
+        let changed = reexport(&component("")).unwrap();
+        let types = Validator::new().validate_all(&changed).unwrap();
+        assert_eq!(types.core_instance_count(), 2);
+        assert!(signature(&types, 1, "0").is_ok());
+    }
+
+    #[test]
+    fn a_component_that_may_be_near_the_limit_on_instances_is_left_alone() {
+        let many = "(core instance (instantiate $code))".repeat(MOST_CORE_INSTANCES);
+        let nested = "(component (core module $m) (core instance (instantiate $m)))";
+        assert!(reexport(&component(&many)).is_err() && reexport(&component(nested)).is_err());
+    }
+}

@@ -21,3 +21,28 @@ pub fn compile<T>(
         found => compile(&found),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    fn sdk(libraries: &str) -> Sdk {
+        let (sysroot, externs, readable) = Default::default();
+        Sdk { libraries: libraries.into(), sysroot, externs, readable }
+    }
+
+    #[test]
+    fn only_a_wrong_guess_costs_a_second_compile() {
+        for (guess, wanted) in [(None, 1), (Some("found"), 1), (Some("older"), 2)] {
+            let compiles = Cell::new(0);
+            let libraries = |sdk: &Sdk| {
+                compiles.set(compiles.get() + 1);
+                Ok(sdk.libraries.clone())
+            };
+            let used = compile(guess.map(sdk), || Ok(sdk("found")), libraries).unwrap();
+            assert_eq!((used.to_str(), compiles.get()), (Some("found"), wanted));
+        }
+    }
+}
