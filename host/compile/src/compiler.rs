@@ -111,7 +111,7 @@ impl Compiler {
     }
 
     pub(crate) fn script(&self, source: &Source, role: Role) -> Result<Arc<Script>, Error> {
-        let text = source.text()?.into();
+        let text = source.text()?;
         Ok(self.scripts.compile(&self.python(role)?.guest, &source.name, text)?)
     }
 
