@@ -17,10 +17,12 @@ mod source;
 mod standalone;
 mod worker;
 
-pub use cache::Cache;
+pub use cache::{Cache, CacheContents, Cleared, Shelf};
 pub use compiler::{Compiler, Program, Role};
 pub use outline::{Item, Outline};
 pub use python::Script;
+pub use python::ready::try_python;
+pub use rust::ready::{try_confinement, try_wasm_target};
 pub use source::{Language, Source};
 pub use standalone::{Labelled, Measurement, Provenance, Standalone, World};
 pub use worker::Worker;

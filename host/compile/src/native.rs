@@ -45,21 +45,10 @@ impl Loader {
         compile: impl Fn(&Path, &Path) -> Result<(), Error>,
     ) -> Result<Guest, Error> {
         let key = cache::key(&[hash.as_bytes(), &self.sandbox.compatibility().to_le_bytes()]);
-        let mut may_repair = true;
-        loop {
-            let entry =
-                self.cache.built("native", &key, |to| compile(to, &to.join(NATIVE_CODE)))?;
-            // SAFETY: the worker wrote this file, in a folder that the cache has checked
-            // nobody else can write to, and entries are never changed.
-            match unsafe { self.sandbox.load(&entry.path.join(NATIVE_CODE)) } {
-                Err(Error::Host(_))
-                    if may_repair && std::fs::remove_dir_all(&entry.path).is_ok() =>
-                {
-                    may_repair = false;
-                }
-                loaded => return loaded,
-            }
-        }
+        let entry = self.cache.built("native", &key, |to| compile(to, &to.join(NATIVE_CODE)))?;
+        // SAFETY: the worker wrote this file, in a folder that nobody else can write to. The cache
+        // has checked that it is as it was written, and never changes a file in place.
+        unsafe { self.sandbox.load(&entry.path.join(NATIVE_CODE)) }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod confine;
 mod head_start;
+pub mod ready;
 mod rustc;
 mod sdk;
 mod toolchain;

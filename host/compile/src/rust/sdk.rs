@@ -3,7 +3,6 @@
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use roundpen_sandbox::{Error, HostError};
 
@@ -34,12 +33,7 @@ pub struct Sdk {
 impl Sdk {
     pub fn install(cache: &Cache) -> Result<Self, Error> {
         confine::check_available()?;
-        // Asked from the root, so that no project's rust-toolchain.toml picks another compiler.
-        let mut proxy = Command::new("rustc");
-        proxy.args(["--print", "sysroot"]).current_dir("/");
-        let sysroot = run_tool(&mut proxy, "find Rust, which .rs files need (see rustup.rs)")?;
-        let version =
-            run_tool(Command::new(rustc::path(sysroot.as_ref())).arg("-vV"), "run rustc")?;
+        let (sysroot, version) = super::ready::find()?;
         let key = key(&sysroot, &version);
         let built_by = format!("{sysroot}\0{version}");
 
@@ -115,7 +109,7 @@ fn build_libraries(sysroot: &Path, folder: &Path) -> Result<(), HostError> {
     let mut cargo = cargo_build(&sysroot.join("bin/cargo"), &manifest, &target);
     // Panic messages hold source paths, which would tell a guest of the host's folders.
     let cargo_home = std::env::var_os("CARGO_HOME").map(PathBuf::from);
-    let hidden = [dirs::home_dir(), cargo_home, Some(work.path().to_owned())];
+    let hidden = [std::env::home_dir(), cargo_home, Some(work.path().to_owned())];
     let flags =
         hidden.iter().flatten().map(|path| format!("--remap-path-prefix={}=", path.display()));
     cargo.arg("--release").env("RUSTC", rustc::path(sysroot));
