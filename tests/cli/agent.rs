@@ -115,7 +115,7 @@ fn pass_rates_are_reported_for_each_task_and_each_trial_starts_afresh() {
     );
     assert_eq!((&u["passed"], &u["results"][0]["reward"]), (&json!(0), &json!(0.5)));
     let text = stage.run(&format!("{AGENT} --task u")).stdout;
-    assert!(text.starts_with("u  0/1\nPassed 0 of 1 trials (0.0%).\nModel calls: 2,"), "{text}");
+    assert!(text.starts_with("u  0/1\nPassed 0 of 1 trials (0.0%).\nModel: 2 calls,"), "{text}");
 }
 
 #[test]

@@ -2,8 +2,10 @@
 
 mod agent;
 mod build;
+mod cache;
 mod components;
 mod determinism;
+mod doctor;
 mod eval;
 mod evolve;
 mod formats;
@@ -12,7 +14,9 @@ mod games;
 mod hooks;
 mod limits;
 mod loader;
+mod manual;
 mod mishaps;
+mod mistakes;
 mod models;
 mod opponents;
 mod play;
@@ -32,4 +36,5 @@ mod setup;
 mod sources;
 mod support;
 mod tasks;
+mod terminal;
 mod textarena;

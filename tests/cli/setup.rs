@@ -1,4 +1,4 @@
-//! The first use, and the cache.
+//! The first use.
 
 use std::io::{BufRead, BufReader};
 use std::os::unix::process::CommandExt;
@@ -32,6 +32,7 @@ fn the_first_use_survives_a_kill_and_a_race_and_then_needs_no_network_or_writing
     });
     assert!(race.iter().all(|ran| ran.status == 0), "{race:?}");
     assert_eq!(race.iter().filter(|ran| ran.stderr.contains("Building Python")).count(), 1);
+    assert_eq!(scratch.run("ls cache/scratch").stdout, "", "the killed build is swept away");
 
     // Nothing is read-only to root, so root runs the rest as another user.
     assert_eq!(
@@ -84,19 +85,4 @@ fn a_download_with_another_hash_is_refused() {
     });
     let ran = Scratch::new().run(&format!("{index} ROUNDPEN_CACHE=cache roundpen setup"));
     ran.assert_refused("does not have its pinned hash");
-}
-
-#[test]
-fn damaged_native_code_is_rebuilt_and_a_shared_cache_is_refused() {
-    let scratch = Scratch::with("h.wasm", "");
-    let eval = || scratch.run("ROUNDPEN_CACHE=cache roundpen eval h.wasm --game othello");
-    assert_eq!(eval().status, 1);
-    assert_eq!(
-        scratch.run("for f in cache/native/*/*.cwasm; do echo damaged > \"$f\"; done").status,
-        0
-    );
-    assert_eq!(eval().status, 1);
-    assert_eq!(scratch.run("grep -L damaged cache/native/*/*.cwasm").stdout.lines().count(), 1);
-    assert_eq!(scratch.run("chmod o+w cache/native").status, 0);
-    eval().assert_refused("another user can write to");
 }

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use bytesize::ByteSize;
-use roundpen_arena::{Blame, Error, Language, Mode, Plan, Report, Worker};
-use roundpen_build::{Built, build};
+use roundpen_arena::{Blame, Language, Mode, Plan, Report, Worker};
+use roundpen_build::{Built, World, build};
 use serde_json::json;
 
-use crate::figures::figures;
+use crate::figures::{figures, indented};
 use crate::inspect::SubjectArgs;
 use crate::{Status, terminal};
 
@@ -50,17 +50,15 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     ensure!(is_wasm, "{} must end in .wasm", args.out.display());
     let subject = args.subject.read(&args.source, args.game.as_deref())?;
     let executor = crate::executor(worker, args.subject.limits.stack())?;
-    let mut built = match build(&executor, &subject) {
+    let mut built = match crate::or_fault(build(&executor, &subject))? {
         Ok(built) => built,
-        Err(Error::Host(error)) => return Err(error.into()),
-        Err(Error::Guest(fault)) => {
-            match args.json {
-                true => terminal::print_json(&json!({ "file": null, "fault": fault }))?,
-                false => terminal::note(&format!("{}: {fault}", args.source.display())),
-            }
-            return Ok(Status::FellShort);
-        }
+        Err(fault) => return crate::unfit(args.json, "file", &args.source, &fault),
     };
+    let moves = built.functions.iter().any(|&name| name == "propose_action" || name == "policy");
+    if built.world == World::Harness && !moves {
+        let source = args.source.display();
+        terminal::note(&format!("{source} cannot move, until it has propose_action or policy."));
+    }
     let &Args { steps, seed, .. } = args;
     let (mode, episodes) = (args.mode.unwrap_or(built.mode()), Some(args.episodes));
     let plan = Plan { mode, episodes, steps, seed, limits: subject.limits, ..Plan::default() };
@@ -90,7 +88,7 @@ fn print(args: &Args, built: &Built, size: usize, report: Option<&Report>) -> an
     if let Some(report) = report {
         figures(&mut text, report, false)?;
         if let Some(first) = report.failures.first() {
-            let message = first.message.replace('\n', "\n    ");
+            let message = indented(&first.message, 4);
             text += &format!("  failed     first with seed {}: {message}", first.seed);
         }
     }

@@ -1,8 +1,9 @@
 //! `roundpen check`
 
-use roundpen_arena::{Conformance, Error, Sandbox, Worker, check, expand_sets};
+use roundpen_arena::{Conformance, Sandbox, Worker, check, expand_sets};
 use serde::Serialize;
 
+use crate::figures::indented;
 use crate::game_args::GameArgs;
 use crate::{Status, terminal};
 
@@ -37,16 +38,12 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     let executor = crate::executor(worker, Sandbox::DEFAULT_STACK)?;
     let mut status = Status::Held;
     for name in expand_sets(&args.games) {
-        let result = match executor.game(&args.settings.spec(&name)) {
+        let result = match crate::or_fault(executor.game(&args.settings.spec(&name)))? {
             Ok(game) => check(&game, args.episodes, args.steps)?,
-            Err(Error::Guest(fault)) => Conformance::of_fault(&fault),
-            Err(Error::Host(error)) => return Err(error.into()),
+            Err(fault) => Conformance::of_fault(&fault),
         };
-        if args.json {
-            terminal::print_json(&Line { game: &name, result: &result })?;
-        } else {
-            terminal::print(&summary(&name, &result))?;
-        }
+        let line = Line { game: &name, result: &result };
+        terminal::print_either(args.json, &line, |_| summary(&name, &result))?;
         if result.violation.is_some() {
             status = Status::FellShort;
         }
@@ -57,7 +54,7 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
 fn summary(name: &str, result: &Conformance) -> String {
     if let Some(violation) = &result.violation {
         let (promise, seed, actions) = (violation.promise, violation.seed, &violation.actions);
-        let message = violation.message.replace('\n', "\n    ");
+        let message = indented(&violation.message, 4);
         return format!(
             "{name}: breaks {promise}, with seed {seed} after {actions:?}\n    {message}"
         );

@@ -1,10 +1,11 @@
-//! The figures of an evaluation, for people to read.
+//! The figures of evaluations and of model calls, for people to read.
 
 use std::fmt::{self, Write};
 
 use indicatif::HumanCount;
 use roundpen_arena::{Report, Verdicts};
 use roundpen_model::Usage;
+use roundpen_report::words::{counted, legal_rate, rounded_down};
 
 pub fn figures(text: &mut String, report: &Report, has_opponent: bool) -> fmt::Result {
     if report.steps > 0 {
@@ -22,11 +23,11 @@ fn counts(text: &mut String, report: &Report, seat: &str) -> fmt::Result {
         report.capped_episodes,
     ]
     .map(HumanCount);
-    let percent = rounded_down(100.0 * report.legal_rate.unwrap_or(0.0), 2);
-    writeln!(text, "  legal      {legal} of {steps} actions ({percent}%)")?;
+    let percent = legal_rate(report.legal_rate.unwrap_or(0.0));
+    writeln!(text, "  legal      {legal} of {steps} actions ({percent})")?;
     writeln!(text, "  episodes   {episodes}: {finished} finished, {capped} cut off by --steps")?;
     if let Some(why) = &report.first_forfeit {
-        let (count, why) = (HumanCount(report.forfeited_episodes), why.replace('\n', "\n    "));
+        let (count, why) = (HumanCount(report.forfeited_episodes), indented(why, 4));
         writeln!(text, "  forfeits   {count} by the opponent, which no score counts; first {why}")?;
     }
     if let Some(mean) = report.mean_reward {
@@ -55,29 +56,18 @@ fn verdicts(text: &mut String, label: &str, counts: Verdicts) -> fmt::Result {
 
 /// A line on the model calls, if there were any.
 pub fn usage(usage: &Usage) -> Option<String> {
-    let about = if usage.estimated { "about " } else { "" };
-    let cost = if usage.cost > 0.0 { format!(", cost {:.4}", usage.cost) } else { "".into() };
-    let (calls, sent, received) = (usage.calls, usage.input_tokens, usage.output_tokens);
-    (calls > 0)
-        .then(|| format!("Model calls: {calls}, {about}{sent} tokens in and {received} out{cost}."))
+    (usage.calls > 0).then(|| format!("Model: {}.", spent(usage)))
 }
 
-/// Rounding up could show a flawed harness as perfect.
-pub fn rounded_down(value: f64, decimals: i32) -> f64 {
-    let scale = 10f64.powi(decimals);
-    (value * scale + 1e-9).floor() / scale
+pub fn spent(usage: &Usage) -> String {
+    let [sent, received] = [usage.input_tokens, usage.output_tokens].map(HumanCount);
+    let (calls, about) =
+        (counted(usage.calls, "call"), if usage.estimated { "about " } else { "" });
+    let cost = if usage.cost > 0.0 { format!(", costing {:.4}", usage.cost) } else { "".into() };
+    format!("{calls}, {about}{sent} tokens sent and {received} received{cost}")
 }
 
-/// Rows as a table. No row may be longer than the first.
-pub fn aligned(rows: &[Vec<String>]) -> String {
-    let width = |column| {
-        let cells = rows.iter().filter_map(|row| row.get(column));
-        cells.map(|cell: &String| cell.chars().count()).max().unwrap_or(0)
-    };
-    let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
-    let line = |row: &Vec<String>| {
-        let cells = row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}   "));
-        cells.collect::<String>().trim_end().to_owned()
-    };
-    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+/// With its later lines moved right, so that none can pass for a line of ours.
+pub fn indented(text: &str, columns: usize) -> String {
+    text.replace('\n', &format!("\n{:columns$}", ""))
 }

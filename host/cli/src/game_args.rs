@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use roundpen_arena::GameSpec;
 
-use crate::limit_args::{fuel, size};
+use crate::values::{fuel, pair, size};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Game settings")]
@@ -50,9 +50,4 @@ impl GameArgs {
             .chain(self.game_memory.map(|bytes| format!("--game-memory={bytes}")))
             .collect()
     }
-}
-
-fn pair(text: &str) -> Result<(String, String), &'static str> {
-    let (key, value) = text.split_once('=').ok_or("expected KEY=VALUE")?;
-    Ok((key.to_owned(), value.to_owned()))
 }

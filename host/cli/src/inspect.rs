@@ -8,6 +8,7 @@ use roundpen_build::{Inspection, Subject, World, inspect, wit_of};
 use roundpen_synth::harness_in;
 use serde_json::Value;
 
+use crate::figures::indented;
 use crate::game_args::GameArgs;
 use crate::limit_args::LimitArgs;
 use crate::{Status, terminal};
@@ -96,7 +97,7 @@ fn summary(file: &Path, found: &Inspection) -> serde_json::Result<String> {
     let mut text = file.display().to_string();
     for (label, value) in rows {
         if let Some(value) = value.filter(|value| !value.is_empty()) {
-            text += &format!("\n  {label:<10} {}", value.replace('\n', &format!("\n{:13}", "")));
+            text += &format!("\n  {label:<10} {}", indented(&value, 13));
         }
     }
     Ok(text)

@@ -1,9 +1,13 @@
 //! The `roundpen` command: arguments in, text or JSON out.
 #![allow(missing_docs, reason = "clap would show the comments of flags as help")]
 
+mod advice;
 mod agent;
 mod build;
+mod cache;
 mod check;
+mod completions;
+mod doctor;
 mod eval;
 mod evolve;
 mod export;
@@ -23,12 +27,14 @@ mod show;
 mod synth;
 mod terminal;
 mod trial_args;
+mod values;
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
+use std::path::Path;
 
-use clap::{Parser, Subcommand};
-use roundpen_arena::{Cache, Compiler, Executor, HostError, Sandbox, Worker};
+use clap::{CommandFactory, Parser, Subcommand};
+use roundpen_arena::{Cache, Compiler, Error, Executor, Fault, HostError, Sandbox, Worker};
 
 /// The flags of the commands that the Python package takes as keywords. No part of the stable API.
 #[doc(hidden)]
@@ -42,7 +48,7 @@ pub mod flags {
 
 /// Runs untrusted agent harnesses in a WebAssembly sandbox.
 #[derive(Parser)]
-#[command(name = "roundpen", version, after_help = EXIT_STATUS)]
+#[command(name = "roundpen", version, after_help = AFTER_HELP)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -80,10 +86,23 @@ enum Command {
     New(new::Args),
     /// Download and build now what the first use would
     Setup(setup::Args),
+    /// Say what is ready on this machine, and how to get the rest
+    Doctor(doctor::Args),
+    /// Show or clear the cache of interpreters and compiled code
+    Cache(cache::Args),
+    /// Print a script that completes commands and flags in a shell
+    Completions(completions::Args),
 }
 
-const EXIT_STATUS: &str =
-    "Exit status: 0 the harness held, 1 the harness fell short, 2 the job could not be done.";
+const AFTER_HELP: &str = "\
+Exit status: 0 the harness held, 1 the harness fell short, 2 the job could not be done.
+
+Examples:
+  roundpen doctor
+  roundpen new harness mine.py
+  roundpen eval mine.py --game tic-tac-toe";
+
+const RESUMES: &str = "Nothing is lost: the same command resumes the run.";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Status {
@@ -98,7 +117,7 @@ pub fn main(arguments: Vec<OsString>, worker: Result<Worker, HostError>) -> u8 {
     let status = run(arguments, worker).unwrap_or_else(|error| {
         let reader_left = error.downcast_ref().map(io::Error::kind) == Some(ErrorKind::BrokenPipe);
         if !reader_left {
-            terminal::note(&format!("error: {error:#}"));
+            terminal::note(&advice::explain(&error));
         }
         Status::NotDone
     });
@@ -123,7 +142,34 @@ fn run(arguments: Vec<OsString>, worker: Result<Worker, HostError>) -> anyhow::R
         Command::Check(args) => check::run(&args, worker),
         Command::New(args) => new::run(&args),
         Command::Setup(args) => setup::run(&args, worker),
+        Command::Doctor(args) => doctor::run(&args),
+        Command::Cache(args) => cache::run(&args),
+        Command::Completions(args) => completions::run(&args),
     }
+}
+
+/// All commands and flags. No part of the stable API.
+#[doc(hidden)]
+pub fn command() -> clap::Command {
+    Arguments::command()
+}
+
+/// A guest's fault is a result to show, and only the host's error ends a command.
+fn or_fault<T>(result: Result<T, Error>) -> Result<Result<T, Fault>, HostError> {
+    match result {
+        Ok(value) => Ok(Ok(value)),
+        Err(Error::Guest(fault)) => Ok(Err(fault)),
+        Err(Error::Host(error)) => Err(error),
+    }
+}
+
+/// Reports a source that does not load. In JSON, the field that would hold the result is null.
+fn unfit(json: bool, field: &str, source: &Path, fault: &Fault) -> anyhow::Result<Status> {
+    match json {
+        true => terminal::print_json(&serde_json::json!({ field: null, "fault": fault }))?,
+        false => terminal::note(&format!("{}: {fault}", source.display())),
+    }
+    Ok(Status::FellShort)
 }
 
 /// An executor with the user's cache, which announces its set-up on standard error.

@@ -6,6 +6,7 @@ use std::time::Duration;
 use roundpen_model::{Budget, Ledger, Notes, Prices, Settings};
 
 use crate::terminal;
+use crate::values::{pair, some_time};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Model settings and budgets")]
@@ -14,10 +15,10 @@ pub struct ModelArgs {
     #[arg(long, value_name = "URL")]
     base_url: Option<String>,
     /// Such as temperature=0.2, max_tokens=8000 or reasoning_effort=low; may be repeated
-    #[arg(long, value_name = "KEY=VALUE", value_parser = option)]
+    #[arg(long, value_name = "KEY=VALUE", value_parser = pair)]
     model_option: Vec<(String, String)>,
     /// How long to wait for a reply [default: 10m]
-    #[arg(long, value_name = "TIME", value_parser = timeout)]
+    #[arg(long, value_name = "TIME", value_parser = some_time)]
     model_timeout: Option<Duration>,
     /// How often to repeat a call that failed [default: 8, or 2 for cmd:]
     #[arg(long, value_name = "N")]
@@ -65,16 +66,6 @@ impl ModelArgs {
             self;
         Ledger::new(Budget { calls, tokens, cost, time })
     }
-}
-
-fn option(text: &str) -> Result<(String, String), &'static str> {
-    let (key, value) = text.split_once('=').ok_or("expected KEY=VALUE, such as temperature=0.2")?;
-    Ok((key.trim().into(), value.into()))
-}
-
-fn timeout(text: &str) -> Result<Duration, String> {
-    let time = humantime::parse_duration(text).map_err(|error| error.to_string())?;
-    if time.is_zero() { Err("no reply comes in no time".into()) } else { Ok(time) }
 }
 
 fn amount(text: &str) -> Result<f64, &'static str> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Context;
-use roundpen_arena::{Error, Sandbox, Source, Worker};
+use roundpen_arena::{Sandbox, Source, Worker};
 use roundpen_serve::{Server, Settings, Stopper, Token};
 use serde_json::json;
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -13,7 +13,8 @@ use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
 
 use crate::inspect::file_in;
-use crate::limit_args::{LimitArgs, size};
+use crate::limit_args::LimitArgs;
+use crate::values::size;
 use crate::{Status, terminal};
 
 const TOKEN_VARIABLE: &str = "ROUNDPEN_TOKEN";
@@ -28,7 +29,7 @@ pub struct Args {
     #[arg(long, value_name = "P", default_value_t = Settings::default().address.port())]
     port: u16,
     /// The IP address to listen on; any but loopback needs a token
-    #[arg(long, value_name = "IP", default_value_t = Settings::default().address.ip())]
+    #[arg(long, value_name = "IP", value_parser = ip, default_value_t = Settings::default().address.ip())]
     host: IpAddr,
     /// A file with the bearer token that clients must send [default: $ROUNDPEN_TOKEN, or none]
     #[arg(long, value_name = "FILE")]
@@ -87,21 +88,19 @@ impl Args {
     }
 }
 
+fn ip(text: &str) -> Result<IpAddr, &'static str> {
+    text.parse().map_err(|_| "expected 127.0.0.1 for this machine alone, or an IP such as 0.0.0.0")
+}
+
 pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     let settings = args.settings()?;
     settings.validate()?;
     let source = Source::read(file_in(&args.harness, None)?)?;
     let sandbox = Sandbox::with_capacity(args.limits.stack(), settings.instances())?;
-    let server = match Server::bind(&crate::executor_in(sandbox, worker)?, &source, settings) {
+    let executor = crate::executor_in(sandbox, worker)?;
+    let server = match crate::or_fault(Server::bind(&executor, &source, settings))? {
         Ok(server) => server,
-        Err(Error::Host(error)) => return Err(error.into()),
-        Err(Error::Guest(fault)) => {
-            match args.json {
-                true => terminal::print_json(&json!({ "url": null, "fault": fault }))?,
-                false => terminal::note(&format!("{}: {fault}", args.harness.display())),
-            }
-            return Ok(Status::FellShort);
-        }
+        Err(fault) => return crate::unfit(args.json, "url", &args.harness, &fault),
     };
     stop_on_signal(server.stopper())?;
     let url = format!("http://{}", server.address());

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
@@ -18,20 +19,35 @@ pub fn print_json(value: &impl serde::Serialize) -> io::Result<()> {
     writeln!(io::stdout(), "{}", escape(&json, |c| format!("\\u{:04x}", u32::from(c))))
 }
 
+pub fn print_either<T: serde::Serialize>(
+    json: bool,
+    value: &T,
+    text: impl FnOnce(&T) -> String,
+) -> io::Result<()> {
+    if json { print_json(value) } else { print(&text(value)) }
+}
+
 pub fn note(text: &str) {
     // With nowhere to say so, there is nothing to do about a closed standard error.
     let _ = BARS.suspend(|| writeln!(io::stderr(), "{}", inert(text)));
 }
 
 pub fn progress_bar(label: &str, length: u64) -> ProgressBar {
-    let style = ProgressStyle::with_template("{msg} {wide_bar} {human_pos}/{human_len} {elapsed}");
-    let bar = ProgressBar::new(length).with_style(style.expect("the template is valid"));
-    BARS.add(bar.with_message(inert(label)))
+    let bar = ProgressBar::new(length).with_message(inert(label));
+    shown(bar, "{msg} {wide_bar} {human_pos}/{human_len} {elapsed}")
 }
 
 pub fn spinner() -> ProgressBar {
-    let style = ProgressStyle::with_template("{spinner} {msg} {elapsed}");
-    BARS.add(ProgressBar::new_spinner().with_style(style.expect("the template is valid")))
+    shown(ProgressBar::new_spinner(), "{spinner} {msg} {elapsed}")
+}
+
+fn shown(bar: ProgressBar, template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template).expect("the template is valid");
+    let bar = BARS.add(bar.with_style(style));
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(200));
+    }
+    bar
 }
 
 fn inert(text: &str) -> String {

@@ -6,6 +6,8 @@ use clap::value_parser;
 use roundpen_agent::{AgentLimits, Trials};
 use roundpen_task::Engine;
 
+use crate::values::some_time;
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Trials")]
 pub struct TrialArgs {
@@ -41,9 +43,4 @@ impl TrialArgs {
             context_tokens: self.context,
         }
     }
-}
-
-fn some_time(text: &str) -> Result<Duration, String> {
-    let time = humantime::parse_duration(text).map_err(|error| error.to_string())?;
-    if time.is_zero() { Err("the time must be more than 0".into()) } else { Ok(time) }
 }

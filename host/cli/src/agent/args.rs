@@ -68,7 +68,10 @@ impl Args {
         for name in std::collections::BTreeSet::from_iter(&self.task) {
             let folder = self.tasks.join(name);
             if folder.file_name() != Some(name.as_ref()) || !folder.is_dir() {
-                bail!("{} has no task {name:?}", self.tasks.display());
+                bail!(
+                    "{} has no task {name:?}; a task goes by the name of its folder",
+                    self.tasks.display()
+                );
             }
             tasks.push(Task::load(folder)?);
         }

@@ -3,11 +3,9 @@
 mod args;
 mod text;
 
-use std::time::Duration;
-
 pub use args::Args;
 use roundpen_agent::{AgentHarness, Batch, Job, Solver, Summary, Trials};
-use roundpen_arena::{Error, Source, Worker};
+use roundpen_arena::{Source, Worker};
 use roundpen_model::Model;
 use roundpen_store::{Run, open_model};
 use roundpen_task::Task;
@@ -25,10 +23,9 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
         None => AgentHarness::default(),
         Some(source) => {
             let executor = crate::executor(worker, args.limits.stack())?;
-            match AgentHarness::load(&executor, source, args.limits.limits()) {
+            match crate::or_fault(AgentHarness::load(&executor, source, args.limits.limits()))? {
                 Ok(harness) => harness,
-                Err(Error::Host(error)) => return Err(error.into()),
-                Err(Error::Guest(fault)) => {
+                Err(fault) => {
                     return report(args, &tasks, &Batch { fault: Some(fault), ..Batch::default() });
                 }
             }
@@ -59,9 +56,6 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
         skip_broken: true,
     };
     let bar = terminal::progress_bar("trials", jobs.len() as u64);
-    if !bar.is_hidden() {
-        bar.enable_steady_tick(Duration::from_millis(200));
-    }
     let batch = trials.run(&jobs, &|_| bar.inc(1));
     let finished = bar.position();
     bar.finish_and_clear();
@@ -117,11 +111,7 @@ fn dry_run(
 
 fn report(args: &Args, tasks: &[Task], batch: &Batch) -> anyhow::Result<Status> {
     let summary = Summary::of(tasks, batch);
-    if args.json {
-        terminal::print_json(&summary)?;
-    } else {
-        terminal::print(&text::render(args, batch, &summary))?;
-    }
+    terminal::print_either(args.json, &summary, |summary| text::render(args, batch, summary))?;
     let scored = summary.trials - summary.unscored;
     let surprising = args.oracle && summary.passed < scored || args.nop && summary.passed > 0;
     Ok(match summary {

@@ -2,6 +2,7 @@
 
 use roundpen_agent::{Batch, End, Summary, TaskSummary, Trial};
 use roundpen_arena::clip;
+use roundpen_report::words::percent;
 
 use super::Args;
 
@@ -13,7 +14,7 @@ pub fn render(args: &Args, batch: &Batch, summary: &Summary) -> String {
     let mut lines: Vec<_> = ran.map(|task| row(args, batch, task, width)).collect();
     let &Summary { passed, trials, unscored, errors, usage, .. } = summary;
     if let Some(rate) = summary.pass_rate {
-        lines.push(format!("Passed {passed} of {trials} trials ({:.1}%).", rate * 100.0));
+        lines.push(format!("Passed {passed} of {trials} trials ({}).", percent(rate)));
     }
     if unscored > 0 {
         lines.push(format!("Trials with no reward, which is an error and no pass: {unscored}."));

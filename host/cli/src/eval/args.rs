@@ -4,15 +4,16 @@ use roundpen_arena::{Failure, Mode, Plan};
 use roundpen_synth::PlayerSpec;
 
 use crate::game_args::GameArgs;
-use crate::limit_args::{LimitArgs, fuel};
+use crate::limit_args::LimitArgs;
 use crate::model_args::ModelArgs;
+use crate::values::fuel;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  \
     roundpen eval othello.py --game textarena:Othello-v0-train\n  \
     roundpen eval a.rs b.py --game tic-tac-toe --episodes 100 --json")]
 pub struct Args {
-    /// .py, .rs or .wasm files; each gets a result of its own
+    /// .py, .rs or .wasm files, or folders of runs; each gets a result of its own
     #[arg(required = true, value_name = "HARNESS")]
     pub harnesses: Vec<PathBuf>,
     /// A built-in game, textarena:ID, or a .wasm, .rs or .py file

@@ -3,14 +3,14 @@
 mod args;
 mod summary;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::Context;
 pub use args::Args;
-use roundpen_arena::{Blame, Error, Report, Source, Worker};
-use roundpen_synth::{PlayerSpec, Venue};
+use indicatif::ProgressBar;
+use roundpen_arena::{Blame, Report, Source, Worker};
+use roundpen_synth::{PlayerSpec, Venue, harness_in};
 use serde_json::json;
 
 use crate::play::Terminal;
@@ -20,13 +20,10 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     let mut plan = args.plan();
     plan.validate()?;
     // A mistyped path should not wait for set-up, or for the harnesses before it.
-    let sources: Vec<Source> = args.harnesses.iter().map(Source::read).collect::<Result<_, _>>()?;
+    let read = |path: &PathBuf| Source::read(harness_in(path, &args.game)?);
+    let sources: Vec<Source> = args.harnesses.iter().map(read).collect::<Result<_, _>>()?;
     let executor = crate::executor(worker, args.limits.stack())?;
-    let game = match executor.game(&args.settings.spec(&args.game)) {
-        Ok(game) => Ok(game),
-        Err(Error::Guest(fault)) => Err(fault),
-        Err(Error::Host(error)) => return Err(error.into()),
-    };
+    let game = crate::or_fault(executor.game(&args.settings.spec(&args.game)))?;
     if let (Some(opponent), Ok(game)) = (&args.opponent, &game) {
         game.require_opponents()?;
         let venue = Venue::new(&executor, args.model.settings(), args.model.ledger(), plan.limits);
@@ -39,12 +36,10 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     for (path, source) in args.harnesses.iter().zip(sources) {
         let report = match &game {
             Ok(game) => {
-                let bar = terminal::progress_bar(&path.to_string_lossy(), plan.work());
-                if args.opponent == Some(PlayerSpec::Human) {
-                    bar.finish_and_clear();
-                } else if !bar.is_hidden() {
-                    bar.enable_steady_tick(Duration::from_millis(200));
-                }
+                let bar = match args.opponent {
+                    Some(PlayerSpec::Human) => ProgressBar::hidden(),
+                    _ => terminal::progress_bar(&path.to_string_lossy(), plan.work()),
+                };
                 let report = executor.evaluate_with_progress(&source, game, &plan, &|n| bar.inc(n));
                 bar.finish_and_clear();
                 report?

@@ -10,6 +10,7 @@ use serde_json::json;
 use crate::limit_args::LimitArgs;
 use crate::model_args::ModelArgs;
 use crate::trial_args::TrialArgs;
+use crate::values::language;
 
 const AFTER_HELP: &str = "\
 Exit status: 0 an edit was promoted, or no held-in trial failed; 1 neither, or --from does not \
@@ -17,7 +18,7 @@ load; 2 the job could not be done.
 
 Examples:
   roundpen evolve --tasks examples/tasks --model gemini:gemini-2.5-flash --out runs/mine
-  roundpen evolve --tasks terminal-bench-2 --split paper --paper --model PROVIDER:NAME --out runs/paper";
+  roundpen evolve --tasks terminal-bench-2 --split paper --paper --model ollama:qwen3 --out runs/paper";
 
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
@@ -47,7 +48,7 @@ pub struct Args {
     #[arg(long)]
     paper: bool,
     /// python or rust [default: that of --from, else python]
-    #[arg(long, value_parser = crate::synth::language)]
+    #[arg(long, value_parser = language)]
     language: Option<Language>,
     /// A .py or .rs agent harness to start from [default: what `roundpen new agent` writes]
     #[arg(long, value_name = "HARNESS")]

@@ -3,29 +3,25 @@
 mod args;
 mod summary;
 
-use std::time::Duration;
-
 pub use args::Args;
 use roundpen_arena::Worker;
 use roundpen_evolve::{EvolveError, Outcome, Plan, Progress, evolve};
 use roundpen_model::Model;
+use roundpen_report::words::counted;
 use roundpen_store::open_model;
 use serde_json::json;
 
 use crate::interrupt::Interruptible;
-use crate::{Status, terminal};
+use crate::{RESUMES, Status, terminal};
 
 pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     attempt(args, worker).or_else(|error| match error.downcast_ref() {
         Some(EvolveError::Start(fault)) => {
-            match args.json {
-                true => terminal::print_json(&json!({ "fault": fault }))?,
-                false => terminal::print(&error.to_string())?,
-            }
+            terminal::print_either(args.json, &json!({ "fault": fault }), |_| error.to_string())?;
             Ok(Status::FellShort)
         }
         Some(EvolveError::Work(cause)) if cause.may_pass() => {
-            Err(anyhow::anyhow!("{error}\nNothing is lost: the same command resumes the run."))
+            Err(anyhow::anyhow!("{error}\n{RESUMES}"))
         }
         _ => Err(error),
     })
@@ -40,10 +36,7 @@ fn attempt(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     }
     terminal::note(&summary::estimate(&plan));
     let outcome = with_progress(args, &plan, &model, worker)?;
-    match args.json {
-        true => terminal::print_json(&outcome)?,
-        false => terminal::print(&summary::render(&outcome))?,
-    }
+    terminal::print_either(args.json, &outcome, summary::render)?;
     Ok(if outcome.held() { Status::Held } else { Status::FellShort })
 }
 
@@ -57,12 +50,9 @@ fn with_progress(
     let environments =
         Interruptible::new(args.trials.engine, &plan.out.to_string_lossy(), &plan.tasks)?;
     let bar = terminal::progress_bar("", 0);
-    if !bar.is_hidden() {
-        bar.enable_steady_tick(Duration::from_millis(200));
-    }
     let outcome = evolve(plan, model, &executor, &environments, &|progress| match progress {
         Progress::Began { what, count, unit } => {
-            terminal::note(&format!("{what}: {}", summary::counted(count as u64, unit)));
+            terminal::note(&format!("{what}: {}", counted(count as u64, unit)));
             bar.reset();
             bar.set_length(count as u64);
         }

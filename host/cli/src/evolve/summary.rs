@@ -5,16 +5,12 @@ use roundpen_arena::clip;
 use roundpen_evolve::{
     Candidate, Comparison, Estimate, Outcome, Passes, Plan, RoundReport, Score, Signature, Stop,
 };
-use serde_json::json;
+use roundpen_report::words::{counted, word};
 
 use crate::figures;
 
 const CLUSTERS_SHOWN: usize = 5;
 const QUOTED_BYTES: usize = 600;
-
-pub fn counted(count: u64, unit: &str) -> String {
-    format!("{} {unit}{}", HumanCount(count), if count == 1 { "" } else { "s" })
-}
 
 pub fn estimate(plan: &Plan) -> String {
     let (Estimate { trials, most_trials, most_calls }, split) = (plan.estimate(), &plan.split);
@@ -22,8 +18,8 @@ pub fn estimate(plan: &Plan) -> String {
     format!(
         "Tasks: {held_in} held-in, {held_out} held-out, {test} for the test. {} of {}.\n\
         {} if each proposal is tried and none gains, and at most {}, with at most {}.",
-        counted(plan.rounds.into(), "round"),
-        counted(plan.proposals.into(), "proposal"),
+        counted(plan.rounds, "round"),
+        counted(plan.proposals, "proposal"),
         counted(trials, "trial"),
         HumanCount(most_trials),
         counted(most_calls, "model call"),
@@ -103,10 +99,5 @@ fn score(Score { passes, trials, unscored }: Score) -> String {
 
 /// Deeper than any line of ours, so that a model's text cannot pass for one.
 fn indented(text: &str) -> String {
-    clip(text, QUOTED_BYTES).replace('\n', "\n               ")
-}
-
-/// A variant, as the JSON spells it.
-fn word(variant: &impl serde::Serialize) -> String {
-    json!(variant).as_str().unwrap_or_default().into()
+    figures::indented(&clip(text, QUOTED_BYTES), 15)
 }

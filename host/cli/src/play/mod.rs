@@ -7,7 +7,6 @@ mod tables;
 
 use std::fmt::Write;
 use std::sync::Arc;
-use std::time::Duration;
 
 pub use args::Args;
 pub use console::Terminal;
@@ -17,7 +16,7 @@ use roundpen_model::Ledger;
 use roundpen_synth::{Contest, Overall, PlayerSpec, SynthError, Tournament, Venue, forecast};
 use serde_json::json;
 
-use crate::{Status, terminal};
+use crate::{Status, figures, terminal};
 
 pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     let executor = crate::executor(worker, args.limits.stack())?;
@@ -77,12 +76,10 @@ fn play(args: &Args, venue: &Venue<'_>) -> anyhow::Result<Status> {
             terminal::print(&tables::games(&results, &overall))?;
         }
     }
-    match stop {
-        None | Some(SynthError::PersonLeft) if fell_short => Ok(Status::FellShort),
-        None | Some(SynthError::PersonLeft) if results.iter().all(|it| it.void == 0) => {
-            Ok(Status::Held)
-        }
-        None | Some(SynthError::PersonLeft) => Ok(Status::NotDone),
+    match stop.filter(|cause| !matches!(cause, SynthError::PersonLeft)) {
+        None if fell_short => Ok(Status::FellShort),
+        None if results.iter().all(|it| it.void == 0) => Ok(Status::Held),
+        None => Ok(Status::NotDone),
         Some(cause) => {
             let advice = match args.out {
                 Some(_) => "The run keeps its matches and calls, and resumes with the same --out.",
@@ -90,7 +87,7 @@ fn play(args: &Args, venue: &Venue<'_>) -> anyhow::Result<Status> {
             };
             anyhow::bail!(
                 "{cause}\nStopped after {}. {advice}",
-                summary::spent(venue.ledger.spent())
+                figures::spent(&venue.ledger.spent())
             )
         }
     }
@@ -105,14 +102,11 @@ fn progress_bar(args: &Args, contest: &Contest, ledger: &Ledger) -> ProgressBar 
         let ledger = ledger.clone();
         let spent = move |_: &ProgressState, text: &mut dyn Write| {
             // Writing to a string cannot fail.
-            let _ = text.write_str(&summary::spent(ledger.spent()));
+            let _ = text.write_str(&figures::spent(&ledger.spent()));
         };
         let template = "{msg} {wide_bar} {human_pos}/{human_len} matches, {spent}, {elapsed}";
         let style = bar.style().with_key("spent", spent).template(template);
         bar.set_style(style.expect("the template is valid"));
-    }
-    if !bar.is_hidden() {
-        bar.enable_steady_tick(Duration::from_millis(200));
     }
     bar
 }

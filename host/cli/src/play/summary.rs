@@ -3,8 +3,10 @@
 use std::fmt::{self, Write};
 
 use indicatif::HumanCount;
-use roundpen_model::Usage;
-use roundpen_synth::{Estimate, GameResult, MatchRecord, Standing};
+use roundpen_report::words::{letter, percent, reward, with_interval};
+use roundpen_synth::{GameResult, MatchRecord, Standing};
+
+use crate::figures::{indented, spent};
 
 const INCIDENTS_SHOWN: usize = 3;
 
@@ -31,38 +33,6 @@ pub fn render(result: &GameResult) -> Result<String, fmt::Error> {
     Ok(text)
 }
 
-/// Players go by letters, since numbers name seats.
-pub fn letter(player: usize) -> String {
-    let first = if player < 26 { String::new() } else { letter(player / 26 - 1) };
-    format!("{first}{}", char::from(b'A' + (player % 26) as u8))
-}
-
-pub fn percent(share: f64) -> String {
-    format!("{:.1}%", 100.0 * share)
-}
-
-pub fn reward(reward: f64) -> String {
-    // Adding zero drops the sign of a mean that rounds to nothing.
-    format!("{:.3}", (reward * 1e3).round() / 1e3 + 0.0)
-}
-
-pub fn with_interval(estimate: Option<Estimate>, spell: fn(f64) -> String) -> String {
-    match estimate {
-        Some(Estimate { value, interval: Some([low, high]) }) => {
-            format!("{} [{}, {}]", spell(value), spell(low), spell(high))
-        }
-        Some(Estimate { value, interval: None }) => spell(value),
-        None => "-".into(),
-    }
-}
-
-pub fn spent(usage: Usage) -> String {
-    let [calls, tokens] = [usage.calls, usage.tokens()].map(HumanCount);
-    let about = if usage.estimated { "about " } else { "" };
-    let cost = if usage.cost > 0.0 { format!(", costing {:.4}", usage.cost) } else { "".into() };
-    format!("{calls} calls and {about}{tokens} tokens{cost}")
-}
-
 fn figures(text: &mut String, standing: &Standing) -> fmt::Result {
     if let Some(it) = standing.outcomes {
         for (label, count, rate) in [
@@ -87,12 +57,12 @@ fn figures(text: &mut String, standing: &Standing) -> fmt::Result {
         writeln!(
             text,
             "    model    {}; {retries} retries, {fallbacks} fallbacks",
-            spent(it.usage)
+            spent(&it.usage)
         )?;
     }
     if let Some(fault) = &it.harness_fault {
         let count = HumanCount(it.harness_faults);
-        writeln!(text, "    harness  failed {count} times, as with {}", indented(fault))?;
+        writeln!(text, "    harness  failed {count} times, as with {}", indented(fault, 6))?;
     }
     Ok(())
 }
@@ -109,9 +79,5 @@ fn list_match(text: &mut String, record: &MatchRecord) -> fmt::Result {
     )?;
     played.offender.iter().try_for_each(|&seat| write!(text, " by {}", seats[seat as usize]))?;
     played.rewards.iter().try_for_each(|rewards| write!(text, ", rewards {rewards:?}"))?;
-    writeln!(text, "\n      {}", indented(&played.reason))
-}
-
-fn indented(text: &str) -> String {
-    text.replace('\n', "\n      ")
+    writeln!(text, "\n      {}", indented(&played.reason, 6))
 }

@@ -7,6 +7,7 @@ use roundpen_synth::{Effort, Job, PlayerSpec, harness_in};
 use crate::game_args::GameArgs;
 use crate::limit_args::LimitArgs;
 use crate::model_args::ModelArgs;
+use crate::values::language;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  \
@@ -112,13 +113,5 @@ impl Args {
             paper,
             effort: Effort { iterations, patience, parallel },
         })
-    }
-}
-
-pub fn language(name: &str) -> Result<Language, &'static str> {
-    match name {
-        "python" => Ok(Language::Python),
-        "rust" => Ok(Language::Rust),
-        _ => Err("use python or rust"),
     }
 }

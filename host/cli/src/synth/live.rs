@@ -1,13 +1,12 @@
 //! A search's progress on standard error: a line for each candidate, and a spinner below.
 
 use std::cell::RefCell;
-use std::time::Duration;
 
 use indicatif::{HumanCount, ProgressBar};
 use roundpen_model::Ledger;
+use roundpen_report::words::rounded_down;
 use roundpen_synth::{Origin, Progress};
 
-use crate::figures::rounded_down;
 use crate::terminal;
 
 pub struct Live {
@@ -18,11 +17,7 @@ pub struct Live {
 
 impl Live {
     pub fn new(ledger: &Ledger) -> Self {
-        let spinner = terminal::spinner();
-        if !spinner.is_hidden() {
-            spinner.enable_steady_tick(Duration::from_millis(200));
-        }
-        Self { ledger: ledger.clone(), spinner, game: RefCell::default() }
+        Self { ledger: ledger.clone(), spinner: terminal::spinner(), game: RefCell::default() }
     }
 
     pub fn show(&self, progress: Progress<'_>) {

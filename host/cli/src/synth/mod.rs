@@ -6,23 +6,24 @@ mod summary;
 
 use std::cell::RefCell;
 
-pub use args::{Args, language};
+pub use args::Args;
 use roundpen_arena::Worker;
 use roundpen_model::ModelError;
 use roundpen_store::open_model;
 use roundpen_synth::{Job, Progress, Stop, SynthError, Synthesis, Venue, synthesize};
 
-use crate::{Status, terminal};
+use crate::{RESUMES, Status, terminal};
 
 pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     let job = args.job()?;
     job.validate()?;
+    let executor = crate::executor(worker, args.limits.stack())?;
     if args.dry_run {
+        job.open_games(&executor)?;
         return estimate(args, &job);
     }
     let (settings, ledger) = (args.models.settings(), args.models.ledger());
     let model = open_model(&args.model, &settings, &ledger)?;
-    let executor = crate::executor(worker, args.limits.stack())?;
     let venue = Venue::new(&executor, settings, ledger, job.plan.limits);
 
     let live = live::Live::new(model.ledger());
@@ -39,7 +40,7 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
              Nothing is lost: the run resumes with a larger budget."
         ),
         SynthError::Model(ModelError::Outage(_)) => {
-            anyhow::anyhow!("{error}\nNothing is lost: the same command resumes the run.")
+            anyhow::anyhow!("{error}\n{RESUMES}")
         }
         _ => error.into(),
     })?;

@@ -2,12 +2,12 @@
 
 use std::fmt::{self, Write};
 
-use indicatif::HumanCount;
 use roundpen_arena::{Blame, Mode, corrections, paper_figures};
-use roundpen_model::Usage;
+use roundpen_report::Means;
+use roundpen_report::words::{aligned, counted, rounded_down};
 use roundpen_synth::{Conclusion, Job, Stop, Synthesis, folder_of};
 
-use crate::figures::{aligned, figures, rounded_down};
+use crate::figures::{figures, spent};
 
 pub fn render(job: &Job, result: &Synthesis) -> Result<String, fmt::Error> {
     let Conclusion { stop, held, iterations, .. } = result.conclusion;
@@ -21,11 +21,10 @@ pub fn render(job: &Job, result: &Synthesis) -> Result<String, fmt::Error> {
         Stop::Iterations => "out of iterations".into(),
         Stop::Budget => result.budget.clone().unwrap_or_default(),
     };
-    let plural = if iterations == 1 { "" } else { "s" };
-    let mut text =
-        format!("{}, as a {}: {iterations} iteration{plural}, {why}\n", result.game, job.plan.mode);
+    let iterations = counted(iterations, "iteration");
+    let mut text = format!("{}, as a {}: {iterations}, {why}\n", result.game, job.plan.mode);
     writeln!(text, "  harness    {}", result.harness.display())?;
-    writeln!(text, "  model      {}", usage(&result.usage))?;
+    writeln!(text, "  model      {}", spent(&result.usage))?;
     writeln!(text, "On unseen seeds it {}:", if held { "held" } else { "fell short" })?;
     figures(&mut text, &result.test, job.opponent.is_some())?;
     for side in [Blame::Harness, Blame::Game] {
@@ -38,14 +37,6 @@ pub fn render(job: &Job, result: &Synthesis) -> Result<String, fmt::Error> {
     Ok(text)
 }
 
-fn usage(usage: &Usage) -> String {
-    let [calls, sent, received] =
-        [usage.calls, usage.input_tokens, usage.output_tokens].map(HumanCount);
-    let about = if usage.estimated { "about " } else { "" };
-    let cost = if usage.cost > 0.0 { format!(", costing {:.4}", usage.cost) } else { "".into() };
-    format!("{calls} calls, {about}{sent} tokens sent and {received} received{cost}")
-}
-
 /// One row for each game, beside the paper's figure where it has one.
 pub fn table(job: &Job, results: &[Synthesis]) -> Result<String, fmt::Error> {
     let is_policy = job.plan.mode == Mode::Policy;
@@ -55,7 +46,7 @@ pub fn table(job: &Job, results: &[Synthesis]) -> Result<String, fmt::Error> {
             .map(String::from)
             .to_vec(),
     ];
-    let (mut pairs, mut any_corrected) = (Vec::new(), false);
+    let mut any_corrected = false;
     let cell = |figure: Option<f64>| figure.map_or("-".into(), |it| format!("{it:.decimals$}"));
     for Synthesis { game, conclusion, test, .. } in results {
         let paper = paper_figures(game);
@@ -64,10 +55,6 @@ pub fn table(job: &Job, results: &[Synthesis]) -> Result<String, fmt::Error> {
             true => (test.mean_reward, paper.and_then(|it| it.policy_reward)),
             false => (Some(conclusion.iterations.into()), paper.map(|it| it.iterations.into())),
         };
-        // A policy that finishes no episode has earned nothing.
-        // A search that gave up says nothing of how many iterations the game takes.
-        let counts = is_policy || conclusion.held;
-        pairs.extend(theirs.filter(|_| counts).map(|theirs| (ours.unwrap_or(0.0), theirs)));
         any_corrected |= corrected;
         let name = folder_of(game) + if corrected { " *" } else { "" };
         let held = if conclusion.held { "yes" } else { "no" };
@@ -77,11 +64,10 @@ pub fn table(job: &Job, results: &[Synthesis]) -> Result<String, fmt::Error> {
     let mut text = aligned(&rows) + "\n";
     let held = results.iter().filter(|it| it.conclusion.held).count();
     write!(text, "\n{held} of {} held on unseen seeds.", results.len())?;
-    if !pairs.is_empty() {
-        let (ours, theirs): (Vec<f64>, Vec<f64>) = pairs.into_iter().unzip();
-        let (count, which) = (ours.len(), if is_policy { "" } else { " that held" });
-        let [ours, theirs] =
-            [ours, theirs].map(|all| cell(Some(all.iter().sum::<f64>() / count as f64)));
+    let ends = results.iter().map(|it| (it.game.as_str(), &it.conclusion, it.test.mean_reward));
+    if let Some(means) = Means::of(job.plan.mode, ends) {
+        let (count, which) = (means.games, if is_policy { "" } else { " that held" });
+        let [ours, theirs] = [means.here, means.paper].map(|mean| cell(Some(mean)));
         write!(
             text,
             "\nMean {heading} over the paper's {count} of these games{which}: {ours} here, {theirs} there."

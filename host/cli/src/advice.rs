@@ -1,0 +1,22 @@
+//! What to do about the errors that the libraries pass on in the system's words.
+
+/// The first whose words are in the message applies.
+const ADVICE: [(&str, &str); 4] = [
+    ("` does not start", "`roundpen doctor` says what is missing, and how to get it."),
+    ("No such file or directory", "Check the path's spelling, and the folder that you are in."),
+    ("File exists", "Choose another name, or move that file away."),
+    (
+        "Address already in use",
+        "Stop what listens there, or choose another --port; 0 is any free one.",
+    ),
+];
+
+pub fn explain(error: &anyhow::Error) -> String {
+    let message = format!("error: {error:#}");
+    // Later lines quote a tool or a guest, whose files are not the user's.
+    let first_line = message.lines().next().unwrap_or_default();
+    match ADVICE.iter().find(|(words, _)| first_line.contains(words)) {
+        Some((_, advice)) => format!("{message}\n{advice}"),
+        None => message,
+    }
+}
