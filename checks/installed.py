@@ -53,7 +53,7 @@ def main() -> None:
     assert Path(replayed["harness"]).read_text() == recorded.code
 
     # Nothing was downloaded, and no interpreter was built.
-    assert sorted(os.listdir(".cache/roundpen")) == ["native", "scratch"]
+    assert sorted(os.listdir(".cache/roundpen")) == ["native", "roundpen-tally", "scratch"]
 
 
 if __name__ == "__main__":
