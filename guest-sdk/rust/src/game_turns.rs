@@ -15,6 +15,7 @@ thread_local! {
 struct LaidOutTurn(u32, List);
 
 #[repr(C, u8)]
+#[allow(dead_code, reason = "the host reads the fields")]
 enum LaidOutOutcome {
     Next(LaidOutTurn),
     Over(List, List),
