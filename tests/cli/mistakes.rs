@@ -23,6 +23,7 @@ fn a_command_that_cannot_be_done_says_what_to_do() {
         ("eval mine.py --game Othello-v0", "Did you mean textarena:Othello-v0?"),
         ("eval mien.py --game othello", "Check the path's spelling"),
         ("eval mine.txt --game othello", "not a .py, .rs or .wasm file"),
+        ("play --game othello --player mine.py", "one --player for each seat"),
         ("new harness mine.py", "Choose another name"),
         ("synth --game othello --model gemini-2.5-flash --out run", "gemini:NAME"),
         ("synth --game othello --model gemini:any --out run", "set GEMINI_API_KEY"),

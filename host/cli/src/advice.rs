@@ -1,7 +1,8 @@
-//! What to do about the errors that the libraries pass on in the system's words.
+//! What to do about the libraries' errors, which know nothing of commands and flags.
 
 /// The first whose words are in the message applies.
-const ADVICE: [(&str, &str); 4] = [
+const ADVICE: [(&str, &str); 5] = [
+    (" players, and ", "Name one --player for each seat."),
     ("` does not start", "`roundpen doctor` says what is missing, and how to get it."),
     ("No such file or directory", "Check the path's spelling, and the folder that you are in."),
     ("File exists", "Choose another name, or move that file away."),
