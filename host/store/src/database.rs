@@ -23,6 +23,23 @@ const FORMAT: u32 = 1;
 pub(crate) struct Database {
     folder: PathBuf,
     connection: Mutex<Connection>,
+    /// Stands after the connection, which must close first.
+    leftovers: Option<Leftovers>,
+}
+
+/// The empty log and its index, which a read-only connection makes in a folder and cannot remove.
+struct Leftovers(PathBuf);
+
+impl Drop for Leftovers {
+    /// SQLite removes them when a connection that could write is the last to close. It knows of
+    /// a writer that has begun meanwhile, whose log it would be fatal to delete.
+    fn drop(&mut self) {
+        if self.0.join(LOG).metadata().is_ok_and(|log| log.len() == 0) {
+            let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_URI;
+            // They do no harm where they have to stay.
+            let _ = Database::open(&self.0, flags, "").and_then(|it| it.format());
+        }
+    }
 }
 
 impl Database {
@@ -45,7 +62,8 @@ impl Database {
         if !has_content(&folder.join(FILE)) {
             return Err(StoreError(format!("{} is empty", folder.join(FILE).display())));
         }
-        let shared = Self::open(folder, flags, "")?;
+        let mut shared = Self::open(folder, flags, "")?;
+        shared.leftovers = Some(Leftovers(folder.into()));
         // Readers share the log through a file, which a read-only or full folder has no room for.
         // Without a log there is no writer to share it with.
         match shared.format().is_err() && !has_content(&folder.join(LOG)) {
@@ -63,7 +81,7 @@ impl Database {
             Error::SqliteFailure(code, _) => cannot("open", &path)(code.to_string()),
             other => cannot("open", &path)(other.to_string()),
         })?;
-        Ok(Self { folder: folder.into(), connection: Mutex::new(connection) })
+        Ok(Self { folder: folder.into(), connection: Mutex::new(connection), leftovers: None })
     }
 
     /// Whether the file holds a run, or else nothing. Any other content is an error.

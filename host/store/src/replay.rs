@@ -11,7 +11,7 @@ use crate::error::cannot;
 use crate::{Call, Run, StoreError};
 
 /// What an exported run's calls are called within its folder.
-const EXPORT: &str = "calls.jsonl";
+pub(crate) const EXPORT: &str = "calls.jsonl";
 /// The purposes of calls whose replies make sense only at their own place in a conversation.
 const TURNS: [&str; 2] = ["agent", "subagent"];
 

@@ -8,6 +8,7 @@ use serde_json::Value;
 use crate::database::{Database, FILE, damaged};
 use crate::error::cannot;
 use crate::records::Json;
+use crate::replay::EXPORT;
 use crate::{StoreError, folder, settings};
 
 /// One run. Threads may share it.
@@ -60,7 +61,14 @@ impl Run {
         folder.metadata().map_err(cannot("read", folder))?;
         let name = folder.display();
         if !Self::is_in(folder) {
-            return Err(StoreError(format!("{name} is no run: it has no {FILE}")));
+            let why = if !folder.is_dir() {
+                "it is a file. Name the run's folder".into()
+            } else if folder.join(EXPORT).is_file() {
+                format!("it has only a run's calls. `--model replay:{name}` makes a run of them")
+            } else {
+                format!("it has no {FILE}")
+            };
+            return Err(StoreError(format!("{name} is no run: {why}")));
         }
         let database = Database::to_read(folder)?;
         match database.holds_run()? {
