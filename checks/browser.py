@@ -10,10 +10,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from playwright.sync_api import Browser, Page, expect, sync_playwright
-
 from browser_controls import CONTROLS, opened
 from browser_runs import make_large_run, make_runs, run
+from playwright.sync_api import Browser, Page, expect, sync_playwright
 
 LARGE_NODES = 2560
 WIDTHS = {"wide": 1280, "narrow": 390}
@@ -37,10 +36,14 @@ CRAWL = """async () => {
     markup += text.includes("</script><img") || text.includes("</script><script>");
     fault(text.includes("no such page"), "a link leads nowhere");
     fault(/undefined|NaN|\\[object|\\bnull\\b/.exec(text.replaceAll("/dev/null", "")), "a gap");
-    fault(/[\\x1b\\x9b\\x07\\u202e]/.test(text), "an escape sequence is not spelled out");
+    fault(/[\\x1b\\x9b\\x07\\p{Bidi_Control}]/u.test(text), "a control is not spelled out");
     fault(document.querySelector("main :is(script, img, style)"), "markup was parsed");
     fault(document.title.includes("owned"), "a script ran");
     fault(document.documentElement.scrollWidth > innerWidth, "it is wider than the window");
+    const cells = [...document.querySelectorAll("th, td")];
+    fault(cells.some((it) => it.scrollWidth > it.clientWidth + 1), "a cell overflows");
+    const sentences = cells.filter((it) => it.matches("td.long"));
+    fault(sentences.some((it) => it.getBoundingClientRect().right > innerWidth), "text is cut off");
     for (const link of document.querySelectorAll("a")) seen.add(link.getAttribute("href"));
   }
   return { pages: seen.size, markup, faults };
@@ -68,7 +71,8 @@ def watched(browser: Browser, file: Path, width: int = WIDTHS["wide"]) -> Iterat
 def check_policy(browser: Browser, file: Path) -> None:
     """Even markup that got into the document could not run."""
     altered = file.with_name("altered.html")
-    altered.write_text(file.read_text().replace("<main>", "<main><script>ran = 1</script>"))
+    before, after = file.read_text().split("<main>")
+    altered.write_text(f"{before}<main><script>ran = 1</script>{after}")
     page = browser.new_page()
     page.goto(altered.as_uri())
     opened(page, "")

@@ -95,6 +95,20 @@ def use_lineage(page: Page) -> None:
     opened(page, "trial r1/validation/r1-p2/guard/1")
 
 
+def use_trials(page: Page) -> None:
+    page.get_by_role("link", name="fail").first.click()
+    opened(page, "trial a/1")
+    expect(page.locator("pre").first).to_contain_text("needs HABIT_A")
+
+
+def use_tournament(page: Page) -> None:
+    page.get_by_role("button", name="A", exact=True).click()
+    page.locator("tbody").get_by_role("link").first.click()
+    opened(page, "tic-tac-toe")
+    page.get_by_role("link", name="1", exact=True).click()
+    opened(page, "tic-tac-toe match 1")
+
+
 def use_wrong_address(page: Page) -> None:
     page.evaluate("location.hash = '%<img src=x>'")
     expect(page.locator(".verdict")).to_have_text("This file has no such page.")
@@ -104,5 +118,7 @@ CONTROLS: dict[str, list[Callable[[Page], None]]] = {
     "search": [use_chart, use_tree, use_wrong_address],
     "sweep": [use_sorting],
     "matches": [use_long_table, use_replay],
+    "tournament": [use_tournament],
+    "agent": [use_trials],
     "evolve": [use_lineage],
 }

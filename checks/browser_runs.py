@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parent.parent
-MARKUP = "</script><img src=x onerror=alert(1)>"
+MARKUP = "</script><img src=x onerror=alert(1)>\u200f"
 MODEL = "--model 'cmd:sh data/markup/model.sh'"
 GAME = "--game data/markup/game.py"
 SHORT = "--envs 2 --steps 20 --probes 0"

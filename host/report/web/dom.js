@@ -1,6 +1,6 @@
 // The only way in which anything gets into the document: as elements, and as text.
 
-const UNSEEN = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
+const UNSEEN = /[^\P{Cc}\n\t]|\p{Bidi_Control}/gu;
 
 /** Spells out the characters that would be invisible, or would reorder their neighbours. */
 function visible(text) {

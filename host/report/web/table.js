@@ -56,7 +56,8 @@ function drawTable({ columns, rows }) {
     const wanted = filter.value.toLowerCase();
     const has = (cell) => cellText(cell).toLowerCase().includes(wanted);
     const found = rows.filter((row) => row.some(has));
-    const draw = (cell, column) => html("td", { class: classes[column] }, ...drawCell(cell));
+    const draw = (cell, column) =>
+      html("td", { class: classes[column], "data-column": columns[column] }, ...drawCell(cell));
     body.replaceChildren(...found.slice(0, limit).map((row) => html("tr", {}, row.map(draw))));
     const [shown, all] = [body.rows.length, found.length].map((it) => it.toLocaleString("en"));
     status.textContent = `${shown} of ${all} rows`;
