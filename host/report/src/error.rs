@@ -22,7 +22,7 @@ pub enum ReportError {
         advice: String,
     },
     /// The file cannot be written, or must not be.
-    #[error("cannot write {file}: {why}")]
+    #[error("cannot write {file}: {why}. Name another file with -o.")]
     Write {
         /// Its path.
         file: String,

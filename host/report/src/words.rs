@@ -42,9 +42,10 @@ pub fn legal_rate(share: f64) -> String {
     format!("{}%", rounded_down(100.0 * share, 2))
 }
 
-/// Any other share.
+/// Any other share, which reads 0% or 100% only if it is.
 pub fn percent(share: f64) -> String {
-    format!("{:.1}%", 100.0 * share)
+    let is_between = share > 1e-9 && share < 1.0 - 1e-9;
+    format!("{:.1}%", 100.0 * if is_between { share.clamp(0.001, 0.999) } else { share })
 }
 
 /// A game's reward.

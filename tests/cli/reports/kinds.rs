@@ -26,6 +26,11 @@ fn a_search_shows_its_outcome_and_each_nodes_story() {
         assert_eq!(data(&scratch, &format!("run {alias}")), node);
     }
     assert_eq!(data(&scratch, "run best")["number"], 3);
+    assert_eq!(
+        (&data(&scratch, "run best")["test"], &node["test"]),
+        (&search["test"], &json!(null))
+    );
+    assert_has(&text(&scratch, "run best"), &["which held on unseen seeds", "On unseen seeds"]);
     assert_has(
         &text(&scratch, "run 2"),
         &["exception at step 4", "ValueError: </script>", "\\u{1b}[31m"],
@@ -55,6 +60,26 @@ fn a_sweep_stands_beside_the_papers_figures() {
         data(&scratch, "run textarena:Othello-v0 1")
     );
     scratch.run("roundpen show run node 1").assert_refused("such as `Othello-v0`");
+}
+
+#[test]
+fn a_sweep_shows_why_a_harness_with_only_legal_actions_fell_short() {
+    let model = "--model 'cmd:cat data/checkers/accepts_everything.py' --iterations 1";
+    let (scratch, results) =
+        run_of(&format!("synth --game tic-tac-toe --game othello {model} --envs 1 --steps 20"));
+    let test = &results[0]["test"];
+    assert_eq!((&test["legal_rate"], &results[0]["held"]), (&json!(1.0), &json!(false)));
+    assert_eq!(data(&scratch, "run")["games"][0]["checker"], test["checker"]);
+    let errors = format!(" {} of ", test["checker"]["false_accepts"]);
+    assert_has(&text(&scratch, "run"), &["Checker errors", &errors, "cmd:cat"]);
+    let best = text(&scratch, "run tic-tac-toe best");
+    assert_has(&best, &["which fell short on unseen seeds", "Failures on unseen seeds"]);
+}
+
+#[test]
+fn a_share_reads_as_all_or_none_only_if_it_is() {
+    let spelled = [0.0, 0.0001, 0.5, 0.9999, 1.0].map(roundpen_report::words::percent);
+    assert_eq!(spelled, ["0.0%", "0.1%", "50.0%", "99.9%", "100.0%"]);
 }
 
 #[test]

@@ -12,6 +12,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use minijinja::Environment;
 use minijinja::value::Serde;
+use roundpen_store::replace_file;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
@@ -57,15 +58,26 @@ impl Html {
     pub fn write(&self, file: &Path) -> Result<()> {
         let write = || {
             let extension = file.extension().unwrap_or_default().to_ascii_lowercase();
-            let has_content = fs::metadata(file).is_ok_and(|it| it.is_file() && it.len() > 0);
-            if has_content && extension != "html" && extension != "htm" {
-                return Err(io::Error::other("it exists, and its name does not end in .html"));
-            }
             file.parent().map_or(Ok(()), fs::create_dir_all)?;
-            fs::write(file, &self.text)
+            if extension == "html" || extension == "htm" {
+                // Of a link, this replaces the link, and not what it leads to.
+                replace_file(file, self.text.as_bytes())
+            } else if fs::metadata(file).is_ok_and(|it| it.is_file() && it.len() > 0) {
+                Err(io::Error::other("it exists, and its name does not end in .html"))
+            } else {
+                fs::write(file, &self.text)
+            }
         };
         let file = file.display().to_string();
-        write().map_err(|error| ReportError::Write { file, why: error.to_string() })
+        write().map_err(|error| ReportError::Write { file, why: cause(&error) })
+    }
+}
+
+/// The system's own message would name a temporary file.
+fn cause(error: &io::Error) -> String {
+    match error.kind() {
+        io::ErrorKind::Other => error.to_string(),
+        kind => kind.to_string(),
     }
 }
 

@@ -29,15 +29,29 @@ pub(super) fn figures(report: &Report) -> Vec<Figure> {
     figures
 }
 
+/// The wrong verdicts and all verdicts, if there were any.
+fn errors(counts: Verdicts) -> Option<[u64; 2]> {
+    let wrong = counts.false_accepts + counts.false_rejects;
+    let all = wrong + counts.true_accepts + counts.true_rejects;
+    (all > 0).then_some([wrong, all])
+}
+
+/// Such as `4 of 30`, for a table.
+pub(super) fn error_cell(counts: Option<Verdicts>) -> Cell {
+    let cell = |[wrong, all]: [u64; 2]| {
+        Cell::number(wrong as f64, |_| format!("{} of {}", count(wrong), count(all)))
+    };
+    counts.and_then(errors).map(cell).unwrap_or_default()
+}
+
 fn verdicts(label: &str, counts: Verdicts) -> Option<Figure> {
-    let Verdicts { true_accepts, true_rejects, false_accepts, false_rejects, .. } = counts;
-    let wrong = false_accepts + false_rejects;
-    let mut note = format!("in {}", counted(wrong + true_accepts + true_rejects, "verdict"));
+    let ([wrong, all], Verdicts { false_accepts, false_rejects, .. }) = (errors(counts)?, counts);
+    let mut note = format!("in {}", counted(all, "verdict"));
     if wrong > 0 {
         let accepts = counted(false_accepts, "false accept");
         note += &format!(": {accepts}, {}", counted(false_rejects, "false reject"));
     }
-    (wrong + true_accepts + true_rejects > 0).then(|| Figure::new(label, count(wrong), note))
+    Some(Figure::new(label, count(wrong), note))
 }
 
 pub(super) fn failures<'a>(title: &str, failures: impl IntoIterator<Item = &'a Failure>) -> Block {

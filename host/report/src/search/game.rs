@@ -37,8 +37,10 @@ pub struct SearchView {
 pub(super) struct NodeRow {
     #[serde(flatten)]
     pub node: TreeNode,
+    steps: u64,
     legal_rate: Option<f64>,
     mean_reward: Option<f64>,
+    finished_episodes: u64,
     complaint: Option<String>,
 }
 
@@ -55,9 +57,10 @@ impl SearchView {
         let scope = &tree.scope;
         let nodes = tree.nodes.iter().map(|node| {
             let evaluation: Evaluation = run.require(scope, node.number)?;
-            let Report { legal_rate, mean_reward, .. } = evaluation.report;
+            let Report { steps, legal_rate, mean_reward, finished_episodes, .. } =
+                evaluation.report;
             let (node, complaint) = (node.clone(), evaluation.complaint());
-            Ok(NodeRow { node, legal_rate, mean_reward, complaint })
+            Ok(NodeRow { node, steps, legal_rate, mean_reward, finished_episodes, complaint })
         });
         let mut so_far = Usage::default();
         let iterations = tree.iterations.values().map(|iteration| {
@@ -97,24 +100,17 @@ impl SearchView {
             origin_in_words(&best.node.origin),
             score(best.node.score)
         );
+        let forfeit = self.test.as_ref().and_then(|it| it.first_forfeit.as_deref());
         page.add(Block::facts([
             ("Best", Cell::list([node_link(&self.address, best.node.number), source.into()])),
             ("Its flaw", best.complaint.as_deref().unwrap_or_default().into()),
-            (
-                "Model",
-                self.run
-                    .iter()
-                    .flat_map(|it| &it.models)
-                    .cloned()
-                    .collect::<Vec<_>>()
-                    .join(", ")
-                    .into(),
-            ),
+            ("First forfeit", forfeit.unwrap_or_default().into()),
+            ("Model", self.run.as_ref().map(About::model_names).unwrap_or_default()),
             ("The paper", self.in_the_paper().unwrap_or_default().into()),
         ]));
         page.add(Block::half("Score", [Block::Chart(pictures::chart(self))]));
         page.add(Block::half("Search tree", [pictures::tree(self)]));
-        page.add(Block::section("Nodes", [self.node_table()]));
+        page.add(Block::section("Nodes, on the search's own seeds", [self.node_table()]));
         page.add(Block::section("Iterations that added no node", [self.barren_table()]));
         if let Some(test) = &self.test {
             page.add(evaluation::failures("Failures on unseen seeds", &test.failures));
@@ -161,11 +157,24 @@ impl SearchView {
                 Cell::count(row.node.iteration),
                 Cell::number(row.node.score, score),
                 Cell::number(row.legal_rate, legal_rate),
+                Cell::count(row.steps),
                 if is_policy { Cell::number(row.mean_reward, reward) } else { Cell::default() },
+                if is_policy { Cell::count(row.finished_episodes) } else { Cell::default() },
                 row.complaint.as_deref().unwrap_or_default().into(),
             ]
         });
-        Block::table(&["Node", "Parent", "Iteration", "Score", "Legal", "Reward", "Flaw"], rows)
+        let columns = [
+            "Node",
+            "Parent",
+            "Iteration",
+            "Score",
+            "Legal",
+            "Of actions",
+            "Reward",
+            "Of episodes",
+            "Flaw",
+        ];
+        Block::table(&columns, rows)
     }
 
     fn barren_table(&self) -> Block {

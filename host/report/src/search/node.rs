@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use roundpen_arena::Report;
 use roundpen_store::{Call, Run};
 use roundpen_synth::{Evaluation, Node};
 use serde::Serialize;
@@ -34,6 +35,9 @@ pub struct NodeView {
     /// From the parent's code.
     diff: Option<String>,
     evaluation: Evaluation,
+    /// The best node's last test, on seeds that the search never saw.
+    test: Option<Report>,
+    held: Option<bool>,
     #[serde(flatten)]
     calls: Calls,
 }
@@ -62,10 +66,13 @@ impl NodeView {
         let parent = node.parent.map(|it| run.require::<Node>(&tree.scope, it)).transpose()?;
         let calls = parent.as_ref().map(|_| Calls::read(run, tree, node.iteration)).transpose()?;
         let children = tree.nodes.iter().filter(|it| it.parent == Some(number));
+        let end = tree.conclusion.as_ref().filter(|it| it.best == number);
         Ok(Self {
             game: tree.game.clone(),
             game_address: tree.address.clone(),
             node,
+            test: if end.is_some() { tree.test(run)? } else { None },
+            held: end.map(|it| it.held),
             is_best: tree.best == Some(number),
             is_last: number as usize + 1 == tree.nodes.len(),
             parent_score: parent.as_ref().map(|it| it.score),
@@ -84,10 +91,18 @@ impl NodeView {
         page.place_under(game);
         page.previous = node.number.checked_sub(1).map(|it| address(game, "node", it));
         page.next = (!self.is_last).then(|| address(game, "node", node.number + 1));
-        let best = if self.is_best { "The best node. " } else { "" };
+        let best = match self.held {
+            Some(true) => "The best node, which held on unseen seeds. ",
+            Some(false) => "The best node, which fell short on unseen seeds. ",
+            None if self.is_best => "The best node so far. ",
+            None => "",
+        };
         match evaluation.complaint() {
             Some(complaint) => page.conclude(Tone::Bad, format!("{best}{complaint}")),
-            None => page.conclude(Tone::Good, format!("{best}It made no illegal move or error.")),
+            None => page.conclude(
+                Tone::of(self.held != Some(false)),
+                format!("{best}In the search it made no illegal move or error."),
+            ),
         }
         let note = self.parent_score.map(|it| format!("its parent has {}", score(it)));
         let own =
@@ -99,6 +114,13 @@ impl NodeView {
         ]));
         let unseen = evaluation.unseen.iter().map(|it| Block::figures(evaluation::figures(it)));
         page.add(Block::section("On further seeds, which no other node gets", unseen));
+        if let Some(test) = &self.test {
+            page.add(Block::section(
+                "On unseen seeds",
+                [Block::figures(evaluation::figures(test))],
+            ));
+            page.add(evaluation::failures("Failures on unseen seeds", &test.failures));
+        }
         page.add(self.calls.critique());
         page.add(Block::section("Diff from its parent", self.diff.as_deref().map(Block::diff)));
         page.add(evaluation::failures("Failing steps", evaluation.failures()));

@@ -1,12 +1,13 @@
 //! The searches for several games, beside the paper's figures.
 
-use roundpen_arena::{Mode, PaperFigures, corrections, paper_figures};
+use roundpen_arena::{Mode, PaperFigures, Verdicts, corrections, paper_figures};
 use roundpen_model::Usage;
 use roundpen_store::Run;
 use roundpen_synth::Conclusion;
 use serde::Serialize;
 
 use super::Means;
+use super::evaluation::error_cell;
 use super::tree::Tree;
 use crate::Page;
 use crate::error::Result;
@@ -39,7 +40,10 @@ struct Row {
     /// These are from unseen seeds, once the search has ended.
     steps: Option<u64>,
     legal_rate: Option<f64>,
+    checker: Option<Verdicts>,
+    list: Option<Verdicts>,
     mean_reward: Option<f64>,
+    finished_episodes: Option<u64>,
     usage: Usage,
     paper: Option<PaperFigures>,
     corrections: Vec<&'static str>,
@@ -84,12 +88,16 @@ impl SweepView {
         }));
         figures.extend(spending(self.run.usage));
         page.add(Block::figures(figures));
+        page.add(Block::facts([("Model", self.run.model_names())]));
         let columns = [
             "Game",
             "Result",
             "Legal",
             "Of actions",
+            "Checker errors",
+            "List errors",
             "Reward",
+            "Of episodes",
             "Paper's reward",
             "Iterations",
             "Paper's iterations",
@@ -118,6 +126,9 @@ impl Row {
             best_score: tree.best.map(|it| tree.nodes[it as usize].score),
             steps: test.as_ref().map(|it| it.steps),
             legal_rate: test.as_ref().and_then(|it| it.legal_rate),
+            checker: test.as_ref().map(|it| it.checker),
+            list: test.as_ref().and_then(|it| it.list),
+            finished_episodes: test.as_ref().map(|it| it.finished_episodes),
             mean_reward: test.and_then(|it| it.mean_reward),
             usage: run.spent(&format!("{}/", tree.scope))?,
             paper: paper_figures(&tree.game),
@@ -140,7 +151,10 @@ impl Row {
             Cell::from(result).tone(tone),
             Cell::number(self.legal_rate, legal_rate),
             self.steps.map_or("-".into(), Cell::count),
+            error_cell(self.checker),
+            error_cell(self.list),
             if is_policy { Cell::number(self.mean_reward, reward) } else { Cell::default() },
+            self.finished_episodes.filter(|_| is_policy).map(Cell::count).unwrap_or_default(),
             paper_reward.map(|it| Cell::number(it, reward)).unwrap_or_default(),
             Cell::count(self.iterations),
             paper_iterations.map(Cell::count).unwrap_or_default(),
