@@ -75,7 +75,7 @@ pub fn guest() -> impl Strategy<Value = Guest> {
         "",
         "(memory 1)",
         // The pool maps this much before it asks the limiter, so it must fit the test's bounds.
-        "(memory 16384)",
+        "(memory 65536)",
         "(table 50000 funcref)",
         "(memory 0) (data (i32.const 9) \"past the end\")",
         "(table 0 funcref) (func $f) (elem (i32.const -1) $f)",
