@@ -243,6 +243,10 @@ fn a_cache_that_others_can_write_to_is_refused() {
         let ran = own.run(&format!("chmod o+w cache/native; roundpen {command}"));
         ran.assert_refused("another user can write to");
     }
+    for command in ["inspect 1.wasm", "cache"] {
+        let line = format!("chmod o-w cache/native; chmod o+w cache/scratch; roundpen {command}");
+        own.run(&line).assert_refused("another user can write to");
+    }
 }
 
 /// Inspects a file with a real mount over the cache, since no permission stops root.

@@ -60,7 +60,8 @@ fn after_setup_nothing_is_left_to_download_or_build() {
     assert_eq!(scratch.run("roundpen setup --json").report()["cache"], CACHE);
     let ran = scratch.run(&format!(
         "{NO_INDEX} CARGO_NET_OFFLINE=true roundpen eval examples/harnesses/othello.py \
-         examples/harnesses/othello.rs --game textarena:Othello-v0 --steps 5"
+         examples/harnesses/othello.rs --game textarena:Othello-v0 --steps 5 && \
+         roundpen build examples/games/higher_or_lower.py -o game.wasm"
     ));
     assert!(ran.status == 0 && ran.stderr.is_empty(), "{ran:?}");
 }

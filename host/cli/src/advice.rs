@@ -1,10 +1,15 @@
 //! What to do about the libraries' errors, which know nothing of commands and flags.
 
 /// The first whose words are in the message applies.
-const ADVICE: [(&str, &str); 5] = [
+const ADVICE: [(&str, &str); 6] = [
     (" players, and ", "Name one --player for each seat."),
     ("` does not start", "`roundpen doctor` says what is missing, and how to get it."),
     ("No such file or directory", "Check the path's spelling, and the folder that you are in."),
+    (
+        "is no run: it has no",
+        "Name the folder that a command was given as --out. To make a run of a calls.jsonl, \
+         replay it with --model replay:FOLDER.",
+    ),
     ("File exists", "Choose another name, or move that file away."),
     (
         "Address already in use",

@@ -51,8 +51,8 @@ const CHECKS: &[Check] = &[
     Check {
         name: "confinement",
         needed_for: ".rs files",
-        remedy: "use Linux 5.13 or later with `landlock` in the kernel's `lsm=` list; a container \
-                 must allow Landlock's system calls",
+        remedy: "use Linux 5.13 or later with `ldd`, and `landlock` in the kernel's `lsm=` list; a \
+                 container must allow Landlock's system calls",
         attempt: || Ok(try_confinement()?),
     },
     Check {
@@ -95,7 +95,8 @@ const CHECKS: &[Check] = &[
     Check {
         name: "cache",
         needed_for: "every harness and game",
-        remedy: "point ROUNDPEN_CACHE at a folder that only you can write to",
+        remedy: "point ROUNDPEN_CACHE at a folder that only you can write to, and set \
+                 ROUNDPEN_CACHE_LIMIT to a size or not at all",
         attempt: cache,
     },
 ];

@@ -22,6 +22,7 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     let compiler = executor.compiler();
     let harness = compiler.interpreter(Role::Harness)?.interpreter;
     let game = compiler.interpreter(Role::Game)?.interpreter;
+    compiler.set_up_built_games()?;
     for name in GameSpec::built_in() {
         executor.game(&GameSpec::new(name))?;
     }

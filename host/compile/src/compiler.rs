@@ -110,6 +110,11 @@ impl Compiler {
         self.rust_sdk().map(drop)
     }
 
+    /// Builds the interpreter that goes into built Python games, unless the cache has it.
+    pub fn set_up_built_games(&self) -> Result<(), HostError> {
+        self.python_to_embed(Role::Game).map(drop)
+    }
+
     pub(crate) fn script(&self, source: &Source, role: Role) -> Result<Arc<Script>, Error> {
         let text = source.text()?;
         Ok(self.scripts.compile(&self.python(role)?.guest, &source.name, text)?)

@@ -101,11 +101,13 @@ impl Bench<'_> {
         let mut past = Report::of(self.run)?;
         past.rounds.retain(|it| it.round.result.is_some());
         let file = file_name(self.plan.language);
-        let is_known = |text: &str| {
-            past.candidates().flat_map(|it| &it.source).any(|source| source.trim() == text.trim())
-        };
-        self.run.keep_edits(Path::new(&file), is_known)?;
         loop {
+            let is_known = |text: &str| {
+                past.candidates()
+                    .flat_map(|it| &it.source)
+                    .any(|source| source.trim() == text.trim())
+            };
+            self.run.keep_edits(Path::new(&file), is_known)?;
             let best = self.version(past.best())?;
             self.run.write_file(Path::new(&file), &best.source)?;
             match past.rounds.last().map(|it| &it.round) {

@@ -5,6 +5,9 @@ use serde_json::{Value, json};
 
 use crate::Usage;
 
+/// Of a tool's arguments. Runs keep them within further levels, and serde_json reads only 128.
+const MAX_DEPTH: usize = 64;
+
 /// One call.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Request {
@@ -78,7 +81,7 @@ impl ToolCall {
 
     /// Models write arguments as JSON, as JSON within a string, or not at all.
     pub(crate) fn arguments_from(written: &Value) -> Value {
-        match written {
+        let arguments = match written {
             Value::Object(_) => written.clone(),
             Value::Null => json!({}),
             Value::String(text) if text.trim().is_empty() => json!({}),
@@ -86,7 +89,16 @@ impl ToolCall {
                 serde_json::from_str(text).map_or_else(|_| written.clone(), Value::Object)
             }
             other => other.to_string().into(),
-        }
+        };
+        if depth(&arguments) > MAX_DEPTH { arguments.to_string().into() } else { arguments }
+    }
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
+        _ => 0,
     }
 }
 

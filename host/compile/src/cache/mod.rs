@@ -160,6 +160,8 @@ impl Cache {
         scratch: Scratch,
         build: impl FnOnce(&Path) -> Result<(), Error>,
     ) -> Result<File, Error> {
+        // Whoever can write to its parent can put another folder in its place.
+        self.check_private(scratch.path())?;
         let unwritable = |error| self.unwritable(error, "");
         let _turn = scratch.wait_for_turn().map_err(unwritable)?;
         if let Some(lease) = self.find(entry)? {

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use super::files::{self, FOLDER_MODE};
 
-const FOLDER: &str = "scratch";
+pub const FOLDER: &str = "scratch";
 /// With a key and a dot after it, this tells our files from those of a user's own `scratch`.
 const PREFIX: &str = "roundpen-";
 

@@ -57,7 +57,7 @@ struct Stored {
 impl Cache {
     /// Lists the cache, and changes nothing. Fails for one that commands would refuse.
     pub fn contents(&self) -> Result<CacheContents, HostError> {
-        self.check_private(&self.root)?;
+        self.check_private(&self.root.join(scratch::FOLDER))?;
         let mut shelves = BTreeMap::<String, Shelf>::new();
         for entry in self.stored().map_err(cannot("read the cache", &self.root))? {
             shelves.entry(entry.shelf).or_default().add(entry.bytes);

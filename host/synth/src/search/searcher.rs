@@ -39,8 +39,6 @@ impl Searcher<'_> {
         for (number, node) in self.tree.nodes().iter().enumerate() {
             self.judge.remember(node, &self.tree.evaluation(number as u32)?);
         }
-        let Refiner { run, scope, .. } = self.refiner;
-        run.keep_edits(&self.job.harness_file(scope), |code| self.tree.find(code).is_some())?;
         for (origin, code) in starts {
             if self.tree.nodes().is_empty()
                 || self.ended().is_none() && self.tree.find(&code).is_none()
@@ -161,7 +159,9 @@ impl Searcher<'_> {
 
     fn write_best(&self) -> Result<PathBuf, SynthError> {
         let Refiner { run, scope, .. } = self.refiner;
-        Ok(run.write_file(&self.job.harness_file(scope), &self.tree.best().1.code)?)
+        let file = self.job.harness_file(scope);
+        run.keep_edits(&file, |code| self.tree.find(code).is_some())?;
+        Ok(run.write_file(&file, &self.tree.best().1.code)?)
     }
 
     fn ended(&self) -> Option<Stop> {
