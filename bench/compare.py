@@ -119,13 +119,12 @@ class Bench:
     def fresh(self) -> Iterator[Row]:
         harness = EXAMPLES / "tic_tac_toe.py"
         command = [str(self.build / "examples/first_action"), str(harness), EMPTY_BOARD, "500"]
-        ours, first = map(float, subprocess.check_output(command).split())
-        peers = fresh_peers.median_seconds(harness.read_text(), EMPTY_BOARD)
-        for peer, theirs in peers.items():
-            yield times(f"Fresh Python sandbox to first action, against {peer}", ours, theirs)
-        yield times(
-            "The same for a source's very first sandbox, against Monty", first, peers["Monty"]
-        )
+        again, first = map(float, subprocess.check_output(command).split())
+        source = harness.read_text()
+        for peer, theirs in fresh_peers.median_seconds(source, EMPTY_BOARD).items():
+            yield times(f"New source to first action, against {peer}", first, theirs)
+        theirs = fresh_peers.monty_with_a_known_source(source, EMPTY_BOARD)
+        yield times("Known source to first action, against Monty", again, theirs)
 
     def start(self) -> Iterator[Row]:
         harness, one_step = EXAMPLES / "othello.py", size(1, envs=1, threads=1)

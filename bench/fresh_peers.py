@@ -32,8 +32,21 @@ def median_seconds(source: str, board: str) -> dict[str, float]:
         return {name: _median(run) for name, run in peers.items()}
 
 
-def _in_monty(pool: pydantic_monty.Monty, program: str) -> str:
+def monty_with_a_known_source(source: str, board: str) -> float:
+    """The quicker of loading a dumped session and running the source again."""
+    call = f"propose_action({board!r})"
+    with pydantic_monty.Monty() as pool:
+        with pool.checkout() as session:
+            session.feed_run(source)
+            dump = session.dump()
+        ways = partial(_in_monty, pool, call, dump), partial(_in_monty, pool, f"{source}\n{call}")
+        return min(map(_median, ways))
+
+
+def _in_monty(pool: pydantic_monty.Monty, program: str, dump: bytes | None = None) -> str:
     with pool.checkout() as session:
+        if dump:
+            session.load_session(dump)
         return str(session.feed_run(program))
 
 

@@ -6,7 +6,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-# None of these harnesses is timed on TextArena by bench/run, so its figures are not tuned to.
+# bench/run times these harnesses too, but its `textarena` group has others.
 GAMES = {
     "tic_tac_toe": "TicTacToe",
     "connect_four": "ConnectFour",
