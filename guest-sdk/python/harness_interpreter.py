@@ -32,8 +32,7 @@ def _call(name: str, *arguments: object) -> object:
 
 def _propose(name: str, board: str) -> str:
     global _proposal
-    # As a plain str, which is what the checker would get from the host.
-    action = str.__str__(faults.text(name, _call(name, board)))
+    action = faults.text(name, _call(name, board))
     _proposal = board, action
     return action
 
@@ -103,7 +102,8 @@ class Strategy:
 class Shortcuts:
     def is_proposal_legal(self) -> bool:
         board, action = _proposal
-        return _check(board, action)
+        # New, plain strings, as the checker would get from the host.
+        return _check("".join((board, "")), "".join((action, "")))
 
 
 class Calls:

@@ -133,12 +133,30 @@ for _ in range(3000):
 }
 
 #[test]
-fn the_checker_gets_the_board_and_a_plain_copy_of_the_proposal() {
+fn the_checker_gets_plain_copies_of_the_board_and_the_proposal() {
     let source = "class Move(str): pass
 def propose_action(board):
     global seen
     seen = board
     return Move('[4]')
-def is_legal_action(board, action): return (board, action, type(action)) == (seen, '[4]', str)";
+def is_legal_action(board, action):
+    return board is not seen and (board, action, type(action)) == (seen, '[4]', str)";
     assert_clean(&first_step("h.py", source, ""));
+}
+
+#[test]
+fn a_constant_set_is_walked_in_the_order_of_a_script() {
+    assert_clean(&python_step(
+        "assert list({8, 0, 16}) == eval('list({8, 0, 16})') == [8, 0, 16]",
+        "",
+    ));
+}
+
+#[test]
+fn compiling_is_held_to_the_limits() {
+    let unused = "def unused(board):\n    return [c for c in board if c.isdigit()]\n".repeat(3000);
+    let source = unused + &python_harness("pass");
+    assert_clean(&first_step("h.py", &source, ""));
+    assert_fails(&first_step("h.py", &source, "--fuel 10ms"), "out-of-fuel", "compiling");
+    assert_fails(&first_step("h.py", &source, "--memory 40MiB"), "out-of-memory", "");
 }

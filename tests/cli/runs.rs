@@ -206,6 +206,16 @@ fn a_replay_that_lacks_a_critique_still_gives_its_code() {
 }
 
 #[test]
+fn an_edit_made_while_the_search_runs_is_kept() {
+    let reply = format!("```python\n{}```", checker("accepts_everything"));
+    let scratch = Scratch::with("reply", reply);
+    scratch.write("model.sh", "cat >/dev/null; echo '# mine' >run/harness.py; cat reply");
+    let search = "--game tic-tac-toe --envs 2 --steps 20 --iterations 1 --out run";
+    scratch.run(&format!("roundpen synth --model 'cmd:sh model.sh' {search}"));
+    assert_eq!(scratch.run("cat run/edited-*.py").stdout, "# mine\n");
+}
+
+#[test]
 fn a_resume_keeps_an_edited_harness_and_has_patience_with_it_as_a_start() {
     let model = Scripted::new(&["No."]);
     assert_eq!(model.quick("--patience 2").report()["iterations"], 2);

@@ -16,9 +16,18 @@ def _compile(name: str, text: str) -> CodeType:
     return compile(text, name, "exec", dont_inherit=True)
 
 
+def _has_set(code: CodeType) -> bool:
+    return any(
+        isinstance(it, frozenset) or (isinstance(it, CodeType) and _has_set(it))
+        for it in code.co_consts
+    )
+
+
 def bytecode_of(name: str, text: str) -> bytes:
     try:
-        return marshal.dumps(_compile(name, text))
+        code = _compile(name, text)
+        # marshal sorts a constant set, which would change the order that it is walked in.
+        return b"" if _has_set(code) else marshal.dumps(code)
     except _UNFIT:
         return b""
 

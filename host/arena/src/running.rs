@@ -56,7 +56,7 @@ impl<Exports> Running<Exports> {
         let mut running = Self { instance, exports };
         if let Some((loader, script)) = loader.zip(program.script.as_ref()) {
             running.call(program, "compiling", fuel, |_, store| {
-                loader.call_load(store, &script.name, &script.text, &script.bytecode)
+                loader.call_load(store, &script.name, &script.text, script.bytecode(limits))
             })?;
         }
         Ok(running)

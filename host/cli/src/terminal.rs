@@ -58,7 +58,7 @@ fn inert(text: &str) -> String {
 fn escape(text: &str, spell: impl Fn(char) -> String) -> String {
     let mut escaped = String::with_capacity(text.len());
     for c in text.chars() {
-        let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        let reorders = matches!(c, '\u{061c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
         if reorders || c.is_control() && c != '\n' && c != '\t' {
             escaped += &spell(c);
         } else {

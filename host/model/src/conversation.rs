@@ -120,3 +120,16 @@ pub struct Reply {
     #[serde(default, skip_serializing_if = "Value::is_null")]
     pub echo: Value,
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn arguments_too_deep_to_be_read_back_from_a_run_become_text() {
+        let nested =
+            |levels| json!({"path": (0..levels).fold(json!(0), |inner, _| json!([inner]))});
+        assert_eq!(ToolCall::arguments_from(&nested(10)), nested(10));
+        assert_eq!(ToolCall::arguments_from(&nested(125)), nested(125).to_string());
+    }
+}

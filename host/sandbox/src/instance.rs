@@ -100,6 +100,12 @@ impl Instance {
         self.last_fuel
     }
 
+    /// The bytes that count against its memory limit.
+    pub fn memory(&self) -> u64 {
+        let state = self.store.data();
+        state.limits.memory - state.memory.bytes_left
+    }
+
     /// Whether the guest holds a stream, a file or any other handle of WASI's.
     pub fn holds_resources(&self) -> bool {
         !self.store.data().resources.is_empty()

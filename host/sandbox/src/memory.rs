@@ -21,7 +21,7 @@ pub(crate) enum Shortage {
 }
 
 pub(crate) struct MemoryBudget {
-    bytes_left: u64,
+    pub bytes_left: u64,
     pub shortage: Option<Shortage>,
 }
 

@@ -18,9 +18,24 @@ pub struct Script {
     pub name: String,
     /// The source.
     pub text: String,
-    /// Untrusted, and fit only for the sandbox. Empty if the text did not compile quickly:
-    /// each instance then tries under its own limits, and reports what is wrong.
-    pub bytecode: Vec<u8>,
+    bytecode: Bytecode,
+}
+
+/// Untrusted, and fit only for the sandbox. Beside it, what making it took.
+#[derive(Debug, Default)]
+struct Bytecode {
+    bytes: Vec<u8>,
+    fuel: u64,
+    memory: u64,
+}
+
+impl Script {
+    /// Empty unless the text compiles quickly and within these limits. An instance then
+    /// compiles it, and reports what is wrong.
+    pub fn bytecode(&self, limits: &Limits) -> &[u8] {
+        let Bytecode { bytes, fuel, memory } = &self.bytecode;
+        if *fuel <= limits.fuel && *memory <= limits.memory { bytes } else { &[] }
+    }
 }
 
 /// The latest scripts, since a program may open one source again and again.
@@ -40,7 +55,7 @@ impl Scripts {
         }
         let bytecode = match bytecode(interpreter, name, &text) {
             Ok(bytecode) => bytecode,
-            Err(Error::Guest(_)) => Vec::new(),
+            Err(Error::Guest(_)) => Bytecode::default(),
             Err(Error::Host(error)) => return Err(error),
         };
         let script = Arc::new(Script { name: name.into(), text, bytecode });
@@ -52,7 +67,7 @@ impl Scripts {
 }
 
 /// In an instance of its own, so that all those that play start from the same heap.
-fn bytecode(interpreter: &Guest, name: &str, text: &str) -> Result<Vec<u8>, Error> {
+fn bytecode(interpreter: &Guest, name: &str, text: &str) -> Result<Bytecode, Error> {
     let limits = Limits { fuel: FUEL, return_size: 4 * MIB, ..Limits::default() };
     let (mut instance, compile) =
         Instance::new(interpreter, &limits, 0, None, |store, exports| {
@@ -61,5 +76,6 @@ fn bytecode(interpreter: &Guest, name: &str, text: &str) -> Result<Vec<u8>, Erro
             let function = function.expect("every interpreter compiles");
             exports.get_typed_func::<(&str, &str), (Vec<u8>,)>(store, function)
         })?;
-    Ok(instance.call("compiling", |store| compile.call(store, (name, text)))?.0)
+    let (bytes,) = instance.call("compiling", |store| compile.call(store, (name, text)))?;
+    Ok(Bytecode { bytes, fuel: instance.last_fuel(), memory: instance.memory() })
 }

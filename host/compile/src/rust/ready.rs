@@ -37,6 +37,10 @@ pub fn try_wasm_target() -> Result<String, HostError> {
     let mut command = Command::new(rustc::path(sysroot));
     command.args(["-", "--crate-type=cdylib", "--target", TARGET]).current_dir(folder.path());
     run_tool(&mut command, &format!("compile for {TARGET}"))?;
+    // Building the SDK's libraries also takes this machine's linker, for their macros.
+    let mut command = Command::new(rustc::path(sysroot));
+    command.args(["-", "--crate-type=proc-macro"]).current_dir(folder.path());
+    run_tool(&mut command, "link for this machine, which takes a C compiler")?;
     Ok(format!("Rust {release} compiles for {TARGET}"))
 }
 

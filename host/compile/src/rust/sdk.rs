@@ -72,7 +72,8 @@ impl Sdk {
             let (key, age) = (key(sysroot, version), folder.metadata().ok()?.modified().ok()?);
             folder.ends_with(&key).then(|| (age, key, PathBuf::from(sysroot)))
         });
-        let (_, key, sysroot) = ours.max()?;
+        // Without the target, a good source would seem not to compile.
+        let (_, key, sysroot) = ours.max().filter(|it| target_installer(&it.2).is_none())?;
         // By way of the cache, which checks that nobody else could have written it.
         let folder = cache.installed(SHELF, &key, |_| Err(HostError::new("it is gone").into()));
         Self::open(&sysroot, &folder.ok()?).ok()

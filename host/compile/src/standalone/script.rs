@@ -5,6 +5,7 @@
 //! and with it every `id()`, is as if the host had made the call.
 
 use anyhow::{Context, Result};
+use roundpen_sandbox::Limits;
 use wasm_encoder::{ComponentSectionId, Encode, ExportKind, Function, SectionId, ValType};
 use wasmparser::{Parser, Payload};
 
@@ -21,7 +22,8 @@ pub fn embed(interpreter: &[u8], script: &Script) -> Result<Vec<u8>> {
     let parts = sections::sections(interpreter).collect::<Result<Vec<_>>>()?;
     let modules = parts.iter().filter(|it| it.id == ComponentSectionId::CoreModule as u8);
     let python = modules.max_by_key(|it| it.content.len()).context("there is no core module")?;
-    let arguments = [script.name.as_bytes(), script.text.as_bytes(), &script.bytecode];
+    let bytecode = script.bytecode(&Limits::default());
+    let arguments = [script.name.as_bytes(), script.text.as_bytes(), bytecode];
     componentize_like(interpreter, with_loader(python.content, arguments)?)
 }
 
