@@ -158,5 +158,5 @@ fn compiling_is_held_to_the_limits() {
     let source = unused + &python_harness("pass");
     assert_clean(&first_step("h.py", &source, ""));
     assert_fails(&first_step("h.py", &source, "--fuel 10ms"), "out-of-fuel", "compiling");
-    assert_fails(&first_step("h.py", &source, "--memory 40MiB"), "out-of-memory", "");
+    assert_fails(&first_step("h.py", &source, "--memory 40MiB"), "out-of-memory", "40.0 MiB");
 }

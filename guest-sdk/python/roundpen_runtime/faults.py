@@ -29,7 +29,10 @@ def remember_source(name: str, text: str) -> None:
 
 
 def from_compiling(error: BaseException) -> BaseException:
-    return _fault(FaultKind.COMPILE_ERROR, "".join(traceback.format_exception_only(error)))
+    # The parser also raises MemoryError, with a message, for source that is nested too deeply.
+    is_short = isinstance(error, MemoryError) and not error.args
+    kind = FaultKind.OUT_OF_MEMORY if is_short else FaultKind.COMPILE_ERROR
+    return _fault(kind, "".join(traceback.format_exception_only(error)))
 
 
 def from_exception(error: BaseException) -> BaseException:
