@@ -20,9 +20,17 @@ import nltk
 nltk.download = lambda *_, **__: True
 textarena: Any = importlib.import_module("textarena")
 
-# These call a mine an invalid move, crash as they end, ask a blocked player to move, or have a
-# harness that fails now and then. Roundpen ends the episode there, and so does the baseline.
-BROKEN = ("Chopsticks", "Minesweeper", "FifteenPuzzle", "Checkers", "Stratego", "UltimateTicTacToe")
+# An episode of these may break, and then just ends. The games call a mine an invalid move, crash
+# as they end, or ask a blocked player to move.
+BROKEN: tuple[str, ...] = (
+    "Minesweeper",
+    "FifteenPuzzle",
+    "Checkers",
+    "Stratego",
+    "UltimateTicTacToe",
+)
+# One harness cannot read a hand of ten, and the other remembers its plans for earlier levels.
+BROKEN += ("Chopsticks", "Sokoban")
 
 
 def rollout(arguments: argparse.Namespace, index: int) -> int:
