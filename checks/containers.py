@@ -39,6 +39,13 @@ def assert_nothing_left() -> None:
     assert not containers() and not sleepers(), f"left: {containers()}, {sleepers()} processes"
 
 
+def are_gone() -> bool:
+    try:
+        return not containers()
+    except subprocess.CalledProcessError:  # Podman cannot list a container that is being removed.
+        return False
+
+
 def wait_for(what: str, condition: Callable[[], bool]) -> None:
     deadline = time.monotonic() + 120
     while not condition():
@@ -96,7 +103,7 @@ def after_kill_9_containers_remove_themselves(folder: Path) -> None:
     run = hanging_run(folder)
     run.kill()
     run.wait()
-    wait_for("the containers to go", lambda: not containers())
+    wait_for("the containers to go", are_gone)
     assert_nothing_left()
 
 
