@@ -19,6 +19,7 @@ from typing import Any
 import psutil
 import ray
 from ray.cluster_utils import Cluster
+from running import named, run_check
 
 import roundpen
 import roundpen.ray
@@ -312,8 +313,7 @@ CHECKS: list[Callable[[Nodes, Path], None]] = [
     errors_reach_the_caller_as_themselves,
 ]
 
-chosen = [it for it in CHECKS if all(word in it.__name__ for word in sys.argv[1:])]
-assert chosen, "no check has such a name"
+chosen = named(CHECKS, sys.argv[1:])
 with tempfile.TemporaryDirectory() as logs:
     # Else Ray would note this cluster as the user's own, and save a token in their home.
     os.environ.update(RAY_TMPDIR=logs, RAY_AUTH_TOKEN=secrets.token_hex())
@@ -321,9 +321,7 @@ with tempfile.TemporaryDirectory() as logs:
     try:
         for check in chosen:
             cluster.restore()
-            with tempfile.TemporaryDirectory(prefix="round pén ") as scratch:
-                check(cluster, Path(scratch))
-            print("ok:", check.__name__.replace("_", " "), flush=True)
+            run_check(check, cluster)
     finally:
         ray.shutdown()
         cluster.cluster.shutdown()

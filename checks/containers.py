@@ -5,7 +5,6 @@ import shlex
 import signal
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any
 
 from harbor.models.task.task import Task
 from harbor.models.trajectories import Trajectory
+from running import run_check
 
 EXAMPLES = Path("examples/tasks")
 TASKS = sorted(path for path in EXAMPLES.iterdir() if path.is_dir())
@@ -162,6 +162,4 @@ for check in [
     harbor_loads_each_task,
     harbor_accepts_our_trajectories,
 ]:
-    with tempfile.TemporaryDirectory(prefix="round pén ") as scratch:
-        check(Path(scratch))
-    print("ok:", check.__name__.replace("_", " "), flush=True)
+    run_check(check)

@@ -7,12 +7,12 @@ import shlex
 import shutil
 import subprocess
 import sys
-import tempfile
 import threading
 from pathlib import Path
 from typing import Any
 
 from harbor.models.trajectories import Trajectory
+from running import named, run_check
 
 EXAMPLE = Path("examples/tasks/fix-shadowed-import")
 BARE = Path("bench/ten-commands")
@@ -192,9 +192,5 @@ CHECKS = [
     a_key_for_the_tasks_commands_is_refused,
 ]
 
-chosen = [it for it in CHECKS if all(word in it.__name__ for word in sys.argv[1:])]
-assert chosen, "no check has such a name"
-for check in chosen:
-    with tempfile.TemporaryDirectory() as scratch:
-        check(Path(scratch))
-    print("ok:", check.__name__.replace("_", " "), flush=True)
+for check in named(CHECKS, sys.argv[1:]):
+    run_check(check, prefix="tmp")
