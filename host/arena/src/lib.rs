@@ -63,6 +63,7 @@ pub use native::{NativeGame, NativeTable};
 pub use paper::{PaperFigures, corrections, expand_sets, named_set, paper_figures};
 pub use plan::{Mode, Plan};
 pub use player::Player;
+pub use probes::CONFIRM_FUEL;
 pub use referee::{Match, MatchEnd, Referee};
 pub use report::{Blame, End, Episode, Failure, FailureKind, Interpreters, Move, Report, Verdicts};
 pub use retry::retry;

@@ -60,6 +60,9 @@ pub struct Plan {
     /// The run's total of further checks of the checker against the game. By default up to
     /// 1,000, fewer where they would take long, and none in policy mode.
     pub probes: Option<u64>,
+    /// Probe far harder, for up to this much fuel of harness and game together, which
+    /// [`CONFIRM_FUEL`](crate::CONFIRM_FUEL) sets for a search. Default none.
+    pub confirm: Option<u64>,
     /// The harness's limits. The game's are in its [`GameSpec`](crate::GameSpec).
     pub limits: Limits,
     /// The harness's fuel for the whole evaluation. Each rollout gets an equal share, so that
@@ -85,6 +88,7 @@ impl Default for Plan {
             seed: 0,
             threads: None,
             probes: None,
+            confirm: None,
             limits: Limits::default(),
             budget: None,
             details: false,

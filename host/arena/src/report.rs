@@ -43,6 +43,9 @@ pub struct Report {
     /// How `legal_actions` fared against the game, in filter mode: to list is to accept.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub list: Option<Verdicts>,
+    /// Why the probes could not tell a right checker from a wrong one, if they could not.
+    #[serde(default)]
+    pub inconclusive: Option<String>,
     /// Fuel burnt by the harness in the scored episodes.
     pub fuel: FuelUse,
     /// Fuel burnt by the game in the scored episodes.

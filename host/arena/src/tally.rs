@@ -4,6 +4,7 @@ use roundpen_sandbox::{Fault, FaultKind, HostError};
 use serde::{Deserialize, Serialize};
 
 use crate::place::Place;
+use crate::probes::Evidence;
 use crate::{
     Blame, Description, End, Episode, Failure, FailureKind, FuelUse, Interpreters, Mode, Plan,
     Report, Verdicts,
@@ -19,6 +20,7 @@ pub(crate) struct Tally {
     pub checker: Verdicts,
     pub probed: Verdicts,
     pub list: Verdicts,
+    pub evidence: Evidence,
     pub fuel: FuelUse,
     pub game_fuel: FuelUse,
     episodes: u64,
@@ -85,6 +87,7 @@ impl Tally {
         self.checker.add(other.checker);
         self.probed.add(other.probed);
         self.list.add(other.list);
+        self.evidence.add(other.evidence);
         self.fuel.add(other.fuel);
         self.game_fuel.add(other.game_fuel);
         self.episodes += other.episodes;
@@ -136,6 +139,7 @@ impl Tally {
             checker: self.checker,
             probed: self.probed,
             list: (plan.mode == Mode::Filter).then_some(self.list),
+            inconclusive: self.evidence.doubt(plan),
             fuel: self.fuel,
             game_fuel: self.game_fuel,
             limits: plan.limits,

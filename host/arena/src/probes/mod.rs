@@ -7,7 +7,8 @@
 mod budget;
 mod site;
 
-pub(crate) use budget::{Budget, Scored};
+use budget::Budget;
+pub(crate) use budget::Scored;
 use rand::RngExt;
 use roundpen_sandbox::HostError;
 
@@ -16,11 +17,59 @@ use crate::place::{Place, Stop, Trail};
 use crate::seats::Seats;
 use crate::tally::{Tally, Tallying};
 use crate::trial::Trial;
-use crate::{Blame, Failure, Outcome, Plan, Table, Turn};
+use crate::{Blame, Failure, Game, Outcome, Plan, Table, Turn};
 
 const PROBES_PER_STATE: u64 = 5;
 
-pub(crate) struct Prober<'a> {
+/// The fuel with which a search confirms a checker.
+pub const CONFIRM_FUEL: u64 = 30 * roundpen_sandbox::FUEL_PER_SECOND;
+
+/// What the probes had to go by, over any number of rollouts.
+#[derive(Default, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Evidence {}
+
+impl Evidence {
+    pub fn add(&mut self, _other: Self) {}
+
+    pub fn doubt(&self, _plan: &Plan) -> Option<String> {
+        None
+    }
+}
+
+/// One rollout's probes. They watch its scored episodes, and run after them.
+pub(crate) struct Probes<'a> {
+    plan: &'a Plan,
+    rollout: u64,
+    candidates: Candidates,
+}
+
+impl<'a> Probes<'a> {
+    /// None if the rollout is to make none.
+    pub fn of_rollout(game: &'a Game, plan: &'a Plan, rollout: u64) -> Option<Self> {
+        let candidates = || Candidates::new(plan.seed + rollout, &game.description().rules);
+        (Budget::share(plan, rollout) > 0).then(|| Self { plan, rollout, candidates: candidates() })
+    }
+
+    /// Takes note of an action that the game accepted in a scored episode.
+    pub fn saw(&mut self, _turn: &Turn, action: &str) {
+        self.candidates.remember(action);
+    }
+
+    pub fn run(
+        self,
+        table: Table,
+        seats: Seats,
+        scored: &Scored,
+        tally: &mut Tally,
+    ) -> Result<(), HostError> {
+        let Self { plan, rollout, candidates } = self;
+        let budget = Budget::new(plan, rollout, scored);
+        Prober::new(plan, table, seats, candidates, tally, budget)
+            .run(plan.seeds(rollout).take(scored.episodes as usize))
+    }
+}
+
+struct Prober<'a> {
     plan: &'a Plan,
     trial: Trial,
     seats: Seats,

@@ -144,8 +144,8 @@ impl Rollout<'_> {
             }
         };
         self.tally.legal_steps += 1;
-        if let Some(candidates) = &mut self.candidates {
-            candidates.remember(action);
+        if let Some(probes) = &mut self.probes {
+            probes.saw(turn, action);
         }
         if let Some(accepted) = place.checker_accepted {
             self.tally.checker.count(accepted, true);

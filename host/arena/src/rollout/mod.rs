@@ -4,10 +4,9 @@ mod episode;
 
 use roundpen_sandbox::{FaultKind, HostError};
 
-use crate::candidates::Candidates;
 use crate::opponents::Opponents;
 use crate::place::Trail;
-use crate::probes::{Budget, Prober, Scored};
+use crate::probes::{Probes, Scored};
 use crate::seats::Seats;
 use crate::tally::{Tally, Tallying};
 use crate::{FailureKind, Game, Harness, Plan, Table};
@@ -22,8 +21,8 @@ pub(crate) struct Rollout<'a> {
     table: Table,
     seats: Seats,
     opponents: Option<Opponents<'a>>,
-    /// What has been played, for the probes to start from. None with probes off.
-    candidates: Option<Candidates>,
+    /// None with probes off.
+    probes: Option<Probes<'a>>,
     steps: u64,
     steps_of_first_episode: Option<u64>,
     trail: Trail,
@@ -46,7 +45,7 @@ impl<'a> Rollout<'a> {
             table,
             seats,
             opponents: plan.opponent.as_deref().map(|it| Opponents::new(it, players)),
-            candidates: None,
+            probes: None,
             steps: 0,
             steps_of_first_episode: None,
             trail: Trail::default(),
@@ -56,8 +55,7 @@ impl<'a> Rollout<'a> {
 
     pub fn run(mut self, index: u64) -> Result<Tally, HostError> {
         let plan = self.plan;
-        let candidates = || Candidates::new(plan.seed + index, &self.game.description().rules);
-        self.candidates = (Budget::share(plan, index) > 0).then(candidates);
+        self.probes = Probes::of_rollout(self.game, plan, index);
         let (episodes, faulted) = self.play_episodes(index)?;
         if plan.replay.is_some() && self.tally.episodes() == 0 {
             return Err(HostError::new("the rollout ends before the episode to replay"));
@@ -65,7 +63,7 @@ impl<'a> Rollout<'a> {
         (self.tally.fuel, self.tally.game_fuel) = (self.seats.fuel(), self.table.fuel());
 
         // Code that has crashed or looped would only do so again, at the same cost.
-        if let Some(candidates) = self.candidates
+        if let Some(probes) = self.probes
             && !faulted
             && self.seats.have_checker()
         {
@@ -75,9 +73,7 @@ impl<'a> Rollout<'a> {
                 steps_of_first_episode: self.steps_of_first_episode.unwrap_or(0),
                 fuel: self.tally.fuel.total.saturating_add(self.tally.game_fuel.total),
             };
-            let budget = Budget::new(plan, index, &scored);
-            Prober::new(plan, self.table, self.seats, candidates, &mut self.tally, budget)
-                .run(plan.seeds(index).take(episodes))?;
+            probes.run(self.table, self.seats, &scored, &mut self.tally)?;
         }
         Ok(self.tally)
     }

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use roundpen_arena::{Failure, Mode, Plan};
+use roundpen_arena::{CONFIRM_FUEL, Failure, Mode, Plan};
 use roundpen_synth::PlayerSpec;
 
 use crate::game_args::GameArgs;
@@ -45,6 +45,9 @@ pub struct Args {
     /// [default: up to 1000, fewer where they would take long]
     #[arg(long, value_name = "N")]
     probes: Option<u64>,
+    /// Probe as hard as a search does before it says solved, or for this much fuel
+    #[arg(long, value_name = "F", value_parser = fuel, require_equals = true)]
+    confirm: Option<Option<u64>>,
     /// Fuel for the whole evaluation, shared equally by the rollouts; spelled as --fuel
     #[arg(long, value_name = "F", value_parser = fuel)]
     budget: Option<u64>,
@@ -78,6 +81,7 @@ impl Args {
             seed,
             threads,
             probes,
+            confirm: self.confirm.map(|fuel| fuel.unwrap_or(CONFIRM_FUEL)),
             limits,
             budget: self.budget,
             details,
@@ -102,11 +106,13 @@ impl Args {
         words.extend(plan.episodes.map(|episodes| format!("--episodes={episodes}")));
         words.extend((plan.seed != default.seed).then(|| format!("--seed={}", plan.seed)));
         words.extend(plan.probes.map(|probes| format!("--probes={probes}")));
+        words.extend(plan.confirm.map(|fuel| format!("--confirm={fuel}")));
         words.extend(plan.budget.map(|budget| format!("--budget={budget}")));
         words.extend(self.limits.words());
         words.push(format!("--replay={}", failure.seed));
         // A flag and its value read better apart, unless the value looks like a flag.
         let words = words.iter().flat_map(|word| match word.split_once('=') {
+            Some(("--confirm", _)) => vec![word.as_str()],
             Some((flag, value)) if flag.starts_with("--") && !value.starts_with('-') => {
                 vec![flag, value]
             }
