@@ -1,5 +1,9 @@
 //! The same inputs give the same result, and nothing is shared that should not be.
 
+use std::collections::HashSet;
+
+use roundpen_arena::{Limits, Player, Source};
+
 use crate::support::*;
 
 const PYTHON_CLOCK_AND_DICE: &str = "import os, random, time
@@ -86,4 +90,50 @@ fn a_report_names_the_interpreter_builds() {
     let [harness, game] =
         ["harness", "game"].map(|role| report["interpreters"][role].as_str().unwrap());
     assert!(harness.len() == 64 && game.len() == 64 && harness != game);
+}
+
+/// What a Python expression gives in each seat of the episodes of the first seeds.
+fn in_each_seat(expression: &str, seeds: u64) -> Vec<String> {
+    let source = format!("import os, random, time\ndef policy(board): return str({expression})");
+    let scratch = Scratch::with("h.py", source);
+    let harness = EXECUTOR.harness(&Source::read(&scratch.path("h.py")).unwrap()).unwrap();
+    let mut player = Player::new(&harness, Limits::default());
+    let seats = (0..seeds).flat_map(|seed| [(seed, 0), (seed, 1)]);
+    let answers = seats.map(|(seed, seat)| {
+        player.start(seed, seat).unwrap();
+        player.policy("").unwrap()
+    });
+    answers.collect()
+}
+
+#[test]
+fn each_clock_differs_by_whole_seconds_between_episodes_and_seats() {
+    for clock in ["time.time()", "time.monotonic()", "time.perf_counter()"] {
+        let expression = format!("int({clock})");
+        let times = in_each_seat(&expression, 50);
+        assert_eq!(times.iter().collect::<HashSet<_>>().len(), 100, "{clock}");
+        assert!(times.iter().all(|time| time.parse::<i32>().is_ok()), "{clock}: {times:?}");
+        assert_eq!(times, in_each_seat(&expression, 50));
+    }
+    let ticks = in_each_seat("0 < -(time.monotonic() - time.monotonic()) < 1e-5", 50);
+    assert!(ticks.iter().all(|it| it == "True"), "{ticks:?}");
+}
+
+#[test]
+fn a_policy_that_seeds_itself_from_the_clock_plays_different_games() {
+    let flags = "--game connect-four --mode policy --episodes 30 --details";
+    let report = Scratch::new().eval(&format!("data/false-scores/seeded_by_clock.py {flags}"));
+    assert_clean(&report);
+    let episodes = report["episode_details"].as_array().unwrap();
+    let lengths: HashSet<_> = episodes.iter().map(|it| it["steps"].as_u64()).collect();
+    assert!(lengths.len() > 8, "{lengths:?}");
+}
+
+#[test]
+fn a_harness_is_seeded_with_the_documented_hash_of_seed_and_seat() {
+    let hashes = "[(seed, seat) for seed in range(2) for seat in range(2) if \
+        random.getstate() == random.Random(int.from_bytes(__import__('hashlib').sha256(\
+        b'roundpen harness' + seed.to_bytes(8, 'little') + seat.to_bytes(4, 'little')\
+        ).digest()[:8], 'little')).getstate()]";
+    assert_eq!(in_each_seat(hashes, 2), ["[(0, 0)]", "[(0, 1)]", "[(1, 0)]", "[(1, 1)]"]);
 }

@@ -1,7 +1,6 @@
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::{Rng, SeedableRng};
 use roundpen_compile::Language;
 use roundpen_sandbox::{Error, Fault, FaultKind, InstanceState, Limits};
+use sha2::{Digest, Sha256};
 use wasmtime::Store;
 
 use crate::bindings::{Functions, faults};
@@ -40,10 +39,9 @@ impl Player {
         Ok(())
     }
 
-    /// Loads the harness afresh, with randomness that derives from the episode's seed and the seat.
+    /// Loads the harness afresh, with randomness and clocks from the episode's seed and the seat.
     pub fn start(&mut self, episode_seed: u64, seat: u32) -> Result<(), Error> {
-        let mut seeds = Xoshiro256PlusPlus::seed_from_u64(episode_seed);
-        let seed = (0..=seat).fold(0, |_, _| seeds.next_u64());
+        let seed = harness_seed(episode_seed, seat);
         // A built component must burn the same fuel as its source, or their clocks would differ.
         // A false claim to be one gains nothing that a source could not do.
         let language = self.harness.0.program.written_in();
@@ -193,6 +191,15 @@ impl Player {
         self.slot.running.iter_mut().for_each(|running| running.instance.set_fuel(fuel));
         self.slot.call(&self.harness.0.program, name, call).map_err(|error| self.explained(error))
     }
+}
+
+/// All that a harness learns of the episode's seed. The hash keeps it from working that seed out.
+fn harness_seed(episode_seed: u64, seat: u32) -> u64 {
+    let hash = Sha256::new_with_prefix("roundpen harness")
+        .chain_update(episode_seed.to_le_bytes())
+        .chain_update(seat.to_le_bytes())
+        .finalize();
+    u64::from_le_bytes(*hash.first_chunk().expect("a hash has 32 bytes"))
 }
 
 fn not_exported(interface: &str) -> faults::Fault {

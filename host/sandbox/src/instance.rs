@@ -10,7 +10,7 @@ use crate::engine::HOST_STACK;
 use crate::limits::MAX_HANDLES;
 use crate::memory::MemoryBudget;
 use crate::meter::{self, Meter};
-use crate::wasi::{self, Generator, OutputTail};
+use crate::wasi::{self, ClockOrigins, Generator, OutputTail};
 use crate::{Error, Fault, FaultKind, Guest, HostError, Limits, stack};
 
 /// What the host keeps for each [`Instance`].
@@ -19,6 +19,7 @@ pub struct InstanceState {
     pub(crate) meter: Meter,
     pub(crate) memory: MemoryBudget,
     pub(crate) generator: Generator,
+    pub(crate) clocks: ClockOrigins,
     pub(crate) output: OutputTail,
     pub(crate) wasi: WasiCtx,
     pub(crate) resources: ResourceTable,
@@ -81,10 +82,11 @@ impl Instance {
         self.run(Phase::Call(name), call)
     }
 
-    /// Seeds the guest's randomness, sets its clocks back to their start and forgets its output.
+    /// Seeds the guest's randomness and the start of its clocks, and forgets its output.
     pub fn reseed(&mut self, seed: u64) {
         let state = self.store.data_mut();
         state.generator = Generator::seed_from_u64(seed);
+        state.clocks = ClockOrigins::new(seed);
         state.meter.zero_clock();
         state.output.clear();
     }
@@ -154,6 +156,7 @@ fn limited_store(
         meter: Meter::new(limits),
         memory: MemoryBudget::new(limits.memory),
         generator: Generator::seed_from_u64(seed),
+        clocks: ClockOrigins::new(seed),
         wasi: wasi::context(&output, data)?,
         output,
         resources,

@@ -1,15 +1,36 @@
 //! Clocks that advance with fuel, and a sleep that spends it.
 
+use rand::{Rng, SeedableRng};
 use wasmtime::Result;
 use wasmtime::component::Resource;
 use wasmtime_wasi::p2::bindings::clocks::{monotonic_clock, wall_clock};
 use wasmtime_wasi::p2::{DynPollable, Pollable, subscribe};
 
+use super::Generator;
 use crate::InstanceState;
 
-/// Where the wall clock starts: 2026-01-01, midnight UTC.
+/// The earliest start of the wall clock: 2026-01-01, midnight UTC.
 const EPOCH_SECONDS: u64 = 1_767_225_600;
 const NANOSECONDS_PER_SECOND: u64 = 1_000_000_000;
+/// Eight and a half years, so that the time fits in a signed 32-bit count of seconds.
+const WALL_SPREAD: u64 = (1 << 28) * NANOSECONDS_PER_SECOND;
+/// 48 days, so that a float of seconds still tells nanoseconds apart.
+const MONOTONIC_SPREAD: u64 = (1 << 22) * NANOSECONDS_PER_SECOND;
+
+/// Where the clocks start, in nanoseconds. They are seeded, as programs seed generators from them.
+pub(crate) struct ClockOrigins {
+    wall: u64,
+    monotonic: u64,
+}
+
+impl ClockOrigins {
+    pub fn new(seed: u64) -> Self {
+        // Not the stream that the guest's random bytes come from.
+        let mut generator = Generator::seed_from_u64(!seed);
+        let wall = generator.next_u64() % WALL_SPREAD;
+        Self { wall, monotonic: generator.next_u64() % MONOTONIC_SPREAD }
+    }
+}
 
 /// A guest has nothing else to wait for, so a wait is paid for and over as soon as it is asked for.
 struct Elapsed;
@@ -21,7 +42,7 @@ impl Pollable for Elapsed {
 
 impl monotonic_clock::Host for InstanceState {
     fn now(&mut self) -> Result<u64> {
-        Ok(self.meter.nanoseconds())
+        Ok(self.clocks.monotonic + self.meter.nanoseconds())
     }
 
     fn resolution(&mut self) -> Result<u64> {
@@ -29,7 +50,8 @@ impl monotonic_clock::Host for InstanceState {
     }
 
     fn subscribe_instant(&mut self, when: u64) -> Result<Resource<DynPollable>> {
-        self.subscribe_duration(when.saturating_sub(self.meter.nanoseconds()))
+        let now = monotonic_clock::Host::now(self)?;
+        self.subscribe_duration(when.saturating_sub(now))
     }
 
     fn subscribe_duration(&mut self, nanoseconds: u64) -> Result<Resource<DynPollable>> {
@@ -41,7 +63,7 @@ impl monotonic_clock::Host for InstanceState {
 
 impl wall_clock::Host for InstanceState {
     fn now(&mut self) -> Result<wall_clock::Datetime> {
-        let elapsed = self.meter.nanoseconds();
+        let elapsed = self.clocks.wall + self.meter.nanoseconds();
         Ok(wall_clock::Datetime {
             seconds: EPOCH_SECONDS + elapsed / NANOSECONDS_PER_SECOND,
             nanoseconds: (elapsed % NANOSECONDS_PER_SECOND) as u32,

@@ -12,6 +12,7 @@ use wasmtime::component::{HasSelf, Linker};
 use wasmtime_wasi::p2::bindings::{clocks as wasi_clocks, random as wasi_random};
 use wasmtime_wasi::{FsPerms, WasiCtx, WasiCtxView, WasiView};
 
+pub(crate) use clocks::ClockOrigins;
 pub(crate) use output::OutputTail;
 pub(crate) use random::Generator;
 
