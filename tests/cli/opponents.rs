@@ -34,19 +34,19 @@ fn the_harness_changes_seats_and_is_scored_in_its_own() {
 }
 
 #[test]
-fn a_forfeit_counts_for_nobody_and_the_rollout_goes_on() {
+fn a_forfeit_is_a_win_and_the_rollout_goes_on() {
     let scratch = scratch();
     for (flaw, why) in [("return '[9]'", "is illegal"), ("raise KeyError('lost')", "KeyError")] {
         scratch.write("flawed.py", python_harness(&format!("if 'Player 1' in board: {flaw}")));
         let ran = scratch.run(&format!(
-            "roundpen eval first.py {POLICY} --opponent flawed.py --envs 1 --steps 18 --details --json"
+            "roundpen eval first.py {POLICY} --opponent flawed.py --envs 1 --steps 18 --openings never --details --json"
         ));
         let report = ran.report();
         assert_clean(&report);
         let endings = Value::from_iter(episodes(&report).iter().map(|it| it["ending"].clone()));
         assert_eq!(endings, json!(["forfeited", "finished", "forfeited", "finished"]));
         let figures = ["forfeited_episodes", "mean_reward", "score"].map(|it| report[it].as_f64());
-        assert_eq!((ran.status, figures), (0, [2.0, -1.0, 0.5].map(Some)));
+        assert_eq!((ran.status, figures), (0, [2.0, 0.0, 0.75].map(Some)));
         assert!(report["first_forfeit"].as_str().unwrap().contains(why), "{report}");
     }
 }

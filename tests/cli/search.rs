@@ -34,7 +34,7 @@ fn a_search_ends_with_the_first_harness_that_holds_on_unseen_seeds() {
     assert_has(&ran.stderr, &["iteration 2: score 0.", "tokens; false-reject"]);
 
     let last: Evaluation = model.records(GAME).pop().unwrap();
-    assert_eq!(json!(last.unseen), result["test"]);
+    assert_ne!(json!(last.unseen)["fuel"], result["test"]["fuel"]);
     assert_ne!(last.report.fuel, last.unseen.unwrap().fuel);
 }
 
@@ -203,24 +203,30 @@ fn a_step_that_failed_on_unseen_seeds_is_tried_on_every_later_candidate() {
         replies[1].clone(),
         replies[2].replace("True", "action == '[b]' or board != 'trap'"),
     ]);
-    // Seeds 0 to 9 are the search's, 10 to 19 the last test's, and 30 to 39 those of node 1.
-    model.scratch.write("trap.py", format!("TRAPPED = [33]\n{TRAP}"));
+    // Seeds 0 to 9 are the search's own.
+    model.scratch.write("trap.py", format!("TRAPPED = range(13, 1 << 32, 10)\n{TRAP}"));
     let ran = model.synth("--game trap.py --envs 1 --steps 10 --probes 0 --json");
     assert_ends(&ran, 0, "solved", 3);
     assert_has(&ran.stderr, &["illegal-action on unseen seeds"]);
 
     let [_, first, second, _] = model.records::<Evaluation>("trap").try_into().unwrap();
     assert!(first.report.failures.is_empty() && second.report.failures.is_empty());
-    assert_eq!(first.unseen.unwrap().failures[0].seed, 33);
-    assert_eq!((second.repeated[0].seed, second.repeated[0].kind), (33, FailureKind::FalseAccept));
+    let seed = first.unseen.unwrap().failures[0].seed;
+    assert_eq!(seed % 10, 3);
+    assert_eq!(
+        (second.repeated[0].seed, second.repeated[0].kind),
+        (seed, FailureKind::FalseAccept)
+    );
 }
 
 #[test]
 fn the_papers_search_reports_a_failure_on_unseen_seeds() {
     let model = Scripted::new(&[says("'[a]'")]);
-    model.scratch.write("trap.py", format!("TRAPPED = [13]\n{TRAP}"));
+    model.scratch.write("trap.py", format!("TRAPPED = range(13, 1 << 32, 10)\n{TRAP}"));
     let ran = model.synth("--game trap.py --envs 1 --steps 10 --paper --json");
-    assert_eq!(assert_ends(&ran, 1, "solved", 1)["test"]["legal_rate"], 0.75);
+    let test = &assert_ends(&ran, 1, "solved", 1)["test"];
+    assert_eq!(test["failures"][0]["seed"].as_u64().unwrap() % 10, 3);
+    assert_eq!(test["legal_steps"].as_u64().unwrap() + 1, test["steps"]);
 }
 
 #[test]
@@ -311,14 +317,16 @@ fn a_policy_is_scored_against_its_opponent_from_both_seats() {
         better.clone(),
         policy("min(free(board), key='135702684'.index)"),
     ]);
-    let arguments = "--game tic-tac-toe --mode policy --episodes 60 --iterations 6 --json";
+    let arguments = "--game tic-tac-toe --mode policy --episodes 200 --iterations 6 --json";
     model.synth(arguments).assert_refused("needs an --opponent");
     let ran = model.synth(&format!("{arguments} --opponent data/checkers/right.py"));
     let result = assert_ends(&ran, 0, "iterations", 6);
     assert_eq!(model.read("run/harness.py"), better);
     assert!(result["test"]["mean_reward"].as_f64() > Some(0.2), "{result}");
     let episodes = &result["test"]["episode_details"];
-    assert_eq!([&episodes[0]["seed"], &episodes[0]["seat"], &episodes[1]["seat"]], [60, 0, 1]);
+    let seed = episodes[0]["seed"].as_u64().unwrap();
+    assert!(seed >= 1 << 31);
+    assert_eq!([&episodes[0]["seat"], &episodes[1]["seat"]], [seed % 2, 1 - seed % 2]);
     assert_has(&model.prompts().concat(), &["Its worst episode", "as player 1: reward"]);
 }
 
@@ -362,9 +370,9 @@ fn the_papers_games_are_listed_beside_its_figures() {
         let line = ran.stdout.lines().find(|line| line.starts_with(game)).unwrap();
         line.split_whitespace().collect::<Vec<_>>().join(" ")
     };
-    assert_eq!(row("2048-v0"), "2048-v0 no 0.00 - 0.912");
-    assert_eq!(row("Minesweeper-v0"), "Minesweeper-v0 * no 0.00 - 0.940");
-    assert_has(&ran.stdout, &["0 of 16 held", "0.000 here, 0.870 there"]);
+    assert_eq!(row("2048-v0"), "2048-v0 no 0.00 0.000 [0.000, 0.793] 0.912");
+    assert_eq!(row("Minesweeper-v0"), "Minesweeper-v0 * no 0.00 0.000 [0.000, 0.793] 0.940");
+    assert_has(&ran.stdout, &["0 of 16 held", "0.000 [0.000, 0.", "] here, 0.870 there"]);
 }
 
 #[test]

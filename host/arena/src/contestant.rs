@@ -15,6 +15,11 @@ pub trait Contestant: Send + Sync {
     fn pace(&self) -> Pace {
         Pace::Computes
     }
+
+    /// Nobody makes a person's first moves for them.
+    fn is_person(&self) -> bool {
+        false
+    }
 }
 
 impl fmt::Debug for dyn Contestant {

@@ -8,7 +8,7 @@ use roundpen_sandbox::HostError;
 use crate::opponents::Opponents;
 use crate::parallel::in_parallel;
 use crate::rollout::Rollout;
-use crate::{Game, Harness, Interpreters, Plan, Report, Share};
+use crate::{Game, Harness, Interpreters, Openings, Pace, Plan, Report, Share};
 
 /// Plays a compiled harness in every seat of a game, or against the plan's opponent.
 ///
@@ -21,10 +21,26 @@ pub fn evaluate(
     progress: &(dyn Fn(u64) + Sync),
 ) -> Result<Report, HostError> {
     plan.validate()?;
-    Share::merge([evaluate_share(harness, game, plan, plan.rollouts(), progress)?], plan)
+    let play = |plan: &Plan, progress: &(dyn Fn(u64) + Sync)| {
+        evaluate_share(harness, game, plan, plan.rollouts(), progress)
+    };
+    let with_openings = Plan { openings: Openings::Always, ..plan.clone() };
+    let opponent_is_free = plan.opponent.as_ref().is_some_and(|it| it.pace() == Pace::Computes);
+    if plan.replay.is_some() && plan.openings == Openings::Auto && opponent_is_free {
+        // Only the whole run shows whether it had openings.
+        let whole = Plan { replay: None, probes: Some(0), ..plan.clone() };
+        let repeats = Share::need_openings(&[play(&whole, &|_| {})?]);
+        return Share::merge([play(if repeats { &with_openings } else { plan }, progress)?], plan);
+    }
+    let mut shares = [play(plan, progress)?];
+    if Share::need_openings(&shares) {
+        shares = [play(&with_openings, &|_| {})?];
+    }
+    Share::merge(shares, plan)
 }
 
 /// Plays some of the plan's [rollouts](Plan::rollouts), just as [`evaluate`] plays them.
+/// Ask [`Share::need_openings`] before you merge the shares.
 pub fn evaluate_share(
     harness: &Harness,
     game: &Game,

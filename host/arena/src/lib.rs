@@ -15,18 +15,22 @@
 //! Whatever a harness does wrong is a [`Failure`] in the [`Report`]. An `Err` means that
 //! the job could not be done. To write a loop of your own, use [`Player`] and [`Table`].
 
+mod awards;
 mod bindings;
 mod candidates;
 mod catalog;
 mod conformance;
 mod contestant;
+mod estimate;
 mod evaluate;
 mod executor;
+mod fingerprint;
 mod functions;
 mod game;
 mod game_spec;
 mod harness;
 mod native;
+mod openings;
 mod opponents;
 mod paper;
 mod parallel;
@@ -37,6 +41,7 @@ mod probes;
 mod referee;
 mod report;
 mod retry;
+mod rewards;
 mod rollout;
 mod running;
 mod schedule;
@@ -54,12 +59,15 @@ pub use candidates::same_action;
 pub use catalog::Listing;
 pub use conformance::{Conformance, Promise, Violation, check};
 pub use contestant::{Contestant, Mover, Pace, Policy};
+pub use estimate::{Estimate, Sample};
 pub use evaluate::{evaluate, evaluate_share};
 pub use executor::Executor;
+pub use fingerprint::Fingerprint;
 pub use game::Game;
 pub use game_spec::GameSpec;
 pub use harness::Harness;
 pub use native::{NativeGame, NativeTable};
+pub use openings::{Openings, repeats_itself};
 pub use paper::{PaperFigures, corrections, expand_sets, named_set, paper_figures};
 pub use plan::{Mode, Plan};
 pub use player::Player;

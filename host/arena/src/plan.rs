@@ -5,7 +5,7 @@ use std::sync::Arc;
 use roundpen_sandbox::{HostError, Limits};
 use serde::{Deserialize, Serialize};
 
-use crate::Contestant;
+use crate::{Contestant, Openings};
 
 /// What a harness is for, and so which of its functions are called and how it is scored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,6 +46,11 @@ pub struct Plan {
     /// Who takes the other seats, while the harness sits in seat `seed % players`. The step
     /// limit counts their moves too. By default the harness plays every seat.
     pub opponent: Option<Arc<dyn Contestant>>,
+    /// Whether episodes against the opponent begin with random moves. Default: if they repeat.
+    pub openings: Openings,
+    /// Whether only the game's own ending earns more than the lowest reward, so that nothing is
+    /// gained by making the opponent or the game fail. Default false, which scores as a match does.
+    pub strict: bool,
     /// The number of rollouts. Default 10.
     pub envs: u32,
     /// Steps in each rollout, which ends at its first failure. With `episodes`,
@@ -82,6 +87,8 @@ impl Default for Plan {
         Self {
             mode: Mode::default(),
             opponent: None,
+            openings: Openings::default(),
+            strict: false,
             envs: 10,
             steps: 1000,
             episodes: None,
@@ -144,6 +151,14 @@ impl Plan {
     /// The seeds of a rollout's episodes, as far as it could get.
     pub(crate) fn seeds(&self, rollout: u64) -> impl Iterator<Item = u64> + Clone + use<> {
         (self.seed + rollout..self.seed + self.work()).step_by(self.envs as usize)
+    }
+
+    /// What [`Self::openings`] comes to with this opponent.
+    pub(crate) fn openings_in_effect(&self) -> Openings {
+        match &self.opponent {
+            Some(opponent) if !opponent.is_person() => self.openings,
+            _ => Openings::Never,
+        }
     }
 
     pub(crate) fn lists_episodes(&self) -> bool {

@@ -2,14 +2,16 @@
 
 use std::fmt;
 
-use roundpen_sandbox::{Error, HostError};
+use roundpen_sandbox::{Error, Fault, FaultKind, HostError};
 use serde::{Deserialize, Serialize};
 
+use crate::awards::awards;
 use crate::contestant::act_in_episode;
+use crate::openings::opening;
 use crate::place::{illegal, recorded_reason};
 use crate::transcript::Scribe;
 use crate::trial::Trial;
-use crate::{Game, Mover, Outcome, Table, Transcript};
+use crate::{Fingerprint, Game, Mover, Outcome, Table, Transcript};
 
 /// One played match. Runs store it as JSON.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,11 +30,25 @@ pub struct Match {
     pub hidden: bool,
     /// One for each seat, unless the match is void.
     pub rewards: Option<Vec<f64>>,
+    /// The random moves that it began with. They are no turns, and not in the transcript.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub opening: Vec<String>,
     /// The turns that each seat had.
     pub turns: Vec<u64>,
+    /// Of its turns. A stored match may have only its transcript to tell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<Fingerprint>,
     /// If the referee kept one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub transcript: Option<Transcript>,
+}
+
+impl Match {
+    /// Equal for matches that repeat each other.
+    pub fn fingerprint(&self) -> Fingerprint {
+        let of_turns = self.fingerprint.or(self.transcript.as_ref().map(Transcript::fingerprint));
+        of_turns.unwrap_or_default().with_rewards(self.rewards.as_deref())
+    }
 }
 
 /// How a match ended.
@@ -71,8 +87,13 @@ impl Referee {
         Self { game: game.clone(), trial: Trial::new(Table::new(game)), steps, transcripts }
     }
 
-    /// Plays a match with a mover in each seat.
-    pub fn play(&mut self, seed: u64, movers: &mut [&mut dyn Mover]) -> Result<Match, HostError> {
+    /// Plays a match with a mover in each seat, after the seed's random opening if it is `opened`.
+    pub fn play(
+        &mut self,
+        seed: u64,
+        opened: bool,
+        movers: &mut [&mut dyn Mover],
+    ) -> Result<Match, HostError> {
         let mut played = Match {
             seed,
             ending: MatchEnd::Capped,
@@ -80,7 +101,13 @@ impl Referee {
             offender: None,
             hidden: false,
             rewards: None,
+            opening: if opened {
+                opening(&mut self.trial, &self.game, seed, seed)?
+            } else {
+                vec![]
+            },
             turns: vec![0; movers.len()],
+            fingerprint: None,
             transcript: None,
         };
         let mut scribe = self.transcripts.then(|| Scribe::new(movers.len()));
@@ -92,7 +119,7 @@ impl Referee {
             Err(Error::Host(error)) => return Err(error),
         }
         if !matches!(played.ending, MatchEnd::Finished | MatchEnd::Void) {
-            played.rewards = Some(self.awards(played.offender));
+            played.rewards = Some(awards(self.game.description(), played.offender));
         }
         played.transcript = scribe.map(|scribe| scribe.transcript);
         Ok(played)
@@ -111,8 +138,16 @@ impl Referee {
         scribe: &mut Option<Scribe>,
     ) -> Result<(), Error> {
         let mut turn = self.trial.reset(played.seed)?;
-        let mut started_seats = 0;
-        for _ in 0..self.steps {
+        for action in &played.opening {
+            let Outcome::Next(next) = self.trial.play(action)? else {
+                let message = "the same seed and actions gave another opening";
+                return Err(Fault::new(FaultKind::BadReturn, message).into());
+            };
+            turn = next;
+        }
+        let (mut started_seats, fingerprint) =
+            (0, played.fingerprint.insert(Fingerprint::default()));
+        for _ in played.opening.len() as u64..self.steps {
             let (seat, mover) = (turn.player, &mut *movers[turn.player as usize]);
             played.turns[seat as usize] += 1;
             let action = loop {
@@ -141,6 +176,7 @@ impl Referee {
                 }
                 Err(host) => return Err(host),
             };
+            fingerprint.add_move(&turn.observation, &action);
             match self.trial.play(&action)? {
                 Outcome::Next(next) => turn = next,
                 Outcome::Over(ending) => {
@@ -163,16 +199,5 @@ impl Referee {
         }
         played.reason = format!("the game was not over after {} moves", self.steps);
         Ok(())
-    }
-
-    /// The rewards of a match that the game did not end.
-    fn awards(&self, offender: Option<u32>) -> Vec<f64> {
-        let game = self.game.description();
-        let award = |seat| match offender {
-            _ if game.players == 1 || offender == Some(seat) => game.min_reward,
-            Some(_) => game.max_reward,
-            None => game.min_reward.midpoint(game.max_reward),
-        };
-        (0..game.players).map(award).collect()
     }
 }

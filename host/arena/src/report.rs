@@ -5,7 +5,7 @@ use std::fmt;
 use roundpen_sandbox::{FaultKind, Limits};
 use serde::{Deserialize, Serialize};
 
-use crate::{FuelUse, Mode};
+use crate::{Estimate, FuelUse, Mode};
 
 /// The result of evaluating one harness on one game.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,16 +24,31 @@ pub struct Report {
     pub finished_episodes: u64,
     /// Episodes cut short by the step limit.
     pub capped_episodes: u64,
-    /// Episodes that the opponent ended by an illegal action or a fault. No score counts them.
+    /// Episodes that the opponent ended by an illegal action or a fault.
     #[serde(default)]
     pub forfeited_episodes: u64,
     /// Why the opponent forfeited the first of them. It quotes guests, as a [`Failure`] does.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub first_forfeit: Option<String>,
-    /// The game's own reward for the harness (seat 0 in self-play), over finished episodes.
+    /// The episodes in `mean_reward`: all but those in which the game failed, and those that a
+    /// rollout had too few steps left for. A stored run may lack it.
+    pub scored_episodes: Option<u64>,
+    /// How many of those differ, which is what the intervals rest on. A stored run may lack it.
+    pub distinct_episodes: Option<u64>,
+    /// Whether episodes began with random moves.
+    #[serde(default)]
+    pub varied_openings: bool,
+    /// Whether the harness played several seats, which measures no strength.
+    #[serde(default)]
+    pub self_play: bool,
+    /// The harness's reward in the game's own units. None in self-play.
     pub mean_reward: Option<f64>,
-    /// The mode's heuristic, from 0 to 1.
-    pub score: f64,
+    /// Its 95% interval.
+    pub reward_interval: Option<[f64; 2]>,
+    /// The mode's heuristic, from 0 to 1. None for a policy in self-play.
+    pub score: Option<f64>,
+    /// Its 95% interval, for a policy.
+    pub score_interval: Option<[f64; 2]>,
     /// Wall time in rollouts.
     pub seconds: f64,
     /// How `is_legal_action` fared against the game.
@@ -62,6 +77,21 @@ pub struct Report {
 }
 
 impl Report {
+    /// `mean_reward` with its interval.
+    pub fn reward(&self) -> Option<Estimate> {
+        Some(Estimate { value: self.mean_reward?, interval: self.reward_interval })
+    }
+
+    /// The number of episodes in `mean_reward`.
+    pub fn scored(&self) -> u64 {
+        self.scored_episodes.unwrap_or(self.finished_episodes)
+    }
+
+    /// Whether the harness failed, or the probes could not tell whether it does.
+    pub fn falls_short(&self) -> bool {
+        self.blames(Blame::Harness) || self.inconclusive.is_some() && !self.blames(Blame::Game)
+    }
+
     /// Whether any failure is blamed on this side.
     pub fn blames(&self, side: Blame) -> bool {
         self.failures.iter().any(|failure| failure.blame == side)
@@ -198,16 +228,26 @@ pub struct Episode {
     pub steps: u64,
     /// How it ended.
     pub ending: End,
-    /// One for each player, if it finished.
+    /// One for each player, as a match would give them. None if the game failed.
     pub rewards: Option<Vec<f64>>,
     /// The game's words on the ending if it finished, or why it was forfeited.
     pub reason: Option<String>,
+    /// The random moves that it began with.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub opening: Vec<String>,
     /// What was played, in a replay.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub moves: Vec<Move>,
     /// The accepted actions, as in a [`Failure`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trail: Option<Vec<String>>,
+}
+
+impl Episode {
+    /// The harness's reward, or seat 0's in self-play.
+    pub fn reward(&self) -> Option<f64> {
+        self.rewards.as_ref()?.get(self.seat.unwrap_or(0) as usize).copied()
+    }
 }
 
 /// How an episode ended.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use roundpen_sandbox::HostError;
 
 use crate::parallel::in_parallel;
-use crate::{Game, Pace};
+use crate::{Game, Openings, Pace};
 
 const MATCHES_IN_EACH_SEAT: u32 = 20;
 const MAX_MATCHES: u64 = 10_000_000;
@@ -26,6 +26,8 @@ pub struct Series {
     pub seed: u64,
     /// Moves in a match, by all seats. Default 10,000 with one seat, and 2,000 with more.
     pub steps: Option<u64>,
+    /// Whether matches between several players begin with random moves.
+    pub openings: Openings,
     /// Matches at once, which changes no result. The default depends on the [`Pace`].
     pub parallel: Option<usize>,
 }
@@ -91,21 +93,39 @@ impl Schedule {
         self.total / if self.game.description().players == 1 { self.contestants } else { 1 }
     }
 
-    /// Has `work` play each lane, and returns its results in the lanes' order.
-    pub fn run<T: Send>(&self, work: impl Fn(Lane) -> T + Sync) -> Result<Vec<T>, HostError> {
+    /// The numbers of all matches, cut where it is to be decided whether they need openings.
+    pub fn stages(&self, openings: Openings) -> Vec<Range<u32>> {
+        let checks = Openings::CHECKS.into_iter().filter(|_| openings == Openings::Auto);
+        let cuts = checks.map(|each| each * self.contestants).filter(|&cut| cut < self.total);
+        let cuts: Vec<_> = [0].into_iter().chain(cuts).chain([self.total]).collect();
+        cuts.windows(2).map(|ends| ends[0]..ends[1]).collect()
+    }
+
+    /// What the series asks for, or `Never` in a game for one.
+    pub fn openings(&self) -> Openings {
+        if self.game.description().players > 1 { self.series.openings } else { Openings::Never }
+    }
+
+    /// Has `work` play each lane of a stage, and returns its results in the lanes' order.
+    pub fn run<T: Send>(
+        &self,
+        stage: Range<u32>,
+        work: impl Fn(Lane) -> T + Sync,
+    ) -> Result<Vec<T>, HostError> {
         let (lineups, seats) = (self.contestants, self.game.description().players);
+        let matches = stage.len() as u32;
         let lanes = match self.pace {
-            Pace::Computes => (self.total / MATCHES_IN_A_LANE).clamp(LANES.0, LANES.1),
-            Pace::Waits | Pace::OneAtATime => self.total,
+            Pace::Computes => (matches / MATCHES_IN_A_LANE).clamp(LANES.0, LANES.1),
+            Pace::Waits | Pace::OneAtATime => matches,
         };
         // So that all matches of a lane have the same lineup.
         let lanes = lanes.next_multiple_of(lineups);
         let threads = self.pace.threads(self.series.parallel);
-        in_parallel(&self.game, threads, 0..lanes.min(self.total).into(), |lane| {
-            let lane = lane as u32;
+        in_parallel(&self.game, threads, 0..lanes.min(matches).into(), |lane| {
+            let first = stage.start + lane as u32;
             Ok(work(Lane {
-                lineup: (0..seats).map(|seat| ((lane + seat) % lineups) as usize).collect(),
-                numbers: (lane..self.total).step_by(lanes as usize),
+                lineup: (0..seats).map(|seat| ((first + seat) % lineups) as usize).collect(),
+                numbers: (first..stage.end).step_by(lanes as usize),
                 first_seed: self.series.seed,
                 lineups,
             }))

@@ -5,6 +5,7 @@ use std::ops::Range;
 use roundpen_sandbox::{Fault, HostError};
 use serde::{Deserialize, Serialize};
 
+use crate::rewards::Rewards;
 use crate::tally::Tally;
 use crate::{Blame, Interpreters, Plan, Report};
 
@@ -31,6 +32,16 @@ impl Share {
     /// The share of a run that could not start, because one side did not compile or load.
     pub fn of_fault(fault: Fault, blame: Blame) -> Self {
         Self(Outcome::Unfit(fault, blame))
+    }
+
+    /// Whether a plan's shares repeat a game, and are to be played again with
+    /// [`Openings::Always`](crate::Openings::Always).
+    pub fn need_openings(shares: &[Self]) -> bool {
+        let tallies = shares.iter().flat_map(|Self(outcome)| match outcome {
+            Outcome::Played { tallies, .. } => tallies.as_slice(),
+            Outcome::Unfit(..) => &[],
+        });
+        Rewards::need_openings(tallies.map(|tally| &tally.rewards))
     }
 
     /// The report of a plan, from shares that hold each of its rollouts once, in order.
@@ -60,7 +71,7 @@ impl Share {
         if next != plan.rollouts().end {
             return Err(gap());
         }
-        total.check_opponent(plan)?;
+        total.rewards.check_opponent(plan)?;
         Ok(total.into_report(plan, builds.unwrap_or_default(), all_seconds))
     }
 }

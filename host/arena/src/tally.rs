@@ -1,13 +1,14 @@
 //! The running counts of a rollout, and the score that they come to.
 
-use roundpen_sandbox::{Fault, FaultKind, HostError};
+use roundpen_sandbox::{Fault, FaultKind};
 use serde::{Deserialize, Serialize};
 
 use crate::place::Place;
 use crate::probes::Evidence;
+use crate::rewards::{Course, Rewards};
 use crate::{
-    Blame, Description, End, Episode, Failure, FailureKind, FuelUse, Interpreters, Mode, Plan,
-    Report, Verdicts,
+    Blame, Description, Episode, Failure, FailureKind, FuelUse, Interpreters, Mode, Plan, Report,
+    Verdicts,
 };
 
 /// Wrong verdicts end no rollout, so only this bounds the text that they pile up.
@@ -23,16 +24,9 @@ pub(crate) struct Tally {
     pub evidence: Evidence,
     pub fuel: FuelUse,
     pub game_fuel: FuelUse,
-    episodes: u64,
-    finished: u64,
-    capped: u64,
-    forfeited: u64,
-    /// With its seed.
-    first_forfeit: Option<(u64, String)>,
+    pub rewards: Rewards,
     /// Failures that cost no step, such as a crash while loading.
     failures_between_steps: u64,
-    reward_sum: f64,
-    policy_score_sum: f64,
     failures: Vec<Failure>,
     verdict_bytes: usize,
     details: Vec<Episode>,
@@ -40,7 +34,7 @@ pub(crate) struct Tally {
 
 impl Tally {
     pub fn episodes(&self) -> u64 {
-        self.episodes
+        self.rewards.episodes
     }
 
     /// Lists a wrong verdict, while this rollout's share of the room lasts.
@@ -59,23 +53,8 @@ impl Tally {
         self.failures.push(failure);
     }
 
-    pub fn episode(&mut self, episode: Episode, game: &Description, plan: &Plan) {
-        self.episodes += 1;
-        let seat = episode.seat.unwrap_or(0) as usize;
-        let reward = episode.rewards.as_ref().map(|rewards| rewards[seat]);
-        if let Some(reward) = reward {
-            self.finished += 1;
-            self.reward_sum += reward;
-        }
-        self.capped += u64::from(episode.ending == End::Capped);
-        if episode.ending == End::Forfeited {
-            self.forfeited += 1;
-            let why = || (episode.seed, episode.reason.clone().unwrap_or_default());
-            self.first_forfeit.get_or_insert_with(why);
-        } else if episode.ending != End::Failed {
-            let above_lowest = reward.map_or(0.0, |reward| reward - game.min_reward);
-            self.policy_score_sum += 0.5 + 0.5 * above_lowest / (game.max_reward - game.min_reward);
-        }
+    pub fn episode(&mut self, episode: Episode, course: &Course, game: &Description, plan: &Plan) {
+        self.rewards.count(&episode, course, game, plan);
         if plan.lists_episodes() {
             self.details.push(episode);
         }
@@ -90,31 +69,10 @@ impl Tally {
         self.evidence.add(other.evidence);
         self.fuel.add(other.fuel);
         self.game_fuel.add(other.game_fuel);
-        self.episodes += other.episodes;
-        self.finished += other.finished;
-        self.capped += other.capped;
-        self.forfeited += other.forfeited;
-        self.first_forfeit = self.first_forfeit.take().into_iter().chain(other.first_forfeit).min();
+        self.rewards.add(other.rewards);
         self.failures_between_steps += other.failures_between_steps;
-        self.reward_sum += other.reward_sum;
-        self.policy_score_sum += other.policy_score_sum;
         self.failures.extend(other.failures);
         self.details.extend(other.details);
-    }
-
-    /// Refuses a run that says nothing about the harness, because the opponent never played on.
-    pub fn check_opponent(&self, plan: &Plan) -> Result<(), HostError> {
-        // Unless episodes are fixed, each rollout's last one is cut off wherever it stands.
-        let cut_off = if plan.episodes.is_none() { self.capped.min(self.forfeited) } else { 0 };
-        match &self.first_forfeit {
-            Some((seed, why))
-                if self.forfeited + cut_off == self.episodes && plan.replay.is_none() =>
-            {
-                let what = format!("the opponent forfeited every episode, first with seed {seed}");
-                Err(HostError::because(what, why))
-            }
-            _ => Ok(()),
-        }
     }
 
     pub fn into_report(mut self, plan: &Plan, interpreters: Interpreters, seconds: f64) -> Report {
@@ -123,18 +81,30 @@ impl Tally {
         let compile_error = FailureKind::Fault(FaultKind::CompileError);
         self.failures.dedup_by(|a, b| a.kind == compile_error && a.message == b.message);
         self.details.sort_by_key(|episode| episode.seed);
+        let (rewards, reward) = (&self.rewards, self.rewards.mean_reward());
+        let policy_score = rewards.policy_score().filter(|_| plan.mode == Mode::Policy);
         Report {
             mode: plan.mode,
             steps: self.steps,
             legal_steps: self.legal_steps,
             legal_rate: mean(self.legal_steps as f64, self.steps),
-            episodes: self.episodes,
-            finished_episodes: self.finished,
-            capped_episodes: self.capped,
-            forfeited_episodes: self.forfeited,
-            first_forfeit: self.first_forfeit.take().map(|(_, why)| why),
-            mean_reward: mean(self.reward_sum, self.finished),
-            score: self.score(plan.mode),
+            episodes: rewards.episodes,
+            finished_episodes: rewards.finished,
+            capped_episodes: rewards.capped,
+            forfeited_episodes: rewards.forfeited,
+            first_forfeit: rewards.first_forfeit.clone().map(|(_, why)| why),
+            scored_episodes: Some(rewards.scored()),
+            distinct_episodes: Some(rewards.distinct()),
+            varied_openings: rewards.with_openings,
+            self_play: rewards.is_self_play(),
+            mean_reward: reward.map(|it| it.value),
+            reward_interval: reward.and_then(|it| it.interval),
+            score: match plan.mode {
+                Mode::Policy if rewards.is_self_play() => None,
+                Mode::Policy => Some(policy_score.map_or(0.0, |it| it.value)),
+                Mode::Verifier | Mode::Filter => Some(self.checker_score()),
+            },
+            score_interval: policy_score.and_then(|it| it.interval),
             seconds,
             checker: self.checker,
             probed: self.probed,
@@ -149,10 +119,7 @@ impl Tally {
         }
     }
 
-    fn score(&self, mode: Mode) -> f64 {
-        if mode == Mode::Policy {
-            return mean(self.policy_score_sum, self.episodes - self.forfeited).unwrap_or(0.0);
-        }
+    fn checker_score(&self) -> f64 {
         let attempts = self.steps + self.failures_between_steps;
         let legal_rate = mean(self.legal_steps as f64, attempts).unwrap_or(0.0);
         // Played actions are nearly all legal, and would drown out what the probes found.

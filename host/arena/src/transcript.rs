@@ -3,6 +3,7 @@
 use roundpen_sandbox::clip;
 use serde::{Deserialize, Serialize};
 
+use crate::Fingerprint;
 use crate::place::{MAX_ACTION_BYTES, MAX_OBSERVATION_BYTES};
 
 const MAX_TRANSCRIPT_BYTES: usize = 16 << 20;
@@ -35,6 +36,16 @@ impl Transcript {
             *text = [text.get(..frame.shared)?, frame.rest.as_ref()?].concat();
             Some(text.clone())
         })
+    }
+
+    pub(crate) fn fingerprint(&self) -> Fingerprint {
+        let mut fingerprint = Fingerprint::default();
+        for (frame, observation) in self.0.iter().zip(self.observations()) {
+            if let Some(action) = &frame.action {
+                fingerprint.add_move(&observation.unwrap_or_default(), action);
+            }
+        }
+        fingerprint
     }
 }
 

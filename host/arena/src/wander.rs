@@ -28,33 +28,52 @@ pub struct Walk {
 /// Plays at random: from the game's list if it has one, or else by varying the examples in its
 /// rules until one is accepted. A fault of the game only ends the walk.
 pub fn wander(game: &Game, seed: u64, steps: u64) -> Result<Walk, HostError> {
-    let mut wanderer = Wanderer {
-        trial: Trial::new(Table::new(game)),
-        candidates: Candidates::new(seed, &game.description().rules),
-        guesses_left: GUESSES,
-        walk: Walk::default(),
-    };
-    match wanderer.play(seed, steps) {
-        Ok(()) | Err(Error::Guest(_)) => Ok(wanderer.walk),
-        Err(Error::Host(error)) => Err(error),
-    }
+    let trial = &mut Trial::new(Table::new(game));
+    Wanderer::new(trial, game, seed, FIRST_TRIES).walk(seed, steps)
 }
 
-struct Wanderer {
-    trial: Trial,
+/// The accepted actions of such a walk, whose choices follow from `choices`.
+pub(crate) fn random_trail(
+    trial: &mut Trial,
+    game: &Game,
+    seed: u64,
+    choices: u64,
+    steps: u64,
+) -> Result<Vec<String>, HostError> {
+    Ok(Wanderer::new(trial, game, choices, 0).walk(seed, steps)?.trail)
+}
+
+struct Wanderer<'a> {
+    trial: &'a mut Trial,
     candidates: Candidates,
     guesses_left: u32,
+    first_tries: u32,
     walk: Walk,
 }
 
-impl Wanderer {
+impl<'a> Wanderer<'a> {
+    fn new(trial: &'a mut Trial, game: &Game, choices: u64, first_tries: u32) -> Self {
+        let candidates = Candidates::new(choices, &game.description().rules);
+        Self { trial, candidates, guesses_left: GUESSES, first_tries, walk: Walk::default() }
+    }
+
+    fn walk(mut self, seed: u64, steps: u64) -> Result<Walk, HostError> {
+        match self.play(seed, steps) {
+            Ok(()) | Err(Error::Guest(_)) => Ok(self.walk),
+            Err(Error::Host(error)) => Err(error),
+        }
+    }
+
     fn play(&mut self, seed: u64, steps: u64) -> Result<(), Error> {
         self.trial.reset(seed)?;
         // Some games spell out their actions only when they refuse one.
-        if let Outcome::Illegal(rejection) = self.trial.attempt(NONSENSE)? {
-            self.candidates.add_examples(&rejection.reason);
+        match self.trial.attempt(NONSENSE) {
+            Ok(Outcome::Illegal(rejection)) => self.candidates.add_examples(&rejection.reason),
+            Ok(_) | Err(Error::Guest(_)) => {}
+            Err(host) => return Err(host),
         }
-        self.trial.come_back()?;
+        // Not a mere step back, since nonsense crashes some games.
+        self.trial.reset(seed)?;
         for step in 0..steps {
             let listed = self.trial.table.legal_actions()?.unwrap_or_default();
             let found = match listed.choose(&mut self.candidates.dice) {
@@ -103,7 +122,7 @@ impl Wanderer {
                 |word: &&str| word.chars().all(|c| c.is_alphabetic() || ".,".contains(c));
             reason.split_whitespace().filter(is_plain).take(5).collect()
         };
-        for _ in 0..FIRST_TRIES {
+        for _ in 0..self.first_tries {
             let action = self.candidates.any(legal).action;
             if let Outcome::Illegal(rejection) = self.trial.attempt(&action)?
                 && self.walk.rejections.len() < REJECTIONS_KEPT

@@ -100,6 +100,9 @@ fn measurement(spec: &GameSpec, plan: &Plan, report: &Report) -> Measurement {
         ("steps", json!(report.steps)),
         ("legal_rate", json!(report.legal_rate)),
         ("mean_reward", json!(report.mean_reward)),
+        ("reward_interval", json!(report.reward_interval)),
+        ("distinct_episodes", json!(report.distinct_episodes)),
+        ("inconclusive", json!(report.inconclusive)),
         ("failures", json!(report.failures.len())),
     ];
     Measurement {

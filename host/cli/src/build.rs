@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use bytesize::ByteSize;
-use roundpen_arena::{Blame, Language, Mode, Plan, Report, Worker};
+use roundpen_arena::{Language, Mode, Plan, Report, Worker};
 use roundpen_build::{Built, World, build};
 use serde_json::json;
 
@@ -66,7 +66,7 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     let report = game.map(|game| built.measure(&executor, &game, &plan)).transpose()?;
     let size = built.write(&args.out)?;
     print(args, &built, size, report.as_ref())?;
-    let fell_short = report.is_some_and(|report| report.blames(Blame::Harness));
+    let fell_short = report.is_some_and(|report| report.falls_short());
     Ok(if fell_short { Status::FellShort } else { Status::Held })
 }
 
@@ -86,7 +86,7 @@ fn print(args: &Args, built: &Built, size: usize, report: Option<&Report>) -> an
     let source = &built.provenance().source;
     let mut text = format!("{file}: {world} from {source}, {}\n", ByteSize(size as u64));
     if let Some(report) = report {
-        figures(&mut text, report, false)?;
+        figures(&mut text, report)?;
         if let Some(first) = report.failures.first() {
             let message = indented(&first.message, 4);
             text += &format!("  failed     first with seed {}: {message}", first.seed);

@@ -15,6 +15,6 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Status> {
-    Run::read(&args.run)?.calls()?.iter().try_for_each(terminal::print_json)?;
+    Run::read(&args.run)?.export()?.iter().try_for_each(terminal::print_json)?;
     Ok(Status::Held)
 }

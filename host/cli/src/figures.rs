@@ -3,18 +3,29 @@
 use std::fmt::{self, Write};
 
 use indicatif::HumanCount;
-use roundpen_arena::{Report, Verdicts};
+use roundpen_arena::{Estimate, Report, Verdicts};
 use roundpen_model::Usage;
-use roundpen_report::words::{counted, legal_rate, rounded_down};
+use roundpen_report::words::{
+    counted, legal_rate, reward, reward_basis, rounded_down, with_interval,
+};
 
-pub fn figures(text: &mut String, report: &Report, has_opponent: bool) -> fmt::Result {
+pub fn figures(text: &mut String, report: &Report) -> fmt::Result {
     if report.steps > 0 {
-        counts(text, report, if has_opponent { "its seat" } else { "seat 0" })?;
+        counts(text, report)?;
     }
-    writeln!(text, "  score      {}", rounded_down(report.score, 4))
+    if let Some(why) = &report.inconclusive {
+        writeln!(text, "  probes     inconclusive: {}", indented(why, 4))?;
+    }
+    let Some(value) = report.score else { return Ok(()) };
+    let score = Estimate { value, interval: report.score_interval };
+    writeln!(
+        text,
+        "  score      {}",
+        with_interval(Some(score), |it| rounded_down(it, 4).to_string())
+    )
 }
 
-fn counts(text: &mut String, report: &Report, seat: &str) -> fmt::Result {
+fn counts(text: &mut String, report: &Report) -> fmt::Result {
     let [steps, legal, episodes, finished, capped] = [
         report.steps,
         report.legal_steps,
@@ -28,10 +39,15 @@ fn counts(text: &mut String, report: &Report, seat: &str) -> fmt::Result {
     writeln!(text, "  episodes   {episodes}: {finished} finished, {capped} cut off by --steps")?;
     if let Some(why) = &report.first_forfeit {
         let (count, why) = (HumanCount(report.forfeited_episodes), indented(why, 4));
-        writeln!(text, "  forfeits   {count} by the opponent, which no score counts; first {why}")?;
+        writeln!(text, "  forfeits   {count} by the opponent; first {why}")?;
     }
-    if let Some(mean) = report.mean_reward {
-        writeln!(text, "  reward     {mean:.3} on average for {seat}, over {finished} episodes")?;
+    if let mean @ Some(_) = report.reward() {
+        writeln!(text, "  reward     {} {}", with_interval(mean, reward), reward_basis(report))?;
+    } else if report.self_play {
+        writeln!(
+            text,
+            "  reward     none: self-play measures no strength, which takes an opponent"
+        )?;
     }
     verdicts(text, "checker", report.checker)?;
     report.list.map_or(Ok(()), |list| verdicts(text, "list", list))?;

@@ -141,7 +141,13 @@ impl Ledger {
         self.budget.time.map_or(Duration::MAX, |most| most.saturating_sub(self.opened.elapsed()))
     }
 
-    pub(crate) fn spent_on(what: &str) -> ModelError {
+    /// When the budget for time is spent, if there is one.
+    pub fn deadline(&self) -> Option<Instant> {
+        self.opened.checked_add(self.budget.time?)
+    }
+
+    /// The error for a budget that is spent, such as that for `time`.
+    pub fn spent_on(what: &str) -> ModelError {
         ModelError::Spent(format!("the budget for {what} is spent"))
     }
 

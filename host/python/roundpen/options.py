@@ -51,6 +51,7 @@ class _Game(Limits, _Model, total=False):
     game_memory: Size
     seed: int | None
     steps: int | None
+    openings: Literal["auto", "always", "never"] | None
 
 
 class _Rollouts(_Game, total=False):
@@ -59,13 +60,14 @@ class _Rollouts(_Game, total=False):
     envs: int | None
     episodes: int | None
     probes: int | None
+    confirm: Fuel
+    budget: Fuel
     threads: int | None
 
 
 class EvalOptions(_Rollouts, total=False):
     """The flags of `roundpen eval`."""
 
-    budget: Fuel
     replay: int | None
     details: bool
 

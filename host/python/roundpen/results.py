@@ -37,13 +37,16 @@ class Report(Record):
     """How one harness fared on one game."""
 
     mode: str
-    score: float
+    score: float | None
     steps: int
     legal_steps: int
     legal_rate: float | None
     episodes: int
     finished_episodes: int
+    distinct_episodes: int
     mean_reward: float | None
+    reward_interval: list[float] | None
+    inconclusive: str | None
     seconds: float
     checker: Record
     fuel: Record
@@ -57,6 +60,7 @@ class Synthesis(Record):
     harness: str
     code: str
     held: bool
+    shortfall: str | None
     stop: str
     iterations: int
     score: float

@@ -20,13 +20,21 @@ pub fn rollouts(flags: Vec<OsString>) -> PyResult<(u64, u64)> {
     Ok((plan.rollouts().start, plan.rollouts().end))
 }
 
+/// None if the shares repeat a game, and are to be played again with openings.
 #[pyfunction]
-pub fn merge(py: Python<'_>, flags: Vec<OsString>, shares: Vec<String>) -> PyResult<String> {
+pub fn merge(
+    py: Python<'_>,
+    flags: Vec<OsString>,
+    shares: Vec<String>,
+) -> PyResult<Option<String>> {
     let plan = parse::<flags::Eval>(flags)?.plan();
     Ok(py.detach(|| {
         let shares = shares.iter().map(|text| serde_json::from_str(text));
         let shares: Vec<Share> = shares.collect::<Result<_, _>>().map_err(Raise::host)?;
-        Ok::<_, Raise>(json(&Share::merge(shares, &plan)?))
+        if Share::need_openings(&shares) {
+            return Ok(None);
+        }
+        Ok::<_, Raise>(Some(json(&Share::merge(shares, &plan)?)))
     })?)
 }
 

@@ -1,7 +1,7 @@
 //! Figures as people read them, alike in reports and in the commands' own output.
 
 use indicatif::HumanCount;
-use roundpen_synth::Estimate;
+use roundpen_arena::{Estimate, Report};
 use serde::Serialize;
 use serde_json::json;
 
@@ -63,6 +63,27 @@ pub fn with_interval(estimate: Option<Estimate>, spell: fn(f64) -> String) -> St
         Some(Estimate { value, interval: None }) => spell(value),
         None => "-".into(),
     }
+}
+
+/// What a report's mean reward rests on, such as `over 20 episodes, 2 of them distinct`.
+pub fn reward_basis(report: &Report) -> String {
+    let mut text = format!("over {}", counted(report.scored(), "episode"));
+    text += &distinct(report.distinct_episodes, report.scored());
+    if report.varied_openings {
+        text += ", from random openings";
+    }
+    match report.episodes - report.scored() {
+        0 => text,
+        others => {
+            format!("{text}; without {} that the game broke or --steps cut short", count(others))
+        }
+    }
+}
+
+/// Such as `, 2 of them distinct`, or nothing if all are.
+pub fn distinct(distinct: Option<u64>, all: u64) -> String {
+    let fewer = distinct.filter(|&distinct| distinct < all);
+    fewer.map(|distinct| format!(", {} of them distinct", count(distinct))).unwrap_or_default()
 }
 
 /// Players go by letters, since numbers name seats.

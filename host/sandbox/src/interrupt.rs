@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 use crate::HostError;
 
@@ -16,12 +17,18 @@ thread_local! {
 pub struct Interrupt {
     raised: Arc<AtomicBool>,
     poll: Option<fn() -> bool>,
+    deadline: Option<Instant>,
 }
 
 impl Interrupt {
     /// One that also ends a long call if `poll`, which that call's thread asks, says so.
     pub fn polling(poll: fn() -> bool) -> Self {
         Self { poll: Some(poll), ..Self::default() }
+    }
+
+    /// The same switch, which also counts as raised from this time on.
+    pub fn until(&self, deadline: Instant) -> Self {
+        Self { deadline: Some(deadline), ..self.clone() }
     }
 
     /// The one whose scope this thread is in, or else one that nobody can raise.
@@ -49,7 +56,8 @@ impl Interrupt {
     /// Fails once it has been raised.
     #[inline]
     pub fn check(&self) -> Result<(), HostError> {
-        if self.raised.load(Ordering::Relaxed) { Err(interrupted()) } else { Ok(()) }
+        let is_late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        if is_late || self.raised.load(Ordering::Relaxed) { Err(interrupted()) } else { Ok(()) }
     }
 
     pub(crate) fn poll(&self) -> Result<(), HostError> {

@@ -1,7 +1,7 @@
 //! What an optimizer keeps of its own: nodes, evaluations, trials.
 
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
-use rusqlite::{OptionalExtension, ToSql};
+use rusqlite::{Connection, OptionalExtension, ToSql};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -17,9 +17,18 @@ pub trait Record: Serialize + DeserializeOwned {
 impl Run {
     /// Keeps a record, in place of any with the same kind, scope and number.
     pub fn put<R: Record>(&self, scope: &str, number: u32, record: &R) -> Result<(), StoreError> {
+        self.with(|database| Batch(database).put(scope, number, record))
+    }
+
+    /// Makes all of some changes, or after a failure or a kill none of them.
+    pub fn atomically(
+        &self,
+        change: impl FnOnce(&Batch<'_>) -> rusqlite::Result<()>,
+    ) -> Result<(), StoreError> {
         self.with(|database| {
-            let sql = "INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)";
-            database.prepare_cached(sql)?.execute((R::KIND, scope, number, Json(record))).map(drop)
+            let transaction = database.transaction()?;
+            change(&Batch(&transaction))?;
+            transaction.commit()
         })
     }
 
@@ -45,6 +54,23 @@ impl Run {
             let read = |row: &rusqlite::Row<'_>| Ok((row.get(0)?, row.get::<_, Json<R>>(1)?.0));
             database.prepare_cached(sql)?.query_map((R::KIND, scope), read)?.collect()
         })
+    }
+}
+
+/// The changes of [`Run::atomically`].
+pub struct Batch<'a>(&'a Connection);
+
+impl Batch<'_> {
+    /// As [`Run::put`].
+    pub fn put<R: Record>(&self, scope: &str, number: u32, record: &R) -> rusqlite::Result<()> {
+        let sql = "INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)";
+        self.0.prepare_cached(sql)?.execute((R::KIND, scope, number, Json(record))).map(drop)
+    }
+
+    /// Deletes a scope's records of one kind.
+    pub fn clear<R: Record>(&self, scope: &str) -> rusqlite::Result<()> {
+        let sql = "DELETE FROM records WHERE kind = ? AND scope = ?";
+        self.0.execute(sql, (R::KIND, scope)).map(drop)
     }
 }
 

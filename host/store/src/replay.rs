@@ -1,17 +1,12 @@
 //! A model that gives the replies of an earlier run.
 
 use std::collections::{HashMap, HashSet, VecDeque};
-use std::fs;
-use std::path::Path;
 use std::sync::Mutex;
 
 use roundpen_model::{Backend, Ledger, Model, ModelError, ModelSpec, Reply, Request, Settings};
 
-use crate::error::cannot;
-use crate::{Call, Run, StoreError};
+use crate::{Call, export};
 
-/// What an exported run's calls are called within its folder.
-pub(crate) const EXPORT: &str = "calls.jsonl";
 /// The purposes of calls whose replies make sense only at their own place in a conversation.
 const TURNS: [&str; 2] = ["agent", "subagent"];
 
@@ -22,20 +17,9 @@ pub fn open_model(
     ledger: &Ledger,
 ) -> Result<Model, ModelError> {
     let ModelSpec::Replay(path) = spec else { return Model::open(spec, settings, ledger) };
-    let calls = recorded(path).map_err(|error| ModelError::Refused(error.to_string()))?;
+    let lines = export::read(path).map_err(|error| ModelError::Refused(error.to_string()))?;
+    let calls = lines.into_iter().map(|line| line.call).collect();
     Ok(Model::with(spec.to_string(), Replay::of(calls), settings, ledger))
-}
-
-fn recorded(path: &Path) -> Result<Vec<Call>, StoreError> {
-    let file = match path.join(EXPORT) {
-        _ if path.is_file() => path.to_owned(),
-        export if export.is_file() && !Run::is_in(path) => export,
-        _ => return Run::read(path)?.calls(),
-    };
-    let bytes = fs::read(&file).map_err(cannot("read", &file))?;
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
-    let calls = serde_json::Deserializer::from_str(&text).into_iter().collect::<Result<_, _>>();
-    calls.map_err(cannot("read calls from", &file))
 }
 
 struct Replay {

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use crate::database::{Database, FILE, damaged};
 use crate::error::cannot;
+use crate::export::EXPORT;
 use crate::records::Json;
-use crate::replay::EXPORT;
 use crate::{StoreError, folder, settings};
 
 /// One run. Threads may share it.

@@ -8,9 +8,8 @@ mod search;
 
 pub use error::SynthError;
 pub use play::{
-    Average, Conduct, Console, Contest, Deliberation, Entrant, Estimate, Forecast, GameResult,
-    MatchRecord, Outcomes, Overall, PlayerSpec, Standing, Tournament, Venue, folder_of, forecast,
-    harness_in,
+    Average, Conduct, Console, Contest, Deliberation, Entrant, Forecast, GameResult, MatchRecord,
+    Outcomes, Overall, PlayerSpec, Standing, Tournament, Venue, folder_of, forecast, harness_in,
 };
 pub use search::{
     CallEstimate, Conclusion, Effort, Evaluation, Iteration, Job, Node, Origin, Progress, Sight,

@@ -41,6 +41,7 @@ enum Fate {
 #[derive(Clone, Debug)]
 struct Script {
     lines: Arc<[(Conduct, Fate)]>,
+    players: u32,
     at: u64,
 }
 
@@ -51,13 +52,13 @@ impl Script {
 
     fn turn(&self) -> Turn {
         let observation = format!("{:?} {}", self.line(self.at).0, self.at);
-        Turn { player: (self.at % 3 % 2) as u32, observation }
+        Turn { player: (self.at % 3 % 2) as u32 % self.players, observation }
     }
 }
 
 impl NativeGame for Script {
     fn description(&self) -> Description {
-        described(2)
+        described(self.players)
     }
 
     fn table(&self) -> Result<Box<dyn NativeTable>, Error> {
@@ -76,7 +77,10 @@ impl NativeTable for Script {
         let reason = String::new();
         Ok(match self.line(self.at - 1).1 {
             Fate::Next => Outcome::Next(self.turn()),
-            Fate::Over(reward) => Outcome::Over(Ending { rewards: vec![reward, 1.0], reason }),
+            Fate::Over(reward) => {
+                let rewards = [reward, 1.0][..self.players as usize].to_vec();
+                Outcome::Over(Ending { rewards, reason })
+            }
             Fate::Illegal => Outcome::Illegal(Rejection { reason, hidden: false }),
             Fate::Crash => return Err(Fault::new(FaultKind::BadReturn, "scripted").into()),
         })
@@ -182,8 +186,11 @@ fn scripts() -> impl Strategy<Value = Script> {
         2 => Just(Fate::Illegal),
         1 => Just(Fate::Crash),
     ];
-    prop::collection::vec((conduct, fate), 1..30)
-        .prop_map(|lines| Script { lines: lines.into(), at: 0 })
+    (prop::collection::vec((conduct, fate), 1..30), 1..3_u32).prop_map(|(lines, players)| Script {
+        lines: lines.into(),
+        players,
+        at: 0,
+    })
 }
 
 prop_compose! {
@@ -209,6 +216,7 @@ proptest! {
     #[test]
     fn a_report_counts_what_happened(script in scripts(), plan in plans()) {
         let (count, work) = (Count::of(&script, &plan), std::sync::Mutex::new(0));
+        let players = script.players;
         let progress = |units| *work.lock().unwrap() += units;
         let report = evaluate(&PUPPET, &native_game(script), &plan, &progress).unwrap();
 
@@ -216,14 +224,20 @@ proptest! {
         prop_assert_eq!(report.legal_rate, Some(count.legal_steps as f64 / count.steps as f64));
         prop_assert_eq!(report.checker, count.checker);
         let failures = report.failures.iter().map(|it| (it.seed, it.step, it.kind, it.blame));
-        prop_assert_eq!(failures.collect::<Vec<_>>(), count.failures);
+        prop_assert_eq!(&failures.collect::<Vec<_>>(), &count.failures);
         let episodes = report.episode_details.iter().flatten().map(|it| (it.seed, it.steps, it.ending));
         prop_assert_eq!(&episodes.collect::<Vec<_>>(), &count.episodes);
         prop_assert_eq!(report.episodes, count.episodes.len() as u64);
         let (sum, finished) = (count.rewards.iter().sum::<f64>(), count.rewards.len());
+        // The harness's failures and whole episodes without an end take the lowest reward, -1.
+        let capped = count.episodes.iter().filter(|it| (it.1, it.2) == (plan.steps, End::Capped));
+        let failed = count.failures.iter().filter(|it| it.3 == Blame::Harness && it.2 != FailureKind::FalseReject);
+        let lost = capped.count() + failed.count();
+        let (sum, scored) = (sum - lost as f64, finished + lost);
+        prop_assert_eq!(report.scored_episodes, Some(scored as u64));
         prop_assert_eq!(report.finished_episodes, finished as u64);
-        prop_assert_eq!(report.mean_reward, (finished > 0).then(|| sum / finished as f64));
-        prop_assert!(Some(report.score) <= report.legal_rate);
+        prop_assert_eq!(report.mean_reward, (scored > 0 && players == 1).then(|| sum / scored as f64));
+        prop_assert!(report.score <= report.legal_rate);
         prop_assert_eq!(work.into_inner().unwrap(), plan.work());
     }
 

@@ -140,7 +140,7 @@ proptest! {
     fn an_exact_checker_gets_all_its_probes_and_no_blame(game in games(), plan in plans()) {
         let report = Numbers { lies: 0, ..game }.report(&plan);
         prop_assert_eq!(Some(report.checker.probes), plan.probes);
-        prop_assert_eq!((report.score, report.failures), (1.0, vec![]));
+        prop_assert_eq!((report.score, report.failures), (Some(1.0), vec![]));
     }
 
     #[test]
@@ -156,7 +156,7 @@ proptest! {
         let wrong = |verdicts: Verdicts| (verdicts.false_accepts + verdicts.false_rejects) as usize;
         prop_assert_eq!(report.failures.len(), wrong(report.checker));
         prop_assert_eq!(report.failures.iter().filter(|it| it.probe).count(), wrong(report.probed));
-        prop_assert_eq!(report.score == 1.0, report.failures.is_empty());
+        prop_assert_eq!(report.score == Some(1.0), report.failures.is_empty());
     }
 
     #[test]

@@ -5,22 +5,29 @@ use std::ops::ControlFlow;
 use roundpen_sandbox::{Error, HostError};
 
 use super::{Rollout, STEPS_PER_PROGRESS};
+use crate::awards::awards;
+use crate::openings::opening;
 use crate::place::{Place, Stop, Trail, illegal, recorded_move, recorded_reason};
-use crate::{Blame, End, Ending, Episode, Failure, FailureKind, Outcome, Turn};
+use crate::rewards::Course;
+use crate::trial::Trial;
+use crate::{
+    Blame, End, Ending, Episode, Failure, FailureKind, Fingerprint, Openings, Outcome, Table, Turn,
+};
 
 /// The end of an episode in which neither the harness nor the game failed.
 enum Close {
     Finished(Ending),
-    Forfeited(String),
+    /// By the opponent in this seat.
+    Forfeited(u32, String),
 }
 
 impl Rollout<'_> {
-    /// Plays and records one episode. Returns the kind of failure that ended it, if one did.
+    /// Plays and records one episode. Returns the failure that ended it, if one did.
     pub(super) fn episode(
         &mut self,
         seed: u64,
         max_steps: u64,
-    ) -> Result<Option<FailureKind>, HostError> {
+    ) -> Result<Option<(FailureKind, Blame)>, HostError> {
         let mut episode = Episode {
             seed,
             seat: self.opponents.as_mut().map(|opponents| opponents.begin_episode(seed)),
@@ -28,22 +35,28 @@ impl Rollout<'_> {
             ending: End::Capped,
             rewards: None,
             reason: None,
+            opening: self.opening(seed)?,
             moves: vec![],
             trail: None,
         };
-        self.trail = Trail::new(self.plan.trails);
-        let mut failure_kind = None;
+        (self.trail, self.fingerprint) = (Trail::new(self.plan.trails), Fingerprint::default());
+        let (game, steps_before) = (self.game.description(), self.tally.steps);
+        let (own_seat, mut failed) = (episode.seat.unwrap_or(0), None);
         match self.play(&mut episode, max_steps) {
-            Ok(None) => {}
-            Ok(Some(Close::Forfeited(why))) => {
+            Ok(None) => episode.rewards = Some(awards(game, None)),
+            Ok(Some(Close::Forfeited(seat, why))) => {
                 (episode.ending, episode.reason) = (End::Forfeited, Some(why));
+                episode.rewards = Some(awards(game, Some(seat)));
             }
             Ok(Some(Close::Finished(Ending { rewards, reason }))) => {
                 (episode.ending, episode.rewards) = (End::Finished, Some(rewards));
                 episode.reason = Some(recorded_reason(&reason));
             }
             Err(Stop::Failure(failure)) => {
-                (episode.ending, failure_kind) = (End::Failed, Some(failure.kind));
+                (episode.ending, failed) = (End::Failed, Some((failure.kind, failure.blame)));
+                if failure.blame == Blame::Harness {
+                    episode.rewards = Some(awards(game, failure.player.or(Some(own_seat))));
+                }
                 // One that cost a step has lowered the legal rate already.
                 let cost_no_step = episode.steps == failure.step;
                 self.tally
@@ -51,10 +64,30 @@ impl Rollout<'_> {
             }
             Err(Stop::Host(error)) => return Err(error),
         }
+        if self.plan.strict && episode.ending != End::Finished {
+            episode.rewards = Some(awards(game, Some(own_seat)));
+        }
         episode.trail = self.trail.actions();
         self.steps_of_first_episode.get_or_insert(episode.steps);
-        self.tally.episode(episode, self.game.description(), self.plan);
-        Ok(failure_kind)
+        let course = Course {
+            fingerprint: self.fingerprint,
+            cut_short: episode.ending == End::Capped && max_steps < self.plan.steps,
+            harness_moved: self.tally.steps > steps_before,
+        };
+        self.tally.episode(episode, &course, game, self.plan);
+        Ok(failed)
+    }
+
+    /// Episodes in a row share an opening, until the harness has played it from every seat.
+    fn opening(&mut self, seed: u64) -> Result<Vec<String>, HostError> {
+        if self.plan.openings_in_effect() != Openings::Always {
+            return Ok(Vec::new());
+        }
+        let first = seed - (seed - self.plan.seed) % u64::from(self.game.description().players);
+        let mut trial = Trial::new(std::mem::replace(&mut self.table, Table::new(self.game)));
+        let moves = opening(&mut trial, self.game, seed, first);
+        self.table = trial.table;
+        moves
     }
 
     fn play(&mut self, episode: &mut Episode, max_steps: u64) -> Result<Option<Close>, Stop> {
@@ -64,7 +97,8 @@ impl Rollout<'_> {
         let mut turn = self.table.reset(seed).map_err(start.blame(Blame::Game))?;
         for step in 0..max_steps {
             let place = Place { step, turn: Some(&turn), ..start };
-            let next = if episode.seat.is_none_or(|seat| seat == turn.player) {
+            let is_own_turn = episode.seat.is_none_or(|seat| seat == turn.player);
+            let next = if is_own_turn && step >= episode.opening.len() as u64 {
                 self.seats.take(&turn).map_err(place.blame(Blame::Harness))?;
                 self.count_step(episode);
                 self.tally.steps += 1;
@@ -72,7 +106,7 @@ impl Rollout<'_> {
                 self.record(episode, &turn, &action);
                 self.check_and_play(place, &turn, &action)?.map_break(Close::Finished)
             } else {
-                self.opponents_move(episode, place, &turn)?
+                self.others_move(episode, place, &turn)?
             };
             match next {
                 ControlFlow::Continue(next) => turn = next,
@@ -82,20 +116,23 @@ impl Rollout<'_> {
         Ok(None)
     }
 
-    // Out of line, to keep the loop of self-play small.
+    /// The opening's move or the opponent's. Out of line, to keep the loop of self-play small.
     #[inline(never)]
-    fn opponents_move(
+    fn others_move(
         &mut self,
         episode: &mut Episode,
         place: Place<'_>,
         turn: &Turn,
     ) -> Result<ControlFlow<Close, Turn>, Stop> {
         self.count_step(episode);
-        let forfeit = |why| Ok(ControlFlow::Break(Close::Forfeited(why)));
-        let action = match self.opponents.as_mut().expect("it has a seat").act(turn) {
-            Ok(action) => action,
-            Err(Error::Guest(fault)) => return forfeit(fault.to_string()),
-            Err(Error::Host(error)) => return Err(Stop::Host(error)),
+        let forfeit = |why| Ok(ControlFlow::Break(Close::Forfeited(turn.player, why)));
+        let action = match episode.opening.get(place.step as usize) {
+            Some(action) => action.clone(),
+            None => match self.opponents.as_mut().expect("it has a seat").act(turn) {
+                Ok(action) => action,
+                Err(Error::Guest(fault)) => return forfeit(fault.to_string()),
+                Err(Error::Host(error)) => return Err(Stop::Host(error)),
+            },
         };
         self.record(episode, turn, &action);
         let place = Place { action: Some(&action), ..place };
@@ -108,7 +145,8 @@ impl Rollout<'_> {
         Ok(next)
     }
 
-    fn record(&self, episode: &mut Episode, turn: &Turn, action: &str) {
+    fn record(&mut self, episode: &mut Episode, turn: &Turn, action: &str) {
+        self.fingerprint.add_move(&turn.observation, action);
         if self.plan.replay == Some(episode.seed) {
             episode.moves.push(recorded_move(turn, action));
         }

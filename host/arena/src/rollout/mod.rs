@@ -9,7 +9,7 @@ use crate::place::Trail;
 use crate::probes::{Probes, Scored};
 use crate::seats::Seats;
 use crate::tally::{Tally, Tallying};
-use crate::{FailureKind, Game, Harness, Plan, Table};
+use crate::{Blame, FailureKind, Fingerprint, Game, Harness, Plan, Table};
 
 /// Threads that report every step would fight over the counter.
 const STEPS_PER_PROGRESS: u64 = 20;
@@ -26,6 +26,7 @@ pub(crate) struct Rollout<'a> {
     steps: u64,
     steps_of_first_episode: Option<u64>,
     trail: Trail,
+    fingerprint: Fingerprint,
     tally: Tally,
 }
 
@@ -49,6 +50,7 @@ impl<'a> Rollout<'a> {
             steps: 0,
             steps_of_first_episode: None,
             trail: Trail::default(),
+            fingerprint: Fingerprint::default(),
             tally: Tally::default(),
         }
     }
@@ -78,7 +80,7 @@ impl<'a> Rollout<'a> {
         Ok(self.tally)
     }
 
-    /// Returns how many were started, and whether any ended in a fault.
+    /// Returns how many were started, and whether any ended in a fault of the harness.
     fn play_episodes(&mut self, index: u64) -> Result<(usize, bool), HostError> {
         let plan = self.plan;
         let (mut episodes, mut faulted) = (0, false);
@@ -86,10 +88,10 @@ impl<'a> Rollout<'a> {
             let steps_left = plan.steps - if plan.episodes.is_some() { 0 } else { self.steps };
             let failure = self.under_seed(plan, seed, |this| this.episode(seed, steps_left))?;
             episodes += 1;
-            faulted |= matches!(failure, Some(FailureKind::Fault(_)));
+            faulted |= matches!(failure, Some((FailureKind::Fault(_), Blame::Harness)));
             if plan.episodes.is_some() {
                 (self.progress)(1);
-                if failure == Some(FailureKind::Fault(FaultKind::CompileError)) {
+                if matches!(failure, Some((FailureKind::Fault(FaultKind::CompileError), _))) {
                     break;
                 }
             } else if failure.is_some() || self.steps == plan.steps {

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use roundpen_arena::{CONFIRM_FUEL, Failure, Mode, Plan};
+use roundpen_arena::{CONFIRM_FUEL, Failure, Mode, Openings, Plan, Report};
 use roundpen_synth::PlayerSpec;
 
 use crate::game_args::GameArgs;
@@ -26,6 +26,9 @@ pub struct Args {
     /// or human [default: the harness itself]
     #[arg(long, value_name = "PLAYER")]
     pub opponent: Option<PlayerSpec>,
+    /// Whether episodes against an opponent begin with random moves: always, never, or auto once they repeat
+    #[arg(long, value_name = "WHEN", default_value_t)]
+    openings: Openings,
     /// Rollouts, each of which ends at its first failure
     #[arg(long, value_name = "N", default_value_t = Plan::default().envs)]
     envs: u32,
@@ -75,6 +78,7 @@ impl Args {
         let limits = self.limits.limits();
         Plan {
             mode,
+            openings: self.openings,
             envs,
             steps,
             episodes,
@@ -91,7 +95,7 @@ impl Args {
     }
 
     /// A shell command that meets the failure again.
-    pub fn replay_command(&self, harness: &Path, failure: &Failure) -> String {
+    pub fn replay_command(&self, harness: &Path, report: &Report, failure: &Failure) -> String {
         let (plan, default) = (self.plan(), Plan::default());
         let harness = match harness.to_string_lossy() {
             name if name.starts_with('-') => format!("./{name}"),
@@ -101,6 +105,8 @@ impl Args {
         words.extend(self.settings.words());
         words.extend((plan.mode != default.mode).then(|| format!("--mode={}", plan.mode)));
         words.extend(self.opponent.as_ref().map(|player| format!("--opponent={player}")));
+        let openings = if report.varied_openings { Openings::Always } else { plan.openings };
+        words.extend((openings != default.openings).then(|| format!("--openings={openings}")));
         words.extend((plan.envs != default.envs).then(|| format!("--envs={}", plan.envs)));
         words.extend((plan.steps != default.steps).then(|| format!("--steps={}", plan.steps)));
         words.extend(plan.episodes.map(|episodes| format!("--episodes={episodes}")));

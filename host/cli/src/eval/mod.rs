@@ -47,7 +47,7 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
             Err(fault) => Report::of_fault(fault.clone(), Blame::Game, &plan),
         };
         print(args, path, &report)?;
-        if report.blames(Blame::Harness) {
+        if report.falls_short() {
             status = Status::FellShort;
         } else if report.blames(Blame::Game) && status == Status::Held {
             status = Status::NotDone;
@@ -68,7 +68,7 @@ fn print(args: &Args, path: &Path, report: &Report) -> anyhow::Result<()> {
         line.extend(report);
     }
     for (index, failure) in report.failures.iter().enumerate() {
-        line["failures"][index]["replay"] = args.replay_command(path, failure).into();
+        line["failures"][index]["replay"] = args.replay_command(path, report, failure).into();
     }
     Ok(terminal::print_json(&line)?)
 }

@@ -19,7 +19,7 @@ pub fn render(args: &Args, harness: &Path, report: &Report) -> Result<String, fm
         Some(opponent) => writeln!(text, ", against {opponent}")?,
         None => writeln!(text)?,
     }
-    figures(&mut text, report, args.opponent.is_some())?;
+    figures(&mut text, report)?;
     for episode in report.episode_details.iter().flatten() {
         list_episode(&mut text, episode)?;
     }
@@ -36,7 +36,7 @@ pub fn render(args: &Args, harness: &Path, report: &Report) -> Result<String, fm
             writeln!(text, "  action: {:?}", clip(action, 200))?;
         }
         if args.replay.is_none() && report.episodes > 0 {
-            writeln!(text, "  replay: {}", args.replay_command(harness, failure))?;
+            writeln!(text, "  replay: {}", args.replay_command(harness, report, failure))?;
         }
     }
     if let Some(more @ 1..) = report.failures.len().checked_sub(FAILURES_LISTED) {
@@ -49,6 +49,9 @@ fn list_episode(text: &mut String, episode: &Episode) -> fmt::Result {
     let Episode { seed, steps, ending, .. } = episode;
     write!(text, "  seed {seed}: {ending} after {steps} steps")?;
     episode.seat.iter().try_for_each(|seat| write!(text, ", in seat {seat}"))?;
+    if !episode.opening.is_empty() {
+        write!(text, ", opening {:?}", episode.opening)?;
+    }
     episode.rewards.iter().try_for_each(|rewards| write!(text, ", rewards {rewards:?}"))?;
     episode.reason.iter().try_for_each(|reason| write!(text, ", {reason:?}"))?;
     writeln!(text)?;

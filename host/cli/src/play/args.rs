@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use roundpen_arena::{GameSpec, Series, expand_sets};
+use roundpen_arena::{GameSpec, Openings, Series, expand_sets};
 use roundpen_synth::{PlayerSpec, Venue};
 use serde_json::{Value, json};
 
@@ -32,6 +32,9 @@ pub struct Args {
     /// [default: 2000, and 10000 in a one-player game]
     #[arg(long, value_name = "N")]
     steps: Option<u64>,
+    /// Whether matches begin with random moves: always, never, or auto once they repeat
+    #[arg(long, value_name = "WHEN", default_value_t)]
+    openings: Openings,
     /// How often a model is asked again for one move, before its harness moves for it
     #[arg(long, value_name = "N", default_value_t = Venue::RETRIES)]
     pub move_retries: u32,
@@ -69,7 +72,7 @@ impl Args {
     }
 
     pub fn series(&self) -> Series {
-        let &Self { matches, seed, steps, parallel, .. } = self;
-        Series { matches, seed, steps, parallel }
+        let &Self { matches, seed, steps, openings, parallel, .. } = self;
+        Series { matches, seed, steps, openings, parallel }
     }
 }

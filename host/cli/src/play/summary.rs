@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use indicatif::HumanCount;
-use roundpen_report::words::{letter, percent, reward, with_interval};
+use roundpen_report::words::{counted, distinct, letter, percent, reward, with_interval};
 use roundpen_synth::{GameResult, MatchRecord, Standing};
 
 use crate::figures::{indented, spent};
@@ -20,6 +20,9 @@ pub fn render(result: &GameResult) -> Result<String, fmt::Error> {
     write!(text, " matches in {:.3} s", result.seconds)?;
     if result.capped + result.void > 0 {
         write!(text, ", {capped} cut off by --steps and {void} void")?;
+    }
+    if result.varied_openings > 0 {
+        write!(text, ", {} from random openings", HumanCount(result.varied_openings))?;
     }
     writeln!(text, "; 95% intervals in brackets")?;
     for (index, standing) in result.players.iter().enumerate() {
@@ -48,7 +51,9 @@ fn figures(text: &mut String, standing: &Standing) -> fmt::Result {
             )?;
         }
     }
-    writeln!(text, "    reward   {}", with_interval(standing.mean_reward, reward))?;
+    let (mean, matches) = (with_interval(standing.mean_reward, reward), standing.matches);
+    let repeats = distinct(standing.distinct_matches, matches);
+    writeln!(text, "    reward   {mean} over {}{repeats}", counted(matches, "match"))?;
     let it = &standing.conduct;
     let [moves, illegal, faults, retries, fallbacks] =
         [it.moves, it.illegal_moves, it.faults, it.retries, it.fallbacks].map(HumanCount);

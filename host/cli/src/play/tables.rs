@@ -16,8 +16,7 @@ pub fn games(results: &[GameResult], overall: &Overall) -> String {
     let mut parts = vec![by_game("Wins", &opposed, wins), by_game("Reward", &alone, rewards)];
 
     let row = |name: String, it: &Average| {
-        let [wins, rewards] = [it.win_rate.map(percent), it.mean_reward.map(reward)];
-        vec![name, wins.unwrap_or("-".into()), rewards.unwrap_or("-".into())]
+        vec![name, with_interval(it.wins(), percent), with_interval(it.reward(), reward)]
     };
     let mut means = vec![vec![
         "Means".into(),

@@ -1,13 +1,13 @@
 use std::path::PathBuf;
 
-use roundpen_arena::{Language, Mode, Plan, Source, expand_sets};
+use roundpen_arena::{Language, Mode, Openings, Plan, Source, expand_sets};
 use roundpen_model::ModelSpec;
 use roundpen_synth::{Effort, Job, PlayerSpec, harness_in};
 
 use crate::game_args::GameArgs;
 use crate::limit_args::LimitArgs;
 use crate::model_args::ModelArgs;
-use crate::values::language;
+use crate::values::{fuel, language};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  \
@@ -81,6 +81,15 @@ struct EvaluationArgs {
     /// Further checks of the checker [default: up to 1000]
     #[arg(long, value_name = "N")]
     probes: Option<u64>,
+    /// Fuel for the probes that confirm a checker before it counts as solved [default: 30s]
+    #[arg(long, value_name = "F", value_parser = fuel)]
+    confirm: Option<u64>,
+    /// A candidate's fuel for one evaluation [default: 6ms a step or 30s an episode, at least 60s]
+    #[arg(long, value_name = "F", value_parser = fuel)]
+    budget: Option<u64>,
+    /// Whether episodes against an opponent begin with random moves: always, never, or auto once they repeat
+    #[arg(long, value_name = "WHEN", default_value_t)]
+    openings: Openings,
     /// Changes no result [default: all cores]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
@@ -88,7 +97,17 @@ struct EvaluationArgs {
 
 impl Args {
     pub fn job(&self) -> anyhow::Result<Job> {
-        let EvaluationArgs { envs, steps, episodes, seed, probes, threads } = self.evaluation;
+        let EvaluationArgs {
+            envs,
+            steps,
+            episodes,
+            seed,
+            probes,
+            confirm,
+            budget,
+            openings,
+            threads,
+        } = self.evaluation;
         let default = Job::plan_for(self.mode);
         let (steps, episodes) = (steps.unwrap_or(default.steps), episodes.or(default.episodes));
         let limits = self.limits.limits();
@@ -107,7 +126,19 @@ impl Args {
             games: games.iter().map(|name| self.settings.spec(name)).collect(),
             out: self.out.clone(),
             language: language.unwrap_or(Language::Python),
-            plan: Plan { envs, steps, episodes, seed, probes, threads, limits, ..default },
+            plan: Plan {
+                envs,
+                steps,
+                episodes,
+                seed,
+                probes,
+                confirm,
+                budget,
+                openings,
+                threads,
+                limits,
+                ..default
+            },
             opponent: self.opponent.clone(),
             from,
             paper,

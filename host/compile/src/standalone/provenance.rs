@@ -38,8 +38,8 @@ pub struct Provenance {
 pub struct Measurement {
     /// The game's name, or the name of its file.
     pub game: String,
-    /// The mode's heuristic, from 0 to 1.
-    pub score: f64,
+    /// The mode's heuristic, from 0 to 1. None for a policy in self-play.
+    pub score: Option<f64>,
     /// The evaluation's other settings and figures.
     #[serde(flatten)]
     pub details: Map<String, Value>,

@@ -56,10 +56,13 @@ def _evaluate_all(pairs: Sequence[tuple[Game, Code]], options: EvalOptions) -> l
                 part = part_of(options, len(tasks), len(tasks) + 1, parts * len(pairs))
                 tasks.append(launch(_play, RETRIES, part, loan, *shared, start, end))
         shares = ray.get(tasks)
-    return [
-        read(Report, _native.merge(its_flags, shares[index * parts : (index + 1) * parts]))
+    merged = [
+        _native.merge(its_flags, shares[index * parts : (index + 1) * parts])
         for index, its_flags in enumerate(flags)
     ]
+    repeating = [pair for pair, report in zip(pairs, merged, strict=True) if report is None]
+    opened = iter(_evaluate_all(repeating, {**options, "openings": "always"}))
+    return [next(opened) if report is None else read(Report, report) for report in merged]
 
 
 def _play(

@@ -83,7 +83,9 @@ impl MatchView {
         });
         let reason =
             (!played.reason.is_empty()).then(|| ("Reason".into(), played.reason.as_str().into()));
-        page.add(Block::Facts { facts: seats.chain(reason).collect() });
+        let opening = Some(played.opening.join(" ")).filter(|moves| !moves.is_empty());
+        let opening = opening.map(|moves| ("Random opening".into(), moves.into()));
+        page.add(Block::Facts { facts: seats.chain(opening).chain(reason).collect() });
         let replay = Block::Replay { transcript: self.frames.clone(), turns: self.turns() };
         page.add(Block::section("Moves", [replay]));
         page

@@ -1,9 +1,9 @@
 //! The matches on one game.
 
-use roundpen_arena::MatchEnd;
+use roundpen_arena::{Estimate, MatchEnd};
 use roundpen_model::Usage;
 use roundpen_store::Run;
-use roundpen_synth::{Estimate, GameResult, MatchRecord, Standing};
+use roundpen_synth::{GameResult, MatchRecord, Standing};
 use serde::Serialize;
 
 use super::episode::outcome;
@@ -14,8 +14,7 @@ use crate::page::{Block, Cell, Figure, Tone};
 use crate::report::{About, address, spending};
 use crate::words::{count, counted, letter, percent, reward};
 
-const INTERVALS: &str =
-    "Brackets and bars are 95% intervals: Wilson's for shares, Student's for rewards.";
+const INTERVALS: &str = "Brackets and bars are 95% intervals, which rest on the distinct matches.";
 
 #[derive(Serialize)]
 pub struct GameView {
@@ -51,7 +50,10 @@ impl GameView {
         }
         let mut figures: Vec<_> = result.players.iter().enumerate().filter_map(figure).collect();
         let (capped, void) = (count(result.capped), count(result.void));
-        let note = format!("{capped} cut off by --steps, {void} void");
+        let mut note = format!("{capped} cut off by --steps, {void} void");
+        if result.varied_openings > 0 {
+            note += &format!(", {} from random openings", count(result.varied_openings));
+        }
         figures.push(Figure::new("Matches", count(result.matches), note));
         let mut usage = Usage::default();
         result.players.iter().for_each(|it| usage += it.conduct.usage);
@@ -67,6 +69,7 @@ impl GameView {
     fn standings(&self) -> Block {
         let rows = self.result.players.iter().enumerate().map(|(index, it)| {
             let mut row = vec![letter(index).into(), Cell::count(it.matches)];
+            row.push(it.distinct_matches.map(Cell::count).unwrap_or_default());
             row.extend(it.outcomes.map_or(Default::default(), |it| {
                 let [wins, draws, losses] = [it.wins, it.draws, it.losses].map(Cell::count);
                 [wins, draws, losses, estimate(it.win_rate, percent, [0.0, 1.0])]
@@ -75,7 +78,16 @@ impl GameView {
             row
         });
         Block::table(
-            &["Player", "Matches", "Wins", "Draws", "Losses", "Win rate", "Mean reward"],
+            &[
+                "Player",
+                "Matches",
+                "Distinct",
+                "Wins",
+                "Draws",
+                "Losses",
+                "Win rate",
+                "Mean reward",
+            ],
             rows,
         )
     }
@@ -149,16 +161,16 @@ pub(super) fn measure(standing: &Standing) -> Option<Estimate> {
 }
 
 fn figure((index, standing): (usize, &Standing)) -> Option<Figure> {
-    let (name, value, matches) =
-        (letter(index), measure(standing)?.value, counted(standing.matches, "match"));
+    let (name, mean, matches) =
+        (letter(index), measure(standing)?, counted(standing.matches, "match"));
     Some(match standing.outcomes {
-        Some(it) => Figure::new(
-            format!("{name} wins"),
-            percent(value),
-            format!("{} of {matches}", count(it.wins)),
-        ),
+        Some(it) => {
+            let basis = format!("{} of {matches}", count(it.wins));
+            Figure::of_estimate(format!("{name} wins"), mean, percent, &basis)
+        }
         None => {
-            Figure::new(format!("{name}'s mean reward"), reward(value), format!("over {matches}"))
+            let basis = format!("over {matches}");
+            Figure::of_estimate(format!("{name}'s mean reward"), mean, reward, &basis)
         }
     })
 }

@@ -8,8 +8,9 @@ use std::collections::BTreeSet;
 
 pub use episode::MatchView;
 pub use game::GameView;
+use roundpen_arena::Estimate;
 use roundpen_store::Run;
-use roundpen_synth::{Estimate, GameResult, MatchRecord, folder_of};
+use roundpen_synth::{GameResult, MatchRecord, folder_of};
 use serde::Deserialize;
 use serde_json::Value;
 pub use tournament::TournamentView;

@@ -1,7 +1,7 @@
 //! The matches on several games.
 
 use roundpen_arena::paper_figures;
-use roundpen_synth::{Average, GameResult, Overall};
+use roundpen_synth::{GameResult, Overall};
 use serde::Serialize;
 
 use super::game::{measure, players};
@@ -42,18 +42,15 @@ impl TournamentView {
                 format!("Not finished, with {open} to go. {}", self.verdict()),
             ),
         }
-        let over = |games: usize| format!("mean over {}", counted(games as u64, "game"));
         let mut figures = Vec::new();
-        for (index, Average { win_rate, mean_reward, .. }) in overall.players.iter().enumerate() {
-            let (wins, rewards) =
-                (format!("{} wins", letter(index)), format!("{}'s reward alone", letter(index)));
-            figures.extend(
-                win_rate
-                    .map(|it| Figure::new(wins, percent(it), over(overall.games_with_opponents))),
-            );
-            figures.extend(
-                mean_reward.map(|it| Figure::new(rewards, reward(it), over(overall.games_alone))),
-            );
+        for (index, average) in overall.players.iter().enumerate() {
+            let figure = |what: &str, mean, spell: fn(f64) -> String, games: usize| {
+                let basis = format!("mean over {}", counted(games as u64, "game"));
+                Figure::of_estimate(format!("{}{what}", letter(index)), mean, spell, &basis)
+            };
+            let (opposed, alone) = (overall.games_with_opponents, overall.games_alone);
+            figures.extend(average.wins().map(|it| figure(" wins", it, percent, opposed)));
+            figures.extend(average.reward().map(|it| figure("'s reward alone", it, reward, alone)));
         }
         page.add(Block::figures(figures.into_iter().chain(spending(self.run.usage))));
         page.add(games.first().map(players));

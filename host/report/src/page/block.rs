@@ -1,3 +1,4 @@
+use roundpen_arena::Estimate;
 use roundpen_arena::Transcript;
 use serde::Serialize;
 
@@ -82,6 +83,17 @@ impl Figure {
         note: impl Into<String>,
     ) -> Self {
         Self { label: label.into(), value: value.into(), note: note.into() }
+    }
+
+    /// A mean, with its interval at the start of the note.
+    pub fn of_estimate(
+        label: impl Into<String>,
+        mean: Estimate,
+        spell: fn(f64) -> String,
+        basis: &str,
+    ) -> Self {
+        let ends = mean.interval.map(|[low, high]| format!("[{}, {}], ", spell(low), spell(high)));
+        Self::new(label, spell(mean.value), ends.unwrap_or_default() + basis)
     }
 }
 

@@ -1,19 +1,18 @@
 //! What an evaluation found, laid out.
 
-use roundpen_arena::{Blame, Failure, Frame, Mode, Report, Transcript, Verdicts};
+use roundpen_arena::{Blame, Estimate, Failure, Frame, Mode, Report, Transcript, Verdicts};
 use roundpen_synth::Tour;
 
 use crate::page::{Block, Cell, Figure, Turn};
-use crate::words::{count, counted, legal_rate, reward};
+use crate::words::{count, counted, legal_rate, reward, reward_basis, with_interval};
 
 /// The others are folded.
 const FAILURES_OPEN: usize = 2;
 
 pub(super) fn figures(report: &Report) -> Vec<Figure> {
     let mut figures = Vec::new();
-    if let Some(mean) = report.mean_reward.filter(|_| report.mode == Mode::Policy) {
-        let note = format!("over {}", counted(report.finished_episodes, "finished episode"));
-        figures.push(Figure::new("Mean reward", reward(mean), note));
+    if let Some(mean) = report.reward().filter(|_| report.mode == Mode::Policy) {
+        figures.push(Figure::of_estimate("Mean reward", mean, reward, &reward_basis(report)));
     }
     if let Some(rate) = report.legal_rate {
         let (legal, steps) = (count(report.legal_steps), count(report.steps));
@@ -27,6 +26,11 @@ pub(super) fn figures(report: &Report) -> Vec<Figure> {
     figures.extend(verdicts("Checker errors", report.checker));
     figures.extend(report.list.and_then(|list| verdicts("List errors", list)));
     figures
+}
+
+/// A mean reward with its interval, for a table.
+pub(super) fn reward_cell(mean: Option<f64>, interval: Option<[f64; 2]>) -> Cell {
+    Cell::number(mean, |value| with_interval(Some(Estimate { value, interval }), reward))
 }
 
 /// The wrong verdicts and all verdicts, if there were any.
@@ -79,11 +83,10 @@ fn failure(failure: &Failure) -> Block {
 /// The episodes of a policy, of which a run keeps the first few.
 pub(super) fn episodes(title: &str, report: &Report) -> Block {
     let rows = report.episode_details.iter().flatten().map(|episode| {
-        let seat = episode.seat.unwrap_or(0) as usize;
         vec![
             Cell::number(episode.seed as f64, |_| episode.seed.to_string()),
             Cell::count(episode.steps),
-            Cell::number(episode.rewards.as_ref().and_then(|it| it.get(seat).copied()), reward),
+            Cell::number(episode.reward(), reward),
             episode.ending.to_string().into(),
             episode.reason.as_deref().unwrap_or_default().into(),
         ]

@@ -40,6 +40,8 @@ pub(super) struct NodeRow {
     steps: u64,
     legal_rate: Option<f64>,
     mean_reward: Option<f64>,
+    reward_interval: Option<[f64; 2]>,
+    scored_episodes: u64,
     finished_episodes: u64,
     complaint: Option<String>,
 }
@@ -57,10 +59,17 @@ impl SearchView {
         let scope = &tree.scope;
         let nodes = tree.nodes.iter().map(|node| {
             let evaluation: Evaluation = run.require(scope, node.number)?;
-            let Report { steps, legal_rate, mean_reward, finished_episodes, .. } =
-                evaluation.report;
-            let (node, complaint) = (node.clone(), evaluation.complaint());
-            Ok(NodeRow { node, steps, legal_rate, mean_reward, finished_episodes, complaint })
+            let report = &evaluation.report;
+            Ok(NodeRow {
+                node: node.clone(),
+                steps: report.steps,
+                legal_rate: report.legal_rate,
+                mean_reward: report.mean_reward,
+                reward_interval: report.reward_interval,
+                scored_episodes: report.scored(),
+                finished_episodes: report.finished_episodes,
+                complaint: evaluation.complaint(),
+            })
         });
         let mut so_far = Usage::default();
         let iterations = tree.iterations.values().map(|iteration| {
@@ -91,7 +100,7 @@ impl SearchView {
         };
         let (tone, verdict) = self.conclusion.as_ref().map_or_else(
             || (Tone::Open, "Not finished: the search is still running, or was stopped.".into()),
-            verdict,
+            |conclusion| verdict(conclusion, self.test.as_ref()),
         );
         page.conclude(tone, verdict);
         page.add(Block::figures(self.figures(best)));
@@ -100,10 +109,12 @@ impl SearchView {
             origin_in_words(&best.node.origin),
             score(best.node.score)
         );
+        let doubt = self.test.as_ref().and_then(|it| it.inconclusive.as_deref());
         let forfeit = self.test.as_ref().and_then(|it| it.first_forfeit.as_deref());
         page.add(Block::facts([
             ("Best", Cell::list([node_link(&self.address, best.node.number), source.into()])),
             ("Its flaw", best.complaint.as_deref().unwrap_or_default().into()),
+            ("Inconclusive", doubt.unwrap_or_default().into()),
             ("First forfeit", forfeit.unwrap_or_default().into()),
             ("Model", self.run.as_ref().map(About::model_names).unwrap_or_default()),
             ("The paper", self.in_the_paper().unwrap_or_default().into()),
@@ -158,8 +169,12 @@ impl SearchView {
                 Cell::number(row.node.score, score),
                 Cell::number(row.legal_rate, legal_rate),
                 Cell::count(row.steps),
-                if is_policy { Cell::number(row.mean_reward, reward) } else { Cell::default() },
-                if is_policy { Cell::count(row.finished_episodes) } else { Cell::default() },
+                if is_policy {
+                    evaluation::reward_cell(row.mean_reward, row.reward_interval)
+                } else {
+                    Cell::default()
+                },
+                if is_policy { Cell::count(row.scored_episodes) } else { Cell::default() },
                 row.complaint.as_deref().unwrap_or_default().into(),
             ]
         });

@@ -1,13 +1,13 @@
 //! The searches for several games, beside the paper's figures.
 
-use roundpen_arena::{Mode, PaperFigures, Verdicts, corrections, paper_figures};
+use roundpen_arena::{Estimate, Mode, PaperFigures, Verdicts, corrections, paper_figures};
 use roundpen_model::Usage;
 use roundpen_store::Run;
 use roundpen_synth::Conclusion;
 use serde::Serialize;
 
 use super::Means;
-use super::evaluation::error_cell;
+use super::evaluation::{error_cell, reward_cell};
 use super::tree::Tree;
 use crate::Page;
 use crate::error::Result;
@@ -43,6 +43,8 @@ struct Row {
     checker: Option<Verdicts>,
     list: Option<Verdicts>,
     mean_reward: Option<f64>,
+    reward_interval: Option<[f64; 2]>,
+    scored_episodes: Option<u64>,
     finished_episodes: Option<u64>,
     usage: Usage,
     paper: Option<PaperFigures>,
@@ -53,9 +55,10 @@ impl SweepView {
     pub(super) fn read(run: &Run, trees: &[Tree], mode: Mode, about: &About) -> Result<Self> {
         let games = trees.iter().map(|tree| Row::read(run, tree)).collect::<Result<Vec<_>>>()?;
         let ends = || games.iter().filter_map(|row| row.conclusion.as_ref());
-        let results = games
-            .iter()
-            .filter_map(|it| Some((&*it.game, it.conclusion.as_ref()?, it.mean_reward)));
+        let results = games.iter().filter_map(|it| {
+            let mean = it.mean_reward.map(|value| Estimate { value, interval: it.reward_interval });
+            Some((&*it.game, it.conclusion.as_ref()?, mean))
+        });
         Ok(Self {
             mode,
             held: ends().filter(|it| it.held).count(),
@@ -78,13 +81,14 @@ impl SweepView {
         }
         let note = format!("of {} finished", counted(finished as u64, "search"));
         let mut figures = vec![Figure::new("Held", count(held as u64), note)];
-        figures.extend(self.means.as_ref().map(|&Means { games, here, paper }| {
-            let games = counted(games as u64, "game");
-            let (label, [here, paper], which) = match mode {
-                Mode::Policy => ("Mean reward", [here, paper].map(reward), ""),
-                _ => ("Mean iterations", [here, paper].map(|it| format!("{it:.1}")), " that held"),
+        figures.extend(self.means.as_ref().map(|means| {
+            let (label, spell, which): (_, fn(f64) -> String, _) = match mode {
+                Mode::Policy => ("Mean reward", reward, ""),
+                _ => ("Mean iterations", |it| format!("{it:.1}"), " that held"),
             };
-            Figure::new(label, here, format!("the paper has {paper}, over the same {games}{which}"))
+            let (paper, games) = (spell(means.paper), counted(means.games as u64, "game"));
+            let note = format!("the paper has {paper}, over the same {games}{which}");
+            Figure::of_estimate(label, means.estimate(), spell, &note)
         }));
         figures.extend(spending(self.run.usage));
         page.add(Block::figures(figures));
@@ -123,12 +127,17 @@ impl Row {
             address: tree.address.clone(),
             conclusion: tree.conclusion.clone(),
             iterations: tree.iterations_over(),
-            best_score: tree.best.map(|it| tree.nodes[it as usize].score),
+            best_score: tree
+                .best
+                .filter(|_| !tree.awaits_scores)
+                .map(|it| tree.nodes[it as usize].score),
             steps: test.as_ref().map(|it| it.steps),
             legal_rate: test.as_ref().and_then(|it| it.legal_rate),
             checker: test.as_ref().map(|it| it.checker),
             list: test.as_ref().and_then(|it| it.list),
             finished_episodes: test.as_ref().map(|it| it.finished_episodes),
+            scored_episodes: test.as_ref().map(|it| it.scored()),
+            reward_interval: test.as_ref().and_then(|it| it.reward_interval),
             mean_reward: test.and_then(|it| it.mean_reward),
             usage: run.spent(&format!("{}/", tree.scope))?,
             paper: paper_figures(&tree.game),
@@ -140,7 +149,7 @@ impl Row {
         let mark = if self.corrections.is_empty() { "" } else { " *" };
         let (tone, result) = match &self.conclusion {
             Some(it) => (Tone::of(it.held), if it.held { "held" } else { "fell short" }),
-            None if self.best_score.is_some() => (Tone::Open, "unfinished"),
+            None if self.best_score.is_some() || self.iterations > 0 => (Tone::Open, "unfinished"),
             None => (Tone::Plain, "not begun"),
         };
         let is_policy = mode == Mode::Policy;
@@ -153,8 +162,12 @@ impl Row {
             self.steps.map_or("-".into(), Cell::count),
             error_cell(self.checker),
             error_cell(self.list),
-            if is_policy { Cell::number(self.mean_reward, reward) } else { Cell::default() },
-            self.finished_episodes.filter(|_| is_policy).map(Cell::count).unwrap_or_default(),
+            if is_policy {
+                reward_cell(self.mean_reward, self.reward_interval)
+            } else {
+                Cell::default()
+            },
+            self.scored_episodes.filter(|_| is_policy).map(Cell::count).unwrap_or_default(),
             paper_reward.map(|it| Cell::number(it, reward)).unwrap_or_default(),
             Cell::count(self.iterations),
             paper_iterations.map(Cell::count).unwrap_or_default(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use roundpen_arena::Report;
-use roundpen_store::Run;
+use roundpen_store::{Run, SeedKey};
 use roundpen_synth::{Conclusion, Iteration, Node, Origin, Stop, Test, folder_of};
 use serde::Serialize;
 
@@ -22,6 +22,8 @@ pub(super) struct Tree {
     pub best: Option<u32>,
     /// None unless the search has ended, and has not gone on since.
     pub conclusion: Option<Conclusion>,
+    /// Whether its scores are by older rules than those that its run now has.
+    pub awaits_scores: bool,
 }
 
 #[derive(Clone, Serialize)]
@@ -69,14 +71,18 @@ impl Tree {
                 best = Some((number, node));
             }
         }
+        // A run gets its key when it is resumed, and its games their new scores one by one.
+        let awaits_scores = best.as_ref().is_some_and(|(_, node)| node.scoring != Node::SCORING)
+            && run.get::<SeedKey>("", 0)?.is_some();
         let best = best.map(|(number, _)| number);
         let mut ancestor = best;
         while let Some(node) = ancestor.map(|it| &mut nodes[it as usize]) {
             (node.leads_to_best, ancestor) = (true, node.parent);
         }
         let over = iterations.values().filter(|it| it.is_over()).count();
-        let is_current =
-            |it: &Conclusion| (it.nodes as usize, it.iterations as usize) == (nodes.len(), over);
+        let is_current = |it: &Conclusion| {
+            !awaits_scores && (it.nodes as usize, it.iterations as usize) == (nodes.len(), over)
+        };
         Ok(Self {
             game: if folder_of(source) == scope { source } else { scope }.into(),
             scope: scope.into(),
@@ -85,6 +91,7 @@ impl Tree {
             nodes,
             iterations,
             best,
+            awaits_scores,
         })
     }
 
@@ -127,11 +134,15 @@ pub(super) fn origin_in_words(origin: &Origin) -> String {
 }
 
 /// How a search ended, in a sentence or two.
-pub(super) fn verdict(conclusion: &Conclusion) -> (Tone, String) {
+pub(super) fn verdict(conclusion: &Conclusion, test: Option<&Report>) -> (Tone, String) {
     let iterations = counted(conclusion.iterations, "iteration");
     let end = match conclusion.stop {
+        Stop::Solved if conclusion.held && !test.is_some_and(|it| conclusion.is_solved(it)) => {
+            format!("It had the full score only on the search's own, after {iterations}")
+        }
         Stop::Solved => format!("Solved in {iterations}"),
         Stop::GameBroken => format!("After {iterations}, the game broke too often to judge"),
+        Stop::Inconclusive => format!("After {iterations}, the probes were inconclusive"),
         Stop::NoProgress => format!("The search stopped improving, after {iterations}"),
         Stop::Iterations => format!("The search used its {iterations}"),
         Stop::Budget => format!("The budget or the replay ran out after {iterations}"),

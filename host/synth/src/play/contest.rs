@@ -3,10 +3,13 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use roundpen_arena::{Game, Lane, Match, MatchEnd, Referee, Schedule, corrections};
+use roundpen_arena::{
+    Contestant, Game, Lane, Match, MatchEnd, Openings, Referee, Schedule, corrections,
+};
 use roundpen_store::Run;
 
 use super::entrant::Seated;
+use super::results::RewardRange;
 use super::scoreboard::Scoreboard;
 use super::{Entrant, GameResult, MatchRecord};
 use crate::SynthError;
@@ -32,23 +35,31 @@ impl Contest {
     ) -> Result<(GameResult, Option<SynthError>), SynthError> {
         let (started, stop) = (Instant::now(), OnceLock::new());
         let blank = || Scoreboard::new(self.entrants.len(), details);
-        let boards = self.schedule.run(|lane| {
-            stop.get().is_none().then(|| {
-                let mut board = Box::new(blank());
-                let count = |record| {
-                    board.count(record);
-                    progress();
-                    stop.get().is_none()
-                };
-                if let Err(cause) = self.play_lane(&lane, count) {
-                    stop.get_or_init(|| cause);
-                }
-                board
-            })
-        })?;
-        // In the lanes' order, because sums of floats depend on it.
+        if let Some(run) = &self.run {
+            run.put(self.game.name(), 0, &RewardRange(self.reward_range()))?;
+        }
+        let has_person = self.entrants.iter().any(Contestant::is_person);
+        let openings = if has_person { Openings::Never } else { self.schedule.openings() };
         let mut total = blank();
-        boards.into_iter().flatten().for_each(|board| total.add(*board));
+        for stage in self.schedule.stages(openings) {
+            let opened = openings == Openings::Always || total.needs_openings();
+            let boards = self.schedule.run(stage, |lane| {
+                stop.get().is_none().then(|| {
+                    let mut board = Box::new(blank());
+                    let count = |record| {
+                        board.count(record);
+                        progress();
+                        stop.get().is_none()
+                    };
+                    if let Err(cause) = self.play_lane(&lane, opened, count) {
+                        stop.get_or_init(|| cause);
+                    }
+                    board
+                })
+            })?;
+            // In the lanes' order, because sums of floats depend on it.
+            boards.into_iter().flatten().for_each(|board| total.add(*board));
+        }
         let stop = stop.into_inner();
         let result = self.result(total, started.elapsed().as_secs_f64(), stop.as_ref());
         if let Some(run) = &self.run {
@@ -71,29 +82,29 @@ impl Contest {
     fn play_lane(
         &self,
         lane: &Lane,
+        opened: bool,
         mut count: impl FnMut(MatchRecord) -> bool,
     ) -> Result<(), SynthError> {
-        if let Some(records) = self.recorded(lane)? {
-            records.into_iter().all(count);
-            return Ok(());
-        }
         let mut referee = Referee::new(&self.game, self.schedule.steps, self.run.is_some());
         let mut seats: Vec<_> = lane.lineup.iter().map(|&it| self.entrants[it].sit()).collect();
         for (number, seed) in lane.matches() {
-            let mut movers: Vec<_> = seats.iter_mut().map(Seated::mover).collect();
-            let played = referee.play(seed, &mut movers).map_err(|error| {
-                let cause = self.entrants.iter().find_map(Entrant::interruption);
-                cause.unwrap_or(error.into())
-            })?;
-            tell_people(&mut seats, &mut referee, &played);
-            let mut deliberations = Vec::new();
-            if seats.iter().any(|seated| matches!(seated, Seated::Model(_))) {
-                deliberations.extend(seats.iter_mut().map(Seated::take_deliberations));
-            }
-            let record = MatchRecord { number, lineup: lane.lineup.clone(), played, deliberations };
-            if let Some(run) = &self.run {
-                run.put(self.game.name(), number, &record)?;
-            }
+            let stored = self.run.as_ref().map(|run| run.get(self.game.name(), number));
+            let record = match stored.transpose()?.flatten() {
+                Some(record) => record,
+                None => {
+                    let played = self.play_match(&mut referee, &mut seats, seed, opened)?;
+                    let mut deliberations = Vec::new();
+                    if seats.iter().any(|seated| matches!(seated, Seated::Model(_))) {
+                        deliberations.extend(seats.iter_mut().map(Seated::take_deliberations));
+                    }
+                    let lineup = lane.lineup.clone();
+                    let record = MatchRecord { number, lineup, played, deliberations };
+                    self.run
+                        .iter()
+                        .try_for_each(|run| run.put(self.game.name(), number, &record))?;
+                    record
+                }
+            };
             if !count(record) {
                 break;
             }
@@ -101,28 +112,34 @@ impl Contest {
         Ok(())
     }
 
-    /// A lane that the run has only in part is played anew, so that its guests' clocks agree.
-    /// That costs no call, since a model's lane is one match.
-    fn recorded(&self, lane: &Lane) -> Result<Option<Vec<MatchRecord>>, SynthError> {
-        let Some(run) = &self.run else { return Ok(None) };
-        let mut records = Vec::new();
-        for (number, _) in lane.matches() {
-            let Some(mut record) = run.get::<MatchRecord>(self.game.name(), number)? else {
-                return Ok(None);
-            };
-            record.played.transcript = None;
-            records.push(record);
-        }
-        Ok(Some(records))
+    fn play_match(
+        &self,
+        referee: &mut Referee,
+        seats: &mut [Seated<'_>],
+        seed: u64,
+        opened: bool,
+    ) -> Result<Match, SynthError> {
+        let mut movers: Vec<_> = seats.iter_mut().map(Seated::mover).collect();
+        let played = referee.play(seed, opened, &mut movers).map_err(|error| {
+            let cause = self.entrants.iter().find_map(Entrant::interruption);
+            cause.unwrap_or(error.into())
+        })?;
+        tell_people(seats, referee, &played);
+        Ok(played)
+    }
+
+    fn reward_range(&self) -> [f64; 2] {
+        [self.game.description().min_reward, self.game.description().max_reward]
     }
 
     fn result(&self, board: Scoreboard, seconds: f64, stop: Option<&SynthError>) -> GameResult {
-        let Scoreboard { matches, capped, void, rows, incidents, mut details } = board;
+        let Scoreboard {
+            matches, capped, void, varied_openings, rows, incidents, mut details, ..
+        } = board;
         details.iter_mut().for_each(|details| details.sort_by_key(|record| record.number));
         let game = self.game.description();
         let players = rows.into_iter().zip(&self.entrants).map(|(row, entrant)| {
-            let range = [game.min_reward, game.max_reward];
-            row.into_standing(entrant.spec.to_string(), game.players, range)
+            row.into_standing(entrant.spec.to_string(), game.players, self.reward_range())
         });
         GameResult {
             game: self.game.name().into(),
@@ -132,6 +149,7 @@ impl Contest {
             matches,
             capped,
             void,
+            varied_openings,
             seconds,
             players: players.collect(),
             incidents,

@@ -213,6 +213,10 @@ impl Contestant for Entrant {
     fn pace(&self) -> Pace {
         self.spec.pace()
     }
+
+    fn is_person(&self) -> bool {
+        self.spec == PlayerSpec::Human
+    }
 }
 
 pub(crate) fn digest_of(file: &Path) -> Result<String, SynthError> {

@@ -74,7 +74,7 @@ impl Contest {
             (0..self.game.description().players).map(|_| code.mover()).collect();
         let mut movers: Vec<_> = seats.iter_mut().map(|mover| &mut **mover as _).collect();
         let played =
-            Referee::new(&self.game, self.schedule.steps, false).play(seed, &mut movers)?;
+            Referee::new(&self.game, self.schedule.steps, false).play(seed, false, &mut movers)?;
         let whole = matches!(played.ending, MatchEnd::Finished | MatchEnd::Capped);
         Ok(whole.then(|| played.turns.iter().sum()))
     }

@@ -1,6 +1,6 @@
 //! Results over several games, beside the paper's.
 
-use roundpen_arena::paper_figures;
+use roundpen_arena::{Estimate, paper_figures};
 use serde::Serialize;
 
 use super::{GameResult, Standing};
@@ -25,8 +25,34 @@ pub struct Average {
     pub player: String,
     /// Over the games with several seats.
     pub win_rate: Option<f64>,
+    /// Its 95% interval, on these very games.
+    pub win_interval: Option<[f64; 2]>,
     /// Over the games with one.
     pub mean_reward: Option<f64>,
+    /// Its 95% interval, on these very games.
+    pub reward_interval: Option<[f64; 2]>,
+}
+
+impl Average {
+    fn new(player: &str, wins: Option<Estimate>, reward: Option<Estimate>) -> Self {
+        Self {
+            player: player.into(),
+            win_rate: wins.map(|it| it.value),
+            win_interval: wins.and_then(|it| it.interval),
+            mean_reward: reward.map(|it| it.value),
+            reward_interval: reward.and_then(|it| it.interval),
+        }
+    }
+
+    /// `win_rate` with its interval.
+    pub fn wins(&self) -> Option<Estimate> {
+        Some(Estimate { value: self.win_rate?, interval: self.win_interval })
+    }
+
+    /// `mean_reward` with its interval.
+    pub fn reward(&self) -> Option<Estimate> {
+        Some(Estimate { value: self.mean_reward?, interval: self.reward_interval })
+    }
 }
 
 /// Over 16 two-player and 16 one-player games (Lou et al. 2026).
@@ -42,17 +68,15 @@ impl Overall {
         let whole = results.iter().filter(|result| result.stopped.is_none());
         let (alone, opposed): (Vec<_>, Vec<_>) = whole.partition(|result| result.seats == 1);
         let standings = results.iter().take(1).flat_map(|result| &result.players);
-        let players = standings.enumerate().map(|(index, standing)| Average {
-            player: standing.player.clone(),
-            win_rate: mean(&opposed, index, |it| Some(it.outcomes?.win_rate?.value)),
-            mean_reward: mean(&alone, index, |it| Some(it.mean_reward?.value)),
+        let players = standings.enumerate().map(|(index, standing)| {
+            let wins = mean(&opposed, index, |it| it.outcomes?.win_rate);
+            Average::new(&standing.player, wins, mean(&alone, index, |it| it.mean_reward))
         });
         let evaluated = |it: &GameResult| paper_figures(&it.game).is_some_and(|it| it.evaluated);
         let paper = PAPER.into_iter().filter(|_| results.iter().any(evaluated));
-        let paper = paper.map(|(player, win_rate, reward)| Average {
-            player: player.into(),
-            win_rate,
-            mean_reward: Some(reward),
+        let quoted = |value| Estimate { value, interval: None };
+        let paper = paper.map(|(player, wins, reward)| {
+            Average::new(player, wins.map(quoted), Some(quoted(reward)))
         });
         Self {
             games_with_opponents: opposed.len(),
@@ -63,7 +87,11 @@ impl Overall {
     }
 }
 
-fn mean(games: &[&GameResult], player: usize, figure: fn(&Standing) -> Option<f64>) -> Option<f64> {
-    let figures: Vec<f64> = games.iter().filter_map(|game| figure(&game.players[player])).collect();
-    (!figures.is_empty()).then(|| figures.iter().sum::<f64>() / figures.len() as f64)
+fn mean(
+    games: &[&GameResult],
+    player: usize,
+    figure: fn(&Standing) -> Option<Estimate>,
+) -> Option<Estimate> {
+    let figures: Vec<_> = games.iter().filter_map(|game| figure(&game.players[player])).collect();
+    Estimate::mean(&figures)
 }

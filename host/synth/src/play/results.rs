@@ -1,11 +1,11 @@
 //! What matches came to. These types are the JSON of `roundpen play`, and runs store them.
 
-use roundpen_arena::Match;
+use roundpen_arena::{Estimate, Match};
 use roundpen_model::Usage;
 use roundpen_store::Record;
 use serde::{Deserialize, Serialize};
 
-use super::{Deliberation, Estimate};
+use super::Deliberation;
 
 /// One match. A run keeps it under the game's name and the match's number.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,6 +43,9 @@ pub struct GameResult {
     pub capped: u64,
     /// Matches in which the game failed. They count for nobody.
     pub void: u64,
+    /// Matches that began with random moves.
+    #[serde(default)]
+    pub varied_openings: u64,
     /// Wall time in matches.
     pub seconds: f64,
     /// In the order in which they were named.
@@ -60,6 +63,14 @@ impl Record for GameResult {
     const KIND: &'static str = "game-result";
 }
 
+/// A game's lowest and highest reward, which a run keeps before its first match.
+#[derive(Serialize, Deserialize)]
+pub(super) struct RewardRange(pub [f64; 2]);
+
+impl Record for RewardRange {
+    const KIND: &'static str = "reward-range";
+}
+
 /// One player's result on one game. A mean of nothing is None.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Standing {
@@ -67,10 +78,12 @@ pub struct Standing {
     pub player: String,
     /// Its matches, without void ones.
     pub matches: u64,
+    /// How many of them differ, which is what the intervals rest on. A stored run may lack it.
+    pub distinct_matches: Option<u64>,
     /// Only where the game has several seats.
     #[serde(flatten)]
     pub outcomes: Option<Outcomes>,
-    /// With Student's interval.
+    /// In the game's own units.
     pub mean_reward: Option<Estimate>,
     /// What happened on the way.
     #[serde(flatten)]

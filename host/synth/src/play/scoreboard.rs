@@ -1,8 +1,9 @@
 //! Adds matches up.
 
-use roundpen_arena::{Match, MatchEnd};
+use std::collections::{BTreeMap, HashSet};
 
-use super::interval::{Sample, share};
+use roundpen_arena::{Estimate, Fingerprint, Match, MatchEnd, Openings, Sample};
+
 use super::{Conduct, Deliberation, MatchRecord, Outcomes, Standing};
 
 const INCIDENTS_LISTED: usize = 10;
@@ -11,9 +12,12 @@ pub(super) struct Scoreboard {
     pub matches: u64,
     pub capped: u64,
     pub void: u64,
+    pub varied_openings: u64,
     pub rows: Vec<Row>,
     pub incidents: Vec<MatchRecord>,
     pub details: Option<Vec<MatchRecord>>,
+    /// The first matches by their numbers, to tell whether the players repeat a game.
+    first: BTreeMap<u32, Fingerprint>,
 }
 
 #[derive(Clone, Default)]
@@ -22,13 +26,20 @@ pub(super) struct Row {
     draws: u64,
     losses: u64,
     rewards: Sample,
+    distinct: HashSet<Fingerprint>,
     conduct: Conduct,
 }
 
 impl Scoreboard {
     pub fn new(players: usize, details: bool) -> Self {
         let (rows, details) = (vec![Row::default(); players], details.then(Vec::new));
-        Self { matches: 0, capped: 0, void: 0, rows, incidents: Vec::new(), details }
+        let (incidents, first) = (Vec::new(), BTreeMap::new());
+        Self { matches: 0, capped: 0, void: 0, varied_openings: 0, rows, incidents, details, first }
+    }
+
+    pub fn needs_openings(&self) -> bool {
+        let first: Vec<_> = self.first.values().copied().collect();
+        Openings::are_needed(&first, self.rows.len() as u32)
     }
 
     pub fn count(&mut self, mut record: MatchRecord) {
@@ -36,9 +47,14 @@ impl Scoreboard {
         self.matches += 1;
         self.capped += u64::from(ending == MatchEnd::Capped);
         self.void += u64::from(ending == MatchEnd::Void);
+        self.varied_openings += u64::from(!record.played.opening.is_empty());
+        let fingerprint = record.played.fingerprint();
+        if record.number < Openings::CHECKS[1] * self.rows.len() as u32 {
+            self.first.insert(record.number, fingerprint.in_seat(record.lineup[0]));
+        }
         for (seat, &player) in record.lineup.iter().enumerate() {
             let row = &mut self.rows[player];
-            row.count(&record.played, seat);
+            row.count(&record.played, fingerprint, seat);
             record.deliberations.get(seat).into_iter().flatten().for_each(|it| row.note(it));
         }
         (record.played.transcript, record.deliberations) = (None, Vec::new());
@@ -55,6 +71,8 @@ impl Scoreboard {
         self.matches += other.matches;
         self.capped += other.capped;
         self.void += other.void;
+        self.varied_openings += other.varied_openings;
+        self.first.extend(other.first);
         self.rows.iter_mut().zip(other.rows).for_each(|(row, other)| row.add(other));
         self.incidents.extend(other.incidents);
         self.incidents.sort_by_key(|record| record.number);
@@ -66,7 +84,7 @@ impl Scoreboard {
 }
 
 impl Row {
-    fn count(&mut self, played: &Match, seat: usize) {
+    fn count(&mut self, played: &Match, fingerprint: Fingerprint, seat: usize) {
         let conduct = &mut self.conduct;
         conduct.moves += played.turns[seat];
         if played.offender == Some(seat as u32) {
@@ -77,6 +95,7 @@ impl Row {
         let Some(rewards) = &played.rewards else { return };
         let own = rewards[seat];
         self.rewards.push(own);
+        self.distinct.insert(fingerprint.in_seat(seat));
         if rewards.iter().any(|&other| other > own) {
             self.losses += 1;
         } else if rewards.iter().all(|&other| other == own) {
@@ -102,6 +121,7 @@ impl Row {
         self.draws += other.draws;
         self.losses += other.losses;
         self.rewards.add(other.rewards);
+        self.distinct.extend(other.distinct);
         let (conduct, other) = (&mut self.conduct, other.conduct);
         conduct.moves += other.moves;
         conduct.illegal_moves += other.illegal_moves;
@@ -114,16 +134,18 @@ impl Row {
         conduct.usage += other.usage;
     }
 
-    pub fn into_standing(self, player: String, seats: u32, [least, most]: [f64; 2]) -> Standing {
-        let Self { wins, draws, losses, rewards, conduct } = self;
-        let matches = wins + draws + losses;
-        let [win_rate, draw_rate, loss_rate] = [wins, draws, losses].map(|it| share(it, matches));
+    pub fn into_standing(self, player: String, seats: u32, range: [f64; 2]) -> Standing {
+        let Self { wins, draws, losses, rewards, distinct, conduct } = self;
+        let (matches, distinct) = (wins + draws + losses, distinct.len() as u64);
+        let [win_rate, draw_rate, loss_rate] =
+            [wins, draws, losses].map(|it| Estimate::share(it, matches, distinct));
         let outcomes = Outcomes { wins, draws, losses, win_rate, draw_rate, loss_rate };
         Standing {
             player,
             matches,
+            distinct_matches: Some(distinct),
             outcomes: (seats > 1).then_some(outcomes),
-            mean_reward: rewards.mean(least, most),
+            mean_reward: rewards.mean(distinct, range),
             conduct,
         }
     }

@@ -3,13 +3,14 @@
 use roundpen_arena::corrections;
 use roundpen_store::{Run, StoreError};
 
+use super::results::RewardRange;
 use super::scoreboard::Scoreboard;
 use super::{GameResult, MatchRecord};
 
 impl GameResult {
     /// The result that a run has for a game, or else the sum of its matches so far.
     ///
-    /// Such a sum is `stopped`, and knows neither the schedule, the time nor the range of rewards.
+    /// Such a sum is `stopped`, and knows neither the schedule nor the time.
     pub fn so_far(run: &Run, game: &str, players: &[String]) -> Result<Self, StoreError> {
         let numbers = run.numbers::<MatchRecord>(game)?;
         let stored = run.get::<Self>(game, 0)?;
@@ -22,10 +23,11 @@ impl GameResult {
             seats = record.lineup.len() as u32;
             board.count(record);
         }
-        let Scoreboard { matches, capped, void, rows, incidents, .. } = board;
+        let Scoreboard { matches, capped, void, varied_openings, rows, incidents, .. } = board;
         let standings = rows.into_iter().zip(players);
-        let any_range = [f64::NEG_INFINITY, f64::INFINITY];
-        let standings = standings.map(|(row, it)| row.into_standing(it.clone(), seats, any_range));
+        let range =
+            run.get(game, 0)?.map_or([-f64::INFINITY, f64::INFINITY], |RewardRange(range)| range);
+        let standings = standings.map(|(row, it)| row.into_standing(it.clone(), seats, range));
         Ok(Self {
             game: game.into(),
             seats,
@@ -34,6 +36,7 @@ impl GameResult {
             matches,
             capped,
             void,
+            varied_openings,
             seconds: 0.0,
             players: standings.collect(),
             incidents,

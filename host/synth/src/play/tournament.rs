@@ -72,6 +72,7 @@ impl Tournament {
             "player": players.iter().map(PlayerSpec::to_string).collect::<Vec<_>>(),
             "seed": series.seed,
             "steps": series.steps,
+            "openings": Some(series.openings).filter(|it| *it != Default::default()),
             "move-retries": venue.retries,
             "model-option": venue.settings.options.iter().cloned().collect::<BTreeMap<_, _>>(),
             // The timeout is only a backstop.

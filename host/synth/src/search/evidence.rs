@@ -5,9 +5,9 @@ use std::collections::HashMap;
 
 use rand::Rng;
 use rand::seq::SliceRandom;
-use roundpen_arena::{Blame, Failure, FailureKind, Report, clip};
+use roundpen_arena::{Blame, Failure, FailureKind, Mode, Report, clip};
 
-use super::Evaluation;
+use super::{Conclusion, Evaluation, Stop};
 
 /// The paper's number of failed steps for the critic.
 const FAILURES_SHOWN: usize = 5;
@@ -93,21 +93,51 @@ impl Evaluation {
 
     /// One line on what is most wrong, if anything is.
     pub fn complaint(&self) -> Option<String> {
-        let Some(failure) = self.failures().min_by_key(|it| it.blame == Blame::Game) else {
-            return self.stalls.then(|| "it never ends an episode".into());
-        };
-        let mut lines =
-            failure.message.lines().filter(|line| !line.starts_with(char::is_whitespace));
-        // A traceback has its point at the end, and anything else at the start.
-        let first = lines.next().unwrap_or_default();
-        let line =
-            if first.starts_with("Traceback") { lines.next().unwrap_or(first) } else { first };
-        // What such a line introduces is indented.
-        let mut after = failure.message.lines().skip_while(|it| *it != line).skip(1);
-        let sequel = after.next().filter(|_| line.ends_with(':')).unwrap_or_default();
-        let line = format!("{line} {}", sequel.trim());
         let place = if self.unseen.is_some() { " on unseen seeds" } else { "" };
-        let side = if failure.blame == Blame::Game { " in the game" } else { "" };
-        Some(format!("{}{side}{place}: {}", failure.kind, clip(line.trim_end(), 400)))
+        let stall = self.stalls.then(|| "it never ends an episode".into());
+        complaint(&self.repeated, self.telling_report(), place).or(stall)
     }
+}
+
+impl Conclusion {
+    /// Whether the full score was earned in the last test too. A policy can hold without it.
+    pub fn is_solved(&self, test: &Report) -> bool {
+        let is_full = test.mode != Mode::Policy || test.score == Some(1.0);
+        self.stop == Stop::Solved && self.held && is_full
+    }
+
+    /// One line on why the best node did not hold, given its evaluation and its test.
+    pub fn shortfall(&self, evaluation: &Evaluation, test: &Report) -> Option<String> {
+        let why = complaint(&[], test, " in the last test").or_else(|| evaluation.complaint());
+        (!self.held).then(|| why.unwrap_or("it ended no episode".into()))
+    }
+}
+
+fn complaint(repeated: &[Failure], report: &Report, place: &str) -> Option<String> {
+    let failures = repeated.iter().chain(&report.failures);
+    let failure = failures.min_by_key(|it| it.blame == Blame::Game);
+    let doubt = report.inconclusive.as_ref().map(|why| format!("inconclusive{place}: {why}"));
+    let forfeit = report.first_forfeit.as_deref().map(gist);
+    let forfeit = forfeit.map(|why| format!("the opponent forfeited{place}: {why}"));
+    match failure {
+        Some(Failure { kind, blame: Blame::Harness, message, .. }) => {
+            Some(format!("{kind}{place}: {}", gist(message)))
+        }
+        Some(Failure { kind, message, .. }) => {
+            doubt.or(Some(format!("{kind} in the game{place}: {}", gist(message))))
+        }
+        None => forfeit.or(doubt),
+    }
+}
+
+/// The line of a message that says most.
+fn gist(message: &str) -> String {
+    let mut lines = message.lines().filter(|line| !line.starts_with(char::is_whitespace));
+    // A traceback has its point at the end, and anything else at the start.
+    let first = lines.next().unwrap_or_default();
+    let line = if first.contains("Traceback (") { lines.next().unwrap_or(first) } else { first };
+    // What such a line introduces is indented.
+    let mut after = message.lines().skip_while(|it| *it != line).skip(1);
+    let sequel = after.next().filter(|_| line.ends_with(':')).unwrap_or_default();
+    clip(format!("{line} {}", sequel.trim()).trim_end(), 400).into()
 }

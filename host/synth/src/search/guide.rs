@@ -10,22 +10,19 @@ const SHORTEST_TOUR: usize = 4;
 pub(super) struct Guide<'a> {
     game: &'a Game,
     plan: &'a Plan,
-    table: Table,
     /// Made when it is first needed, which for a variant that its sibling solves is never.
     random: Option<Option<Tour>>,
 }
 
 impl<'a> Guide<'a> {
     pub fn new(game: &'a Game, plan: &'a Plan) -> Self {
-        Self { game, plan, table: Table::new(game), random: None }
+        Self { game, plan, random: None }
     }
 
     /// A policy learns most from its worst episode, and other harnesses from their longest.
     pub fn tour(&mut self, report: &Report) -> Result<Option<Tour>, HostError> {
         let episodes = report.episode_details.iter().flatten().filter(|it| it.trail.is_some());
-        let is_scored = |it: &&Episode| {
-            report.mode == Mode::Policy && matches!(it.ending, End::Finished | End::Capped)
-        };
+        let is_scored = |it: &&Episode| report.mode == Mode::Policy && it.ending != End::Failed;
         let worst =
             episodes.clone().filter(is_scored).min_by(|a, b| reward(a).total_cmp(&reward(b)));
         let Some(Episode { seed, seat, trail: Some(trail), .. }) =
@@ -39,7 +36,7 @@ impl<'a> Guide<'a> {
         {
             return Ok(Some(random.clone()));
         }
-        unless_faulty(Tour::along(&mut self.table, *seed, trail, *seat))
+        unless_faulty(Tour::along(&mut Table::new(self.game), *seed, trail, *seat))
     }
 
     pub fn random_play_ends(&mut self) -> Result<bool, HostError> {
@@ -49,17 +46,16 @@ impl<'a> Guide<'a> {
     fn random(&mut self) -> Result<Option<&Tour>, HostError> {
         if self.random.is_none() {
             let walk = wander(self.game, self.plan.seed, self.plan.steps)?;
-            let tour = Tour::of_walk(&mut self.table, self.plan.seed, &walk);
+            let tour = Tour::of_walk(&mut Table::new(self.game), self.plan.seed, &walk);
             self.random = Some(unless_faulty(tour)?);
         }
         Ok(self.random.iter().flatten().next())
     }
 }
 
-/// The harness's reward, and less than any for an episode that has none.
+/// The harness's reward, and less than any for an episode that did not finish.
 fn reward(episode: &Episode) -> f64 {
-    let seat = episode.seat.unwrap_or(0) as usize;
-    episode.rewards.as_ref().map_or(f64::NEG_INFINITY, |rewards| rewards[seat])
+    episode.reward().filter(|_| episode.ending == End::Finished).unwrap_or(f64::NEG_INFINITY)
 }
 
 /// A game that breaks on a tour is reported by the evaluations.

@@ -4,7 +4,10 @@ use std::path::{Path, PathBuf};
 
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
-use roundpen_arena::{Executor, GameSpec, HostError, Language, Mode, Plan, Source, paper_figures};
+use roundpen_arena::{
+    Executor, FUEL_PER_SECOND, GameSpec, HostError, Language, Mode, Openings, Plan, Source,
+    paper_figures,
+};
 use roundpen_model::ModelSpec;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -16,6 +19,11 @@ use crate::{PlayerSpec, SynthError, folder_of};
 /// The paper's mean over its 145 games.
 const USUAL_ITERATIONS: f64 = 10.3;
 const USUAL_POLICY_ITERATIONS: f64 = 89.4;
+
+/// The default budget of an evaluation, which grows with its size.
+const LEAST_BUDGET: u64 = 60 * FUEL_PER_SECOND;
+const BUDGET_OF_A_STEP: u64 = LEAST_BUDGET / 10_000;
+const BUDGET_OF_AN_EPISODE: u64 = 30 * FUEL_PER_SECOND;
 
 /// One run of [`synthesize`](super::synthesize).
 #[derive(Clone, Debug)]
@@ -77,6 +85,13 @@ impl Job {
         }
     }
 
+    /// A candidate's fuel for one evaluation.
+    pub(super) fn budget(&self) -> u64 {
+        let each =
+            if self.plan.episodes.is_some() { BUDGET_OF_AN_EPISODE } else { BUDGET_OF_A_STEP };
+        self.plan.budget.unwrap_or(self.plan.work().saturating_mul(each).max(LEAST_BUDGET))
+    }
+
     /// An iteration makes one call for the critic and one for the refiner.
     pub fn estimate(&self) -> CallEstimate {
         let most = f64::from(self.effort.iterations);
@@ -107,8 +122,10 @@ impl Job {
             format!("parallel must be from 1 to {}", Self::MAX_PARALLEL)
         } else if self.paper && (from.is_some() || self.effort.parallel > 1) {
             "the paper's search starts from a stub, and refines one node at a time".into()
-        } else if self.paper && self.plan.probes.is_some_and(|probes| probes > 0) {
+        } else if self.paper && (self.plan.probes > Some(0) || self.plan.confirm.is_some()) {
             "the paper's search makes no probes".into()
+        } else if self.paper && self.plan.openings == Openings::Always {
+            "the paper's search plays no random openings".into()
         } else if self.opponent.is_some() && self.plan.mode != Mode::Policy {
             "only a policy is searched against an opponent; add --mode policy".into()
         } else if let Some(Err(fault)) = from.map(Source::text) {
@@ -143,7 +160,19 @@ impl Job {
             });
             games.insert(folder_of(name), settings);
         }
-        let Plan { mode, envs, steps, episodes, seed, probes, limits, .. } = &self.plan;
+        let Plan {
+            mode,
+            envs,
+            steps,
+            episodes,
+            seed,
+            probes,
+            confirm,
+            budget,
+            openings,
+            limits,
+            ..
+        } = &self.plan;
         Ok(json!({
             "--game": games,
             "--mode": mode,
@@ -155,6 +184,9 @@ impl Job {
             "--episodes": episodes,
             "--seed": seed,
             "--probes": probes,
+            "--confirm": confirm,
+            "--budget": budget,
+            "--openings": Some(openings).filter(|it| **it != Openings::default()),
             "--fuel": limits.fuel,
             "--memory": limits.memory,
             "--return-size": limits.return_size,

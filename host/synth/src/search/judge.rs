@@ -1,17 +1,21 @@
 //! Evaluates a candidate, and says what it is worth to the search.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use roundpen_arena::{
-    Blame, Error, Executor, Failure, FailureKind, Game, HostError, Mode, Plan, Report, Source,
-    evaluate, retry,
+    Blame, CONFIRM_FUEL, Contestant, Error, Executor, Failure, FailureKind, Game, HostError,
+    Interrupt, Mode, Openings, Pace, Plan, Report, Source, evaluate, repeats_itself, retry,
 };
+use roundpen_model::Ledger;
 
 use super::evidence::thin_out;
 use super::guide::Guide;
 use super::job::dice;
+use super::seeds::Seeds;
 use super::{Evaluation, Job, Node, Origin, Stop};
+use crate::SynthError;
 
 /// The latest failed steps that each new candidate is tried on.
 const STEPS_RETRIED: usize = 24;
@@ -19,16 +23,18 @@ const STEPS_RETRIED_OF_A_NODE: usize = 4;
 /// What each of them takes off the score of a candidate that fails it too.
 const COST_OF_A_REPEAT: f64 = 0.01;
 const EPISODES_KEPT: usize = 20;
-
-/// Seeds come in blocks of one evaluation each. Each node has one of its own after these two.
-const SEARCH_BLOCK: u64 = 0;
-const TEST_BLOCK: u64 = 1;
+/// The last test may outlast the budget for time by this part of it, or a search that used its
+/// time would have no result.
+const GRACE_PART: u32 = 10;
+const LEAST_GRACE: Duration = Duration::from_secs(10);
 
 pub(super) struct Judge<'a> {
     executor: &'a Executor,
     job: &'a Job,
     game: &'a Game,
     plan: Plan,
+    seeds: Seeds<'a>,
+    ledger: &'a Ledger,
     guide: Guide<'a>,
     any_node_finishes: bool,
     failed_steps: VecDeque<Failure>,
@@ -37,18 +43,50 @@ pub(super) struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(executor: &'a Executor, job: &'a Job, game: &'a Game, plan: Plan) -> Self {
-        let probes = if job.paper { Some(0) } else { plan.probes };
-        Self {
+    pub fn new(
+        executor: &'a Executor,
+        job: &'a Job,
+        game: &'a Game,
+        opponent: Option<Arc<dyn Contestant>>,
+        seeds: Seeds<'a>,
+        ledger: &'a Ledger,
+    ) -> Result<Self, HostError> {
+        let openings = match (job.plan.openings, opponent.as_deref()) {
+            _ if job.paper => Openings::Never,
+            // Decided once, so that all candidates are measured alike, and none can escape the
+            // openings by varying a spelling.
+            (Openings::Auto, Some(opponent))
+                if opponent.pace() == Pace::Computes
+                    && repeats_itself(game, opponent, job.plan.steps)? =>
+            {
+                Openings::Always
+            }
+            (openings, _) => openings,
+        };
+        let plan = Plan {
+            opponent,
+            openings,
+            strict: true,
+            probes: if job.paper { Some(0) } else { job.plan.probes },
+            confirm: None,
+            budget: Some(job.budget()),
+            trails: !job.paper,
+            details: true,
+            replay: None,
+            ..job.plan.clone()
+        };
+        Ok(Self {
             executor,
             job,
             game,
-            plan: Plan { probes, trails: !job.paper, details: true, replay: None, ..plan },
+            plan,
+            seeds,
+            ledger,
             guide: Guide::new(game, &job.plan),
             any_node_finishes: false,
             failed_steps: VecDeque::new(),
             time: Duration::ZERO,
-        }
+        })
     }
 
     /// Takes note of a node, new or resumed, in the order of their numbers.
@@ -72,27 +110,32 @@ impl<'a> Judge<'a> {
         number: u32,
         origin: Origin,
         code: String,
-    ) -> Result<(Node, Evaluation), HostError> {
-        let started = Instant::now();
-        let evaluation = self.evaluate(number, &code);
-        self.time += started.elapsed();
-        let mut evaluation = evaluation?;
+    ) -> Result<(Node, Evaluation), SynthError> {
+        // A stub fails at once, and a tree needs its root.
+        let deadline = self.ledger.deadline().filter(|_| origin != Origin::Stub);
+        let mut evaluation = self.timed(deadline, |this| this.evaluate(number, &code))?;
 
         let report = evaluation.telling_report();
         if report.steps == 0
             && !report.blames(Blame::Harness)
             && let Some(failure) = report.failures.first()
         {
-            return Err(HostError::because("the game cannot be played", &failure.message));
+            return Err(HostError::because("the game cannot be played", &failure.message).into());
         }
         let repeats = evaluation.repeated.len() as f64;
         let score = self.heuristic(&evaluation.report).min(self.heuristic(report))
             * (1.0 - COST_OF_A_REPEAT * repeats)
             * if evaluation.stalls && self.plan.mode != Mode::Policy { 0.5 } else { 1.0 };
-        let stop = if self.is_mostly_played(report) { Stop::Solved } else { Stop::GameBroken };
+        let ends_search = (score == 1.0).then(|| match report.inconclusive {
+            _ if !self.is_mostly_played(report) => Stop::GameBroken,
+            Some(_) if self.plan.mode != Mode::Policy => Stop::Inconclusive,
+            _ => Stop::Solved,
+        });
+        // Or breaking the game would earn the full score.
+        let score = if ends_search == Some(Stop::GameBroken) { own_score(report) } else { score };
         let finishes = evaluation.report.finished_episodes > 0;
-        let ends_search = (score == 1.0).then_some(stop);
-        let node = Node { origin, code, score, finishes, ends_search, joined_after: None };
+        let (joined_after, scoring) = (None, Node::SCORING);
+        let node = Node { origin, code, score, finishes, ends_search, joined_after, scoring };
 
         if self.job.paper {
             evaluation.report.failures.retain(ends_a_rollout);
@@ -104,26 +147,53 @@ impl<'a> Judge<'a> {
     }
 
     /// Evaluates on the seeds that are kept for the end.
-    pub fn test(&mut self, code: &str) -> Result<Report, HostError> {
-        let started = Instant::now();
-        let mut report =
-            self.executor.evaluate(&self.source(code), self.game, &self.block(TEST_BLOCK))?;
-        self.time += started.elapsed();
+    pub fn test(&mut self, code: &str) -> Result<Report, SynthError> {
+        let grace = (self.ledger.budget().time.unwrap_or_default() / GRACE_PART).max(LEAST_GRACE);
+        let deadline =
+            self.ledger.deadline().and_then(|it| it.max(Instant::now()).checked_add(grace));
+        let plan = Plan { seed: self.seeds.test(), ..self.plan.clone() };
+        let mut report = self
+            .timed(deadline, |this| this.executor.evaluate(&this.source(code), this.game, &plan))?;
         shrink(&mut report);
         Ok(report)
     }
 
-    /// Whether a node has done its job, given its test. A policy's job is to play whole games.
-    pub fn holds(&self, node: &Node, report: &Report) -> bool {
-        let whole = match self.plan.mode {
-            Mode::Policy => !report.blames(Blame::Harness) && report.finished_episodes > 0,
-            Mode::Verifier | Mode::Filter => node.score == 1.0 && self.heuristic(report) == 1.0,
-        };
-        whole && self.is_mostly_played(report)
+    /// Whether a node has done its job, given its test. A policy's job is to play whole games,
+    /// in the search too, without a failure of anyone.
+    pub fn holds(&self, node: &Node, evaluation: &Evaluation, test: &Report) -> bool {
+        match self.plan.mode {
+            Mode::Policy => {
+                let is_clean = |it: &Report| it.failures.is_empty() && it.forfeited_episodes == 0;
+                [&evaluation.report, test].into_iter().chain(&evaluation.unseen).all(is_clean)
+                    && test.finished_episodes > 0
+            }
+            Mode::Verifier | Mode::Filter => {
+                node.ends_search == Some(Stop::Solved)
+                    && self.heuristic(test) == 1.0
+                    && test.inconclusive.is_none()
+                    && self.is_mostly_played(test)
+            }
+        }
+    }
+
+    /// Work that the deadline ends counts as a spent budget.
+    fn timed<T>(
+        &mut self,
+        deadline: Option<Instant>,
+        work: impl FnOnce(&mut Self) -> Result<T, HostError>,
+    ) -> Result<T, SynthError> {
+        let (started, outer) = (Instant::now(), Interrupt::current());
+        let interrupt = deadline.map_or(outer.clone(), |deadline| outer.until(deadline));
+        let result = interrupt.scope(|| work(self));
+        self.time += started.elapsed();
+        result.map_err(|error| match (outer.check(), interrupt.check()) {
+            (Ok(()), Err(_)) => Ledger::spent_on("time").into(),
+            _ => error.into(),
+        })
     }
 
     fn evaluate(&mut self, number: u32, code: &str) -> Result<Evaluation, HostError> {
-        let plan = self.block(SEARCH_BLOCK);
+        let plan = self.plan.clone();
         let (mut repeated, mut unseen, mut stalls) = (Vec::new(), None, false);
         let report = match self.executor.harness(&self.source(code)) {
             Ok(harness) => {
@@ -132,7 +202,9 @@ impl<'a> Judge<'a> {
                 stalls = self.stalls(&report)?;
                 let passed = self.heuristic(&report) == 1.0 && !stalls && repeated.is_empty();
                 if passed && !self.job.paper {
-                    let plan = self.block(TEST_BLOCK + 1 + u64::from(number));
+                    let fuel = self.job.plan.confirm.unwrap_or(CONFIRM_FUEL);
+                    let confirm = (plan.mode != Mode::Policy).then_some(fuel);
+                    let plan = Plan { seed: self.seeds.confirmation(number), confirm, ..plan };
                     unseen = Some(evaluate(&harness, self.game, &plan, &|_| {})?);
                 }
                 report
@@ -149,7 +221,7 @@ impl<'a> Judge<'a> {
 
     fn heuristic(&self, report: &Report) -> f64 {
         match self.plan.mode {
-            Mode::Policy => report.score,
+            Mode::Policy => own_score(report),
             _ if self.job.paper && report.failures.iter().any(ends_a_rollout) => {
                 // One that failed while loading has cost no step.
                 report.legal_steps as f64 / report.steps.max(report.legal_steps + 1) as f64
@@ -158,7 +230,7 @@ impl<'a> Judge<'a> {
             _ if report.legal_steps > 0 && (self.job.paper || !report.blames(Blame::Harness)) => {
                 1.0
             }
-            _ => report.score,
+            _ => own_score(report),
         }
     }
 
@@ -181,11 +253,10 @@ impl<'a> Judge<'a> {
     fn source(&self, code: &str) -> Source {
         Source::new(format!("harness.{}", self.job.language.extension()), self.job.language, code)
     }
+}
 
-    fn block(&self, block: u64) -> Plan {
-        let seed = self.plan.seed.saturating_add(block.saturating_mul(self.plan.work()));
-        Plan { seed, ..self.plan.clone() }
-    }
+fn own_score(report: &Report) -> f64 {
+    report.score.expect("a policy for several players is searched against an opponent")
 }
 
 fn ends_a_rollout(failure: &Failure) -> bool {

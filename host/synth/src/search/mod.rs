@@ -10,6 +10,7 @@ mod records;
 mod refine;
 mod sampler;
 mod searcher;
+mod seeds;
 mod sweep;
 mod synthesis;
 mod tour;

@@ -9,7 +9,7 @@ use roundpen_arena::{
 use roundpen_model::Prompts;
 use serde_json::{Value, json};
 
-use super::evidence::brief;
+use super::evidence::{brief, excerpt};
 use super::tree::Parent;
 use super::{Job, Origin};
 
@@ -111,6 +111,10 @@ impl<'a> Case<'a> {
             "earlier_scores": earlier_scores,
             "critique": self.critique,
             "call_limit_ms": milliseconds(limits.fuel).ceil() as u64,
+            "budget_seconds": job.budget() as f64 / FUEL_PER_SECOND as f64,
+            "work": job.plan.work(),
+            "work_unit": if job.plan.episodes.is_some() { "episodes" } else { "steps" },
+            "forfeit": report.first_forfeit.as_deref().map(excerpt),
             "longest_call_ms": milliseconds(report.fuel.most_in_a_call),
             "memory_mib": limits.memory >> 20,
         });

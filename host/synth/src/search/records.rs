@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Tour;
 
-/// A candidate. Nodes are numbered from 0 in order of arrival, and never change.
+/// A candidate. Nodes are numbered from 0 in order of arrival, and change only if
+/// they are scored again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Node {
     /// Where its code came from.
@@ -22,9 +23,15 @@ pub struct Node {
     /// For a start that was added on a resume, the iterations begun by then.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub joined_after: Option<u32>,
+    /// The version of the rules that gave it its score.
+    #[serde(default)]
+    pub scoring: u32,
 }
 
 impl Node {
+    /// The present version of [`Self::scoring`]. A search that is resumed scores older nodes again.
+    pub const SCORING: u32 = 1;
+
     /// Whether it takes the place of an earlier node as the best.
     pub fn beats(&self, earlier: &Self) -> bool {
         (self.ends_search.is_some(), self.score) > (earlier.ends_search.is_some(), earlier.score)
@@ -63,7 +70,7 @@ pub struct Evaluation {
     pub repeated: Vec<Failure>,
     /// On the search's own seeds.
     pub report: Report,
-    /// On seeds that no other node gets, if it had come that far.
+    /// Its confirmation, on seeds that no other node gets, if it had come that far.
     pub unseen: Option<Report>,
     /// Whether it ended no episode, although the game is known to end.
     pub stalls: bool,
@@ -98,6 +105,8 @@ pub enum Stop {
     Solved,
     /// A node has no fault of its own, but the game breaks too often to tell.
     GameBroken,
+    /// No fault was found in a node, but the probes could not have told a wrong checker.
+    Inconclusive,
     /// The best score has not risen for as many iterations as the search has patience.
     NoProgress,
     /// The iterations are used up.

@@ -17,7 +17,7 @@ use super::job::dice;
 use super::judge::Judge;
 use super::refine::{Refinement, Refiner};
 use super::tree::Tree;
-use super::{Conclusion, Job, Origin, Progress, Stop, Synthesis, Test};
+use super::{Conclusion, Job, Node, Origin, Progress, Stop, Synthesis, Test};
 use crate::SynthError;
 
 pub(super) struct Searcher<'a> {
@@ -36,9 +36,52 @@ impl Searcher<'_> {
         starts: Vec<(Origin, String)>,
         started: Instant,
     ) -> Result<Synthesis, SynthError> {
-        for (number, node) in self.tree.nodes().iter().enumerate() {
-            self.judge.remember(node, &self.tree.evaluation(number as u32)?);
+        if self.tree.nodes().iter().any(|node| node.scoring != Node::SCORING) {
+            self.score_again()?;
+        } else {
+            for (number, node) in self.tree.nodes().iter().enumerate() {
+                self.judge.remember(node, &self.tree.evaluation(number as u32)?);
+            }
         }
+        let budget = match self.add_starts(starts).and_then(|()| self.iterate()) {
+            Ok(()) => None,
+            Err(SynthError::Model(ModelError::Spent(which))) => Some(which),
+            Err(error) => return Err(error),
+        };
+        if self.tree.nodes().is_empty() {
+            self.add(Origin::Stub, self.refiner.brief.stub())?;
+        }
+        let harness = self.write_best()?;
+        let stop = self.ended().or(budget.as_ref().map(|_| Stop::Budget)).or(self.given_up());
+        let (conclusion, test) = self.conclude(stop.expect("only a reason ends the iterations"))?;
+        Ok(Synthesis {
+            game: self.name.into(),
+            harness,
+            budget: budget.filter(|_| conclusion.stop == Stop::Budget),
+            shortfall: conclusion.shortfall(&self.tree.evaluation(conclusion.best)?, &test),
+            conclusion,
+            origin: self.tree.best().1.origin.clone(),
+            score: test.score.unwrap_or_default(),
+            test,
+            usage: self.refiner.run.spent(&format!("{}/", self.refiner.scope))?,
+            seconds: started.elapsed().as_secs_f64(),
+            evaluation_seconds: self.judge.time.as_secs_f64(),
+        })
+    }
+
+    /// Scores of different versions do not compare, so all are replaced at once.
+    fn score_again(&mut self) -> Result<(), SynthError> {
+        (self.progress)(Progress::Evaluating);
+        let mut scored = Vec::new();
+        for (number, old) in (0..).zip(self.tree.nodes()) {
+            let (node, evaluation) =
+                self.judge.assess(number, old.origin.clone(), old.code.clone())?;
+            scored.push((Node { joined_after: old.joined_after, ..node }, evaluation));
+        }
+        Ok(self.tree.replace(&scored)?)
+    }
+
+    fn add_starts(&mut self, starts: Vec<(Origin, String)>) -> Result<(), SynthError> {
         for (origin, code) in starts {
             if self.tree.nodes().is_empty()
                 || self.ended().is_none() && self.tree.find(&code).is_none()
@@ -46,26 +89,7 @@ impl Searcher<'_> {
                 self.add(origin, code)?;
             }
         }
-        let harness = self.write_best()?;
-        let budget = match self.iterate() {
-            Ok(()) => None,
-            Err(SynthError::Model(ModelError::Spent(which))) => Some(which),
-            Err(error) => return Err(error),
-        };
-        let stop = self.ended().or(budget.as_ref().map(|_| Stop::Budget)).or(self.given_up());
-        let (conclusion, test) = self.conclude(stop.expect("only a reason ends the iterations"))?;
-        Ok(Synthesis {
-            game: self.name.into(),
-            harness,
-            budget: budget.filter(|_| conclusion.stop == Stop::Budget),
-            conclusion,
-            origin: self.tree.best().1.origin.clone(),
-            score: test.score,
-            test,
-            usage: self.refiner.run.spent(&format!("{}/", self.refiner.scope))?,
-            seconds: started.elapsed().as_secs_f64(),
-            evaluation_seconds: self.judge.time.as_secs_f64(),
-        })
+        self.write_best().map(drop)
     }
 
     /// After an error nothing more is begun, but the replies in flight are still used.
@@ -183,9 +207,7 @@ impl Searcher<'_> {
 
     fn conclude(&mut self, stop: Stop) -> Result<(Conclusion, Report), SynthError> {
         let (Refiner { run, scope, .. }, (best, node)) = (self.refiner, self.tree.best());
-        // A node's own unseen seeds count as seen once their failures have fed the search.
-        let passed = self.tree.evaluation(best)?.unseen.filter(|_| node.ends_search.is_some());
-        let test = match passed.map(Test).or(run.get(scope, best)?) {
+        let test = match run.get(scope, best)? {
             Some(test) => test,
             None => {
                 (self.progress)(Progress::Evaluating);
@@ -195,7 +217,7 @@ impl Searcher<'_> {
         run.put(scope, best, &test)?;
         let conclusion = Conclusion {
             stop,
-            held: self.judge.holds(node, &test.0),
+            held: self.judge.holds(node, &self.tree.evaluation(best)?, &test.0),
             best,
             iterations: self.tree.finished(),
             nodes: self.tree.nodes().len() as u32,

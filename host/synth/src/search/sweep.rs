@@ -3,14 +3,15 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use roundpen_arena::{Contestant, Executor, Game, GameSpec, HostError, Mode, Plan};
+use roundpen_arena::{Contestant, Executor, Game, GameSpec, HostError, Mode};
 use roundpen_model::Model;
-use roundpen_store::Run;
+use roundpen_store::{Run, SeedKey};
 
 use super::judge::Judge;
 use super::prompts::Brief;
 use super::refine::Refiner;
 use super::searcher::Searcher;
+use super::seeds::Seeds;
 use super::tree::Tree;
 use super::{Job, Node, Origin, Progress, Synthesis};
 use crate::{Entrant, SynthError, Venue, folder_of};
@@ -40,7 +41,8 @@ pub fn synthesize(
     let run = Arc::new(Run::start(&job.out, "synth", &job.settings(executor)?)?);
     run.resume(&[model].into_iter().chain(&rival_model).collect::<Vec<_>>())?;
     rivals.iter_mut().flatten().for_each(|rival| rival.record_in(&run));
-    let mut sweep = Sweep { executor, model, job, run: &run, progress, done: Vec::new() };
+    let key = &run.seed_key(model)?;
+    let mut sweep = Sweep { executor, model, job, run: &run, key, progress, done: Vec::new() };
     for (game, rival) in games.iter().zip(rivals) {
         let rival = rival.map(Arc::new);
         let result = sweep.search(game, rival.clone());
@@ -83,13 +85,14 @@ struct Sweep<'a> {
     model: &'a Model,
     job: &'a Job,
     run: &'a Run,
+    key: &'a SeedKey,
     progress: &'a dyn Fn(Progress<'_>),
     done: Vec<Synthesis>,
 }
 
 impl Sweep<'_> {
     fn search(&self, game: &Game, rival: Option<Arc<Entrant>>) -> Result<Synthesis, SynthError> {
-        let &Self { executor, model, job, run, progress, .. } = self;
+        let &Self { executor, model, job, run, key, progress, .. } = self;
         let (started, name) = (Instant::now(), game.name());
         let (scope, brief) = (&folder_of(name), Brief { job, game: game.description() });
         let tree = Tree::load(run, scope)?;
@@ -103,7 +106,8 @@ impl Sweep<'_> {
         }
 
         let opponent = rival.map(|entrant| entrant as Arc<dyn Contestant>);
-        let judge = Judge::new(executor, job, game, Plan { opponent, ..job.plan.clone() });
+        let judge =
+            Judge::new(executor, job, game, opponent, Seeds { key, scope }, model.ledger())?;
         let refiner = &Refiner { run, model, scope, brief, called_off: false.into() };
         Searcher { name, job, refiner, judge, tree, progress }.run(starts, started)
     }

@@ -18,6 +18,8 @@ pub struct Synthesis {
     /// How the search ended.
     #[serde(flatten)]
     pub conclusion: Conclusion,
+    /// Why the harness did not hold, if it did not. It quotes guests.
+    pub shortfall: Option<String>,
     /// Which budget was spent, if one was.
     pub budget: Option<String>,
     /// Where the best harness came from.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use rand::Rng;
 use roundpen_store::{Run, StoreError};
 
-use super::{Evaluation, Iteration, Node, Origin, sampler};
+use super::{Conclusion, Evaluation, Iteration, Node, Origin, Test, sampler};
 
 const CHILDREN_SHOWN: usize = 5;
 
@@ -114,6 +114,20 @@ impl<'a> Tree<'a> {
         self.run.put(self.scope, number, evaluation)?;
         self.run.put(self.scope, number, &node)?;
         self.insert(node);
+        Ok(())
+    }
+
+    /// Gives every node a new score, and forgets what followed from the old ones.
+    pub fn replace(&mut self, scored: &[(Node, Evaluation)]) -> Result<(), StoreError> {
+        self.run.atomically(|batch| {
+            for (number, (node, evaluation)) in (0..).zip(scored) {
+                batch.put(self.scope, number, evaluation)?;
+                batch.put(self.scope, number, node)?;
+            }
+            batch.clear::<Test>(self.scope)?;
+            batch.clear::<Conclusion>(self.scope)
+        })?;
+        *self = Self::load(self.run, self.scope)?;
         Ok(())
     }
 
