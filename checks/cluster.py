@@ -134,7 +134,8 @@ def searched_here() -> tuple[list[roundpen.Synthesis], dict[str, tuple[str, str]
 
 
 def assert_searched_as_here(results: list[roundpen.Synthesis], out: Path) -> None:
-    same(results, searched_here()[0], but=("harness",))
+    # Each run draws the seeds of its last test from a key of its own.
+    same(results, searched_here()[0], but=("harness", "test"))
     assert calls(*out.glob("stores/*/run.sqlite")) == searched_here()[1]
     assert all(Path(it.harness).read_text() == it.code for it in results)
 
@@ -157,6 +158,11 @@ def an_evaluation_over_seeds_equals_one_machines(_nodes: Nodes, _: Path) -> None
     for plan in plans:
         expected = roundpen.evaluate(TIC_TAC_TOE, "tic-tac-toe", **plan)
         same(roundpen.ray.evaluate(TIC_TAC_TOE, "tic-tac-toe", **plan), expected)
+    fixed = Path("tests/data/false-scores/first_free_cell.py").absolute()
+    plan = {"mode": "policy", "episodes": 12, "opponent": fixed}
+    expected = roundpen.evaluate(fixed, "tic-tac-toe", **plan)
+    assert expected.varied_openings
+    same(roundpen.ray.evaluate(fixed, "tic-tac-toe", **plan), expected)
 
 
 def a_node_with_no_interpreter_and_no_index_uses_the_callers(nodes: Nodes, folder: Path) -> None:
