@@ -27,7 +27,7 @@ fn rollouts_take_their_seeds_in_turn_and_stop_at_the_step_limit() {
     assert_eq!(episodes[5], won);
     assert_eq!((&episodes[6]["steps"], &episodes[6]["ending"]), (&json!(2), &json!("capped")));
     let counts = ["steps", "episodes", "finished_episodes", "capped_episodes", "mean_reward"];
-    assert_eq!(json!(counts.map(|key| &report[key])), json!([48, 9, 6, 3, 1.0]));
+    assert_eq!(json!(counts.map(|key| &report[key])), json!([48, 9, 6, 3, null]));
 }
 
 #[test]
@@ -73,11 +73,14 @@ fn optional_functions_are_called_in_their_own_mode_only() {
 #[test]
 fn a_policy_alone_is_enough_and_scores_by_its_reward() {
     let scratch = Scratch::with("h.py", format!("def policy(board): return {FIRST_FREE}"));
-    let score =
-        |flags: &str| scratch.eval(&format!("h.py --game tic-tac-toe {flags}"))["score"].clone();
-    assert_eq!(score("--mode policy --episodes 3"), 1.0);
-    assert_eq!(score("--mode policy --episodes 3 --steps 6"), 0.5);
-    assert_eq!(score("--mode policy --envs 1 --steps 8"), 0.75);
+    scratch.write("first.py", python_harness("pass"));
+    let against = "h.py --game tic-tac-toe --opponent first.py --openings never";
+    let score = |flags: &str| scratch.eval(&format!("{against} {flags}"))["score"].clone();
+    // It wins from the first seat, loses from the second, and draws at the step limit.
+    assert_eq!(score("--mode policy --episodes 1"), 1.0);
+    assert_eq!(score("--mode policy --episodes 1 --seed 1"), 0.5);
+    assert_eq!(score("--mode policy --episodes 3 --steps 6"), 0.75);
+    assert_eq!(score("--mode policy --envs 1 --steps 8"), 0.875);
     assert_eq!(score("--mode verifier"), 0.0);
     scratch.write("h.py", "def policy(board): return '[4]'");
     assert_eq!(score("--mode policy"), 0.0);

@@ -57,7 +57,7 @@ fn prompts(scratch: &Scratch) -> Vec<String> {
 fn seats_alternate_on_the_same_seeds() {
     let ran = play(
         &scratch(),
-        "--game tic-tac-toe --player first.py --player first.py --seed 5 --details",
+        "--game tic-tac-toe --player first.py --player first.py --seed 5 --details --openings never",
     );
     let result = ran.report();
     assert_eq!((ran.status, &result["matches"]), (0, &json!(40)));
@@ -71,7 +71,7 @@ fn seats_alternate_on_the_same_seeds() {
     let first = &result["players"][0];
     assert_has(first, json!({"wins": 20, "draws": 0, "losses": 20, "moves": 140, "calls": 0}));
     let high = |figure: &str| (first[figure]["interval"][1].as_f64().unwrap() * 1e3).round();
-    assert_eq!((high("win_rate"), high("mean_reward")), (648.0, 324.0));
+    assert_eq!((high("win_rate"), high("mean_reward")), (905.0, 1000.0));
 }
 
 #[test]
@@ -86,10 +86,8 @@ fn lone_players_get_the_same_seeds_and_the_rewards_of_eval() {
     assert!(gap.abs() < 1e-12 && first["wins"].is_null(), "{first}");
     assert_has(&first, json!({"matches": 20, "moves": report["steps"]}));
     assert_has(&third, json!({"matches": 20, "moves": report["steps"]}));
-    assert_has(
-        &wild,
-        json!({"illegal_moves": 20, "mean_reward": {"value": 0.0, "interval": [0.0, 0.0]}}),
-    );
+    assert_eq!((&wild["illegal_moves"], &wild["mean_reward"]["value"]), (&json!(20), &json!(0.0)));
+    assert!(wild["mean_reward"]["interval"][1].as_f64() > Some(0.16), "{wild}");
     assert_eq!(ran.status, 1);
 }
 

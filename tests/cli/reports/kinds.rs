@@ -50,7 +50,7 @@ fn a_sweep_stands_beside_the_papers_figures() {
     let (scratch, _) = run_of(&format!("synth {games} {model} {SHORT}"));
     let sweep = data(&scratch, "run");
     assert_eq!((&sweep["held"], &sweep["finished"]), (&json!(1), &json!(2)));
-    assert_eq!(sweep["means"], json!({ "games": 1, "here": 1.0, "paper": 62.0 }));
+    assert_eq!(sweep["means"], json!({ "games": 1, "here": 1.0, "interval": null, "paper": 62.0 }));
     assert_has(
         &text(&scratch, "run"),
         &["1 of 2 harnesses held", "Paper's iterations", "fell short"],
