@@ -258,3 +258,31 @@ fn a_person_never_gets_an_opening() {
         assert!([json!(0), json!(false)].contains(&result["varied_openings"]), "{result}");
     }
 }
+
+#[test]
+fn openings_hide_no_failure_at_the_start_of_a_game() {
+    let first = crate::scripted::file("tests/data/false-scores/first_free_cell.py");
+    let failing = |chance: f64| {
+        let policy = "def policy(board):\n    is_empty = 'X' not in board.rpartition('Board:')[2]";
+        let play = format!("'[9]' if is_empty and random.random() < {chance} else play(board)");
+        let first = first.replace("def policy", "def play");
+        Scratch::with("h.py", format!("import random\n{first}\n{policy}\n    return {play}\n"))
+    };
+    let flags = format!("--game tic-tac-toe --opponent {FIRST}");
+    let report = failing(0.1).eval(&format!("h.py --mode policy --episodes 200 {flags}"));
+    assert_eq!(report["failures"][0]["kind"], "illegal-action");
+    let result = search(&failing(1.0), "h.py", &flags).report();
+    assert_eq!(
+        (&result["held"], &result["test"]["varied_openings"]),
+        (&json!(false), &json!(true))
+    );
+}
+
+#[test]
+fn another_spelling_makes_no_new_match() {
+    let first = crate::scripted::file("tests/data/false-scores/first_free_cell.py");
+    let spaces = "def policy(board): return play(board) + ' ' * random.randrange(99)";
+    let code = format!("import random\n{}\n{spaces}\n", first.replace("def policy", "def play"));
+    let line = "roundpen play --game tic-tac-toe --player h.py h.py --openings never --json";
+    assert_eq!(Scratch::with("h.py", code).run(line).report()["players"][0]["distinct_matches"], 2);
+}

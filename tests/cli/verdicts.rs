@@ -162,3 +162,31 @@ fn a_search_in_format_1_that_was_wrongly_solved_is_scored_again_at_no_cost() {
     assert!(nodes().iter().all(|node| node.scoring == Node::SCORING && node.score < 1.0));
     assert_has(&scratch.run("roundpen show run").stdout, &["fell short"]);
 }
+
+#[test]
+fn the_budget_for_time_stops_a_slow_opponent() {
+    let scratch = Scratch::with("slow.py", "def policy(board):\n    while True: pass\n");
+    let flags = "--game tic-tac-toe --mode policy --opponent slow.py --fuel 900s --timeout 900s";
+    let ran =
+        scratch.run(&format!("roundpen synth {flags} --model cmd:false --max-time 1s --out run"));
+    ran.assert_refused("before the search had a result");
+}
+
+#[test]
+fn a_policy_that_repeats_an_earlier_failure_does_not_hold() {
+    let code = "def policy(board):\n    return 'x'\n";
+    let model = Scripted::new(&[code.into(), format!("{code}# Mended.\n")]);
+    // Only the seeds that confirm have a step on which it fails.
+    let game = "from roundpen_guest import Ending, Game, IllegalAction
+class Picky(Game):
+    name, rules, players, reward_range = 'guess', 'Say the word.', 1, (0.0, 1.0)
+    def reset(self, seed): self.word = 'y' if 20 <= seed < 2**31 and seed % 20 == 0 else 'x'
+    def observe(self, player): return self.word
+    def step(self, action):
+        if action != self.word: raise IllegalAction('no')
+        return Ending([1.0], 'done')
+";
+    model.scratch.write("guess.py", game);
+    let result = model.synth(&format!("{GUESSING} --json")).report();
+    assert_eq!((&result["best"], &result["held"]), (&json!(2), &json!(false)));
+}

@@ -87,21 +87,20 @@ impl Sample {
             return None;
         }
         let freedom = distinct as f64 - 1.0;
-        let (value, ends) = match StudentsT::new(0.0, 1.0, freedom.min(MOST_FREEDOM)) {
-            Ok(t) if self.squared_deviations > 0.0 => {
-                let value = self.sum / self.count as f64;
-                let error = (self.squared_deviations / self.count as f64 / freedom).sqrt();
-                let reach = t.inverse_cdf(QUANTILE) * error;
-                (value, [(value - reach).max(least), (value + reach).min(most)])
-            }
-            // With no spread to go by, the share of outcomes that may have gone unseen could
-            // lie at either end of the range.
-            _ => {
-                let unseen = wilson(0.0, distinct)[1];
-                (self.mean, [least, most].map(|end| self.mean + unseen * (end - self.mean)))
-            }
+        let has_spread = self.squared_deviations > 0.0;
+        let value = if has_spread { self.sum / self.count as f64 } else { self.mean };
+        let student = StudentsT::new(0.0, 1.0, freedom.min(MOST_FREEDOM)).map_or(0.0, |t| {
+            t.inverse_cdf(QUANTILE) * (self.squared_deviations / self.count as f64 / freedom).sqrt()
+        });
+        // However little the values differ, a share of outcomes may have gone unseen, and could
+        // lie at either end of the range.
+        let unseen = wilson(0.0, distinct)[1];
+        let reach = |room: f64| match room.is_finite() {
+            true => student.max(unseen * room).min(room),
+            false => student,
         };
-        Some(Estimate { value, interval: Some(ends).filter(|it| (it[1] - it[0]).is_finite()) })
+        let ends = [value - reach(value - least), value + reach(most - value)];
+        Some(Estimate { value, interval: Some(ends).filter(|it| it[0] < it[1]) })
     }
 }
 
@@ -132,7 +131,7 @@ mod tests {
         let mut all = sample(&[1.0, 2.0]);
         all.add(sample(&[3.0, 4.0, 5.0]));
         // 3 ± 2.7764 · √(2.5 / 5)
-        assert_eq!(ends(all.mean(5, [0.0, 9.0])), [1.0368, 4.9632]);
+        assert_eq!(ends(all.mean(5, [0.0, 6.0])), [1.0368, 4.9632]);
         assert_eq!(ends(all.mean(5, [2.0, 4.0])), [2.0, 4.0]);
         let many = Sample { count: 10_000_000, squared_deviations: 1e14, ..Sample::default() };
         assert_eq!(ends(many.mean(10_000_000, [-9.0, 9.0])), [-1.96, 1.96]);
@@ -141,14 +140,15 @@ mod tests {
     #[test]
     fn repeats_narrow_no_interval() {
         let repeated = sample(&[1.0, 2.0, 3.0, 4.0, 5.0].repeat(100));
-        assert_eq!(ends(repeated.mean(5, [0.0, 9.0])), [1.0368, 4.9632]);
+        assert_eq!(ends(repeated.mean(5, [0.0, 6.0])), [1.0368, 4.9632]);
         assert_eq!(Estimate::share(0, 2000, 20), Estimate::share(0, 20, 20));
     }
 
     #[test]
-    fn equal_values_leave_room_for_what_has_not_been_seen() {
+    fn values_that_hardly_differ_leave_room_for_what_has_not_been_seen() {
         assert_eq!(ends(sample(&[1.0; 20]).mean(20, [0.0, 1.0])), [0.8389, 1.0]);
         assert_eq!(ends(sample(&[0.0; 20]).mean(1, [-1.0, 1.0])), [-0.7935, 0.7935]);
+        assert_eq!(ends(sample(&[1.0, 0.999_999].repeat(10)).mean(20, [0.0, 1.0])), [0.8389, 1.0]);
     }
 
     #[test]

@@ -1,20 +1,21 @@
 //! Tells repeated episodes from distinct ones.
 
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// A browser reads no larger whole number from JSON exactly.
 const MASK: u64 = (1 << 53) - 1;
 
-/// A hash of an episode's observations, actions and rewards. Runs store it.
+/// A hash of an episode's observations and rewards. Runs store it.
+///
+/// Actions are left out, or another spelling of the same move would make a new episode.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Fingerprint(u64);
 
 impl Fingerprint {
     #[inline]
-    pub(crate) fn add_move(&mut self, observation: &str, action: &str) {
-        let seen = xxh3_64(observation.as_bytes());
-        self.0 = xxh3_64_with_seed(action.as_bytes(), self.0 ^ seen) & MASK;
+    pub(crate) fn add_observation(&mut self, observation: &str) {
+        self.0 = xxh3_64_with_seed(observation.as_bytes(), self.0) & MASK;
     }
 
     pub(crate) fn with_rewards(self, rewards: Option<&[f64]>) -> Self {

@@ -176,7 +176,7 @@ impl Referee {
                 }
                 Err(host) => return Err(host),
             };
-            fingerprint.add_move(&turn.observation, &action);
+            fingerprint.add_observation(&turn.observation);
             match self.trial.play(&action)? {
                 Outcome::Next(next) => turn = next,
                 Outcome::Over(ending) => {

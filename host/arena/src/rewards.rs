@@ -74,7 +74,6 @@ impl Rewards {
         let number = episode.seed - plan.seed;
         if plan.openings_in_effect() == Openings::Auto
             && number < u64::from(Openings::CHECKS[1] * players)
-            && episode.ending != End::Failed
         {
             self.first.insert(number, fingerprint);
         }
@@ -94,8 +93,11 @@ impl Rewards {
         self.distinct.extend(other.distinct);
     }
 
-    /// Looks only as far as the first failure: openings must not hide one that repeats.
+    /// False after any failure or forfeit, which the same plan with openings might hide.
     pub fn need_openings<'a>(rollouts: impl Iterator<Item = &'a Self> + Clone) -> bool {
+        if rollouts.clone().any(|it| it.finished + it.capped < it.episodes) {
+            return false;
+        }
         let numbered: BTreeMap<_, _> = rollouts.clone().flat_map(|it| &it.first).collect();
         let in_a_row = (0..).map_while(|number| numbered.get(&number).map(|it| **it));
         let mut scales = rollouts.filter_map(|it| it.scale);

@@ -41,8 +41,8 @@ impl Transcript {
     pub(crate) fn fingerprint(&self) -> Fingerprint {
         let mut fingerprint = Fingerprint::default();
         for (frame, observation) in self.0.iter().zip(self.observations()) {
-            if let Some(action) = &frame.action {
-                fingerprint.add_move(&observation.unwrap_or_default(), action);
+            if frame.action.is_some() {
+                fingerprint.add_observation(&observation.unwrap_or_default());
             }
         }
         fingerprint

@@ -16,7 +16,7 @@ pub(crate) const EXPORT: &str = "calls.jsonl";
 pub struct Exported {
     #[serde(flatten)]
     pub(crate) call: Call,
-    /// On the first line of a search.
+    /// On the first line, if the run has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) seed_key: Option<SeedKey>,
 }

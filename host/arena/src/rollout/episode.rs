@@ -80,10 +80,14 @@ impl Rollout<'_> {
 
     /// Episodes in a row share an opening, until the harness has played it from every seat.
     fn opening(&mut self, seed: u64) -> Result<Vec<String>, HostError> {
-        if self.plan.openings_in_effect() != Openings::Always {
+        let players = u64::from(self.game.description().players);
+        let round = (seed - self.plan.seed) / players;
+        // Or a search would never see a candidate fail at the game's own start.
+        let is_plain_round = self.plan.strict && round == 1;
+        if self.plan.openings_in_effect() != Openings::Always || is_plain_round {
             return Ok(Vec::new());
         }
-        let first = seed - (seed - self.plan.seed) % u64::from(self.game.description().players);
+        let first = self.plan.seed + round * players;
         let mut trial = Trial::new(std::mem::replace(&mut self.table, Table::new(self.game)));
         let moves = opening(&mut trial, self.game, seed, first);
         self.table = trial.table;
@@ -146,7 +150,7 @@ impl Rollout<'_> {
     }
 
     fn record(&mut self, episode: &mut Episode, turn: &Turn, action: &str) {
-        self.fingerprint.add_move(&turn.observation, action);
+        self.fingerprint.add_observation(&turn.observation);
         if self.plan.replay == Some(episode.seed) {
             episode.moves.push(recorded_move(turn, action));
         }

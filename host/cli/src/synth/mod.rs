@@ -36,7 +36,7 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     drop(live);
     let results = results.map_err(|error| match error {
         SynthError::Model(ModelError::Spent(_)) => anyhow::anyhow!(
-            "{error}, so the last test could not be played.\n\
+            "{error}, before the search had a result.\n\
              Nothing is lost: the run resumes with a larger budget."
         ),
         SynthError::Model(ModelError::Outage(_)) => {

@@ -50,22 +50,10 @@ impl<'a> Judge<'a> {
         opponent: Option<Arc<dyn Contestant>>,
         seeds: Seeds<'a>,
         ledger: &'a Ledger,
-    ) -> Result<Self, HostError> {
-        let openings = match (job.plan.openings, opponent.as_deref()) {
-            _ if job.paper => Openings::Never,
-            // Decided once, so that all candidates are measured alike, and none can escape the
-            // openings by varying a spelling.
-            (Openings::Auto, Some(opponent))
-                if opponent.pace() == Pace::Computes
-                    && repeats_itself(game, opponent, job.plan.steps)? =>
-            {
-                Openings::Always
-            }
-            (openings, _) => openings,
-        };
+    ) -> Result<Self, SynthError> {
         let plan = Plan {
             opponent,
-            openings,
+            openings: if job.paper { Openings::Never } else { job.plan.openings },
             strict: true,
             probes: if job.paper { Some(0) } else { job.plan.probes },
             confirm: None,
@@ -75,7 +63,7 @@ impl<'a> Judge<'a> {
             replay: None,
             ..job.plan.clone()
         };
-        Ok(Self {
+        let mut judge = Self {
             executor,
             job,
             game,
@@ -86,12 +74,30 @@ impl<'a> Judge<'a> {
             any_node_finishes: false,
             failed_steps: VecDeque::new(),
             time: Duration::ZERO,
-        })
+        };
+        // Decided before any candidate plays, so that all are measured alike.
+        if judge.timed(judge.deadline_with_grace(), |it| it.opponent_repeats_itself())? {
+            judge.plan.openings = Openings::Always;
+        }
+        Ok(judge)
+    }
+
+    fn opponent_repeats_itself(&self) -> Result<bool, HostError> {
+        match (self.plan.openings, self.plan.opponent.as_deref()) {
+            (Openings::Auto, Some(opponent)) if opponent.pace() == Pace::Computes => {
+                repeats_itself(self.game, opponent, self.plan.steps)
+            }
+            _ => Ok(false),
+        }
     }
 
     /// Takes note of a node, new or resumed, in the order of their numbers.
     pub fn remember(&mut self, node: &Node, evaluation: &Evaluation) {
         self.any_node_finishes |= node.finishes;
+        // Or each later candidate would pay an opponent's model to find the repeats again.
+        if evaluation.report.varied_openings {
+            self.plan.openings = Openings::Always;
+        }
         // Any evaluation meets a crash at the first step again.
         let is_rare = |it: &&Failure| it.step > 0 || !matches!(it.kind, FailureKind::Fault(_));
         let sample = evaluation.sample(&mut dice(0, 0));
@@ -111,8 +117,9 @@ impl<'a> Judge<'a> {
         origin: Origin,
         code: String,
     ) -> Result<(Node, Evaluation), SynthError> {
-        // A stub fails at once, and a tree needs its root.
-        let deadline = self.ledger.deadline().filter(|_| origin != Origin::Stub);
+        // A tree needs its root.
+        let is_root = origin == Origin::Stub;
+        let deadline = if is_root { self.deadline_with_grace() } else { self.ledger.deadline() };
         let mut evaluation = self.timed(deadline, |this| this.evaluate(number, &code))?;
 
         let report = evaluation.telling_report();
@@ -148,9 +155,7 @@ impl<'a> Judge<'a> {
 
     /// Evaluates on the seeds that are kept for the end.
     pub fn test(&mut self, code: &str) -> Result<Report, SynthError> {
-        let grace = (self.ledger.budget().time.unwrap_or_default() / GRACE_PART).max(LEAST_GRACE);
-        let deadline =
-            self.ledger.deadline().and_then(|it| it.max(Instant::now()).checked_add(grace));
+        let deadline = self.deadline_with_grace();
         let plan = Plan { seed: self.seeds.test(), ..self.plan.clone() };
         let mut report = self
             .timed(deadline, |this| this.executor.evaluate(&this.source(code), this.game, &plan))?;
@@ -165,6 +170,7 @@ impl<'a> Judge<'a> {
             Mode::Policy => {
                 let is_clean = |it: &Report| it.failures.is_empty() && it.forfeited_episodes == 0;
                 [&evaluation.report, test].into_iter().chain(&evaluation.unseen).all(is_clean)
+                    && evaluation.repeated.is_empty()
                     && test.finished_episodes > 0
             }
             Mode::Verifier | Mode::Filter => {
@@ -174,6 +180,11 @@ impl<'a> Judge<'a> {
                     && self.is_mostly_played(test)
             }
         }
+    }
+
+    fn deadline_with_grace(&self) -> Option<Instant> {
+        let grace = (self.ledger.budget().time.unwrap_or_default() / GRACE_PART).max(LEAST_GRACE);
+        self.ledger.deadline()?.max(Instant::now()).checked_add(grace)
     }
 
     /// Work that the deadline ends counts as a spent budget.

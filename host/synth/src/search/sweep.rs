@@ -41,7 +41,7 @@ pub fn synthesize(
     let run = Arc::new(Run::start(&job.out, "synth", &job.settings(executor)?)?);
     run.resume(&[model].into_iter().chain(&rival_model).collect::<Vec<_>>())?;
     rivals.iter_mut().flatten().for_each(|rival| rival.record_in(&run));
-    let key = &run.seed_key(model)?;
+    let key = &run.seed_key(Some(model))?;
     let mut sweep = Sweep { executor, model, job, run: &run, key, progress, done: Vec::new() };
     for (game, rival) in games.iter().zip(rivals) {
         let rival = rival.map(Arc::new);
