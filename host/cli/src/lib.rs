@@ -22,6 +22,7 @@ mod new;
 mod play;
 mod report;
 mod serve;
+mod server_args;
 mod setup;
 mod show;
 mod synth;
@@ -35,6 +36,7 @@ use std::path::Path;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use roundpen_arena::{Cache, Compiler, Error, Executor, Fault, HostError, Sandbox, Worker};
+use roundpen_model::Secrets;
 
 /// The flags of the commands that the Python package takes as keywords. No part of the stable API.
 #[doc(hidden)]
@@ -114,19 +116,19 @@ enum Status {
 /// Runs a command line, whose first word is the program's name, and returns the exit status.
 /// For help and for wrong usage it ends the process.
 pub fn main(arguments: Vec<OsString>, worker: Result<Worker, HostError>) -> u8 {
-    let status = run(arguments, worker).unwrap_or_else(|error| {
+    let status = run(&arguments, worker).unwrap_or_else(|error| {
         let reader_left = error.downcast_ref().map(io::Error::kind) == Some(ErrorKind::BrokenPipe);
         if !reader_left {
-            terminal::note(&advice::explain(&error));
+            terminal::note(&Secrets::of_arguments(&arguments).scrub(&advice::explain(&error)));
         }
         Status::NotDone
     });
     status as u8
 }
 
-fn run(arguments: Vec<OsString>, worker: Result<Worker, HostError>) -> anyhow::Result<Status> {
+fn run(arguments: &[OsString], worker: Result<Worker, HostError>) -> anyhow::Result<Status> {
     let worker = worker?;
-    match Arguments::parse_from(arguments).command {
+    match parse(arguments).command {
         Command::Eval(args) => eval::run(&args, worker),
         Command::Play(args) => play::run(&args, worker),
         Command::Synth(args) => synth::run(&args, worker),
@@ -146,6 +148,19 @@ fn run(arguments: Vec<OsString>, worker: Result<Worker, HostError>) -> anyhow::R
         Command::Cache(args) => cache::run(&args),
         Command::Completions(args) => completions::run(&args),
     }
+}
+
+/// clap quotes an argument that it refuses, with any key in it.
+fn parse(arguments: &[OsString]) -> Arguments {
+    Arguments::try_parse_from(arguments).unwrap_or_else(|error| {
+        let text = error.to_string();
+        let shown = Secrets::of_arguments(arguments).scrub(&text);
+        if shown == text || !error.use_stderr() {
+            error.exit();
+        }
+        terminal::note(shown.trim_end());
+        std::process::exit(error.exit_code())
+    })
 }
 
 /// All commands and flags. No part of the stable API.

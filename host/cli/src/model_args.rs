@@ -5,18 +5,15 @@ use std::time::Duration;
 
 use roundpen_model::{Budget, Ledger, Notes, Prices, Settings};
 
+use crate::server_args::ServerArgs;
 use crate::terminal;
-use crate::values::{pair, some_time};
+use crate::values::some_time;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Model settings and budgets")]
 pub struct ModelArgs {
-    /// The server's address, such as http://localhost:8000/v1 with openai:NAME
-    #[arg(long, value_name = "URL")]
-    base_url: Option<String>,
-    /// Such as temperature=0.2, max_tokens=8000 or reasoning_effort=low; may be repeated
-    #[arg(long, value_name = "KEY=VALUE", value_parser = pair)]
-    model_option: Vec<(String, String)>,
+    #[command(flatten)]
+    server: ServerArgs,
     /// How long to wait for a reply [default: 10m]
     #[arg(long, value_name = "TIME", value_parser = some_time)]
     model_timeout: Option<Duration>,
@@ -50,9 +47,10 @@ impl ModelArgs {
     pub fn settings(&self) -> Settings {
         Settings {
             prices: self.prices,
-            base_url: self.base_url.as_ref().map(Into::into),
+            base_url: self.server.base_url.clone(),
+            base_urls: self.server.base_urls.clone(),
             key: None,
-            options: self.model_option.clone(),
+            options: self.server.options.clone(),
             timeout: self.model_timeout.unwrap_or(Settings::default().timeout),
             retries: self.retries,
             max_in_flight: self.max_in_flight,

@@ -25,5 +25,6 @@ pub use conversation::{Message, Reply, Request, Tool, ToolCall};
 pub use error::ModelError;
 pub use model::{Backend, Model};
 pub use prompts::Prompts;
+pub use secrets::Secrets;
 pub use settings::{Notes, Secret, Settings};
 pub use spec::{ModelSpec, Provider};

@@ -42,13 +42,17 @@ impl Model {
         let model = match spec {
             ModelSpec::Command(line) => {
                 let program = Program::open(line, settings).map_err(refused)?;
-                let backend =
-                    Retrying::new(&name, program, Secrets::with(Vec::new()), settings, ledger);
+                let mut secrets = Secrets::with(Vec::new());
+                secrets.hide_in_command(line);
+                let backend = Retrying::new(&name, program, secrets, settings, ledger);
                 Self::with(name, backend, settings, ledger)
             }
             ModelSpec::Hosted(provider, model) => {
                 let hosted = Hosted::open(*provider, model, settings).map_err(refused)?;
-                let secrets = Secrets::with(hosted.secrets());
+                let mut secrets = hosted.secrets();
+                for (option, value) in &settings.options {
+                    secrets.hide_in_option(option, value);
+                }
                 let backend = Retrying::new(&name, hosted, secrets, settings, ledger);
                 Self::with(name, backend, settings, ledger)
             }

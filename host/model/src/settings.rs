@@ -1,11 +1,12 @@
 //! How to reach a model.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::Prices;
+use crate::{ModelError, ModelSpec, Prices, Provider};
 
 /// How to reach a model. A backend of your own heeds only the prices.
 #[derive(Clone, Debug)]
@@ -14,6 +15,8 @@ pub struct Settings {
     pub prices: Option<Prices>,
     /// In place of the provider's own address. It may hold a user name and a password.
     pub base_url: Option<Secret>,
+    /// The same for one provider's models alone. It comes before `base_url`.
+    pub base_urls: Vec<(Provider, Secret)>,
     /// In place of the provider's environment variable. An empty one is no key.
     pub key: Option<Secret>,
     /// Keys and values, such as `temperature` and `0.2`. The last of a key counts.
@@ -35,6 +38,7 @@ impl Default for Settings {
         Self {
             prices: None,
             base_url: None,
+            base_urls: Vec::new(),
             key: None,
             options: Vec::new(),
             timeout: Duration::from_secs(600),
@@ -43,6 +47,38 @@ impl Default for Settings {
             max_per_minute: None,
             notes: None,
         }
+    }
+}
+
+impl Settings {
+    /// Refuses settings that would send one provider's key to another's server, if they were
+    /// used for all these models.
+    pub fn check_shared_by<'a>(
+        &self,
+        models: impl IntoIterator<Item = &'a ModelSpec>,
+    ) -> Result<(), ModelError> {
+        let providers = models.into_iter().filter_map(ModelSpec::provider);
+        let providers = Vec::from_iter(BTreeSet::from_iter(providers.map(|it| it.to_string())));
+        let all = providers.join(" and ");
+        let why = match (&self.base_url, &self.key) {
+            _ if providers.len() < 2 => return Ok(()),
+            (None, None) => return Ok(()),
+            (Some(_), _) => {
+                let flags =
+                    Vec::from_iter(providers.iter().map(|it| format!("--base-url {it}=URL")));
+                format!(
+                    "a bare --base-url would get the keys of {all}. Say whose server it is: {}",
+                    flags.join(" or ")
+                )
+            }
+            (_, Some(_)) => format!("one key would go to {all}: set their variables instead"),
+        };
+        Err(ModelError::Refused(why))
+    }
+
+    pub(crate) fn base_url_of(&self, provider: Provider) -> Option<&str> {
+        let own = self.base_urls.iter().find(|(it, _)| *it == provider).map(|(_, url)| url);
+        own.or(self.base_url.as_ref()).map(|Secret(url)| url.as_str())
     }
 }
 

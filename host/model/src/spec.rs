@@ -29,6 +29,15 @@ const PREFIXES: [(&str, Provider); 5] = [
     ("ollama", Provider::Ollama),
 ];
 
+impl FromStr for Provider {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let known = PREFIXES.iter().find(|(name, _)| *name == text).map(|it| it.1);
+        known.ok_or_else(|| format!("a provider is one of {}", PREFIXES.map(|it| it.0).join(", ")))
+    }
+}
+
 impl fmt::Display for Provider {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(PREFIXES.iter().find(|(_, it)| it == self).expect("all are listed").0)
@@ -51,7 +60,15 @@ pub enum ModelSpec {
 impl ModelSpec {
     /// As it is shown and recorded: without any key that stands in a program's arguments.
     pub fn name(&self) -> String {
-        Secrets::with(Vec::new()).scrub(&self.to_string())
+        match self {
+            Self::Command(_) => Secrets::default().hide_in_command(&self.to_string()),
+            _ => Secrets::with(Vec::new()).scrub(&self.to_string()),
+        }
+    }
+
+    /// Its provider, if it has one.
+    pub fn provider(&self) -> Option<Provider> {
+        if let Self::Hosted(provider, _) = self { Some(*provider) } else { None }
     }
 }
 
@@ -59,11 +76,10 @@ impl FromStr for ModelSpec {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let known = |prefix| PREFIXES.iter().find(|(name, _)| *name == prefix).map(|it| it.1);
         match text.split_once(':').filter(|(_, rest)| !rest.trim().is_empty()) {
             Some(("cmd", line)) => Ok(Self::Command(line.into())),
             Some(("replay", run)) => Ok(Self::Replay(run.into())),
-            Some((prefix, name)) if let Some(provider) = known(prefix) => {
+            Some((prefix, name)) if let Ok(provider) = prefix.parse() => {
                 Ok(Self::Hosted(provider, name.into()))
             }
             _ => {

@@ -30,7 +30,7 @@ class Limits(TypedDict, total=False):
 
 class _Model(TypedDict, total=False):
     # For a MODEL, whether it plays or writes.
-    base_url: str | None
+    base_url: str | Mapping[str, str] | None
     model_options: Mapping[str, object] | None
     model_timeout: Duration
     retries: int | None

@@ -8,16 +8,17 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use roundpen_arena::{HostError, Language, Source};
+use roundpen_model::Secrets;
 use serde::Serialize;
 
 use crate::errors::Raise;
 
 pub fn parse<T: Args>(flags: Vec<OsString>) -> PyResult<T> {
     let matches =
-        T::augment_args(Command::new("").no_binary_name(true)).try_get_matches_from(flags);
+        T::augment_args(Command::new("").no_binary_name(true)).try_get_matches_from(&flags);
     matches.and_then(|it| T::from_arg_matches(&it)).map_err(|error| {
         // The paragraphs after the first are about the command's usage.
-        let text = error.to_string();
+        let text = Secrets::of_arguments(&flags).scrub(&error.to_string());
         let complaint = text.split("\n\n").next().unwrap_or_default();
         PyValueError::new_err(complaint.trim_start_matches("error: ").to_owned())
     })

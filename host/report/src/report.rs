@@ -43,8 +43,7 @@ impl Report {
     /// Opens the run in a folder.
     pub fn open(folder: &Path) -> Result<Self> {
         let run = Run::snapshot(folder)?;
-        let (command, mut settings) = run.origin()?;
-        hide_extra_body(&mut settings);
+        let (command, settings) = run.origin()?;
         let contents: Box<dyn Contents> = match command.as_str() {
             "synth" => Box::new(search::Searches::read(&run, &settings)?),
             "evolve" => Box::new(evolution::Evolution::read(&run)?),
@@ -109,17 +108,6 @@ pub(crate) fn spending(usage: Usage) -> Option<Figure> {
     let note =
         format!("{about}{sent} in and {received} out, in {}{cost}", counted(usage.calls, "call"));
     (usage.calls > 0).then(|| Figure::new("Tokens", short(usage.tokens()), note))
-}
-
-/// Some servers take their key in that option, and a report is for sharing.
-fn hide_extra_body(settings: &mut Value) {
-    const OPTION: &str = "extra_body";
-    let hide = |body: &mut Value| *body = "[hidden]".into();
-    // `play` keeps its options as an object, and the other commands as pairs.
-    settings.pointer_mut(&format!("/model-option/{OPTION}")).into_iter().for_each(hide);
-    let pairs = settings.get_mut("--model-option").and_then(Value::as_array_mut);
-    let pairs = pairs.into_iter().flatten().filter(|pair| pair[0] == OPTION);
-    pairs.filter_map(|pair| pair.get_mut(1)).for_each(hide);
 }
 
 fn flatten(name: &str, value: &Value, facts: &mut Vec<(String, Cell)>) {

@@ -9,6 +9,7 @@ mod edits;
 mod error;
 mod export;
 mod folder;
+mod keys;
 mod records;
 mod replay;
 mod run;

@@ -1,6 +1,7 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use roundpen_model::Secrets;
 use rusqlite::Connection;
 use serde::Serialize;
 use serde_json::Value;
@@ -23,12 +24,14 @@ impl Run {
     ///
     /// Refuses if another process has it, if it is damaged, or if it was made by another `command`
     /// or with other `settings`. Their keys appear in that message, so name them as users know them.
+    /// API keys in a `cmd:` model or in a model's options are neither stored nor compared.
     pub fn start(
         folder: &Path,
         command: &str,
         settings: &impl Serialize,
     ) -> Result<Self, StoreError> {
-        let wanted = serde_json::to_value(settings).map_err(cannot("record", folder))?;
+        let mut wanted = serde_json::to_value(settings).map_err(cannot("record", folder))?;
+        settings::hide_keys(&mut wanted, &mut Secrets::default());
         // A run replaces `harness.py` and the like, which must never be a file of the user's.
         let harness = folder::find_harness(folder);
         if let Some(harness) = harness.as_ref().filter(|_| !Self::is_in(folder)) {
@@ -52,6 +55,7 @@ impl Run {
         let run = Self { folder: folder.into(), database, _lock: Some(lock) };
         run.require_origin(command, &wanted)?;
         run.database.accept()?;
+        run.erase_keys()?;
         folder::remove_partial_files(folder)?;
         Ok(run)
     }
@@ -71,10 +75,12 @@ impl Run {
             return Err(StoreError(format!("{name} is no run: {why}")));
         }
         let database = Database::to_read(folder)?;
-        match database.holds_run()? {
-            true => Ok(Self { folder: folder.into(), database, _lock: None }),
-            false => Err(StoreError(format!("{name} has recorded nothing yet"))),
+        if !database.holds_run()? {
+            return Err(StoreError(format!("{name} has recorded nothing yet")));
         }
+        let run = Self { folder: folder.into(), database, _lock: None };
+        run.mask_keys()?;
+        Ok(run)
     }
 
     /// Whether a folder holds a run.
@@ -123,7 +129,8 @@ impl Run {
     }
 
     fn require_origin(&self, command: &str, wanted: &Value) -> Result<(), StoreError> {
-        let (maker, stored) = self.origin()?;
+        let (maker, mut stored) = self.origin()?;
+        settings::hide_keys(&mut stored, &mut Secrets::default());
         let problem = if maker != command {
             format!("is a run of `roundpen {maker}`")
         } else if let Some(changes) = settings::changes(&stored, wanted) {

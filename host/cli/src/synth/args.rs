@@ -97,6 +97,8 @@ struct EvaluationArgs {
 
 impl Args {
     pub fn job(&self) -> anyhow::Result<Job> {
+        let rival = self.opponent.as_ref().and_then(PlayerSpec::model);
+        self.models.settings().check_shared_by([&self.model].into_iter().chain(rival))?;
         let EvaluationArgs {
             envs,
             steps,

@@ -13,7 +13,6 @@ use super::complaint::Complaint;
 use super::route::Route;
 use super::{binding, ollama, reply, request};
 use crate::Provider::{self, Anthropic, Gemini, Ollama, OpenAi, OpenRouter};
-use crate::secrets::Secrets;
 use crate::{Message, Reply, Request, Settings, Tool};
 
 const KEY: &str = "sk-0123456789abcdef";
@@ -108,7 +107,7 @@ proptest! {
         let route = Route::new(OpenAi, "m", &settings).unwrap();
         let whole = Complaint::new(status, HeaderMap::new(), body.to_string());
         for complaint in Complaint::within(&body).into_iter().chain([whole]) {
-            let line = complaint.failure(&route).describe(&Secrets::with(route.secrets()));
+            let line = complaint.failure(&route).describe(&route.secrets());
             prop_assert!(line.chars().count() < 800 && !line.contains('\n'), "{line}");
             prop_assert!(!line.contains(&KEY[..6]) && !line.contains(&KEY[12..]), "{line}");
         }

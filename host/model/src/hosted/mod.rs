@@ -20,8 +20,9 @@ use std::time::Duration;
 use serde_json::Value;
 
 use crate::attempt::{Attempt, Failure, MAX_REPLY_BYTES, Retry, too_large};
-use crate::{ModelError, Provider, Reply, Request, Settings};
+use crate::{ModelError, Provider, Reply, Request, Secrets, Settings};
 use complaint::{Complaint, readable};
+pub use options::is_plain_option;
 use route::Route;
 use wire::{Miss, Wire};
 
@@ -41,7 +42,7 @@ impl Hosted {
         Ok(Self { route, wire, has_answered: false.into(), binds_reasoning: false.into() })
     }
 
-    pub fn secrets(&self) -> Vec<String> {
+    pub fn secrets(&self) -> Secrets {
         self.route.secrets()
     }
 

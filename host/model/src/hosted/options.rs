@@ -28,6 +28,11 @@ const ANTHROPIC_MAX_TOKENS: u64 = 32_000;
 /// What a thinking budget must leave for the answer, where the limit is ours to choose.
 const ANSWER_TOKENS: u64 = 8_000;
 
+/// Whether it is a known option whose value cannot hold a key.
+pub fn is_plain_option(name: &str) -> bool {
+    name != "extra_body" && OPTIONS.iter().any(|(known, _)| *known == name)
+}
+
 /// What is to be sent, besides the conversation.
 pub fn chat_options(
     api: Provider,

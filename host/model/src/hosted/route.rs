@@ -9,7 +9,7 @@ use percent_encoding::percent_decode_str;
 use reqwest::Url;
 
 use crate::Provider::{self, Anthropic, Gemini, Ollama, OpenAi, OpenRouter};
-use crate::{Secret, Settings};
+use crate::{Secret, Secrets, Settings};
 
 pub struct Route {
     /// Whose API is spoken there.
@@ -24,7 +24,8 @@ pub struct Route {
 impl Route {
     pub fn new(provider: Provider, model: &str, settings: &Settings) -> Result<Self, String> {
         let (home, variables) = defaults(provider);
-        let mut url = parse(settings.base_url.as_ref().map_or(home, |Secret(url)| url))?;
+        let base_url = settings.base_url_of(provider);
+        let mut url = parse(base_url.unwrap_or(home))?;
         let path = url.path().trim_end_matches('/');
         let base = path.strip_suffix("/chat/completions").unwrap_or(path);
         let versioned = base.rsplit('/').next().is_some_and(|last| last.starts_with("v1"));
@@ -49,7 +50,7 @@ impl Route {
         let clean = |key: String| key.trim_start_matches('\u{feff}').trim().to_owned();
         let mut keys = variables.iter().map(|&variable| (variable, clean(value_of(variable))));
         let found = keys.find(|(_, key)| !key.is_empty());
-        let optional = provider == Ollama || provider == OpenAi && settings.base_url.is_some();
+        let optional = provider == Ollama || provider == OpenAi && base_url.is_some();
         match found {
             Some((variable, key)) if !key.bytes().all(|it| it == b' ' || it.is_ascii_graphic()) => {
                 Err(format!("{variable} holds characters that no key has"))
@@ -77,21 +78,17 @@ impl Route {
         self.url.origin().ascii_serialization() + self.url.path()
     }
 
-    pub fn secrets(&self) -> Vec<String> {
-        let in_url = [self.url.password().unwrap_or(self.url.username())];
-        let pairs = self.url.query().unwrap_or_default().split('&');
-        let keys = pairs.filter_map(|pair| pair.split_once('=')).filter(|(name, _)| {
-            ["key", "token", "secret", "sig", "code"]
-                .iter()
-                .any(|it| name.to_lowercase().contains(it))
-        });
-        let spellings = in_url
-            .into_iter()
-            .chain(keys.map(|(_, value)| value))
-            .flat_map(|raw| [raw.to_owned(), decoded(raw)]);
+    pub fn secrets(&self) -> Secrets {
         let password = self.url.password().unwrap_or_default();
         let basic = STANDARD.encode(decoded(&format!("{}:{password}", self.url.username())));
-        spellings.chain([basic]).chain(self.key.clone()).collect()
+        let mut secrets = Secrets::with([basic].into_iter().chain(self.key.clone()).collect());
+        secrets.hide_in_command(self.url.as_str());
+        for pair in self.url.query().unwrap_or_default().split('&') {
+            let value = pair.split_once('=').map_or(pair, |(_, value)| value);
+            secrets.add_possible(value);
+            secrets.add_possible(&decoded(value));
+        }
+        secrets
     }
 
     pub fn is_local(&self) -> bool {

@@ -14,7 +14,7 @@ use tokio::process::Command;
 use tokio::time::sleep;
 
 use crate::attempt::{Attempt, Failure, MAX_REPLY_BYTES, too_large};
-use crate::{ModelError, Reply, Request, Settings, Usage};
+use crate::{ModelError, Reply, Request, Secrets, Settings, Usage};
 use group::Group;
 
 /// How much of the end of standard error is kept.
@@ -44,7 +44,12 @@ impl Program {
             false if Path::new(name).is_file() => {
                 Err(format!("{name} is a file: make it executable and give its path, as in ./name"))
             }
-            false => Err(format!("there is no program {name}")),
+            false => {
+                let shown = Secrets::default().hide_in_command(name);
+                let advice =
+                    if name.contains('=') { ": to set a variable, begin with env" } else { "" };
+                Err(format!("there is no program {shown}{advice}"))
+            }
         }
     }
 

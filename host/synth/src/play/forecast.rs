@@ -32,6 +32,7 @@ pub fn forecast(
     players: &[PlayerSpec],
     series: Series,
 ) -> Result<Vec<Forecast>, SynthError> {
+    venue.settings.check_shared_by(players.iter().filter_map(PlayerSpec::model))?;
     let no_models = vec![None; players.len()];
     let tournament = Tournament::with_models(&no_models, venue, games, players, series)?;
     let models = players.iter().filter_map(PlayerSpec::model).count() as u64;

@@ -1,16 +1,14 @@
-//! A model's verifier or filter, which may fail without ending anything.
+//! A model's verifier or filter. A checker that fails has refused.
 
 use roundpen_arena::{Error, Fault, HostError, Player, Policy};
-
-/// Code that loops would otherwise burn its whole fuel at every move.
-const FAULTS_IN_AN_EPISODE: u32 = 3;
 
 pub(super) struct Guard {
     player: Player,
     seed: u64,
     seat: u32,
     loaded: bool,
-    faults_left: u32,
+    /// Whether the checker failed when it was last asked.
+    checker_failed: bool,
     /// Since they were last taken.
     pub faults: Vec<Fault>,
 }
@@ -18,31 +16,54 @@ pub(super) struct Guard {
 impl Guard {
     pub fn new(code: &Policy) -> Self {
         let player = Player::new(&code.harness, code.limits);
-        Self { player, seed: 0, seat: 0, loaded: false, faults_left: 0, faults: Vec::new() }
+        Self { player, seed: 0, seat: 0, loaded: false, checker_failed: false, faults: Vec::new() }
     }
 
     pub fn start(&mut self, seed: u64, seat: u32) {
-        (self.seed, self.seat, self.loaded) = (seed, seat, false);
-        self.faults_left = FAULTS_IN_AN_EPISODE;
+        (self.seed, self.seat, self.loaded, self.checker_failed) = (seed, seat, false, false);
     }
 
-    /// None if the harness failed, now or too often before. It is loaded afresh after a fault.
-    pub fn call<T>(
-        &mut self,
-        function: impl FnOnce(&mut Player) -> Result<T, Error>,
-    ) -> Result<Option<T>, HostError> {
-        if self.faults_left == 0 {
+    /// A filter that fails lists nothing.
+    pub fn legal_actions(&mut self, board: &str) -> Result<Vec<String>, HostError> {
+        Ok(self.call(|code| code.legal_actions(board))?.unwrap_or_default())
+    }
+
+    pub fn propose_action(&mut self, board: &str) -> Result<Result<String, Fault>, HostError> {
+        self.call(|code| code.propose_action(board))
+    }
+
+    pub fn accepts(&mut self, board: &str, action: &str) -> Result<bool, HostError> {
+        let verdict = self.call(|code| code.is_legal_action(board, action))?;
+        self.checker_failed = verdict.is_err();
+        Ok(verdict.unwrap_or(false))
+    }
+
+    /// The harness's own move, if the checker fails even on that: a call to the model would only
+    /// buy another refusal. A harness that does not load can neither check nor move, so its fault
+    /// is the error.
+    pub fn move_if_checker_is_down(&mut self, board: &str) -> Result<Option<String>, Error> {
+        self.call(|_| Ok(()))??;
+        if !self.checker_failed {
             return Ok(None);
         }
+        let Ok(proposal) = self.propose_action(board)? else { return Ok(None) };
+        self.accepts(board, &proposal)?;
+        Ok(self.checker_failed.then_some(proposal))
+    }
+
+    /// The harness is loaded afresh after a fault.
+    fn call<T>(
+        &mut self,
+        function: impl FnOnce(&mut Player) -> Result<T, Error>,
+    ) -> Result<Result<T, Fault>, HostError> {
         let loading = if self.loaded { Ok(()) } else { self.player.start(self.seed, self.seat) };
         let result = loading.and_then(|()| function(&mut self.player));
         self.loaded = result.is_ok();
         match result {
-            Ok(value) => Ok(Some(value)),
+            Ok(value) => Ok(Ok(value)),
             Err(Error::Guest(fault)) => {
-                self.faults_left -= 1;
-                self.faults.push(fault);
-                Ok(None)
+                self.faults.push(fault.clone());
+                Ok(Err(fault))
             }
             Err(Error::Host(error)) => Err(error),
         }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use roundpen_arena::{Error, Fault, FaultKind, HostError, Mover, Player, Turn, clip};
+use roundpen_arena::{Error, Fault, FaultKind, Mover, Turn, clip};
 use roundpen_model::{ModelError, Prompts, Reply, Unusable, Usage};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -66,14 +66,19 @@ impl<'a> Thinker<'a> {
 
     fn decide(&mut self, question: &mut Question<'_>) -> Result<String, Error> {
         let board = &question.turn.observation;
-        if matches!(self.entrant.spec, PlayerSpec::Filter(..)) {
-            question.listed = self.consult(|code| code.legal_actions(board))?.unwrap_or_default();
+        if let (Some(guard), PlayerSpec::Filter(..)) = (&mut self.guard, &self.entrant.spec) {
+            question.listed = guard.legal_actions(board)?;
         }
         if let [only] = &question.listed[..] {
             return Ok(only.clone());
         }
-        let mut last_refused = None;
         for _ in 0..=self.entrant.retries {
+            if let Some(guard) = self.guard.as_mut().filter(|_| question.listed.is_empty())
+                && let Some(proposal) = guard.move_if_checker_is_down(board)?
+            {
+                question.notes.fell_back = true;
+                return Ok(proposal);
+            }
             let answer = self.ask(question)?.answer();
             question.unusable = answer.as_ref().err().copied();
             let Ok(answer) = answer else { continue };
@@ -83,36 +88,30 @@ impl<'a> Thinker<'a> {
                 return Ok(allowed);
             }
             question.notes.refused.push(clip(&action, LONGEST_QUOTED_ACTION).into());
-            last_refused = Some(action);
         }
-        let proposed = self.consult(|code| code.propose_action(board))?;
-        let fallback = proposed.or_else(|| question.listed.first().cloned());
-        question.notes.fell_back = fallback.is_some();
-        fallback.or(last_refused).ok_or_else(|| {
+        let Some(guard) = &mut self.guard else {
             let why = question.unusable.unwrap_or(Unusable::Empty);
-            Fault::new(FaultKind::BadReturn, format!("the model gave no move: {why}")).into()
-        })
+            let message = format!("the model gave no move: {why}");
+            return Err(Fault::new(FaultKind::BadReturn, message).into());
+        };
+        let proposed = guard.propose_action(board)?;
+        let fallback = proposed.or_else(|fault| question.listed.first().cloned().ok_or(fault));
+        question.notes.fell_back = fallback.is_ok();
+        Ok(fallback?)
     }
 
-    /// The spelling to play, unless the harness is against it. One that fails has no say.
+    /// The spelling to play, if the harness accepts one or there is no harness.
     fn allowed(&mut self, question: &Question<'_>, action: &str) -> Result<Option<String>, Error> {
         if !question.listed.is_empty() {
             return Ok(find_listed(&question.listed, action).cloned());
         }
-        let board = &question.turn.observation;
-        let mut check = |action: &str| self.consult(|code| code.is_legal_action(board, action));
-        if check(action)? != Some(false) {
-            return Ok(Some(action.into()));
+        let Some(guard) = &mut self.guard else { return Ok(Some(action.into())) };
+        for spelling in [action.to_owned()].into_iter().chain(other_spelling(action)) {
+            if guard.accepts(&question.turn.observation, &spelling)? {
+                return Ok(Some(spelling));
+            }
         }
-        let Some(other) = other_spelling(action) else { return Ok(None) };
-        Ok((check(&other)? == Some(true)).then_some(other))
-    }
-
-    fn consult<T>(
-        &mut self,
-        function: impl FnOnce(&mut Player) -> Result<T, Error>,
-    ) -> Result<Option<T>, HostError> {
-        self.guard.as_mut().map_or(Ok(None), |guard| guard.call(function))
+        Ok(None)
     }
 
     fn ask(&mut self, question: &mut Question<'_>) -> Result<Reply, Error> {

@@ -30,6 +30,7 @@ impl Tournament {
         players: &[PlayerSpec],
         series: Series,
     ) -> Result<Self, SynthError> {
+        venue.settings.check_shared_by(players.iter().filter_map(PlayerSpec::model))?;
         let mut models: Vec<Option<Model>> = Vec::new();
         for player in players {
             // Players with the same model share its caps on requests.
