@@ -12,6 +12,7 @@ mod formats;
 mod game_modules;
 mod games;
 mod hooks;
+mod keys;
 mod limits;
 mod loader;
 mod manual;

@@ -179,17 +179,47 @@ fn a_filter_holds_the_model_to_its_list_whatever_its_length() {
     assert!(prompts.iter().all(|prompt| prompt.len() < 4000 && prompt.contains("a sample")));
 }
 
+/// One match of a model whose harness plays the first free cell and has this checker.
+fn with_checker(model: &str, aid: &str, checker: &str) -> (i32, Value) {
+    let (scratch, code) = (scratch(), python_harness("pass"));
+    let functions = "def legal_actions(board): 1 / 0\ndef is_legal_action(board, action):";
+    scratch.write("bad.py", format!("{code}{functions}\n    {checker}\n"));
+    one_match(&scratch, &format!("cmd:sh {model}.sh+{aid}=bad.py"), "--fuel 50ms --move-retries 1")
+}
+
 #[test]
-fn a_verifier_or_filter_that_fails_stops_nothing() {
-    for (aid, body) in
-        [("verifier", "1 / 0"), ("verifier", "while True: pass"), ("filter", "1 / 0")]
-    {
+fn a_checker_that_fails_has_refused_however_often_it_has_failed() {
+    for (aid, checker) in [
+        ("verifier", "1 / 0"),
+        ("verifier", "while True: pass"),
+        ("verifier", "is_legal_action(board, action)"),
+        ("filter", "1 / 0"),
+    ] {
+        let (status, standing) = with_checker("stubborn", aid, checker);
+        assert_has(&standing, json!({"wins": 1, "illegal_moves": 0, "calls": 8, "fallbacks": 4}));
+        assert!(standing["harness_faults"].as_u64() >= Some(8), "{standing}");
+        assert_eq!(status, 1);
+    }
+}
+
+#[test]
+fn a_checker_that_failed_on_one_move_still_accepts_the_next() {
+    let fails_on_9 = "return bool(range(1, 10)[int(action.strip('[]'))])";
+    for aid in ["verifier", "filter"] {
+        let (_, standing) = with_checker("heedful", aid, fails_on_9);
+        assert_has(&standing, json!({"wins": 1, "calls": 8, "retries": 4, "fallbacks": 0}));
+    }
+}
+
+#[test]
+fn a_harness_that_can_neither_check_nor_move_loses_and_lets_no_move_through() {
+    for aid in ["verifier", "filter"] {
         let scratch = scratch();
-        let code = format!("def propose_action(*_):\n    {body}\n");
-        scratch.write("bad.py", code + "is_legal_action = legal_actions = propose_action\n");
-        let (status, standing) =
-            one_match(&scratch, &format!("cmd:sh first.sh+{aid}=bad.py"), "--fuel 50ms");
-        assert_has(&standing, json!({"wins": 1, "calls": 4, "harness_faults": 3}));
+        let code =
+            "def propose_action(*_): 1 / 0\nis_legal_action = legal_actions = propose_action";
+        scratch.write("bad.py", code);
+        let (status, standing) = one_match(&scratch, &format!("cmd:sh first.sh+{aid}=bad.py"), "");
+        assert_has(&standing, json!({"losses": 1, "faults": 1, "illegal_moves": 0, "calls": 4}));
         assert_eq!(status, 1);
     }
 }

@@ -57,3 +57,27 @@ def test_an_agents_exception_passes_through_and_play_goes_on() -> None:
 def test_a_harness_that_lacks_a_function_is_refused_at_once() -> None:
     with pytest.raises(roundpen.CompileError, match="is_legal_action"):
         roundpen.VerifiedAgent(Scripted("[0]"), "x = 1")
+
+
+def with_checker(body: str) -> str:
+    proposer = "def propose_action(board):\n    return '[4]'\n"
+    return f"{proposer}def is_legal_action(board, action):\n    {body}\n"
+
+
+@pytest.mark.parametrize("body", ["1 / 0", "while True: pass"])
+def test_a_checker_that_fails_has_refused_however_often_it_has_failed(body: str) -> None:
+    inner = Scripted("[0]")
+    agent = roundpen.VerifiedAgent(inner, with_checker(body), retries=1, fuel="50ms")
+    assert [agent(BOARD) for _ in range(5)] == ["[4]"] * 5
+    assert len(inner.prompts) == 10 and "refused" in inner.prompts[-1]
+
+
+def test_a_checker_that_failed_on_one_move_still_accepts_the_next() -> None:
+    harness = with_checker("return {'[5]': True}[action]")
+    assert roundpen.VerifiedAgent(Scripted("[0]", "[5]"), harness)(BOARD) == "[5]"
+
+
+def test_a_harness_that_can_neither_check_nor_move_raises_its_fault() -> None:
+    harness = "def propose_action(*_):\n    1 / 0\nis_legal_action = propose_action\n"
+    with pytest.raises(roundpen.HarnessException, match="ZeroDivisionError"):
+        roundpen.VerifiedAgent(Scripted("[5]"), harness)(BOARD)

@@ -7,6 +7,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use bytesize::{ByteSize, GIB};
+use regex::Regex;
 use roundpen_sandbox::{HostError, clip};
 use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, kill_process_group, setrlimit};
 
@@ -25,11 +26,18 @@ pub fn run_tool(command: &mut Command, purpose: &str) -> Result<String, HostErro
         HostError::because(format!("cannot {purpose}: `{program}` does not start"), error)
     })?;
     if !output.status.success() {
-        let stderr = String::from_utf8_lossy(&output.stderr);
+        let stderr = without_credentials(&String::from_utf8_lossy(&output.stderr));
         let (status, said) = (output.status, clip(stderr.trim(), 4 << 10));
         return Err(HostError::new(format!("cannot {purpose} ({status}):\n{said}")));
     }
     Ok(String::from_utf8_lossy(&output.stdout).trim_end().to_owned())
+}
+
+/// Cargo and rustup quote the URL of a mirror that they cannot reach.
+fn without_credentials(text: &str) -> String {
+    let pattern = |source| Regex::new(source).expect("the pattern is valid");
+    let text = pattern(r"://[^/\s]+@").replace_all(text, "://[hidden]@");
+    pattern(r#"(://[^\s?]+\?)[^\s`'")]+"#).replace_all(&text, "${1}[hidden]").into()
 }
 
 pub struct Finished {
@@ -100,4 +108,17 @@ pub fn run_limited(command: &mut Command, cpu_seconds: u64) -> io::Result<Finish
             None => Ok(Finished { status, stderr, cpu_seconds }),
         }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tools_error_quotes_a_mirror_without_its_credentials() {
+        let script = "echo 'no `sparse+https://me:k3y@mirror/index/?sig=k3y`: 401' >&2; exit 1";
+        let error = run_tool(Command::new("sh").args(["-c", script]), "fetch").unwrap_err();
+        let shown = "no `sparse+https://[hidden]@mirror/index/?[hidden]`: 401";
+        assert!(error.to_string().ends_with(shown), "{error}");
+    }
 }

@@ -5,14 +5,17 @@ Runs on the user's Python, 3.9 or later, which may have no pip. No package's cod
 
 from __future__ import annotations
 
+import base64
 import hashlib
 import html
+import http.client
 import io
 import os
 import platform
 import re
 import sys
 import tarfile
+import urllib.error
 import urllib.parse
 import urllib.request
 import zipfile
@@ -32,21 +35,55 @@ PINS = {
 }
 
 
+class Credentials(urllib.request.BaseHandler):
+    """Sends the user name and password of the index's URL to the index, and to no other server."""
+
+    def __init__(self, index: urllib.parse.SplitResult) -> None:
+        self.user, _, host = index.netloc.rpartition("@")
+        self.index = index._replace(netloc=host)
+
+    def http_request(self, request: urllib.request.Request) -> urllib.request.Request:
+        if self.user and urllib.parse.urlsplit(request.full_url)[:2] == self.index[:2]:
+            name, _, password = self.user.partition(":")
+            basic = base64.b64encode(urllib.parse.unquote_to_bytes(f"{name}:{password}"))
+            request.add_unredirected_header("Authorization", f"Basic {basic.decode()}")
+        return request
+
+    https_request = http_request
+
+
 def fetch(url: str) -> tuple[str, bytes]:
     """The address after redirects, and the content."""
-    try:
-        with urllib.request.urlopen(url, timeout=60) as response:
-            return response.url, response.read()
-    except (OSError, ValueError) as error:
-        sys.exit(f"{error}. The first use needs PyPI, or a mirror named by PIP_INDEX_URL.")
+    with urllib.request.urlopen(url, timeout=60) as response:
+        return response.url, response.read()
+
+
+def index_page(package: str) -> str:
+    """The package's address on the index. From here on, requests bring its credentials."""
+    index = urllib.parse.urlsplit(os.environ.get("PIP_INDEX_URL") or "https://pypi.org/simple")
+    if index.scheme not in ("http", "https", "file"):
+        raise ValueError
+    credentials = Credentials(index)
+    urllib.request.install_opener(urllib.request.build_opener(credentials))
+    return credentials.index._replace(path=f"{index.path.rstrip('/')}/{package}/").geturl()
+
+
+def cause(error: Exception) -> str:
+    """Any part of the index's URL may be a key, and urllib's own messages quote it."""
+    if isinstance(error, urllib.error.HTTPError):
+        return f"the package index answered with HTTP {error.code}"
+    if isinstance(error, (ValueError, http.client.InvalidURL)):
+        return "the package index's URL or page is malformed"
+    reason = error.reason if isinstance(error, urllib.error.URLError) else error
+    # `strerror` leaves out the path of a `file:` index.
+    return f"cannot reach the package index: {getattr(reason, 'strerror', None) or reason}"
 
 
 def download(package: str) -> bytes:
     version, digest = PINS[package]
     if digest is None:
         sys.exit(f"{package} has no build for {platform.system()} on {platform.machine()}")
-    index = os.environ.get("PIP_INDEX_URL") or "https://pypi.org/simple"
-    page_url, page = fetch(f"{index.rstrip('/')}/{package}/")
+    page_url, page = fetch(index_page(package))
     link = re.search(rf'href="([^"#]+)#sha256={digest}"', page.decode())
     if link is None:
         sys.exit(f"the package index does not offer {package} {version}")
@@ -72,4 +109,8 @@ def unpack(package: str, content: bytes, folder: Path) -> None:
 if __name__ == "__main__":
     if sys.version_info < (3, 9):  # noqa: UP036
         sys.exit("set-up needs Python 3.9 or later")
-    unpack(sys.argv[1], download(sys.argv[1]), Path(sys.argv[2]))
+    try:
+        content = download(sys.argv[1])
+    except (OSError, ValueError, http.client.HTTPException) as error:
+        sys.exit(f"{cause(error)}. The first use needs PyPI, or a mirror named by PIP_INDEX_URL.")
+    unpack(sys.argv[1], content, Path(sys.argv[2]))

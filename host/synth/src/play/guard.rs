@@ -7,8 +7,6 @@ pub(super) struct Guard {
     seed: u64,
     seat: u32,
     loaded: bool,
-    /// Whether the checker failed when it was last asked.
-    checker_failed: bool,
     /// Since they were last taken.
     pub faults: Vec<Fault>,
 }
@@ -16,11 +14,11 @@ pub(super) struct Guard {
 impl Guard {
     pub fn new(code: &Policy) -> Self {
         let player = Player::new(&code.harness, code.limits);
-        Self { player, seed: 0, seat: 0, loaded: false, checker_failed: false, faults: Vec::new() }
+        Self { player, seed: 0, seat: 0, loaded: false, faults: Vec::new() }
     }
 
     pub fn start(&mut self, seed: u64, seat: u32) {
-        (self.seed, self.seat, self.loaded, self.checker_failed) = (seed, seat, false, false);
+        (self.seed, self.seat, self.loaded) = (seed, seat, false);
     }
 
     /// A filter that fails lists nothing.
@@ -33,22 +31,7 @@ impl Guard {
     }
 
     pub fn accepts(&mut self, board: &str, action: &str) -> Result<bool, HostError> {
-        let verdict = self.call(|code| code.is_legal_action(board, action))?;
-        self.checker_failed = verdict.is_err();
-        Ok(verdict.unwrap_or(false))
-    }
-
-    /// The harness's own move, if the checker fails even on that: a call to the model would only
-    /// buy another refusal. A harness that does not load can neither check nor move, so its fault
-    /// is the error.
-    pub fn move_if_checker_is_down(&mut self, board: &str) -> Result<Option<String>, Error> {
-        self.call(|_| Ok(()))??;
-        if !self.checker_failed {
-            return Ok(None);
-        }
-        let Ok(proposal) = self.propose_action(board)? else { return Ok(None) };
-        self.accepts(board, &proposal)?;
-        Ok(self.checker_failed.then_some(proposal))
+        Ok(self.call(|code| code.is_legal_action(board, action))?.unwrap_or(false))
     }
 
     /// The harness is loaded afresh after a fault.

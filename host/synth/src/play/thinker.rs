@@ -73,12 +73,6 @@ impl<'a> Thinker<'a> {
             return Ok(only.clone());
         }
         for _ in 0..=self.entrant.retries {
-            if let Some(guard) = self.guard.as_mut().filter(|_| question.listed.is_empty())
-                && let Some(proposal) = guard.move_if_checker_is_down(board)?
-            {
-                question.notes.fell_back = true;
-                return Ok(proposal);
-            }
             let answer = self.ask(question)?.answer();
             question.unusable = answer.as_ref().err().copied();
             let Ok(answer) = answer else { continue };
