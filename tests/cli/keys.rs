@@ -150,7 +150,7 @@ fn no_result_or_error_quotes_a_key() {
     let scratch = scratch();
     let eval = "eval data/misbehaving/same_cell.py --game tic-tac-toe --envs 1 --steps 9";
     let against = format!("{eval} --opponent '{PROGRAM}+verifier=keys/first.py'");
-    assert_eq!(roundpen(&scratch, &against).stdout.matches(SHOWN).count(), 2);
+    assert!(roundpen(&scratch, &against).stdout.contains(&format!("against {SHOWN}")));
     let report = roundpen(&scratch, &format!("{against} --json")).report();
     assert!(report["failures"][0]["replay"].as_str().unwrap().contains(SHOWN), "{report}");
 
