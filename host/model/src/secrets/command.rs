@@ -7,6 +7,8 @@ use regex::{Captures, Regex};
 use super::MASK;
 use super::recognize::{SCHEME, names_a_key, pattern, replace_shaped};
 
+const MOST_PASSES: usize = 16;
+
 /// A word of the shell, with its quotes.
 static WORD: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?s)(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|\S)+"#));
@@ -17,7 +19,16 @@ static LABEL: LazyLock<Regex> = LazyLock::new(|| {
 static USER_IN_URL: LazyLock<Regex> = LazyLock::new(|| pattern(r"://([^/\s]+)@"));
 
 /// The line with its keys hidden, which are added to `keys`. Other words keep their spelling.
+///
+/// Hiding one key can bare the name of another. A stored line must not change when it is hidden
+/// again, so this goes on until it stands still.
 pub fn hide(line: &str, keys: &mut Vec<String>) -> String {
+    let next = |line: &String| Some(hide_once(line, keys)).filter(|shown| shown != line);
+    let passes = std::iter::successors(Some(line.to_owned()), next);
+    passes.take(MOST_PASSES).last().expect("the line itself is the first")
+}
+
+fn hide_once(line: &str, keys: &mut Vec<String>) -> String {
     let (mut previous, mut key_is_due) = (String::new(), false);
     let hide_next = |raw: &Captures<'_>| {
         let raw = &raw[0];
@@ -28,7 +39,7 @@ pub fn hide(line: &str, keys: &mut Vec<String>) -> String {
         let shown = if key_is_due && !connects && !word.starts_with("--") {
             take(&word, keys)
         } else if word != raw && is_a_line(&word, &previous) {
-            hide(&word, keys)
+            hide_once(&word, keys)
         } else {
             hide_in_word(&word, &previous, keys)
         };
@@ -43,7 +54,7 @@ pub fn hide(line: &str, keys: &mut Vec<String>) -> String {
 fn announces_a_key(word: &str, previous: &str) -> bool {
     let is_name = |text: &str| !text.contains(['=', ' ', '/']) && names_a_key(text);
     word.starts_with('-') && is_name(word)
-        || word.strip_suffix(':').is_some_and(is_name)
+        || word.strip_suffix(':').and_then(|it| it.rsplit(['{', ',']).next()).is_some_and(is_name)
         || word == "=" && is_name(previous)
         || word == "Bearer"
 }
@@ -92,7 +103,11 @@ fn hide_labelled(word: &str, keys: &mut Vec<String>) -> String {
     shown + rest
 }
 
+/// What is hidden already keeps its spelling.
 fn take(key: &str, keys: &mut Vec<String>) -> String {
+    if key.trim_matches(['\'', '"', '\\']) == MASK {
+        return key.into();
+    }
     keys.push(key.into());
     MASK.into()
 }

@@ -59,8 +59,13 @@ impl Secrets {
     /// The secrets in a program's arguments, for a message that may quote one of them.
     pub fn of_arguments(arguments: &[impl AsRef<std::ffi::OsStr>]) -> Self {
         let mut secrets = Self::default();
-        for argument in arguments.iter().map(|it| it.as_ref().to_string_lossy()) {
-            secrets.hide_in_command(&argument);
+        let arguments = Vec::from_iter(arguments.iter().map(|it| it.as_ref().to_string_lossy()));
+        // A shell splits unquoted JSON between a field's name and its value.
+        for pair in arguments.windows(2).filter(|pair| pair[0].ends_with(':')) {
+            secrets.hide_in_command(&pair.join(" "));
+        }
+        for argument in &arguments {
+            secrets.hide_in_command(argument);
             if let Some((_, value)) = argument.split_once('=').filter(|it| it.0.starts_with("--")) {
                 secrets.hide_in_command(value);
             }
