@@ -1,0 +1,1 @@
+"""The mutation benchmark of the probes. docs/mutants.md has the method."""

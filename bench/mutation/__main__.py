@@ -1,0 +1,84 @@
+"""Measures how many wrong checkers the probes catch. See docs/mutants.md."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from . import summary, table
+from .binary import Roundpen
+from .games import Game, all_games
+from .measurement import Measurement
+from .selection import Selection
+
+
+def parse() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("bench/mutants", description=__doc__, allow_abbrev=False)
+    add = parser.add_argument
+    add("job", nargs="?", choices=["measure", "select", "export"], default="measure")
+    add("--roundpen", type=Path, required=True, metavar="PATH", help="by default a release build")
+    add("--baseline", type=Path, metavar="PATH", help="another binary, measured beside it")
+    add("--baseline-cache", type=Path, metavar="FILE", help="keeps the baseline's results")
+    add("--games", nargs="+", choices=[game.name for game in all_games()], metavar="NAME")
+    add("--tuning", action="store_true", help="leave out the held-out games")
+    add("--sample", type=int, metavar="N", help="only the first N mutants of each game")
+    add("--confirm-by", choices=["synth", "eval", "none"], default="synth")
+    add("--out", type=Path, default="target/mutants", metavar="DIR", help="where export writes")
+    return parser.parse_args()
+
+
+def measure(games: list[Game], arguments: argparse.Namespace) -> int:
+    binaries = [Measurement(arguments.roundpen, arguments.confirm_by)]
+    if arguments.baseline:
+        binaries += [Measurement(arguments.baseline, "synth", arguments.baseline_cache)]
+    measured = []
+    for game in games:
+        right = [binary.right(game) for binary in binaries]
+        this = summary.Measured(game, right, mutants=[], dropped=0)
+        for kept in table.read(game)[: arguments.sample]:
+            pairs = zip(binaries, right, strict=True)
+            results = [binary.mutant(game, kept.mutant.source, own) for binary, own in pairs]
+            if all(results):
+                this.mutants.append((kept, [result for result in results if result]))
+            else:
+                this.dropped += 1
+        measured.append(this)
+        print(summary.row(game.name, [this]), file=sys.stderr)
+    print(*summary.lines(measured), sep="\n")
+    return int(any(any(game.false_alarms(0)) for game in measured))
+
+
+def select(games: list[Game], roundpen: Roundpen) -> None:
+    for game in games:
+        selection = Selection(roundpen, game)
+        kept = selection.draw()
+        table.write(game, kept)
+        counts = ", ".join(f"{count} {what}" for what, count in selection.counts.items())
+        print(f"{game.name}: {len(kept)} kept of {counts}", flush=True)
+
+
+def export(games: list[Game], folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for game in games:
+        for number, kept in enumerate(table.read(game)):
+            file = folder / f"{game.name}-{number}-line{kept.mutant.line}.py"
+            file.write_text(kept.mutant.source, encoding="utf-8")
+            print(file, game.game, sep="\t")
+
+
+def main() -> int:
+    arguments = parse()
+    games = [game for game in all_games() if not arguments.games or game.name in arguments.games]
+    games = [game for game in games if not (arguments.tuning and game.held_out)]
+    if not games:
+        raise SystemExit("--tuning leaves none of these games")
+    if arguments.job == "measure":
+        return measure(games, arguments)
+    if arguments.job == "select":
+        select(games, Roundpen(arguments.roundpen))
+    else:
+        export(games, arguments.out)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
