@@ -11,32 +11,47 @@ from .measurement import Measurement
 from .selection import Selection
 
 
+def count(text: str) -> int:
+    if int(text) < 0:
+        raise ValueError(text)
+    return int(text)
+
+
 def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser("bench/mutants", description=__doc__, allow_abbrev=False)
     add = parser.add_argument
     add("job", nargs="?", choices=["measure", "select", "export"], default="measure")
-    add("--roundpen", type=Path, required=True, metavar="PATH", help="by default a release build")
+    add("--roundpen", type=Path, metavar="PATH", help="by default a release build")
+    add("--cache", type=Path, metavar="FILE", help="keeps its results, so that a run can resume")
     add("--baseline", type=Path, metavar="PATH", help="another binary, measured beside it")
     add("--baseline-cache", type=Path, metavar="FILE", help="keeps the baseline's results")
     add("--games", nargs="+", choices=[game.name for game in all_games()], metavar="NAME")
     add("--tuning", action="store_true", help="leave out the held-out games")
-    add("--sample", type=int, metavar="N", help="only the first N mutants of each game")
+    add("--sample", type=count, metavar="N", help="only the first N mutants of each game")
+    add("--timed", type=count, default=2, metavar="N", help="time N mutants of each game (2)")
     add("--confirm-by", choices=["synth", "eval", "none"], default="synth")
+    add("--no-confirm-right", action="store_true", help="do not confirm the right checkers")
     add("--out", type=Path, default="target/mutants", metavar="DIR", help="where export writes")
-    return parser.parse_args()
+    arguments = parser.parse_args()
+    if arguments.job != "export" and not arguments.roundpen:
+        parser.error(f"{arguments.job} needs --roundpen")
+    for binary in filter(None, [arguments.roundpen, arguments.baseline]):
+        if not binary.is_file():
+            parser.error(f"there is no binary at {binary}")
+    return arguments
 
 
 def measure(games: list[Game], arguments: argparse.Namespace) -> int:
-    binaries = [Measurement(arguments.roundpen, arguments.confirm_by)]
+    binaries = [Measurement(arguments.roundpen, arguments.confirm_by, arguments.cache)]
     if arguments.baseline:
         binaries += [Measurement(arguments.baseline, "synth", arguments.baseline_cache)]
     measured = []
-    for game in games:
-        right = [binary.right(game) for binary in binaries]
+    for game, drawn in [(game, table.read(game)) for game in games]:
+        right = [binary.right(game, not arguments.no_confirm_right) for binary in binaries]
         this = summary.Measured(game, right, mutants=[], dropped=0)
-        for kept in table.read(game)[: arguments.sample]:
-            pairs = zip(binaries, right, strict=True)
-            results = [binary.mutant(game, kept.mutant.source, own) for binary, own in pairs]
+        for number, kept in enumerate(drawn[: arguments.sample]):
+            timed = number < arguments.timed
+            results = [binary.mutant(game, kept.mutant.source, timed) for binary in binaries]
             if all(results):
                 this.mutants.append((kept, [result for result in results if result]))
             else:

@@ -166,13 +166,14 @@ class Selection:
                 continue
             if objection is not None:
                 raise SystemExit(f"{self.game.checker} has a {objection}: {episode}")
-            if fault := states.fault(self.roundpen, self.game, mutant.source, episode):
+            fault = states.fault(self.roundpen, self.game, mutant.source, episode)
+            if fault and fault != "exempt":
                 return Witness(fault, episode.seed, tuple(it.action for it in before), action)
         return None
 
     def _disagreement(self, checker: Checker, position: Position) -> str | None:
         board, listed, verdicts = position.board, position.listed, position.verdicts
-        if listed is not None:
+        if listed is not None and checker.list:
             # Where the lists differ, the checkers are likely to.
             with suppress(Exception), _patience():
                 others = sorted(set(checker.list(board)).symmetric_difference(listed))[:20]

@@ -33,8 +33,13 @@ def _rate(verdicts: list[Verdict]) -> str:
 
 
 def _time(results: list[Result]) -> str:
-    unprobed = sum(it.unprobed.seconds for it in results)
-    return f"{sum(it.default.seconds for it in results) / unprobed:.2f}" if results else ""
+    pairs = [(it.default, it.unprobed) for it in results if it.unprobed]
+    if not pairs:
+        return ""
+    default, unprobed = zip(*pairs, strict=True)
+    wall = sum(it.seconds for it in default) / sum(it.seconds for it in unprobed)
+    spent = [sum(it.processor_seconds for it in each) for each in (default, unprobed)]
+    return f"{wall:.2f} ({spent[0] / spent[1]:.2f})"
 
 
 def row(name: str, games: list[Measured]) -> str:
@@ -74,7 +79,9 @@ def lines(games: list[Measured]) -> Iterator[str]:
     yield f"\nLeft out, as they fail without probes: {sum(it.dropped for it in games)} mutants."
     for at, binary in enumerate(binaries):
         alarms = [alarm for game in games for alarm in game.false_alarms(at)]
-        yield f"\n{binary}Right checkers that did not pass: {len(alarms) or 'none'}."
+        confirmed = all(game.right[at].confirmed for game in games)
+        jobs = "`eval` and the confirmation" if confirmed else "`eval`"
+        yield f"\n{binary}Right checkers that did not pass {jobs}: {len(alarms) or 'none'}."
         yield from (f"- {alarm}" for alarm in alarms)
     survivors = [survivor for game in games for survivor in _survivors(game)]
     yield f"\nMutants that `eval` did not catch: {len(survivors) or 'none'}."
