@@ -28,7 +28,7 @@ def parse() -> argparse.Namespace:
     add("--games", nargs="+", choices=[game.name for game in all_games()], metavar="NAME")
     add("--tuning", action="store_true", help="leave out the held-out games")
     add("--sample", type=count, metavar="N", help="only the first N mutants of each game")
-    add("--timed", type=count, default=2, metavar="N", help="time N mutants of each game (2)")
+    add("--timed", type=count, default=1, metavar="N", help="time N mutants of each game (1)")
     add("--confirm-by", choices=["synth", "eval", "none"], default="synth")
     add("--no-confirm-right", action="store_true", help="do not confirm the right checkers")
     add("--out", type=Path, default="target/mutants", metavar="DIR", help="where export writes")
@@ -42,16 +42,18 @@ def parse() -> argparse.Namespace:
 
 
 def measure(games: list[Game], arguments: argparse.Namespace) -> int:
-    binaries = [Measurement(arguments.roundpen, arguments.confirm_by, arguments.cache)]
+    ours, baselines = Measurement(arguments.roundpen, arguments.confirm_by, arguments.cache), []
     if arguments.baseline:
-        binaries += [Measurement(arguments.baseline, "synth", arguments.baseline_cache)]
+        baselines = [Measurement(arguments.baseline, "synth", arguments.baseline_cache)]
     measured = []
     for game, drawn in [(game, table.read(game)) for game in games]:
-        right = [binary.right(game, not arguments.no_confirm_right) for binary in binaries]
+        right = [ours.right(game, confirm=not arguments.no_confirm_right)]
+        right += [baseline.right(game, confirm=False) for baseline in baselines]
         this = summary.Measured(game, right, mutants=[], dropped=0)
         for number, kept in enumerate(drawn[: arguments.sample]):
-            timed = number < arguments.timed
-            results = [binary.mutant(game, kept.mutant.source, timed) for binary in binaries]
+            source = kept.mutant.source
+            results = [ours.mutant(game, source, timed=number < arguments.timed)]
+            results += [baseline.mutant(game, source, timed=False) for baseline in baselines]
             if all(results):
                 this.mutants.append((kept, [result for result in results if result]))
             else:

@@ -48,8 +48,10 @@ class Roundpen:
 def _harnesses(*sources: str) -> Iterator[tuple[Path, list[str]]]:
     """A place for a run, and a file for each source."""
     with tempfile.TemporaryDirectory() as folder:
-        files = [Path(folder, f"harness{at}.py") for at in range(len(sources))]
+        # A file's name changes the fuel, and this is the name that a search gives its candidates.
+        files = [Path(folder, str(at), "harness.py") for at in range(len(sources))]
         for file, source in zip(files, sources, strict=True):
+            file.parent.mkdir()
             file.write_text(source, encoding="utf-8")
         yield Path(folder, "run"), list(map(str, files))
 

@@ -80,8 +80,8 @@ class Measurement:
         self._binary_hash = hashlib.sha256(binary.read_bytes()).hexdigest()
         lines = cache.read_text().splitlines() if cache and cache.exists() else []
         self._known = {key: Verdict(**verdict) for key, verdict in map(json.loads, lines)}
-        # The games on which a search was seen to begin with the default evaluation.
-        self._begins_as_eval = set[str]()
+        # Whether a search was seen to begin with the default evaluation.
+        self._begins_as_eval = False
 
     def right(self, game: Game, confirm: bool) -> Result:
         source = game.source()
@@ -110,14 +110,12 @@ class Measurement:
         if self._confirm_by == "none":
             return None
         # A search that begins with the default evaluation fails whatever that fails.
-        begins_alike = self._confirm_by == "eval" or game.name in self._begins_as_eval
-        if default.outcome == "caught" and begins_alike:
+        if default.outcome == "caught" and (self._begins_as_eval or self._confirm_by == "eval"):
             return default
         if self._confirm_by == "eval":
             return self._eval(game, source, "--confirm")
         verdict = self._cached(lambda: self._search(game, source), game.game, source, "synth")
-        if verdict.fingerprint == default.fingerprint:
-            self._begins_as_eval.add(game.name)
+        self._begins_as_eval = verdict.fingerprint == default.fingerprint
         return verdict
 
     def _search(self, game: Game, source: str) -> Verdict:
