@@ -37,9 +37,8 @@ def commands(roundpen: str, workers: int) -> dict[str, list[str]]:
     quiet = ["--no-access-log", "--no-proxy-headers", "--no-server-header", "--log-level", "error"]
     servers = {PEER: uvicorn + tuning + quiet}
     for language, extension in [("Rust", "rs"), ("Python", "py")]:
-        serve = [roundpen, "serve", f"{HARNESSES}/tic_tac_toe.{extension}"]
-        servers[f"Roundpen, {language} policy"] = serve
-        servers[f"Roundpen, {language} policy, --reuse-instances"] = [*serve, "--reuse-instances"]
+        harness = f"{HARNESSES}/tic_tac_toe.{extension}"
+        servers[f"Roundpen, {language} policy"] = [roundpen, "serve", harness]
     return servers
 
 

@@ -1,14 +1,13 @@
 """The `harness-interpreter` world. componentize-py finds each interface by its class's name."""
 
 import marshal
-import random
 from collections.abc import Callable
 from typing import Any
 
 from wit_world.exports.hooks import Defined
 from wit_world.exports.lifecycle import Functions
 
-from roundpen_runtime import agent, faults, snapshot, values
+from roundpen_runtime import agent, faults, generator, snapshot, values
 from roundpen_runtime.script import Script, bytecode_of
 
 _NAMES = ("propose_action", "is_legal_action", "legal_actions", "policy")
@@ -19,6 +18,8 @@ _script: Script
 _functions: dict[str, Callable[..., object]] = {}
 # The latest board, and the action that was proposed for it.
 _proposal = ("", "")
+# The functions of a script that `preload` has run.
+_preloaded: Any = None
 
 
 def _call(name: str, *arguments: object) -> object:
@@ -44,14 +45,9 @@ def _check(board: str, action: str) -> bool:
     raise faults.bad_return("is_legal_action", verdict, "True or False")
 
 
-def _run(seed: int, names: tuple[str, ...]) -> int:
-    """Run the script afresh, and return a bit for each of the functions that it has."""
-    global _proposal
-    _proposal = "", ""
-    _functions.clear()
+def _run(names: tuple[str, ...]) -> int:
+    """Run the script, and return a bit for each of the functions that it has."""
     try:
-        _script.forget()
-        random.seed(seed)
         namespace = _script.run("harness")
     except BaseException as error:
         raise faults.from_exception(error) from None
@@ -79,9 +75,19 @@ class Source:
         _script = Script(name, text, bytecode)
 
 
+class Preloading:
+    def preload(self) -> bool:
+        global _preloaded
+        was_used = generator.watch()
+        _preloaded = _FUNCTIONS[_run(_NAMES)]
+        snapshot.leave_room(1 << 20)
+        return not was_used()
+
+
 class Lifecycle:
     def start(self, seed: int) -> Any:
-        return _FUNCTIONS[_run(seed, _NAMES)]
+        generator.seed(seed)
+        return _FUNCTIONS[_run(_NAMES)] if _preloaded is None else _preloaded
 
 
 class Rules:
@@ -119,7 +125,8 @@ class Calls:
 
 class Hooks:
     def begin(self, seed: int) -> Any:
-        return Defined(_run(seed, agent.NAMES))
+        generator.seed(seed)
+        return Defined(_run(agent.NAMES))
 
     def build_system_prompt(self) -> str:
         return _hook("build_system_prompt", faults.text)
@@ -155,6 +162,20 @@ class Hooks:
         return _hook("after_tool_result", agent.directive, agent.state(state), agent.result(latest))
 
 
+def _warm_up() -> None:
+    """Have CPython specialize the way to a harness's functions now, and not in each episode."""
+    global _preloaded
+    _preloaded = _FUNCTIONS[0]
+    _functions.update(propose_action=lambda board: board, is_legal_action=lambda *_: True)
+    for seed in range(50):
+        Lifecycle().start(seed << 56)
+        Rules().propose_action("board")
+        Shortcuts().is_proposal_legal()
+    _functions.clear()
+    _preloaded = None
+
+
 snapshot.import_standard_library()
 snapshot.warm_up()
+_warm_up()
 snapshot.seal()

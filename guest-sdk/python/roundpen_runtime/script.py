@@ -1,14 +1,12 @@
-"""The author's source: compiled once, and run in a new namespace as often as needed."""
+"""The author's source: compiled, and run as a module."""
 
-import gc
 import marshal
 import sys
 from types import CodeType, ModuleType
 from typing import Any
 
-from roundpen_runtime import faults
+from roundpen_runtime import faults, patterns
 
-_RECURSION_LIMIT = sys.getrecursionlimit()
 _UNFIT = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
@@ -41,17 +39,10 @@ class Script:
         except _UNFIT as error:
             raise faults.from_compiling(error) from None
         self._module: ModuleType | None = None
-
-    def forget(self) -> None:
-        """Free all that the last run made, so that it does not count against the next."""
-        if self._module is not None:
-            vars(self._module).clear()
-            gc.collect()
-            gc.enable()
-            sys.setrecursionlimit(_RECURSION_LIMIT)
+        patterns.compile_ahead(text)
 
     def find(self, name: str) -> object:
-        """A global of the last run, or None."""
+        """One of its globals, or None."""
         return vars(self._module).get(name)
 
     def run(self, module_name: str) -> dict[str, Any]:

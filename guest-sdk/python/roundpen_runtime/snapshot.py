@@ -1,7 +1,9 @@
-"""Runs once, while a component is built. Its memory is then saved as every instance's start."""
+"""Prepares the memory that is saved, when a component is built, as every instance's start."""
 
+import contextlib
 import gc
 import importlib
+import io
 import os
 import pkgutil
 import random
@@ -66,6 +68,14 @@ def seal() -> None:
     gc.collect()
     _fill_holes()
     gc.freeze()
+    leave_room(2 << 20)
+
+
+def leave_room(size: int) -> None:
+    """Have this many bytes free in the heap: the host cannot restore a memory that has grown."""
+    with contextlib.suppress(MemoryError):
+        # Unlike `bytes`, a buffer is not filled, so its pages stay untouched.
+        io.BufferedReader(io.BytesIO(), size)
 
 
 def _fill_holes() -> None:

@@ -100,8 +100,6 @@ macro_rules! export_harness {
             #[unsafe(export_name = "roundpen:guest/lifecycle@0.1.0#start")]
             extern "C" fn export_start(_seed: u64) -> abi::Returned {
                 abi::run_ctors_once();
-                // SAFETY: between calls nothing is borrowed, and this one has not allocated.
-                unsafe { $crate::rewind::rewind() };
                 let mut has = Functions::empty();
                 has.set(Functions::PROPOSE_ACTION, named!(propose_action).chooser().is_some());
                 has.set(Functions::IS_LEGAL_ACTION, named!(is_legal_action).checker().is_some());
@@ -139,12 +137,6 @@ macro_rules! export_harness {
                 fn legal_actions(board: String) -> Result<Vec<String>, Fault> {
                     Ok(named!(legal_actions).lister().ok_or_else(sdk::absent)?(&board))
                 }
-            }
-
-            /// Replaces the C library's, so that the heap is rewound with the statics.
-            #[unsafe(no_mangle)]
-            extern "C" fn sbrk(bytes: isize) -> usize {
-                $crate::rewind::sbrk(bytes)
             }
 
             sdk::bindings::export_harness_world!(Exported);

@@ -27,9 +27,6 @@ pub mod harness_export;
 #[cfg(target_arch = "wasm32")]
 pub mod harness_turns;
 mod options;
-#[doc(hidden)]
-#[cfg(target_arch = "wasm32")]
-pub mod rewind;
 
 pub use action::{
     bracketed, find_action, find_last_action, find_last_in_line, leading_number, numbers,

@@ -1,9 +1,10 @@
 use std::sync::Arc;
 
 use roundpen_compile::{Compiler, Program};
-use roundpen_sandbox::{Error, Fault, FaultKind, HostError, Sandbox};
+use roundpen_sandbox::{Error, Fault, FaultKind, HostError, Instance, Sandbox};
 
 use crate::bindings::environment;
+use crate::loaded::{Load, LoadedState};
 use crate::running::{FuelUse, Running, wrong_world};
 use crate::{Description, GameSpec, NativeGame};
 
@@ -30,6 +31,8 @@ pub(crate) struct CompiledGame {
     pub program: Program,
     spec: GameSpec,
     exports: environment::GuestIndices,
+    /// None if one instance plays all of a table's episodes.
+    pub loaded: Option<LoadedState>,
 }
 
 impl Game {
@@ -43,7 +46,10 @@ impl Game {
             );
             wrong_world(&program, "game", &missing)
         })?;
-        let compiled = CompiledGame { program, spec: spec.clone(), exports };
+        // Our own games forget an episode by themselves, and play faster in a warm instance. One
+        // that has opened its data cannot be restored, and would read it all again each time.
+        let loaded = (spec.is_module() && spec.data.is_none()).then(LoadedState::default);
+        let compiled = CompiledGame { program, spec: spec.clone(), exports, loaded };
         let (_, description) = compiled.instantiate(&mut FuelUse::default())?;
         Self::new(compiler, &spec.name, description, Code::Compiled(compiled.into()))
     }
@@ -104,7 +110,7 @@ impl Game {
 }
 
 impl CompiledGame {
-    pub fn instantiate(
+    fn instantiate(
         &self,
         fuel: &mut FuelUse,
     ) -> Result<(Running<environment::Guest>, Description), Error> {
@@ -128,6 +134,24 @@ impl CompiledGame {
             game.call_configure(store, &settings)
         })?;
         Ok((running, verdict.map_err(|why| HostError::because(&spec.name, why))?))
+    }
+}
+
+impl Load for CompiledGame {
+    type Exports = environment::Guest;
+
+    fn blank(&self) -> Result<(Instance, Self::Exports), Error> {
+        let Self { program, spec, exports, .. } = self;
+        Instance::new(&program.guest, &spec.limits, 0, None, |store, it| exports.load(store, it))
+    }
+
+    fn load(&self, fuel: &mut FuelUse) -> Result<Running<Self::Exports>, Error> {
+        Ok(self.instantiate(fuel)?.0)
+    }
+
+    /// A game is always configured with the seed 0.
+    fn suits_every_episode(&self, _: &Instance) -> bool {
+        true
     }
 }
 

@@ -40,6 +40,11 @@ impl GameSpec {
         BUILT_IN.iter().map(|(name, _)| *name)
     }
 
+    /// Whether it is a file of the user's, and neither built in nor TextArena's.
+    pub(crate) fn is_module(&self) -> bool {
+        !self.name.starts_with(TEXTARENA) && Self::built_in().all(|name| name != self.name)
+    }
+
     /// The game's id within a component that hosts several.
     pub(crate) fn id(&self) -> &str {
         self.name.strip_prefix(TEXTARENA).unwrap_or_default()

@@ -1,10 +1,11 @@
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use roundpen_compile::Program;
-use roundpen_sandbox::{Fault, InstanceState};
+use roundpen_sandbox::{Fault, InstanceState, Limits};
 use wasmtime::{Store, component};
 
-use crate::bindings::{calls, lifecycle, rules, shortcuts, strategy};
+use crate::bindings::{calls, lifecycle, preloading, rules, shortcuts, strategy};
+use crate::harness_loader::Loading;
 use crate::running::wrong_world;
 
 /// A compiled harness or policy. Cheap to clone.
@@ -14,15 +15,19 @@ pub struct Harness(pub(crate) Arc<CompiledHarness>);
 pub(crate) struct CompiledHarness {
     pub program: Program,
     pub lifecycle: lifecycle::GuestIndices,
+    pub preloading: Option<preloading::GuestIndices>,
     pub rules: Option<rules::GuestIndices>,
     pub strategy: Option<strategy::GuestIndices>,
     pub shortcuts: Option<shortcuts::GuestIndices>,
     pub calls: Option<calls::GuestIndices>,
+    /// For the limits that it was last played under.
+    latest: Mutex<Option<(Limits, Arc<Loading>)>>,
 }
 
 /// What one instance exports.
 pub(crate) struct Exports {
     pub lifecycle: lifecycle::Guest,
+    pub preloading: Option<preloading::Guest>,
     pub rules: Option<rules::Guest>,
     pub strategy: Option<strategy::Guest>,
     pub shortcuts: Option<shortcuts::Guest>,
@@ -30,6 +35,12 @@ pub(crate) struct Exports {
 }
 
 impl CompiledHarness {
+    pub fn loading(&self, limits: Limits) -> Arc<Loading> {
+        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        latest.take_if(|(known, _)| *known != limits);
+        latest.get_or_insert_with(|| (limits, Arc::default())).1.clone()
+    }
+
     pub fn exports(
         &self,
         store: &mut Store<InstanceState>,
@@ -37,6 +48,7 @@ impl CompiledHarness {
     ) -> wasmtime::Result<Exports> {
         Ok(Exports {
             lifecycle: self.lifecycle.load(&mut *store, of)?,
+            preloading: self.preloading.as_ref().map(|it| it.load(&mut *store, of)).transpose()?,
             rules: self.rules.as_ref().map(|it| it.load(&mut *store, of)).transpose()?,
             strategy: self.strategy.as_ref().map(|it| it.load(&mut *store, of)).transpose()?,
             shortcuts: self.shortcuts.as_ref().map(|it| it.load(&mut *store, of)).transpose()?,
@@ -51,6 +63,7 @@ impl Harness {
         const PLAY: &str = "roundpen:guest/rules@0.1.0 (propose-action, is-legal-action, \
             legal-actions) or roundpen:guest/strategy@0.1.0 (policy)";
         let linked = program.guest.linked();
+        let preloading = preloading::GuestIndices::new(linked).ok();
         let rules = rules::GuestIndices::new(linked).ok();
         let strategy = strategy::GuestIndices::new(linked).ok();
         let shortcuts = shortcuts::GuestIndices::new(linked).ok();
@@ -61,10 +74,12 @@ impl Harness {
                     return Ok(Self(Arc::new(CompiledHarness {
                         program,
                         lifecycle,
+                        preloading,
                         rules,
                         strategy,
                         shortcuts,
                         calls,
+                        latest: Mutex::default(),
                     })));
                 }
                 (Ok(_), false) => PLAY.to_owned(),

@@ -29,6 +29,8 @@ mod functions;
 mod game;
 mod game_spec;
 mod harness;
+mod harness_loader;
+mod loaded;
 mod native;
 mod openings;
 mod opponents;

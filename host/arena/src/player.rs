@@ -1,11 +1,13 @@
-use roundpen_compile::Language;
+use std::sync::Arc;
+
 use roundpen_sandbox::{Error, Fault, FaultKind, InstanceState, Limits};
 use sha2::{Digest, Sha256};
 use wasmtime::Store;
 
 use crate::bindings::{Functions, faults};
 use crate::harness::Exports;
-use crate::running::{FuelUse, Running, Slot};
+use crate::harness_loader::{Loader, Loading};
+use crate::running::{FuelUse, Slot};
 use crate::{Harness, Mode, functions};
 
 const BUDGET_SPENT: &str = "this rollout has spent its share of the evaluation's budget of fuel";
@@ -17,45 +19,63 @@ const BUDGET_SPENT: &str = "this rollout has spent its share of the evaluation's
 pub struct Player {
     harness: Harness,
     limits: Limits,
+    loading: Arc<Loading>,
     slot: Slot<Exports>,
+    /// Whether the slot's instance is in its loaded state.
+    is_prepared: bool,
     functions: Functions,
     /// The most that the slot's fuel may come to.
     ceiling: Option<u64>,
+    /// The fuel for each call that it makes.
+    call_fuel: u64,
 }
 
 impl Player {
     /// Does no work until the first episode starts.
     pub fn new(harness: &Harness, limits: Limits) -> Self {
-        let (harness, functions) = (harness.clone(), Functions::empty());
-        Self { harness, limits, slot: Slot::empty(), functions, ceiling: None }
+        Self {
+            harness: harness.clone(),
+            limits,
+            loading: harness.0.loading(limits),
+            slot: Slot::empty(),
+            is_prepared: false,
+            functions: Functions::empty(),
+            ceiling: None,
+            call_fuel: limits.fuel,
+        }
     }
 
-    /// Makes now the instance that the next [`start`](Self::start) would, and runs none of the
-    /// author's code. Only Python's takes time, and only Python's is the same for every seed.
+    /// Gives its calls less fuel than its limits do. It still starts from the state that
+    /// another player with those limits has loaded, whatever fuel that took.
+    pub fn with_fuel(self, fuel: u64) -> Self {
+        Self { call_fuel: fuel.min(self.limits.fuel), ..self }
+    }
+
+    /// Ends the episode, and does now what it can of the next [`start`](Self::start).
     pub fn prepare(&mut self) -> Result<(), Error> {
-        if self.slot.running.is_none() && self.harness.0.program.script.is_some() {
-            self.slot.running = Some(self.instantiate(0)?);
+        if !self.is_prepared {
+            self.slot.restore();
+            if self.slot.running.is_none() {
+                self.slot.running = self.loading.state.restored(&self.loader(0))?;
+            }
+            self.is_prepared = self.slot.running.is_some();
         }
         Ok(())
     }
 
-    /// Loads the harness afresh, with randomness and clocks from the episode's seed and the seat.
+    /// Begins an episode with the harness as it was loaded, and with randomness and clocks from the
+    /// episode's seed and the seat. Nothing is left of earlier episodes.
     pub fn start(&mut self, episode_seed: u64, seat: u32) -> Result<(), Error> {
         let seed = harness_seed(episode_seed, seat);
-        // A built component must burn the same fuel as its source, or their clocks would differ.
-        // A false claim to be one gains nothing that a source could not do.
-        let language = self.harness.0.program.written_in();
-        self.slot.running.take_if(|running| match language {
-            Language::Python => false,
-            // Rewinding its memory would make it forget the handles that it holds.
-            Language::Rust => running.instance.holds_resources(),
-            // Not built by us, so not trusted to forget the last episode.
-            Language::Component => true,
-        });
-        if self.slot.running.is_none() {
-            self.slot.running = Some(self.instantiate(seed)?);
+        if !std::mem::take(&mut self.is_prepared) {
+            self.slot.restore();
         }
-        // A new instance too: what it cost to make must not show on its clock.
+        if self.slot.running.is_none() {
+            self.next_fuel()?;
+            self.slot.running = Some(self.loading.state.instance(&self.loader(seed))?);
+        }
+        self.charge_for_preloading().inspect_err(|_| self.slot.running = None)?;
+        // Also in a new instance: what it cost to make must not show on its clock.
         self.slot.running.iter_mut().for_each(|running| running.instance.reseed(seed));
         self.functions =
             self.call("loading", |exports, store| exports.lifecycle.call_start(store, seed))?;
@@ -144,26 +164,32 @@ impl Player {
         self.ceiling = Some(self.slot.fuel.total.saturating_add(fuel));
     }
 
-    /// The fuel that this player has burnt in all its episodes.
+    /// The fuel that this player has burnt in all its episodes, each with its loading.
     pub fn fuel(&self) -> FuelUse {
         self.slot.fuel
     }
 
-    fn instantiate(&mut self, seed: u64) -> Result<Running<Exports>, Error> {
-        let harness = &*self.harness.0;
-        let limits = Limits { fuel: self.next_fuel()?, ..self.limits };
-        let fuel = &mut self.slot.fuel;
-        Running::new(&harness.program, &limits, seed, None, fuel, |store, instance| {
-            harness.exports(store, instance)
-        })
+    fn loader(&self, seed: u64) -> Loader<'_> {
+        let Self { harness, loading, limits, call_fuel, .. } = self;
+        Loader { harness: &harness.0, loading, limits, call_fuel: *call_fuel, seed }
+    }
+
+    /// Each episode is charged as if it had loaded the harness, so that its fuel does not depend
+    /// on which came first.
+    fn charge_for_preloading(&mut self) -> Result<(), Fault> {
+        let cost = self.loading.preload_fuel.get().copied().flatten().unwrap_or(0);
+        let left = self.ceiling.map_or(u64::MAX, |it| it.saturating_sub(self.slot.fuel.total));
+        let burnt = cost.min(left);
+        self.slot.fuel.add(FuelUse { total: burnt, most_in_a_call: burnt });
+        if cost > left { Err(Fault::new(FaultKind::OutOfFuel, BUDGET_SPENT)) } else { Ok(()) }
     }
 
     /// The fuel for the next call.
     fn next_fuel(&self) -> Result<u64, Fault> {
         match self.ceiling.map(|ceiling| ceiling.saturating_sub(self.slot.fuel.total)) {
-            None => Ok(self.limits.fuel),
+            None => Ok(self.call_fuel),
             Some(0) => Err(Fault::new(FaultKind::OutOfFuel, BUDGET_SPENT)),
-            Some(left) => Ok(left.min(self.limits.fuel)),
+            Some(left) => Ok(left.min(self.call_fuel)),
         }
     }
 
@@ -188,6 +214,7 @@ impl Player {
         ) -> wasmtime::Result<Result<R, faults::Fault>>,
     ) -> Result<R, Error> {
         let fuel = self.next_fuel()?;
+        self.is_prepared = false;
         self.slot.running.iter_mut().for_each(|running| running.instance.set_fuel(fuel));
         self.slot.call(&self.harness.0.program, name, call).map_err(|error| self.explained(error))
     }

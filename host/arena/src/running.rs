@@ -103,6 +103,11 @@ impl<Exports> Slot<Exports> {
         Self { running: None, fuel: FuelUse::default() }
     }
 
+    /// Puts its instance back into the loaded state. If that cannot be done, it empties the slot.
+    pub fn restore(&mut self) {
+        self.running.take_if(|running| !running.instance.restore());
+    }
+
     /// As [`Running::call`]. An error empties the slot.
     #[inline]
     pub fn call<R>(

@@ -3,6 +3,7 @@ use wasmtime::Store;
 
 use crate::bindings::{environment, faults};
 use crate::game::Code;
+use crate::loaded::Load;
 use crate::running::{FuelUse, Slot, no_episode};
 use crate::{Ending, Game, NativeTable, Outcome, Turn};
 
@@ -14,22 +15,37 @@ pub struct Table {
     game: Game,
     slot: Slot<environment::Guest>,
     native: Option<Box<dyn NativeTable>>,
+    restores: bool,
 }
 
 impl Table {
     /// Does no work until the first episode starts.
     pub fn new(game: &Game) -> Self {
-        Self { game: game.clone(), slot: Slot::empty(), native: None }
+        Self { game: game.clone(), slot: Slot::empty(), native: None, restores: true }
+    }
+
+    /// A table that leaves it to the game's `reset` to forget an episode, as another host would.
+    pub(crate) fn without_restoring(game: &Game) -> Self {
+        Self { restores: false, ..Self::new(game) }
     }
 
     /// Starts the episode of this seed.
     pub fn reset(&mut self, seed: u64) -> Result<Turn, Error> {
         match self.game.code() {
-            Code::Compiled(compiled) if self.slot.running.is_none() => {
-                self.slot.running = Some(compiled.instantiate(&mut self.slot.fuel)?.0);
+            Code::Compiled(compiled) => {
+                let loaded = compiled.loaded.as_ref().filter(|_| self.restores);
+                if loaded.is_some() {
+                    self.slot.restore();
+                }
+                if self.slot.running.is_none() {
+                    self.slot.running = Some(match loaded {
+                        Some(loaded) => loaded.instance(&**compiled)?,
+                        None => compiled.load(&mut self.slot.fuel)?,
+                    });
+                }
             }
             Code::Native(native) if self.native.is_none() => self.native = Some(native.table()?),
-            _ => {}
+            Code::Native(_) => {}
         }
         if let Some(running) = &mut self.slot.running {
             running.instance.reseed(seed);

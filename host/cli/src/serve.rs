@@ -49,10 +49,9 @@ pub struct Args {
     /// Threads for one-shot calls of each length [default: all cores]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
-    /// Reload one instance for one-shot calls: faster, but a harness that tries to can carry
-    /// data from one request to another
-    #[arg(long)]
-    reuse_instances: bool,
+    /// Changes nothing: instances are always reused, and restored for each one-shot call
+    #[arg(long = "reuse-instances", hide = true)]
+    _reuse_instances: bool,
     /// How long a shutdown waits for running requests [default: 10s]
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
     grace: Option<Duration>,
@@ -82,7 +81,6 @@ impl Args {
             idle: self.idle.unwrap_or(default.idle),
             queue: self.queue,
             threads: self.threads.unwrap_or(default.threads),
-            reuse_instances: self.reuse_instances,
             grace: self.grace.unwrap_or(default.grace),
         })
     }

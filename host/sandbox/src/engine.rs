@@ -8,6 +8,7 @@ use wasmtime::component::{Component, InstancePre, Linker};
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
 
 use crate::limits::{MAX_CORE_INSTANCES, MAX_MEMORIES, MAX_TABLE_ELEMENTS, MAX_TABLES};
+use crate::snapshot::instrument::{self, instrument};
 use crate::{Error, Fault, FaultKind, HostError, InstanceState, wasi};
 
 /// Imports run on the guest's stack, beyond the part that the guest may use.
@@ -100,6 +101,7 @@ impl Sandbox {
     pub fn compatibility(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         self.linker.engine().precompile_compatibility_hash().hash(&mut hasher);
+        instrument::RECIPE.hash(&mut hasher);
         hasher.finish()
     }
 
@@ -138,7 +140,8 @@ impl Guest {
     /// The names of all that the component exports.
     pub fn exports(&self) -> Vec<String> {
         let component_type = self.0.component().component_type();
-        component_type.exports(self.0.engine()).map(|(name, _)| name.to_owned()).collect()
+        let names = component_type.exports(self.0.engine()).map(|(name, _)| name);
+        names.filter(|name| !name.starts_with(instrument::PREFIX)).map(str::to_owned).collect()
     }
 }
 
@@ -150,8 +153,19 @@ pub fn precompile(layout: Layout, component: &[u8]) -> Result<Vec<u8>, Error> {
     let unfit = |error| Fault::new(FaultKind::CompileError, format!("{error:#}"));
     // A component that no pool would take is refused here, as the guest's fault.
     let engine = engine(config(layout), layout, 1)?;
-    let compiled = Component::new(&engine, component).map_err(unfit)?;
-    Ok(compiled.serialize().map_err(unfit)?)
+    let compiled = instrument(component)
+        .and_then(|instrumented| Component::new(&engine, instrumented))
+        .or_else(|_| without_snapshots(&engine, component));
+    Ok(compiled.and_then(|it| it.serialize()).map_err(unfit)?)
+}
+
+/// The component as it is, unless it could pass for one that has been instrumented.
+fn without_snapshots(engine: &Engine, component: &[u8]) -> wasmtime::Result<Component> {
+    let compiled = Component::new(engine, component)?;
+    for (name, _) in compiled.component_type().exports(engine) {
+        wasmtime::ensure!(!name.starts_with(instrument::PREFIX), "the export {name} is reserved");
+    }
+    Ok(compiled)
 }
 
 fn engine(mut config: Config, layout: Layout, capacity: usize) -> Result<Engine, HostError> {

@@ -1,4 +1,5 @@
 use std::path::Path;
+use std::sync::Arc;
 
 use rand::SeedableRng;
 use wasmtime::Store;
@@ -10,8 +11,9 @@ use crate::engine::HOST_STACK;
 use crate::limits::MAX_HANDLES;
 use crate::memory::MemoryBudget;
 use crate::meter::{self, Meter};
+use crate::snapshot::Restorer;
 use crate::wasi::{self, ClockOrigins, Generator, OutputTail};
-use crate::{Error, Fault, FaultKind, Guest, HostError, Limits, stack};
+use crate::{Error, Fault, FaultKind, Guest, HostError, Limits, Snapshot, stack};
 
 /// What the host keeps for each [`Instance`].
 pub struct InstanceState {
@@ -23,6 +25,8 @@ pub struct InstanceState {
     pub(crate) output: OutputTail,
     pub(crate) wasi: WasiCtx,
     pub(crate) resources: ResourceTable,
+    pub(crate) has_had_handles: bool,
+    pub(crate) has_used_seed: bool,
 }
 
 /// A running copy of a [`Guest`], which shares nothing with any other.
@@ -33,6 +37,9 @@ pub struct InstanceState {
 /// switches to a stack of its own.
 pub struct Instance {
     store: Store<InstanceState>,
+    /// None only while it is being instantiated.
+    component: Option<component::Instance>,
+    restorer: Option<Restorer>,
     stack_needed: usize,
     last_fuel: u64,
 }
@@ -56,7 +63,7 @@ impl Instance {
         limits.validate()?;
         let store = limited_store(guest, limits, seed, data)?;
         let stack_needed = store.engine().get_max_wasm_stack() + HOST_STACK;
-        let mut this = Self { store, stack_needed, last_fuel: 0 };
+        let mut this = Self { store, component: None, restorer: None, stack_needed, last_fuel: 0 };
         let instance = this.run(Phase::Instantiation, |store| guest.linked().instantiate(store));
         let instance = instance.map_err(|error| match error {
             // The pool maps a memory before it asks the limiter, so the machine may refuse first.
@@ -69,6 +76,7 @@ impl Instance {
             let message = format!("the component's exports do not fit the contract: {error:#}");
             Fault::new(FaultKind::CompileError, message)
         })?;
+        this.component = Some(instance);
         Ok((this, exports))
     }
 
@@ -89,6 +97,38 @@ impl Instance {
         state.clocks = ClockOrigins::new(seed);
         state.meter.zero_clock();
         state.output.clear();
+        state.has_used_seed = false;
+    }
+
+    /// Whether the guest has asked for randomness or the time since it was last seeded.
+    pub fn has_used_seed(&self) -> bool {
+        self.store.data().has_used_seed
+    }
+
+    /// Whether the guest has ever held a handle of WASI's, as it does to print or to sleep.
+    pub fn has_had_handles(&self) -> bool {
+        self.store.data().has_had_handles
+    }
+
+    /// Records the guest's state, for [`restored_to`](Self::restored_to).
+    ///
+    /// There is none of a guest that has had handles, has several memories or can change a table,
+    /// nor on a system other than Linux. Randomness, clocks and output are not part of it.
+    pub fn into_snapshot(mut self) -> Option<Arc<Snapshot>> {
+        Snapshot::take(&mut self.store, self.component?).ok().map(Arc::new)
+    }
+
+    /// A new instance, put into the state of a snapshot of the same guest. None if that failed.
+    pub fn restored_to(mut self, snapshot: &Arc<Snapshot>) -> Option<Self> {
+        self.restorer = Some(Restorer::new(snapshot, &mut self.store, self.component?).ok()?);
+        Some(self)
+    }
+
+    /// Goes back to the snapshot of [`restored_to`](Self::restored_to), whatever the guest has
+    /// done since. It cannot once the guest has trapped, grown its memory or had handles.
+    #[must_use = "an instance that was not restored must be dropped"]
+    pub fn restore(&mut self) -> bool {
+        self.restorer.as_mut().is_some_and(|it| it.restore(&mut self.store).is_ok())
     }
 
     /// Changes the fuel that each later call gets.
@@ -108,11 +148,6 @@ impl Instance {
         state.limits.memory - state.memory.bytes_left
     }
 
-    /// Whether the guest holds a stream, a file or any other handle of WASI's.
-    pub fn holds_resources(&self) -> bool {
-        !self.store.data().resources.is_empty()
-    }
-
     /// Completes a failure that the guest reported itself in the last call, as for a trap.
     pub fn reported(&mut self, name: &str, kind: FaultKind, message: &str) -> Error {
         diagnosis::of_report(self.store.data_mut(), name, kind, message)
@@ -124,7 +159,8 @@ impl Instance {
         phase: Phase<'_>,
         call: impl FnOnce(&mut Store<InstanceState>) -> wasmtime::Result<R>,
     ) -> Result<R, Error> {
-        let Self { store, stack_needed, last_fuel } = self;
+        let Self { store, restorer, stack_needed, last_fuel, .. } = self;
+        restorer.iter_mut().for_each(Restorer::note_call);
         store.data().meter.interrupt.check()?;
         // A guest that outgrew the thread's stack would abort the process.
         stack::with_room(*stack_needed, || {
@@ -160,6 +196,8 @@ fn limited_store(
         wasi: wasi::context(&output, data)?,
         output,
         resources,
+        has_had_handles: false,
+        has_used_seed: false,
     };
     let mut store = Store::new(guest.linked().engine(), state);
     store.limiter(|state| &mut state.memory);

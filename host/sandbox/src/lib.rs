@@ -16,6 +16,7 @@ mod memory;
 mod meter;
 mod python_stack;
 mod rust_stack;
+mod snapshot;
 mod stack;
 mod wasi;
 
@@ -25,3 +26,4 @@ pub use instance::{Instance, InstanceState};
 pub use interrupt::Interrupt;
 pub use limits::{FUEL_PER_SECOND, Limits};
 pub use python_stack::PYTHON_STACK_FUNCTIONS;
+pub use snapshot::Snapshot;

@@ -101,6 +101,19 @@ pub(crate) fn end_call(store: &mut Store<InstanceState>) -> u64 {
     burnt
 }
 
+/// Makes a call into code of the host's own, which the guest's clock does not see.
+#[inline]
+pub(crate) fn unmetered<R>(
+    store: &mut Store<InstanceState>,
+    call: impl FnOnce(&mut Store<InstanceState>) -> R,
+) -> R {
+    store.set_fuel(PORTION).expect("the engine meters fuel");
+    let result = call(store);
+    let meter = &mut store.data_mut().meter;
+    (meter.burnt_now, meter.stops) = (0, 0);
+    result
+}
+
 /// Runs whenever control passes between guest and host.
 pub(crate) fn on_transition(mut store: Context<'_>, transition: CallHook) -> wasmtime::Result<()> {
     match transition {
@@ -140,7 +153,9 @@ fn on_entering_host(store: &mut Context<'_>) -> wasmtime::Result<()> {
 #[inline(never)]
 fn collect(store: &mut Context<'_>) -> wasmtime::Result<()> {
     let portion = portion_left(store);
-    let meter = &mut store.data_mut().meter;
+    let InstanceState { meter, resources, has_had_handles, .. } = store.data_mut();
+    // Only an import makes a handle, and every import comes through here.
+    *has_had_handles = *has_had_handles || !resources.is_empty();
     let left = (portion + meter.reserve).saturating_sub(std::mem::take(&mut meter.owed));
     set_fuel_left(store, left);
     if left == 0 { Err(Trap::OutOfFuel.into()) } else { Ok(()) }

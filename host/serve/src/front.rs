@@ -20,7 +20,7 @@ use tower_service::Service;
 
 use crate::api::{self, READ_TIME, Shared};
 use crate::guard;
-use crate::lanes::{Done, Lane, Slot};
+use crate::lanes::{Done, Lane};
 
 /// How long calls are made before the connections get their turn.
 const TURN: Duration = Duration::from_millis(1);
@@ -45,7 +45,7 @@ pub fn run(
             tokio::spawn(converse(connection, router.clone(), shared.clone(), stopping.clone()));
         }
     });
-    let (mut finished, mut slot) = (Vec::new(), Slot::default());
+    let (mut finished, mut player) = (Vec::new(), lane.player());
     loop {
         let waiting = runtime.block_on(async {
             // From outside the runtime, each would wake it with a system call.
@@ -54,16 +54,17 @@ pub fn run(
             jobs.try_recv().ok()
         });
         let next = waiting.or_else(|| {
-            lane.prepare(&mut slot);
+            // The job will meet the same fault, and report it.
+            let _ = player.prepare();
             runtime.block_on(jobs.recv())
         });
         let Some(first) = next else { return };
         let started = Instant::now();
-        finished.extend(lane.attempt(first, &mut slot));
+        finished.extend(lane.attempt(first, &mut player));
         while started.elapsed() < TURN
             && let Ok(job) = jobs.try_recv()
         {
-            finished.extend(lane.attempt(job, &mut slot));
+            finished.extend(lane.attempt(job, &mut player));
         }
     }
 }

@@ -40,19 +40,12 @@ impl Done {
     }
 }
 
-/// The instance that one thread holds between its jobs.
-#[derive(Default)]
-pub struct Slot {
-    player: Option<Player>,
-    /// Whether it has seen a request, and must not see another.
-    is_spent: bool,
-}
-
 #[derive(Clone)]
 pub struct Lane {
     harness: Harness,
     limits: Limits,
-    reuses_instances: bool,
+    /// What each call gets here.
+    fuel: u64,
     next: Option<SyncSender<Job>>,
     waiting: Gauge,
 }
@@ -71,9 +64,8 @@ impl Lane {
         stack: usize,
         waiting: Gauge,
     ) -> Result<Self, HostError> {
-        let (limits, reuses_instances) = (settings.limits, settings.reuse_instances);
-        let harness = harness.clone();
-        let mut lane = Self { harness, limits, reuses_instances, next: None, waiting };
+        let (harness, limits) = (harness.clone(), settings.limits);
+        let mut lane = Self { harness, limits, fuel: limits.fuel, next: None, waiting };
         let quick = fuel_to_load.saturating_mul(2).clamp(QUICK_FUEL, MOST_QUICK_FUEL);
         for fuel in [MIDDLE_FUEL, quick].into_iter().filter(|fuel| *fuel < limits.fuel) {
             let sharing = if lane.next.is_some() { SHARING_THREADS } else { 0 };
@@ -83,20 +75,23 @@ impl Lane {
                 let (lane, jobs) = (lane.clone(), jobs.clone());
                 threads::spawn("lane", stack, move || lane.work(&jobs))?;
             }
-            lane = Self { limits: Limits { fuel, ..limits }, next: Some(sender), ..lane };
+            lane = Self { fuel, next: Some(sender), ..lane };
         }
         Ok(lane)
     }
 
+    /// The player for one of this lane's threads.
+    pub fn player(&self) -> Player {
+        Player::new(&self.harness, self.limits).with_fuel(self.fuel)
+    }
+
     /// Tries a job. There is no result if it moved on, or if its client has left.
-    pub fn attempt(&self, job: Job, slot: &mut Slot) -> Option<Done> {
+    pub fn attempt(&self, job: Job, player: &mut Player) -> Option<Done> {
         if job.reply.is_closed() {
             return None;
         }
-        let player = self.player_in(slot);
         let Episode { seed, seat } = job.episode;
         let result = player.start(seed, seat).and_then(|()| job.call.make(player));
-        slot.is_spent = !self.reuses_instances;
         // Real time may have run out only because the cores were shared.
         let lacks = [FaultKind::OutOfFuel, FaultKind::Timeout];
         let ran_dry = matches!(&result, Err(Error::Guest(it)) if lacks.contains(&it.kind));
@@ -110,28 +105,15 @@ impl Lane {
         Some(Done(job.reply, Err(Refusal::QueueFull)))
     }
 
-    /// Does what the next job would have to, while there is none.
-    pub fn prepare(&self, slot: &mut Slot) {
-        // The job will meet the same fault, and report it.
-        let _ = self.player_in(slot).prepare();
-    }
-
-    fn player_in<'a>(&self, slot: &'a mut Slot) -> &'a mut Player {
-        if std::mem::take(&mut slot.is_spent) {
-            slot.player = None;
-        }
-        slot.player.get_or_insert_with(|| Player::new(&self.harness, self.limits))
-    }
-
     fn work(&self, jobs: &Mutex<Receiver<Job>>) {
         threads::give_way();
         let next = || jobs.lock().unwrap_or_else(PoisonError::into_inner).recv().ok();
-        let mut slot = Slot::default();
+        let mut player = self.player();
         while let Some(job) = next() {
             self.waiting.dec();
-            self.attempt(job, &mut slot).into_iter().for_each(Done::send);
-            // Frees a spent instance. Jobs may be too rare here to hold another ready.
-            self.player_in(&mut slot);
+            self.attempt(job, &mut player).into_iter().for_each(Done::send);
+            // Frees what the job allocated. The next job will meet any fault, and report it.
+            let _ = player.prepare();
         }
     }
 }

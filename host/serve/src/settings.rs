@@ -30,9 +30,6 @@ pub struct Settings {
     pub queue: usize,
     /// Threads in each lane; the middle one has eight more. Default: one for each core.
     pub threads: usize,
-    /// Whether one-shot calls share an instance, which is loaded afresh for each as for an episode.
-    /// That forgets the harness's globals, but not what it has hidden elsewhere. Default false.
-    pub reuse_instances: bool,
     /// How long a shutdown waits for running requests. Default 10 seconds.
     pub grace: Duration,
 }
@@ -48,7 +45,6 @@ impl Default for Settings {
             idle: Duration::from_secs(300),
             queue: 256,
             threads: std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS),
-            reuse_instances: false,
             grace: Duration::from_secs(10),
         }
     }

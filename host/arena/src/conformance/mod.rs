@@ -39,7 +39,7 @@ fn require(holds: bool, promise: Promise, message: impl FnOnce() -> String) -> R
 pub fn check(game: &Game, episodes: u64, steps: u64) -> Result<Conformance, HostError> {
     let mut check = Check {
         game,
-        trial: Trial::new(Table::new(game)),
+        trial: Trial::new(Table::without_restoring(game)),
         candidates: Candidates::new(0, &game.description().rules),
         known: HashMap::new(),
         result: Conformance { rejects_nonsense: true, ..Conformance::default() },

@@ -13,9 +13,8 @@ use crate::cache;
 pub const SOURCE: &str = "source.rs";
 const OUTPUT: &str = "source.wasm";
 const CPU_SECONDS: u64 = 10;
-/// For a harness's copy of its statics, and again for its first allocations. Growing the memory
-/// would cost each new instance two system calls.
-pub const ROOM: u64 = 128 << 10;
+/// The heap that is there from the start. An instance whose memory grows cannot be restored.
+pub const ROOM: u64 = 1 << 20;
 
 pub const FLAGS: &[&str] = &[
     "--edition=2024",
@@ -59,10 +58,7 @@ pub fn compile(sdk: &Sdk, text: &str, role: Role, stack: u64) -> Result<Vec<u8>,
     ]);
     let stack = stack.next_multiple_of(16);
     command.arg(format!("-Clink-arg=-zstack-size={stack}"));
-    if role == Role::Harness {
-        command.arg(format!("-Clink-arg=--global-base={}", stack + ROOM));
-        command.arg(format!("-Clink-arg=--initial-heap={ROOM}"));
-    }
+    command.arg(format!("-Clink-arg=--initial-heap={ROOM}"));
     command.arg("--sysroot").arg(&sdk.sysroot).arg("-L").arg(&sdk.libraries);
     for library in &sdk.externs {
         command.arg("--extern").arg(library);

@@ -53,8 +53,8 @@ impl World {
     /// The interfaces that it may export, such as `strategy`.
     pub fn interfaces(self) -> &'static [&'static str] {
         match self {
-            Self::Harness => &["lifecycle", "shortcuts", "strategy", "rules"],
-            Self::Policy => &["lifecycle", "strategy"],
+            Self::Harness => &["lifecycle", "preloading", "shortcuts", "strategy", "rules"],
+            Self::Policy => &["lifecycle", "preloading", "strategy"],
             Self::Agent => &["hooks"],
             Self::Game => &["environment"],
         }

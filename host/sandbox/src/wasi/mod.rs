@@ -24,11 +24,11 @@ pub(crate) fn linker(engine: &Engine) -> wasmtime::Result<Linker<InstanceState>>
     let mut linker = Linker::new(engine);
     wasmtime_wasi::p2::add_to_linker_sync(&mut linker)?;
     linker.allow_shadowing(true);
-    wasi_clocks::monotonic_clock::add_to_linker::<_, Ours>(&mut linker, charged)?;
-    wasi_clocks::wall_clock::add_to_linker::<_, Ours>(&mut linker, charged)?;
-    wasi_random::random::add_to_linker::<_, Ours>(&mut linker, charged)?;
-    wasi_random::insecure::add_to_linker::<_, Ours>(&mut linker, charged)?;
-    wasi_random::insecure_seed::add_to_linker::<_, Ours>(&mut linker, charged)?;
+    wasi_clocks::monotonic_clock::add_to_linker::<_, Ours>(&mut linker, seeded)?;
+    wasi_clocks::wall_clock::add_to_linker::<_, Ours>(&mut linker, seeded)?;
+    wasi_random::random::add_to_linker::<_, Ours>(&mut linker, seeded)?;
+    wasi_random::insecure::add_to_linker::<_, Ours>(&mut linker, seeded)?;
+    wasi_random::insecure_seed::add_to_linker::<_, Ours>(&mut linker, seeded)?;
     Ok(linker)
 }
 
@@ -53,6 +53,12 @@ pub(crate) fn context(output: &OutputTail, data: Option<&Path>) -> Result<WasiCt
 fn charged(state: &mut InstanceState) -> &mut InstanceState {
     state.meter.charge(FUEL_PER_IMPORT);
     state
+}
+
+/// For the imports whose answers depend on the seed.
+fn seeded(state: &mut InstanceState) -> &mut InstanceState {
+    state.has_used_seed = true;
+    charged(state)
 }
 
 impl WasiView for InstanceState {

@@ -1,0 +1,80 @@
+//! The host's side of `accessors.wat`.
+
+use wasmtime::component::{ComponentNamedList, Instance, Lift, Lower, TypedFunc, WasmList};
+use wasmtime::{Result, Store, ensure};
+
+use super::instrument::PREFIX;
+use super::pages::Pages;
+use crate::{InstanceState, meter};
+
+const WASM_PAGE: usize = 64 << 10;
+
+pub(super) struct Accessors<'a> {
+    pub store: &'a mut Store<InstanceState>,
+    pub instance: Instance,
+}
+
+/// Sets the globals to the values that were kept.
+pub(super) struct GlobalsRestorer(TypedFunc<(), ()>);
+
+impl GlobalsRestorer {
+    pub fn restore(&self, store: &mut Store<InstanceState>) -> Result<()> {
+        meter::unmetered(store, |store| self.0.call(store, ()))
+    }
+}
+
+impl Accessors<'_> {
+    /// The memory's length in bytes.
+    pub fn size(&mut self) -> Result<usize> {
+        let (pages,): (u32,) = self.call("grow", (0u32,))?;
+        Ok(pages as usize * WASM_PAGE)
+    }
+
+    pub fn grow_to(&mut self, size: usize) -> Result<()> {
+        let missing = size.saturating_sub(self.size()?) / WASM_PAGE;
+        let _: (u32,) = self.call("grow", (missing as u32,))?;
+        ensure!(self.size()? == size, "the memory cannot have {size} bytes");
+        Ok(())
+    }
+
+    /// # Safety
+    ///
+    /// The result may be used only between calls, and until the memory grows or is dropped.
+    pub unsafe fn memory(&mut self) -> Result<Pages> {
+        let size = self.size()?;
+        ensure!(size > 0, "the memory is empty");
+        let (first_byte,): (WasmList<u8>,) = self.call("first-byte", ())?;
+        let start = first_byte.as_le_slice(&*self.store).as_ptr().expose_provenance();
+        // SAFETY: `precompile` lets no component but ours have these exports, so this is all of
+        // one linear memory, which wasmtime maps privately. The caller vouches for the rest.
+        unsafe { Pages::new(start, size) }
+    }
+
+    pub fn globals(&mut self) -> Result<Vec<u64>> {
+        let (count,): (u32,) = self.call("count-globals", ())?;
+        (0..count).map(|index| self.call("get-global", (index,)).map(|(value,)| value)).collect()
+    }
+
+    pub fn keep_globals(&mut self, values: &[u64]) -> Result<GlobalsRestorer> {
+        for (index, value) in (0u32..).zip(values) {
+            self.call::<_, ()>("keep-global", (index, *value))?;
+        }
+        Ok(GlobalsRestorer(self.function("restore-globals")?))
+    }
+
+    fn function<P: ComponentNamedList + Lower, R: ComponentNamedList + Lift>(
+        &mut self,
+        name: &str,
+    ) -> Result<TypedFunc<P, R>> {
+        self.instance.get_typed_func(&mut *self.store, format!("{PREFIX}{name}").as_str())
+    }
+
+    fn call<P: ComponentNamedList + Lower, R: ComponentNamedList + Lift>(
+        &mut self,
+        name: &str,
+        arguments: P,
+    ) -> Result<R> {
+        let function = self.function(name)?;
+        meter::unmetered(self.store, |store| function.call(store, arguments))
+    }
+}
