@@ -34,12 +34,67 @@ fn wasm(text: &str) -> Vec<u8> {
 }
 
 #[test]
-fn a_ready_policy_plays_with_a_new_instance_for_each_episode() {
+fn a_ready_policy_is_started_once_in_each_episode() {
     let scratch = Scratch::with("p.wasm", wasm(POLICY));
     assert_clean(
         &scratch.eval("p.wasm --game tic-tac-toe --mode policy --envs 1 --episodes 3 --steps 1"),
     );
     assert_fails(&scratch.eval("p.wasm --game tic-tac-toe"), "compile-error", "propose_action");
+}
+
+/// [`POLICY`], with these items in its module. It runs `leak` as it starts.
+fn leaking(items: &str, leak: &str) -> String {
+    let started = "(global.set $started (i32.const 1))";
+    let with_items = POLICY.replacen("(data", &format!("{items} (data"), 1);
+    with_items.replace(started, &format!("{started} {leak}"))
+}
+
+#[test]
+fn no_kind_of_state_in_a_ready_component_outlasts_an_episode() {
+    let once = |is_set: &str, set: &str| format!("(if {is_set} (then unreachable)) {set}");
+    let in_memory = |memory: &str| {
+        let load = format!("(i32.load {memory} (i32.const 60000))");
+        once(&load, &format!("(i32.store {memory} (i32.const 60000) (i32.const 1))"))
+    };
+    let table = "(table $t 1 funcref) (func $f) (elem declare func $f)";
+    for (items, leak) in [
+        ("", in_memory("")),
+        ("(memory $other 1)", in_memory("$other")),
+        ("", once("(i32.ne (memory.grow (i32.const 1)) (i32.const 1))", "")),
+        (
+            "(global $g (mut i64) (i64.const -1))",
+            once("(i64.ne (global.get $g) (i64.const -1))", "(global.set $g (i64.const 1))"),
+        ),
+        (
+            "(global $g (mut f32) (f32.const 0))",
+            once("(i32.trunc_f32_s (global.get $g))", "(global.set $g (f32.const 1))"),
+        ),
+        (
+            table,
+            once(
+                "(i32.eqz (ref.is_null (table.get $t (i32.const 0))))",
+                "(table.set $t (i32.const 0) (ref.func $f))",
+            ),
+        ),
+        (
+            "(data $d \"x\")",
+            "(memory.init $d (i32.const 99) (i32.const 0) (i32.const 1)) (data.drop $d)".into(),
+        ),
+    ] {
+        let scratch = Scratch::with("p.wasm", wasm(&leaking(items, &leak)));
+        let flags = "--game tic-tac-toe --mode policy --envs 1 --episodes 6 --steps 1";
+        let report = scratch.eval(&format!("p.wasm {flags}"));
+        assert_clean(&report);
+        assert_eq!(report["steps"], 6, "{leak}");
+    }
+}
+
+#[test]
+fn a_component_cannot_offer_its_own_way_to_be_restored() {
+    let export = r#"(export "roundpen-state-restore-globals" (func $start)))"#;
+    let forged = format!("{} {export}", POLICY.strip_suffix(')').unwrap());
+    let report = first_step("p.wasm", wasm(&forged), "--mode policy");
+    assert_fails(&report, "compile-error", "is reserved");
 }
 
 #[test]

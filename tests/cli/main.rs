@@ -13,6 +13,7 @@ mod game_modules;
 mod games;
 mod hooks;
 mod keys;
+mod independence;
 mod limits;
 mod loader;
 mod manual;

@@ -78,7 +78,7 @@ impl Load for Loader<'_> {
                 Err(host) => return Err(host),
             }
         }
-        let mut running = self.instantiate(&Limits { fuel: *call_fuel, ..*limits }, fuel)?;
+        let mut running = self.instantiate(&Limits { fuel: *call_fuel, ..**limits }, fuel)?;
         if let Some(Some(_)) = loading.preload_fuel.get() {
             self.preload(&mut running, fuel)?;
         }

@@ -36,10 +36,11 @@ pub struct InstanceState {
 /// on one with less than [`Sandbox::thread_stack`](crate::Sandbox::thread_stack) each call
 /// switches to a stack of its own.
 pub struct Instance {
+    /// Dropped before the store.
+    restorer: Option<Restorer>,
     store: Store<InstanceState>,
     /// None only while it is being instantiated.
     component: Option<component::Instance>,
-    restorer: Option<Restorer>,
     stack_needed: usize,
     last_fuel: u64,
 }
@@ -63,7 +64,7 @@ impl Instance {
         limits.validate()?;
         let store = limited_store(guest, limits, seed, data)?;
         let stack_needed = store.engine().get_max_wasm_stack() + HOST_STACK;
-        let mut this = Self { store, component: None, restorer: None, stack_needed, last_fuel: 0 };
+        let mut this = Self { restorer: None, store, component: None, stack_needed, last_fuel: 0 };
         let instance = this.run(Phase::Instantiation, |store| guest.linked().instantiate(store));
         let instance = instance.map_err(|error| match error {
             // The pool maps a memory before it asks the limiter, so the machine may refuse first.
@@ -112,15 +113,20 @@ impl Instance {
 
     /// Records the guest's state, for [`restored_to`](Self::restored_to).
     ///
-    /// There is none of a guest that has had handles, has several memories or can change a table,
-    /// nor on a system other than Linux. Randomness, clocks and output are not part of it.
+    /// There is none of a guest that has been restored, has had handles, has several memories or
+    /// can change a table, nor outside Linux. Randomness, clocks and output are not part of it.
     pub fn into_snapshot(mut self) -> Option<Arc<Snapshot>> {
-        Snapshot::take(&mut self.store, self.component?).ok().map(Arc::new)
+        // A restored memory may have another backing than a new one.
+        let component = self.component.filter(|_| self.restorer.is_none())?;
+        Snapshot::take(&mut self.store, component).ok().map(Arc::new)
     }
 
     /// A new instance, put into the state of a snapshot of the same guest. None if that failed.
     pub fn restored_to(mut self, snapshot: &Arc<Snapshot>) -> Option<Self> {
-        self.restorer = Some(Restorer::new(snapshot, &mut self.store, self.component?).ok()?);
+        self.restorer = None;
+        // SAFETY: it is kept beside this store, and is dropped first.
+        let restorer = unsafe { Restorer::new(snapshot, &mut self.store, self.component?) };
+        self.restorer = Some(restorer.ok()?);
         Some(self)
     }
 

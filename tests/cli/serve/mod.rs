@@ -44,17 +44,16 @@ fn one_shot_calls_share_nothing_and_sessions_keep_their_state() {
 }
 
 #[test]
-fn a_reused_instance_forgets_its_globals_and_outlives_faults() {
-    let python =
-        client::PYTHON.replace("import random, sys, time", "import random, time\nclass sys: ...");
-    for harness in [("h.py", &*python), RUST] {
-        let [fresh, reused] =
-            ["", "--reuse-instances --threads 1"].map(|it| Served::new(harness, it));
-        for (seed, board) in ["a", "b", "raise", "c", "d"].into_iter().enumerate() {
-            let ask = |served: &Served| {
-                served.post("/v1/policy", json!({ "board": board, "seed": seed }))
-            };
-            assert_eq!(ask(&reused).text, ask(&fresh).text);
+fn a_threads_instance_forgets_each_request_and_outlives_faults() {
+    for harness in HARNESSES {
+        let served = Served::new(harness, "--reuse-instances --threads 1");
+        for board in ["a", "b", "raise", "c", "hog", "d", "slow", "e"].repeat(3) {
+            let answer = served.post("/v1/policy", json!({ "board": board }));
+            match board {
+                "raise" => answer.assert_error(422, "exception"),
+                "hog" => answer.assert_error(422, "out-of-memory"),
+                _ => assert!(answer.action().starts_with(&format!("{board} 1 ")), "{answer:?}"),
+            }
         }
     }
 }

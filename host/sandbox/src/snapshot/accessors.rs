@@ -7,7 +7,7 @@ use super::instrument::PREFIX;
 use super::pages::Pages;
 use crate::{InstanceState, meter};
 
-const WASM_PAGE: usize = 64 << 10;
+pub(super) const WASM_PAGE: usize = 64 << 10;
 
 pub(super) struct Accessors<'a> {
     pub store: &'a mut Store<InstanceState>,

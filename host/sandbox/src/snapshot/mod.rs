@@ -7,6 +7,7 @@
 mod accessors;
 mod faults;
 pub(crate) mod instrument;
+mod overlay;
 mod pages;
 
 use std::collections::{BTreeMap, HashMap};
@@ -14,8 +15,9 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use accessors::{Accessors, GlobalsRestorer};
 use faults::FaultWatch;
+use overlay::{Mapped, Overlay};
 use pages::{PAGE_SIZE, Pages};
-use wasmtime::component::Instance;
+use wasmtime::component::{Component, Instance};
 use wasmtime::{Result, Store, ensure};
 
 use crate::InstanceState;
@@ -24,13 +26,17 @@ use crate::InstanceState;
 const RESTORES_BETWEEN_TRIMS: u64 = 32;
 /// So few cost less to copy than one fault does.
 const FEW_PAGES: usize = 32;
+/// More added pages than this are mapped from a file, and not copied.
+const MANY_PAGES: usize = 256;
 
 type Content = Arc<[u8]>;
 
 /// All the state of an [`Instance`](crate::Instance) at one moment, for any instance of its guest.
 pub struct Snapshot {
+    guest: Component,
     size: usize,
     globals: Vec<u64>,
+    overlay: Option<Overlay>,
     changed: BTreeMap<usize, Content>,
     /// The backing of those other pages that some instance has written. It takes a fault to learn.
     unchanged: Mutex<HashMap<usize, Content>>,
@@ -40,6 +46,7 @@ pub struct Snapshot {
 pub(crate) struct Restorer {
     snapshot: Arc<Snapshot>,
     memory: Pages,
+    _overlay: Option<Mapped>,
     globals: GlobalsRestorer,
     /// The memory budget's balance. Any other means that the memory has grown, and may have moved.
     bytes_left: u64,
@@ -50,7 +57,7 @@ pub(crate) struct Restorer {
 }
 
 impl Snapshot {
-    /// Leaves the instance's memory spoilt, until it is restored.
+    /// Leaves the instance's memory spoilt.
     pub(crate) fn take(store: &mut Store<InstanceState>, instance: Instance) -> Result<Self> {
         ensure!(!store.data().has_had_handles, "the guest has had handles");
         ensure!(pages::can_be_tracked(), "this system does not tell which pages are written");
@@ -65,7 +72,20 @@ impl Snapshot {
         memory.discard(&private)?;
         let unchanged = changed.extract_if(.., |page, content| **content == *memory.get(*page));
         let unchanged = Mutex::new(unchanged.collect());
-        Ok(Self { size, globals, changed, unchanged })
+        let added = first_added_page(store, instance).unwrap_or(memory.len())..memory.len();
+        let is_large = changed.range(added.clone()).count() > MANY_PAGES;
+        let overlay = is_large.then(|| Overlay::new(added.clone(), &changed).ok()).flatten();
+        if overlay.is_some() {
+            changed.retain(|page, _| !added.contains(page));
+        }
+        Ok(Self {
+            guest: component_of(store, instance),
+            size,
+            globals,
+            overlay,
+            changed,
+            unchanged,
+        })
     }
 
     /// The content of these pages, which are in order. It may discard them to find out.
@@ -81,6 +101,17 @@ impl Snapshot {
     }
 }
 
+fn component_of(store: &Store<InstanceState>, instance: Instance) -> Component {
+    instance.instance_pre(store).component().clone()
+}
+
+/// Where the memory's initial size ends. None outside the pool, where a memory moves as it grows.
+fn first_added_page(store: &Store<InstanceState>, instance: Instance) -> Option<usize> {
+    let required = component_of(store, instance).resources_required()?;
+    let initial = required.max_initial_memory_size? as usize * accessors::WASM_PAGE;
+    store.engine().get_pooling_config().map(|_| initial / *PAGE_SIZE)
+}
+
 fn copy(page: &[u8]) -> Content {
     static ZEROS: LazyLock<Content> = LazyLock::new(|| vec![0; *PAGE_SIZE].into());
     if *page == **ZEROS { ZEROS.clone() } else { page.into() }
@@ -88,22 +119,34 @@ fn copy(page: &[u8]) -> Content {
 
 impl Restorer {
     /// Puts an instance of the snapshot's guest into its state.
-    pub fn new(
+    ///
+    /// # Safety
+    ///
+    /// The result must be used with this store alone, and be dropped before it.
+    pub unsafe fn new(
         snapshot: &Arc<Snapshot>,
         store: &mut Store<InstanceState>,
         instance: Instance,
     ) -> Result<Self> {
         ensure!(!store.data().has_had_handles, "the guest has had handles");
+        let is_same_guest =
+            snapshot.guest.image_range() == component_of(store, instance).image_range();
+        ensure!(is_same_guest, "the snapshot is another guest's");
         let mut accessors = Accessors { store, instance };
         accessors.grow_to(snapshot.size)?;
         let globals = accessors.keep_globals(&snapshot.globals)?;
         // SAFETY: this is used only here and in `restore`, which has the same store to itself,
         // and first checks that the memory has not grown.
-        let memory = unsafe { accessors.memory()? };
+        let mut memory = unsafe { accessors.memory()? };
+        // SAFETY: it is the same guest, so these pages were added to a memory in the pool.
+        let _overlay = snapshot.overlay.as_ref().map(|it| unsafe { it.map(&mut memory) });
+        let _overlay = _overlay.transpose()?;
+        memory.forbid_huge_pages();
         globals.restore(store)?;
         let (snapshot, bytes_left) = (snapshot.clone(), store.data().memory.bytes_left);
         let (private, watch) = (Vec::new(), FaultWatch::new());
-        let mut this = Self { snapshot, memory, globals, bytes_left, private, watch, restores: 0 };
+        let mut this =
+            Self { snapshot, memory, _overlay, globals, bytes_left, private, watch, restores: 0 };
         ensure!(this.snapshot.changed.keys().all(|page| *page < this.memory.len()));
         this.restore_after_faults()?;
         Ok(this)
@@ -114,7 +157,6 @@ impl Restorer {
         self.watch.note_call();
     }
 
-    /// `store` must be the one that this was made with.
     pub fn restore(&mut self, store: &mut Store<InstanceState>) -> Result<()> {
         // wasmtime can neither shrink a memory nor empty its table of handles.
         ensure!(store.data().memory.bytes_left == self.bytes_left, "the memory has grown");

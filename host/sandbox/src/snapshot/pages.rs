@@ -27,12 +27,16 @@ impl Pages {
     /// method runs or its result is borrowed.
     pub unsafe fn new(start: usize, size: usize) -> Result<Self> {
         ensure!((start | size).is_multiple_of(*PAGE_SIZE), "the memory is not of whole pages");
-        let pages = Self { start, count: size / *PAGE_SIZE };
-        // In making a huge page, the kernel would make its parts private without a fault.
+        Ok(Self { start, count: size / *PAGE_SIZE })
+    }
+
+    /// In making a huge page, the kernel would make its parts private without a fault.
+    pub fn forbid_huge_pages(&mut self) {
         // SAFETY: the advice changes no content. It fails where there are no huge pages.
         #[cfg(target_os = "linux")]
-        let _ = unsafe { madvise(pages.address(0).cast(), size, Advice::LinuxNoHugepage) };
-        Ok(pages)
+        let _ = unsafe {
+            madvise(self.address(0).cast(), self.count * *PAGE_SIZE, Advice::LinuxNoHugepage)
+        };
     }
 
     pub fn len(&self) -> usize {
@@ -91,6 +95,7 @@ fn try_tracking() -> Result<bool> {
     unsafe {
         let start = mmap_anonymous(ptr::null_mut(), size, access, MapFlags::PRIVATE)?;
         let works = Pages::new(start.expose_provenance(), size).and_then(|mut pages| {
+            pages.forbid_huge_pages();
             let before = faults::count();
             pages.address(1).write_volatile(1);
             let is_seen = faults::count() != before && pages.private()? == [1];
