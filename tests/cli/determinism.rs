@@ -32,7 +32,11 @@ fn threads_change_nothing_even_with_dice_and_deadlines() {
         assert_eq!(alone["legal_steps"], 600);
         assert_eq!(alone, with("--threads 2"));
         assert_eq!(alone, with("--threads 7"));
-        assert_ne!(alone["mean_reward"], with("--seed 1000")["mean_reward"]);
+        let lengths = |report: &serde_json::Value| {
+            let episodes = report["episode_details"].as_array().unwrap();
+            episodes.iter().map(|it| it["steps"].as_u64().unwrap()).collect::<Vec<_>>()
+        };
+        assert_ne!(lengths(&alone), lengths(&with("--seed 1000")));
     }
 }
 

@@ -133,6 +133,25 @@ fn nothing_is_left_when_the_calls_come_from_other_threads() {
 }
 
 #[test]
+fn pages_that_are_given_back_and_written_again_are_still_restored() {
+    let source = "def policy(board):
+    import decimal, fractions, json, statistics
+    rare = [json.dumps(board), statistics.mean([fractions.Fraction(1, 3)]), bytes(500_000)]
+    return str((id(object()), id(rare[0]), hasattr(json, 'mark'), setattr(json, 'mark', rare)))
+def propose_action(board): return board";
+    let harness = compiled(&Scratch::with("h.py", source), "h.py");
+    let mut player = Player::new(&harness, Limits::default());
+    let first = episode(&mut player, 0, "");
+    for _ in 0..4 {
+        for seed in 0..40 {
+            player.start(seed, 0).unwrap();
+            player.propose_action("").unwrap();
+        }
+        assert_eq!(episode(&mut player, 0, ""), first);
+    }
+}
+
+#[test]
 fn a_table_that_typing_keeps_alive_does_not_fill_the_memory() {
     let line = "data/false-scores/typed_table.py --game tic-tac-toe --envs 1";
     let report = Scratch::new().probed(line);

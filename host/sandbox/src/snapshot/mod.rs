@@ -10,7 +10,7 @@ pub(crate) mod instrument;
 mod overlay;
 mod pages;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use accessors::{Accessors, GlobalsRestorer};
@@ -24,6 +24,8 @@ use crate::InstanceState;
 
 /// How often a restore looks for pages that are private, but are no longer written.
 const RESTORES_BETWEEN_TRIMS: u64 = 32;
+/// How often those that were written again after all get another chance.
+const RESTORES_BETWEEN_RETRIALS: u64 = 1024;
 /// So few cost less to copy than one fault does.
 const FEW_PAGES: usize = 32;
 /// More added pages than this are mapped from a file, and not copied.
@@ -52,6 +54,8 @@ pub(crate) struct Restorer {
     bytes_left: u64,
     /// The pages that were private when `watch` began, in order, with the content to restore.
     private: Vec<(usize, Content)>,
+    /// The pages that have been given back lately.
+    trimmed: HashSet<usize>,
     watch: FaultWatch,
     restores: u64,
 }
@@ -144,9 +148,18 @@ impl Restorer {
         memory.forbid_huge_pages();
         globals.restore(store)?;
         let (snapshot, bytes_left) = (snapshot.clone(), store.data().memory.bytes_left);
-        let (private, watch) = (Vec::new(), FaultWatch::new());
-        let mut this =
-            Self { snapshot, memory, _overlay, globals, bytes_left, private, watch, restores: 0 };
+        let (private, trimmed, watch) = (Vec::new(), HashSet::new(), FaultWatch::new());
+        let mut this = Self {
+            snapshot,
+            memory,
+            _overlay,
+            globals,
+            bytes_left,
+            private,
+            trimmed,
+            watch,
+            restores: 0,
+        };
         ensure!(this.snapshot.changed.keys().all(|page| *page < this.memory.len()));
         this.restore_after_faults()?;
         Ok(this)
@@ -192,17 +205,24 @@ impl Restorer {
         }
     }
 
-    /// Gives back the pages that the last episode left alone, if they are the most. They come
-    /// from a rare episode, or from an earlier instance in the pool, and would be copied for ever.
+    /// Gives back the pages that the last episode left as they were. They come from a rare episode,
+    /// or from an earlier instance in the pool, and would be copied for ever. Some were written
+    /// and written back, as a count of references is, so one that returns is then left alone.
     fn trim(&mut self) -> Result<()> {
-        let Self { snapshot, memory, private, .. } = self;
+        let Self { snapshot, memory, private, trimmed, restores, .. } = self;
+        if *restores % RESTORES_BETWEEN_RETRIALS < RESTORES_BETWEEN_TRIMS {
+            trimmed.clear();
+        }
         let is_idle = |(page, content): &&(usize, Content)| {
-            !snapshot.changed.contains_key(page) && *memory.get(*page) == **content
+            !snapshot.changed.contains_key(page)
+                && !trimmed.contains(page)
+                && *memory.get(*page) == **content
         };
         let idle: Vec<_> = private.iter().filter(is_idle).map(|(page, _)| *page).collect();
-        if 2 * idle.len() > private.len() + FEW_PAGES {
+        if idle.len() > FEW_PAGES {
             memory.discard(&idle)?;
             private.retain(|(page, _)| idle.binary_search(page).is_err());
+            trimmed.extend(idle);
         }
         Ok(())
     }
