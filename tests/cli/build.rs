@@ -49,8 +49,8 @@ fn a_built_policy_plays_as_its_source_does_and_builds_the_same_twice() {
         let found = built_and_inspected(&scratch, file);
         assert_eq!(found["world"], "policy");
         assert_eq!(found["functions"], json!(["policy"]));
-        let mut interfaces = vec!["lifecycle", "strategy"];
-        interfaces.extend((language == "python").then_some("preloading"));
+        let preloading = (language == "python").then_some("preloading");
+        let interfaces: Vec<_> = preloading.into_iter().chain(["lifecycle", "strategy"]).collect();
         assert_eq!(found["exports"], exports(&interfaces));
         assert!(found["imports"].to_string().contains("wasi:random"));
         let hash = found["provenance"]["source_sha256"].as_str().unwrap();
