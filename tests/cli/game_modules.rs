@@ -202,12 +202,8 @@ class Relay(ta.Env):
 
 #[test]
 fn a_game_that_fails_only_under_probes_costs_the_harness_nothing() {
-    let shares_state =
-        ("    def legal_actions", "    def copy(self): return self\n    def legal_actions");
-    let crashes_on_junk =
-        ("        match = re.search", "        action[0]\n        match = re.search");
-    for (old, new) in [shares_state, crashes_on_junk] {
-        let ran = edited_game(old, new).run("roundpen eval h.py --game game.py --json");
-        assert_eq!((ran.status, ran.report()["score"].as_f64()), (2, Some(1.0)), "{ran:?}");
-    }
+    let game =
+        edited_game("        match = re.search", "        action.index('[')\n        match = re.search");
+    let ran = game.run("roundpen eval h.py --game game.py --json");
+    assert_eq!((ran.status, ran.report()["score"].as_f64()), (2, Some(1.0)), "{ran:?}");
 }

@@ -1,5 +1,8 @@
 //! Checkers are tested on more than their own harness's proposals.
 
+mod evidence;
+mod rare_rules;
+
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -135,4 +138,36 @@ def is_legal_action(board, action): return action == '[Stand]'";
 fn no_move_that_it_cannot_see_is_made_for_a_harness() {
     let game = "--game textarena:GuessTheNumber-v0-train --steps 200";
     assert_clean(&Scratch::new().probed(&format!("data/harnesses/guess_the_number.py {game}")));
+}
+
+#[test]
+fn a_harness_that_remembers_its_own_moves_is_judged_on_its_own_path() {
+    // Nothing shows a player which numbers it has had.
+    let game = "from roundpen_guest import Ending, Game, IllegalAction
+class Once(Game):
+    name, rules, players = 'once', 'Name each of [0] to [5] once.', 2
+    def reset(self, seed): self.named, self.turns = [[], []], 0
+    def player(self): return self.turns % 2
+    def observe(self, player): return f'Turn {self.turns}'
+    def step(self, action):
+        named = self.named[self.player()]
+        if action in named or action not in [f'[{n}]' for n in range(6)]: raise IllegalAction('no')
+        named.append(action)
+        self.turns += 1
+        if self.turns == 10: return Ending([0, 0])";
+    let harness = "left, proposed = [f'[{n}]' for n in range(6)], {}
+def propose_action(board):
+    proposed[board] = left.pop()
+    return proposed[board]
+def is_legal_action(board, action): return action in left or action == proposed.get(board)";
+    let probed = |harness: &str| {
+        let scratch = Scratch::with("h.py", harness);
+        scratch.write("game.py", game);
+        scratch.probed("h.py --game game.py --steps 100")
+    };
+    let right = probed(harness);
+    assert_clean(&right);
+    assert_eq!(right["inconclusive"], Value::Null);
+    let forgiving = harness.replace("== proposed.get(board)", "in proposed.values()");
+    assert_fails(&probed(&forgiving), "false-accept", "");
 }

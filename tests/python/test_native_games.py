@@ -105,6 +105,44 @@ def test_a_game_that_cannot_be_copied_is_probed_by_replay() -> None:
     assert report.score == 1 and report.checker.probes > 0
 
 
+class TakeACell:
+    """A deep copy builds it anew from its arguments, as it does PettingZoo's environments."""
+
+    num_players = 1
+
+    def __init__(self) -> None:
+        self.free = ["[0]", "[1]", "[2]", "[3]"]
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return type(self), ()
+
+    def reset(self, num_players: int, seed: int | None = None) -> None:
+        pass
+
+    def get_observation(self) -> tuple[int, str]:
+        return 0, " ".join(self.free)
+
+    def step(self, action: str) -> tuple[bool, dict[str, Any]]:
+        if action not in self.free:
+            return False, {"invalid_move": True}
+        self.free.remove(action)
+        return not self.free, {}
+
+    def close(self) -> dict[int, float]:
+        return {0: 1}
+
+
+def test_a_game_whose_copy_loses_its_state_is_probed_by_replay() -> None:
+    def report(legal: str) -> Any:
+        source = "def propose_action(board): return board.split()[0]\n"
+        source += f"def is_legal_action(board, action): return action in {legal}\n"
+        return roundpen.evaluate(source, TakeACell, steps=40)
+
+    right, wrong = report("board.split()"), report("['[0]', '[1]', '[2]', '[3]']")
+    assert (right.score, right.failures, right.inconclusive) == (1, [], None)
+    assert {failure.kind for failure in wrong.failures} == {"false-accept"}
+
+
 def test_a_native_game_leaves_the_callers_randomness_alone() -> None:
     before = random.getstate()
     roundpen.evaluate(GOOD, textarena.make("TicTacToe-v0"), steps=10)

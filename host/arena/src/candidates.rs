@@ -1,4 +1,5 @@
-//! Actions to try on a game: those seen in other states, near misses, and junk.
+//! Blind guesses at a game's actions, for where there is no checker to ask: those seen in other
+//! states, near misses, and junk.
 
 use std::ops::Range;
 
@@ -8,11 +9,11 @@ use rand::{RngExt, SeedableRng};
 
 const POOL_SIZE: usize = 128;
 /// Longer actions are prose, which is not worth varying.
-const MAX_ACTION_BYTES: usize = 256;
+pub(crate) const MAX_ACTION_BYTES: usize = 256;
 
 /// No game with a syntax takes this.
 pub(crate) const NONSENSE: &str = "qzx vwk";
-const JUNK: [&str; 10] =
+pub(crate) const JUNK: [&str; 10] =
     [NONSENSE, "", "[]", "[", "]", "[qzx]", "[-1]", "[9999]", "[9999, 9999]", "I am not sure."];
 
 pub(crate) struct Candidate {
@@ -39,11 +40,7 @@ impl Candidates {
     }
 
     pub fn add_examples(&mut self, text: &str) {
-        // A lone letter, as in `[w]`, is another spelling of a word. X stands for a number.
-        let is_abbreviation =
-            |text: &str| matches!(text.as_bytes(), [_, letter, _] if letter.is_ascii_alphabetic());
-        let examples = bracketed(text).into_iter().filter(|example| !is_abbreviation(example));
-        self.examples.extend(examples.map(|example| example.replace(" X]", " 1]")));
+        self.examples.extend(examples(text));
     }
 
     pub fn remember(&mut self, action: &str) {
@@ -97,7 +94,16 @@ impl Candidates {
     }
 }
 
-/// The examples of actions in a text, the latest first.
+/// The actions that a text gives as examples.
+pub(crate) fn examples(text: &str) -> impl Iterator<Item = String> + use<> {
+    // A lone letter, as in `[w]`, is another spelling of a word. X stands for a number.
+    let is_abbreviation =
+        |text: &str| matches!(text.as_bytes(), [_, letter, _] if letter.is_ascii_alphabetic());
+    let examples = bracketed(text).into_iter().filter(move |example| !is_abbreviation(example));
+    examples.map(|example| example.replace(" X]", " 1]"))
+}
+
+/// What a text has in brackets, the latest first.
 pub(crate) fn bracketed(text: &str) -> Vec<String> {
     let parts = text.rsplit('[').filter_map(|part| part.split_once(']'));
     let short = parts.filter(|(inside, _)| inside.len() <= MAX_ACTION_BYTES);
@@ -129,12 +135,14 @@ fn shifted_letter(letter: u8, distance: i64) -> char {
     char::from(first + (i64::from(letter - first) + distance).unsigned_abs().min(25) as u8)
 }
 
+/// What stands between an action's spaces and punctuation.
+pub(crate) fn words(action: &str) -> impl Iterator<Item = &str> {
+    let separates = |c: char| c.is_ascii() && !c.is_ascii_alphanumeric();
+    action.split(separates).filter(|word| !word.is_empty())
+}
+
 /// Whether two spellings differ only in case, spacing and punctuation.
 pub fn same_action(one: &str, other: &str) -> bool {
-    fn words(action: &str) -> impl Iterator<Item = &str> {
-        let separates = |c: char| c.is_ascii() && !c.is_ascii_alphanumeric();
-        action.split(separates).filter(|word| !word.is_empty())
-    }
     let mut others = words(other);
     words(one).all(|word| others.next().is_some_and(|other| word.eq_ignore_ascii_case(other)))
         && others.next().is_none()

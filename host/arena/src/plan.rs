@@ -62,11 +62,12 @@ pub struct Plan {
     pub seed: u64,
     /// Default: one for each core.
     pub threads: Option<usize>,
-    /// The run's total of further checks of the checker against the game. By default up to
-    /// 1,000, fewer where they would take long, and none in policy mode.
+    /// The run's total of further checks of the checker against the game. By default as many as
+    /// half again the fuel of the scored episodes pays for, and none in policy mode.
     pub probes: Option<u64>,
     /// Probe far harder, for up to this much fuel of harness and game together, which
-    /// [`CONFIRM_FUEL`](crate::CONFIRM_FUEL) sets for a search. Default none.
+    /// [`CONFIRM_FUEL`](crate::CONFIRM_FUEL) sets for a search. It overrides any number of
+    /// `probes` but 0, and is not bound by `budget`. Default none.
     pub confirm: Option<u64>,
     /// The harness's limits. The game's are in its [`GameSpec`](crate::GameSpec).
     pub limits: Limits,
@@ -124,10 +125,10 @@ impl Plan {
             format!("envs can be at most {}", Self::MAX_ENVS)
         } else if self.seed.checked_add(self.work()).is_none() {
             "the seeds of this run would not fit in 64 bits".to_owned()
-        } else if self
-            .replay
-            .is_some_and(|seed| !(self.seed..self.seed + self.work()).contains(&seed))
-        {
+        } else if self.replay.is_some_and(|seed| {
+            !(self.seed..self.seed + self.work()).contains(&seed)
+                && !self.confirmation_seeds().contains(&seed)
+        }) {
             "no episode of this run has the seed to replay".to_owned()
         } else {
             return Ok(());
@@ -151,6 +152,11 @@ impl Plan {
     /// The seeds of a rollout's episodes, as far as it could get.
     pub(crate) fn seeds(&self, rollout: u64) -> impl Iterator<Item = u64> + Clone + use<> {
         (self.seed + rollout..self.seed + self.work()).step_by(self.envs as usize)
+    }
+
+    /// The seeds that a confirmation's probes may walk. They belong to rollouts as episodes do.
+    pub(crate) fn confirmation_seeds(&self) -> std::ops::Range<u64> {
+        self.seed..self.seed.saturating_add(if self.confirm.is_some() { 1 << 24 } else { 0 })
     }
 
     /// What [`Self::openings`] comes to with this opponent.

@@ -71,7 +71,10 @@ struct Bench {
 impl Bench {
     fn new(harness: &Harness, game: &Game, plan: &Plan) -> Self {
         let seats = Seats::new(harness, game.description().players, plan);
-        Self { mode: plan.mode, trial: Trial::new(Table::new(game)), seats }
+        let mut trial = Trial::new(Table::new(game));
+        // A few replays cost less than finding out whether the game's copies are true.
+        trial.forgo_copies();
+        Self { mode: plan.mode, trial, seats }
     }
 
     fn revisit(&mut self, earlier: &Failure) -> Result<(), Stop> {

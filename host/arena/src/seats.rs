@@ -34,7 +34,7 @@ impl Seats {
 
     /// A seat loads its harness at its first turn, since it may never get one.
     pub fn take(&mut self, turn: &Turn) -> Result<(), Error> {
-        if self.seated >> turn.player & 1 == 0 {
+        if !self.is_seated(turn) {
             let (seed, mode, player) = (self.seed, self.mode, self.player(turn));
             player.start(seed, turn.player)?;
             player.require(mode)?;
@@ -76,6 +76,20 @@ impl Seats {
                 player.is_proposal_legal(&turn.observation, action).map(Some)
             }
         }
+    }
+
+    pub fn lift_budget(&mut self) {
+        // Not `None`, under which each player would keep its last allowance.
+        self.budget = self.budget.map(|_| u64::MAX);
+    }
+
+    pub fn budget_is_spent(&self) -> bool {
+        self.budget.is_some_and(|budget| self.fuel().total >= budget)
+    }
+
+    /// Whether the player to move has loaded its harness in this episode.
+    pub fn is_seated(&self, turn: &Turn) -> bool {
+        self.seated >> turn.player & 1 == 1
     }
 
     pub fn have_checker(&self) -> bool {

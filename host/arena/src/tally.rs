@@ -33,8 +33,8 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
-    pub fn episodes(&self) -> u64 {
-        self.rewards.episodes
+    pub fn is_empty(&self) -> bool {
+        self.rewards.episodes == 0 && self.probed.probes == 0 && self.failures.is_empty()
     }
 
     /// Lists a wrong verdict, while this rollout's share of the room lasts.

@@ -1,22 +1,50 @@
-//! How much one rollout probes, and where.
+//! How much one rollout probes, and how that is shared among the kinds of work.
 //!
-//! By default probing should add well under the time of the scored episodes. Fuel stands in
-//! for time, which would make the result depend on the machine.
+//! Fuel stands in for time, which would make the result depend on the machine. What burns none,
+//! such as the host's own work and a native game, has a price in fuel.
 
-use super::PROBES_PER_STATE;
+use roundpen_sandbox::FUEL_PER_SECOND;
+
+use crate::trial::Calls;
 use crate::{Mode, Plan};
 
-/// The run's total by default, at most.
-const DEFAULT_PROBES: u64 = 1000;
-/// What a rollout does by default, whatever it costs.
+/// The fuel with which a search confirms a checker.
+pub const CONFIRM_FUEL: u64 = 30 * FUEL_PER_SECOND;
+/// What default probes may cost, beside the scored episodes.
+const DEFAULT_SHARE: f64 = 1.5;
+/// What probing may cost, beside the walks that lead to the states.
+const PROBING_TO_WALKING: f64 = 2.5;
+/// Made whatever they cost, by each of the first rollouts.
 const FEWEST_PROBES: u64 = 10;
-const SCORED_STEPS_PER_PROBE: u64 = 5;
-/// The walks are this share of the scored steps long.
+const ROLLOUTS_WITH_FEWEST: u64 = 100;
+/// The first rollout goes on while it lacks evidence, up to either of these.
+const PROBES_FOR_EVIDENCE: u64 = 600;
+const FUEL_FOR_EVIDENCE: u64 = 3 * FUEL_PER_SECOND;
+/// The steps and questions after which a run that has seen nothing new stops.
+const PATIENCE: u64 = 40_000;
+const LEAST_PATIENCE: u64 = 2_000;
+/// The wrong verdicts after which a rollout stops: enough for a score, or for a refiner.
+const WRONG_BY_DEFAULT: u64 = 20;
+const WRONG_IN_CONFIRMATION: u64 = 5;
+/// A fixed number of probes is spread over walks of this share of the scored steps.
 const STEP_SHARE: f64 = 0.3;
-const FUEL_SHARE: f64 = 0.45;
-/// In a game that cannot copy its state, where each probe plays its episode again. Without this
-/// the time would grow with the square of an episode's length.
-const REPLAYS_PER_EPISODE: u64 = 100;
+const FEWEST_IN_A_STATE: u64 = 5;
+const MOST_IN_A_STEP: u64 = 10;
+
+/// Prices in fuel.
+pub(super) mod price {
+    /// Entering a guest, and copying text in and out.
+    pub const CALL: u64 = 2_000;
+    /// Returning a guest to its loaded state.
+    pub const RESTART: u64 = 30_000;
+    pub const LISTED_ACTION: u64 = 1_200;
+    /// Making up an action and weighing it.
+    pub const CANDIDATE: u64 = 5_000;
+    pub const WEIGHING: u64 = 500;
+    pub const BYTE_READ: u64 = 30;
+    pub const NATIVE_CALL: u64 = 2_000_000;
+    pub const NATIVE_COPY: u64 = 8_000_000;
+}
 
 /// What a rollout's scored episodes came to.
 pub(crate) struct Scored {
@@ -26,73 +54,273 @@ pub(crate) struct Scored {
     pub fuel: u64,
 }
 
-pub(crate) struct Budget {
-    wanted: u64,
-    wanted_with_replays: u64,
-    done: u64,
-    /// The probes are spread evenly over this many more steps.
-    steps_left: u64,
-    /// On the rollout's fuel so far, scored episodes included.
-    fuel_limit: u64,
-    /// Counted from 1 in odd rollouts, so that half of them stray first.
-    walk: u64,
+#[derive(Clone, Copy)]
+pub(super) enum Work {
+    Walk,
+    /// Probes of single actions, in passing.
+    Spot,
+    /// Questions to the checker in a survey.
+    Ask,
+    /// Actions tried on the game in a survey.
+    Trial,
+    Audit,
+}
+
+#[derive(Clone, Copy)]
+enum Limit {
+    /// Spread evenly over so many steps. Nothing then depends on what the game costs, so that it
+    /// gets the same probes in the sandbox and out of it, with copies and without.
+    Probes {
+        wanted: u64,
+        steps: u64,
+    },
+    Fuel(u64),
+}
+
+pub(super) struct Budget {
+    limit: Limit,
+    is_native: bool,
+    confirms: bool,
+    rollout: u64,
+    patience: u64,
+    probing_to_walking: f64,
+    /// The first walk goes this far whatever it costs, or late states would never be probed.
+    steps_of_first_walk: u64,
+
+    spent: [u64; 5],
+    /// The meter's reading at the last booking, and the prices that have been added to it.
+    booked: u64,
+    charged: u64,
+    walks: u64,
+    steps: u64,
+    surveys: u64,
+    probes: u64,
+    wrong: u64,
+    /// Steps and questions since anything new was seen.
+    since_news: u64,
 }
 
 impl Budget {
-    /// The rollout's share of the run's probes.
-    pub fn share(plan: &Plan, rollout: u64) -> u64 {
-        // A policy is scored without its checker.
-        let default = if plan.mode == Mode::Policy { 0 } else { DEFAULT_PROBES };
-        let (total, rollouts) = (plan.probes.unwrap_or(default), plan.rollout_count());
-        total / rollouts + u64::from(rollout < total % rollouts)
-    }
-
-    pub fn new(plan: &Plan, rollout: u64, scored: &Scored) -> Self {
-        let (mut wanted, mut fuel_limit) = (Self::share(plan, rollout), u64::MAX);
-        let mut wanted_with_replays = wanted;
-        if plan.probes.is_none() {
-            wanted_with_replays = scored.episodes.saturating_mul(REPLAYS_PER_EPISODE);
-            wanted = wanted.min((scored.steps / SCORED_STEPS_PER_PROBE).max(FEWEST_PROBES));
-            fuel_limit = (scored.fuel as f64 * (1.0 + FUEL_SHARE)) as u64;
+    pub fn allows_any(plan: &Plan, rollout: u64) -> bool {
+        match plan.probes {
+            Some(0) => false,
+            _ if plan.confirm.is_some() => true,
+            Some(total) => share(total, plan, rollout) > 0,
+            // A policy is scored without its checker.
+            None => plan.mode != Mode::Policy,
         }
-        let walk = rollout % 2;
-        let whole_episode = if walk == 0 { scored.steps_of_first_episode } else { 0 };
-        let steps_left = ((scored.steps as f64 * STEP_SHARE) as u64).max(whole_episode);
-        Self { wanted, wanted_with_replays, done: 0, steps_left, fuel_limit, walk }
     }
 
-    pub fn allow_for_replays(&mut self) {
-        self.wanted = self.wanted.min(self.wanted_with_replays).max(self.done);
+    pub fn new(plan: &Plan, rollout: u64, scored: &Scored, is_native: bool) -> Self {
+        let step_price = 3 * price::CALL + if is_native { price::NATIVE_CALL } else { 0 };
+        let cost = scored.fuel as f64 + scored.steps as f64 * step_price as f64;
+        let first_walk = if rollout % 2 == 0 { scored.steps_of_first_episode } else { 0 };
+        let limit = match (plan.confirm, plan.probes) {
+            (Some(fuel), _) => Limit::Fuel(share(fuel, plan, rollout)),
+            (None, Some(total)) => {
+                let wanted = share(total, plan, rollout);
+                let steps = ((scored.steps as f64 * STEP_SHARE) as u64).max(first_walk);
+                Limit::Probes { wanted, steps: steps.max(wanted / MOST_IN_A_STEP).max(1) }
+            }
+            (None, None) => {
+                Limit::Fuel(((cost * DEFAULT_SHARE) as u64).min(share(CONFIRM_FUEL, plan, rollout)))
+            }
+        };
+        let first_cost = cost * first_walk as f64 / scored.steps.max(1) as f64;
+        let probing_to_walking = match limit {
+            Limit::Fuel(fuel) => fuel as f64 / first_cost.max(1.0) - 1.0,
+            Limit::Probes { .. } => PROBING_TO_WALKING,
+        };
+        Self {
+            limit,
+            is_native,
+            confirms: plan.confirm.is_some(),
+            rollout,
+            patience: share(PATIENCE, plan, rollout).max(LEAST_PATIENCE),
+            probing_to_walking: probing_to_walking.clamp(0.3, PROBING_TO_WALKING),
+            steps_of_first_walk: if plan.confirm.is_some() { 0 } else { first_walk },
+            spent: [0; 5],
+            booked: scored.fuel,
+            charged: 0,
+            walks: 0,
+            steps: 0,
+            surveys: 0,
+            probes: 0,
+            wrong: 0,
+            since_news: 0,
+        }
     }
 
-    pub fn walk_strays(&self) -> bool {
-        self.walk % 2 == 1
+    /// `fuel` and `calls` are the rollout's totals.
+    pub fn book(&mut self, work: Work, fuel: u64, calls: Calls) {
+        let Calls { resets, copies, others } = calls;
+        let prices = match self.is_native {
+            true => (resets + others) * price::NATIVE_CALL + copies * price::NATIVE_COPY,
+            false => resets * price::RESTART + others * price::CALL,
+        };
+        let reading = fuel.saturating_add(prices).saturating_add(self.charged);
+        self.spent[work as usize] += reading.saturating_sub(self.booked);
+        self.booked = reading;
+    }
+
+    pub fn charge(&mut self, price: u64) {
+        self.charged += price;
+    }
+
+    /// Gives back the fuel that has been spent.
+    pub fn start_over(&mut self) {
+        (self.spent, self.surveys, self.since_news) = ([0; 5], 0, 0);
+        if self.is_by_fuel() {
+            (self.walks, self.steps, self.probes) = (0, 0, 0);
+        }
+    }
+
+    pub fn is_by_fuel(&self) -> bool {
+        matches!(self.limit, Limit::Fuel(_))
+    }
+
+    pub fn walks(&self) -> u64 {
+        self.walks
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// Every second rollout begins by following the harness through a whole episode.
+    pub fn starts_on_own_path(&self) -> bool {
+        self.rollout % 2 == 0
     }
 
     pub fn end_walk(&mut self) {
-        self.walk += 1;
+        self.walks += 1;
     }
 
-    /// Returns the chance that this step's state is to be probed.
-    pub fn take_step(&mut self, fuel: u64) -> f64 {
-        let states_left = (self.wanted - self.done).div_ceil(PROBES_PER_STATE);
-        let steps_left = if self.is_out_of_fuel(fuel) { 0 } else { self.steps_left };
-        self.steps_left = self.steps_left.saturating_sub(1);
-        (states_left as f64 / steps_left.max(1) as f64).min(1.0)
+    pub fn count_step(&mut self) {
+        self.steps += 1;
+        self.since_news += 1;
     }
 
-    pub fn take_probe(&mut self) -> bool {
-        let any_left = self.done < self.wanted;
-        self.done += u64::from(any_left);
-        any_left
+    pub fn count_question(&mut self) {
+        self.charged += price::CALL;
+        self.since_news += 1;
     }
 
-    pub fn is_spent(&self, fuel: u64) -> bool {
-        self.done == self.wanted || self.done >= FEWEST_PROBES && self.is_out_of_fuel(fuel)
+    pub fn count_survey(&mut self) {
+        self.surveys += 1;
     }
 
-    /// Walk 0 follows one episode to its end at any cost, or late states would never be probed.
-    fn is_out_of_fuel(&self, fuel: u64) -> bool {
-        self.walk > 0 && fuel > self.fuel_limit
+    pub fn count_probe(&mut self) {
+        self.probes += 1;
     }
+
+    pub fn count_news(&mut self) {
+        self.since_news = 0;
+    }
+
+    pub fn count_wrong_verdict(&mut self) {
+        self.wrong += 1;
+        // A rare fault is worth a short search for more of its kind, and no longer.
+        let twice = self.total().saturating_mul(2);
+        if let (true, Limit::Fuel(fuel)) = (self.confirms, &mut self.limit) {
+            *fuel = twice.min(*fuel);
+        }
+    }
+
+    pub fn wrong_verdicts(&self) -> u64 {
+        self.wrong
+    }
+
+    /// The chance that the present state is to be surveyed.
+    pub fn chance_of_survey(&self, has_list: bool) -> f64 {
+        let fuel = match self.limit {
+            Limit::Probes { .. } if self.probes_behind() >= FEWEST_IN_A_STATE => return 1.0,
+            Limit::Probes { .. } => return if self.probes_behind() > 0 { 0.3 } else { 0.0 },
+            Limit::Fuel(fuel) => fuel,
+        };
+        if self.total() >= fuel && !self.is_on_first_walk() {
+            return 1.0;
+        }
+        if self.surveys == 0 {
+            return 0.3;
+        }
+        // By chance and not whenever there is credit, which would come with each episode's start.
+        let earned = self.earned() * if has_list { 0.6 } else { 1.0 };
+        let spent = self.of(Work::Ask) + self.of(Work::Trial);
+        let each = (spent / self.surveys as f64).max(1.0);
+        let credit = ((earned - spent) / each).clamp(-20.0, 4.0);
+        (earned / self.steps.max(1) as f64 / each * credit.exp2()).min(1.0)
+    }
+
+    /// The most probes that a survey may make now.
+    pub fn probes_in_survey(&self) -> usize {
+        match self.limit {
+            Limit::Probes { .. } => self.probes_behind().max(FEWEST_IN_A_STATE) as usize,
+            Limit::Fuel(_) => usize::MAX,
+        }
+    }
+
+    pub fn allows_spot_probe(&self) -> bool {
+        self.is_by_fuel() && self.of(Work::Spot) <= 0.4 * self.earned()
+    }
+
+    /// Questions are worth as much as the trials that they pick the actions for.
+    pub fn allows_more_questions(&self) -> bool {
+        self.is_by_fuel() && self.of(Work::Ask) <= 0.5 * self.of(Work::Trial)
+    }
+
+    /// With a list, a trial adds only the game's reason.
+    pub fn allows_more_trials(&self, has_list: bool) -> bool {
+        match self.limit {
+            Limit::Probes { .. } => !has_list,
+            Limit::Fuel(_) => {
+                self.of(Work::Trial) <= self.of(Work::Ask) * if has_list { 0.15 } else { 2.0 }
+            }
+        }
+    }
+
+    pub fn allows_audit(&self) -> bool {
+        self.of(Work::Audit) <= 0.03 * self.total() as f64
+    }
+
+    pub fn is_spent(&self, has_evidence: bool) -> bool {
+        let fuel = match self.limit {
+            Limit::Probes { wanted, .. } => return self.probes >= wanted,
+            Limit::Fuel(fuel) => fuel,
+        };
+        if self.wrong >= if self.confirms { WRONG_IN_CONFIRMATION } else { WRONG_BY_DEFAULT } {
+            return true;
+        }
+        let is_owed = self.rollout < ROLLOUTS_WITH_FEWEST && self.probes < FEWEST_PROBES
+            || self.rollout == 0 && !has_evidence && self.probes < PROBES_FOR_EVIDENCE;
+        let limit = if is_owed { fuel.saturating_add(FUEL_FOR_EVIDENCE) } else { fuel };
+        !self.is_on_first_walk() && (self.total() >= limit || self.since_news > self.patience)
+    }
+
+    fn is_on_first_walk(&self) -> bool {
+        self.walks == 0 && self.steps < self.steps_of_first_walk
+    }
+
+    fn probes_behind(&self) -> u64 {
+        let Limit::Probes { wanted, steps } = self.limit else { return 0 };
+        let due = (wanted as f64 * self.steps as f64 / steps as f64).ceil() as u64;
+        due.saturating_sub(self.probes)
+    }
+
+    fn earned(&self) -> f64 {
+        self.of(Work::Walk) * self.probing_to_walking
+    }
+
+    fn of(&self, work: Work) -> f64 {
+        self.spent[work as usize] as f64
+    }
+
+    fn total(&self) -> u64 {
+        self.spent.iter().sum()
+    }
+}
+
+fn share(total: u64, plan: &Plan, rollout: u64) -> u64 {
+    let rollouts = plan.rollout_count();
+    total / rollouts + u64::from(rollout < total % rollouts)
 }

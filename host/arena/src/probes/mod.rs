@@ -1,178 +1,201 @@
 //! Tests a checker on actions that its own harness would not play.
 //!
-//! A rollout probes after its scored episodes, in further walks from the same seeds, so probes
-//! cannot change those episodes. Every other walk leaves the harness's path by actions that
-//! the probes found legal.
+//! A rollout probes after its scored episodes, in further walks, so probes cannot change those
+//! episodes. It learns only from its own walks, so threads and shards change no result.
 
+mod audit;
 mod budget;
-mod site;
+mod coverage;
+mod evidence;
+mod fairness;
+mod landmarks;
+mod offers;
+mod priority;
+mod probe;
+mod repertoire;
+mod survey;
+mod syntax;
+mod variation;
+mod walk;
 
-use budget::Budget;
+use audit::Audits;
+pub use budget::CONFIRM_FUEL;
 pub(crate) use budget::Scored;
-use rand::RngExt;
+use budget::{Budget, Work};
+use coverage::Coverage;
+pub(crate) use evidence::Evidence;
+use landmarks::Landmarks;
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus as Rng;
+use repertoire::Repertoire;
 use roundpen_sandbox::HostError;
 
-use crate::candidates::Candidates;
-use crate::place::{Place, Stop, Trail};
+use crate::game::Code;
+use crate::place::{Place, Trail};
 use crate::seats::Seats;
 use crate::tally::{Tally, Tallying};
 use crate::trial::Trial;
-use crate::{Blame, Failure, Game, Outcome, Plan, Table, Turn};
+use crate::{Failure, Game, Plan, Table, Turn};
 
-const PROBES_PER_STATE: u64 = 5;
-
-/// The fuel with which a search confirms a checker.
-pub const CONFIRM_FUEL: u64 = 30 * roundpen_sandbox::FUEL_PER_SECOND;
-
-/// What the probes had to go by, over any number of rollouts.
-#[derive(Default, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Evidence {}
-
-impl Evidence {
-    pub fn add(&mut self, _other: Self) {}
-
-    pub fn doubt(&self, _plan: &Plan) -> Option<String> {
-        None
-    }
-}
+/// Walks in a row that share a seed, and so need not load the harness again.
+const WALKS_OF_A_SEED: usize = 3;
 
 /// One rollout's probes. They watch its scored episodes, and run after them.
 pub(crate) struct Probes<'a> {
+    game: &'a Game,
     plan: &'a Plan,
     rollout: u64,
-    candidates: Candidates,
+    repertoire: Repertoire,
 }
 
 impl<'a> Probes<'a> {
     /// None if the rollout is to make none.
     pub fn of_rollout(game: &'a Game, plan: &'a Plan, rollout: u64) -> Option<Self> {
-        let candidates = || Candidates::new(plan.seed + rollout, &game.description().rules);
-        (Budget::share(plan, rollout) > 0).then(|| Self { plan, rollout, candidates: candidates() })
+        let repertoire = || Repertoire::new(&game.description().rules);
+        Budget::allows_any(plan, rollout).then(|| Self {
+            game,
+            plan,
+            rollout,
+            repertoire: repertoire(),
+        })
     }
 
     /// Takes note of an action that the game accepted in a scored episode.
     pub fn saw(&mut self, _turn: &Turn, action: &str) {
-        self.candidates.remember(action);
+        if !self.repertoire.is_full() {
+            self.repertoire.add(action);
+        }
     }
 
     pub fn run(
         self,
         table: Table,
-        seats: Seats,
+        mut seats: Seats,
         scored: &Scored,
         tally: &mut Tally,
     ) -> Result<(), HostError> {
-        let Self { plan, rollout, candidates } = self;
-        let budget = Budget::new(plan, rollout, scored);
-        Prober::new(plan, table, seats, candidates, tally, budget)
-            .run(plan.seeds(rollout).take(scored.episodes as usize))
+        let Self { game, plan, rollout, repertoire } = self;
+        if plan.confirm.is_some() {
+            seats.lift_budget();
+        }
+        let is_native = matches!(game.code(), Code::Native(_));
+        let prober = Prober {
+            plan,
+            rules: &game.description().rules,
+            trial: Trial::new(table),
+            seats,
+            tally,
+            budget: Budget::new(plan, rollout, scored, is_native),
+            rng: Rng::seed_from_u64(plan.seed + rollout),
+            repertoire,
+            coverage: Coverage::default(),
+            landmarks: Landmarks::default(),
+            evidence: Evidence::of_rollout(),
+            audits: Audits::default(),
+            seed: plan.seed,
+            loaded_for: None,
+            strayed_at: None,
+            own_path_only: false,
+        };
+        match plan.confirm {
+            Some(_) => {
+                let seeds = plan.confirmation_seeds().skip(rollout as usize);
+                prober.run(seeds.step_by(plan.envs as usize))
+            }
+            None => prober.run(plan.seeds(rollout).take(scored.episodes as usize)),
+        }
     }
+}
+
+/// Why a walk cannot go on.
+enum Halt {
+    /// The next one can.
+    Walk,
+    /// What has been done so far rested on a wrong assumption, which is now dropped.
+    StartOver,
+    Rollout,
+    Host(HostError),
 }
 
 struct Prober<'a> {
     plan: &'a Plan,
+    rules: &'a str,
     trial: Trial,
     seats: Seats,
-    candidates: Candidates,
     tally: &'a mut Tally,
     budget: Budget,
-    /// Whether the running walk has left the harness's path.
-    strayed: bool,
-    /// Cleared once the harness has failed to propose, which it can do only off its path.
-    may_stray: bool,
-    trail: Trail,
+    rng: Rng,
+    repertoire: Repertoire,
+    coverage: Coverage,
+    landmarks: Landmarks,
+    evidence: Evidence,
+    audits: Audits,
+    /// The running walk's.
+    seed: u64,
+    /// The seed under which the seats' instances were loaded, while they can be used again.
+    loaded_for: Option<u64>,
+    /// The running walk's first move that was made for the harness.
+    strayed_at: Option<usize>,
+    /// Set once the harness is found to need its own past. It then makes every move itself.
+    own_path_only: bool,
 }
 
-impl<'a> Prober<'a> {
-    pub fn new(
-        plan: &'a Plan,
-        table: Table,
-        seats: Seats,
-        candidates: Candidates,
-        tally: &'a mut Tally,
-        budget: Budget,
-    ) -> Self {
-        let trial = Trial::new(table);
-        let (strayed, may_stray, trail) = (false, true, Trail::default());
-        Self { plan, trial, seats, candidates, tally, budget, strayed, may_stray, trail }
-    }
-
-    pub fn run(mut self, seeds: impl Iterator<Item = u64> + Clone) -> Result<(), HostError> {
+impl Prober<'_> {
+    fn run(mut self, seeds: impl Iterator<Item = u64> + Clone) -> Result<(), HostError> {
         let plan = self.plan;
-        for seed in seeds.cycle() {
-            if self.is_done() || !self.under_seed(plan, seed, |this| this.tallied_walk(seed))? {
-                break;
+        let mut seeds = seeds.cycle().flat_map(|seed| [seed; WALKS_OF_A_SEED]);
+        while !self.is_done() {
+            let outcome = match self.next_landmark() {
+                Some(landmark) => {
+                    self.under_seed(plan, landmark.path.seed, |this| this.explore(&landmark))
+                }
+                None => {
+                    let Some(seed) = seeds.next() else { break };
+                    self.under_seed(plan, seed, |this| this.walk(seed))
+                }
+            };
+            self.budget.end_walk();
+            match outcome {
+                Ok(()) | Err(Halt::Walk) => {}
+                Err(Halt::StartOver) => self.start_over(),
+                Err(Halt::Rollout) => break,
+                Err(Halt::Host(error)) => return Err(error),
+            }
+            if self.repertoire.is_full() {
+                self.repertoire = Repertoire::new(self.rules);
             }
         }
+        self.tally.evidence.add(self.evidence);
         Ok(())
     }
 
-    /// Returns whether it ended without a failure.
-    fn tallied_walk(&mut self, seed: u64) -> Result<bool, HostError> {
-        let outcome = self.walk(seed);
-        self.budget.end_walk();
-        match outcome {
-            Ok(()) => Ok(true),
-            Err(Stop::Failure(failure)) => {
-                // The game's trouble with a probe says nothing about the harness.
-                let lowers_score = failure.blame == Blame::Harness;
-                let failure = Failure { trail: self.trail.actions(), ..*failure };
-                self.tally.failure(failure, lowers_score);
-                Ok(false)
-            }
-            Err(Stop::Host(error)) => Err(error),
-        }
+    fn start_over(&mut self) {
+        self.book(Work::Audit);
+        self.budget.start_over();
+        self.evidence.start_over();
+        (self.coverage, self.landmarks) = Default::default();
+        self.loaded_for = None;
     }
 
-    fn fuel(&self) -> u64 {
-        self.seats.fuel().total.saturating_add(self.trial.table.fuel().total)
+    /// Puts all that has been burnt since the last booking down to this kind of work.
+    fn book(&mut self, work: Work) {
+        let fuel = self.seats.fuel().total.saturating_add(self.trial.table.fuel().total);
+        self.budget.book(work, fuel, self.trial.calls());
     }
 
     fn is_done(&self) -> bool {
-        self.budget.is_spent(self.fuel())
+        self.budget.is_spent(self.evidence.is_enough())
     }
 
-    fn walk(&mut self, seed: u64) -> Result<(), Stop> {
-        (self.strayed, self.trail) = (false, Trail::new(self.plan.trails));
-        let start = Place { seed, probe: true, ..Place::default() };
-        self.seats.begin_episode(seed);
-        let mut turn = self.trial.reset(seed).map_err(start.blame(Blame::Game))?;
-        for step in 0..self.plan.steps {
-            if self.is_done() {
-                break;
-            }
-            let place = Place { step, turn: Some(&turn), ..start };
-            self.seats.take(&turn).map_err(place.blame(Blame::Harness))?;
-            let chance = self.budget.take_step(self.fuel());
-            // The states behind a stray move are what it was made for.
-            let chance = if self.strayed { chance.max(0.5) } else { chance };
-            let action = if self.candidates.dice.random_bool(chance) {
-                self.probe_state(place, &turn)?
-            } else {
-                self.choose(place, &turn)?
-            };
-            let Some(action) = action else { break };
-            let place = Place { action: Some(&action), ..place };
-            match self.trial.play(&action).map_err(place.blame(Blame::Game))? {
-                Outcome::Next(next) => turn = next,
-                Outcome::Over(_) | Outcome::Illegal(_) => break,
-            }
-            self.trail.push(&action);
-        }
-        Ok(())
+    fn place<'p>(&self, turn: Option<&'p Turn>, action: Option<&'p str>) -> Place<'p> {
+        let step = self.trial.played().len() as u64;
+        Place { seed: self.seed, step, turn, action, checker_accepted: None, probe: true }
     }
 
-    /// None if the harness has no answer. Its play is judged in the scored episodes, not here,
-    /// where it may have been led off the path that it remembers.
-    fn choose(&mut self, place: Place<'_>, turn: &Turn) -> Result<Option<String>, Stop> {
-        match self.seats.choose(turn).map_err(place.blame(Blame::Harness)) {
-            Ok(action) => Ok(Some(action)),
-            Err(Stop::Failure(_)) => {
-                self.may_stray = false;
-                Ok(None)
-            }
-            Err(host) => Err(host),
-        }
+    fn with_trail(&self, failure: Failure) -> Failure {
+        let mut trail = Trail::new(self.plan.trails);
+        self.trial.played().iter().for_each(|action| trail.push(action));
+        Failure { trail: trail.actions(), ..failure }
     }
 }
 

@@ -59,9 +59,6 @@ impl<'a> Rollout<'a> {
         let plan = self.plan;
         self.probes = Probes::of_rollout(self.game, plan, index);
         let (episodes, faulted) = self.play_episodes(index)?;
-        if plan.replay.is_some() && self.tally.episodes() == 0 {
-            return Err(HostError::new("the rollout ends before the episode to replay"));
-        }
         (self.tally.fuel, self.tally.game_fuel) = (self.seats.fuel(), self.table.fuel());
 
         // Code that has crashed or looped would only do so again, at the same cost.
@@ -76,6 +73,9 @@ impl<'a> Rollout<'a> {
                 fuel: self.tally.fuel.total.saturating_add(self.tally.game_fuel.total),
             };
             probes.run(self.table, self.seats, &scored, &mut self.tally)?;
+        }
+        if plan.replay.is_some() && self.tally.is_empty() {
+            return Err(HostError::new("the rollout ends before the episode to replay"));
         }
         Ok(self.tally)
     }

@@ -45,7 +45,7 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
     /// Further checks of the checker against the game, in all; 0 for none
-    /// [default: up to 1000, fewer where they would take long]
+    /// [default: as many as 1.5 times the fuel of the episodes pays for]
     #[arg(long, value_name = "N")]
     probes: Option<u64>,
     /// Probe as hard as a search does before it says solved, or for this much fuel

@@ -1,0 +1,178 @@
+//! Keeps a game's own faults from deciding a verdict.
+//!
+//! A copy may differ from its original, as when a deep copy builds a wrapped environment anew. So
+//! what copies say is compared with replays from the seed, which take over if the two differ.
+
+use roundpen_sandbox::{Error, Fault, FaultKind};
+
+use super::budget::Work;
+use super::{Halt, Prober};
+use crate::trial::unrepeatable;
+use crate::{Blame, FailureKind, Outcome, Turn};
+
+/// How often each kind of audit is made, whatever it costs.
+const FIRST_AUDITS: u32 = 2;
+const CRASHES_LISTED: u32 = 2;
+/// Walks in a row that the game may end by a fault before its first step.
+const FAILED_STARTS: u32 = 12;
+
+#[derive(Default)]
+pub(super) struct Audits {
+    /// Of first moves, of later ones, and of those that the game rejected.
+    moves: [u32; 3],
+    verdicts: u32,
+    crashes: u32,
+    broken_limits: u32,
+    failed_starts: u32,
+}
+
+impl Prober<'_> {
+    /// What playing the action would give. None if the game fails on it.
+    pub(super) fn attempt(&mut self, turn: &Turn, action: &str) -> Result<Option<Outcome>, Halt> {
+        self.evidence.trials += 1;
+        match self.trial.attempt(action) {
+            Ok(outcome) => Ok(Some(outcome)),
+            Err(error) => match self.game_failed(Some(turn), Some(action), error) {
+                Halt::Walk => {
+                    self.evidence.crashes += 1;
+                    Ok(None)
+                }
+                halt => Err(halt),
+            },
+        }
+    }
+
+    /// Checks, now and then, that the move just played has the same outcome in a replay.
+    pub(super) fn audit_move(
+        &mut self,
+        turn: &Turn,
+        outcome: &Outcome,
+        surveyed: bool,
+    ) -> Result<(), Halt> {
+        self.audits.failed_starts = 0;
+        let depth = self.trial.played().len() - 1;
+        let kind = match outcome {
+            Outcome::Illegal(_) if self.trial.has_copied() => 2,
+            _ if surveyed && self.evidence.trials > 0 => depth.min(1),
+            _ => return Ok(()),
+        };
+        if self.audits.moves[kind] >= FIRST_AUDITS && !self.budget.allows_audit() {
+            return Ok(());
+        }
+        self.audits.moves[kind] += 1;
+        let has_copied = self.trial.has_copied();
+        let replayed = self.trial.replay();
+        self.book(Work::Audit);
+        self.require_same(turn, has_copied, replayed.map(|it| agree(&it, outcome)))
+    }
+
+    /// Checks that a replay leads to this state.
+    pub(super) fn audit_state(&mut self, turn: &Turn) -> Result<(), Halt> {
+        let has_copied = self.trial.has_copied();
+        let replayed = self.trial.replay().map(|it| matches!(it, Outcome::Next(it) if it == *turn));
+        self.require_same(turn, has_copied, replayed)
+    }
+
+    /// Checks, for the first few wrong verdicts, that the game says the same with no copy.
+    pub(super) fn audit_verdict(
+        &mut self,
+        turn: &Turn,
+        action: &str,
+        legal: bool,
+    ) -> Result<(), Halt> {
+        if self.audits.verdicts >= FIRST_AUDITS && !self.budget.allows_audit() {
+            return Ok(());
+        }
+        self.audits.verdicts += 1;
+        self.book(Work::Trial);
+        let has_copied = self.trial.has_copied();
+        self.audit_state(turn)?;
+        let outcome = self.trial.attempt_unsaved(action);
+        self.book(Work::Audit);
+        self.require_same(
+            turn,
+            has_copied,
+            outcome.map(|it| matches!(it, Outcome::Illegal(_)) != legal),
+        )
+    }
+
+    fn require_same(
+        &mut self,
+        turn: &Turn,
+        has_copied: bool,
+        same: Result<bool, Error>,
+    ) -> Result<(), Halt> {
+        let fault = match same {
+            Ok(true) => return Ok(()),
+            Err(Error::Host(error)) => return Err(Halt::Host(error)),
+            _ if has_copied => return Err(self.forgo_copies()),
+            Ok(false) => unrepeatable(),
+            Err(Error::Guest(fault)) => fault,
+        };
+        self.evidence.break_down(format!("{}; see `roundpen check`", unrepeatable().message));
+        self.list_game_failure(Some(turn), None, fault);
+        Err(Halt::Rollout)
+    }
+
+    fn forgo_copies(&mut self) -> Halt {
+        self.trial.forgo_copies();
+        self.audits = Audits::default();
+        Halt::StartOver
+    }
+
+    /// Deals with a fault in the present state. A replay can restore that state afterwards.
+    pub(super) fn game_failed(
+        &mut self,
+        turn: Option<&Turn>,
+        action: Option<&str>,
+        error: Error,
+    ) -> Halt {
+        let fault = match error {
+            Error::Guest(fault) => fault,
+            Error::Host(error) => return Halt::Host(error),
+        };
+        let audits = &mut self.audits;
+        audits.crashes += 1;
+        audits.broken_limits +=
+            u32::from(matches!(fault.kind, FaultKind::OutOfFuel | FaultKind::Timeout));
+        audits.failed_starts += u32::from(action.is_none());
+        if audits.crashes <= CRASHES_LISTED {
+            if self.trial.has_copied() {
+                let again = match action {
+                    Some(action) => self.trial.attempt_unsaved(action).map(drop),
+                    None => self.trial.legal_actions().map(drop),
+                };
+                match again {
+                    Ok(()) => return self.forgo_copies(),
+                    Err(Error::Host(error)) => return Halt::Host(error),
+                    Err(Error::Guest(_)) => {}
+                }
+            }
+            self.list_game_failure(turn, action, fault);
+        }
+        if self.audits.broken_limits > 1 {
+            self.evidence.break_down("the game kept running out of fuel or time".into());
+        } else if self.audits.failed_starts >= FAILED_STARTS {
+            self.evidence.break_down("the game kept failing before its first move".into());
+        } else {
+            return Halt::Walk;
+        }
+        Halt::Rollout
+    }
+
+    /// The game's trouble with a probe says nothing about the harness, and lowers no score.
+    fn list_game_failure(&mut self, turn: Option<&Turn>, action: Option<&str>, fault: Fault) {
+        let kind = FailureKind::Fault(fault.kind);
+        let failure = self.place(turn, action).failure(kind, Blame::Game, fault.message);
+        self.tally.failure(self.with_trail(failure), false);
+    }
+}
+
+/// A reason may quote what changes from one try to the next, such as an object's address.
+fn agree(one: &Outcome, other: &Outcome) -> bool {
+    match (one, other) {
+        (Outcome::Illegal(_), Outcome::Illegal(_)) => true,
+        (Outcome::Over(one), Outcome::Over(other)) => one.rewards == other.rewards,
+        _ => one == other,
+    }
+}

@@ -1,0 +1,90 @@
+//! States where something rare was seen, kept so that walks can branch off from them.
+
+use std::rc::Rc;
+
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+
+use super::Rng;
+use super::coverage::{Coverage, Feature};
+use super::variation::Candidate;
+
+const KEPT_OF_A_KIND: usize = 128;
+const COMPARED: usize = 4;
+/// What a visit costs beside the replay that leads there, in steps.
+const VISIT_STEPS: usize = 30;
+
+/// What was rare. Each kind gets its turn, however many landmarks the others have.
+#[derive(Clone, Copy)]
+pub(super) enum Rarity {
+    /// An action that the rules take the trouble to show was legal.
+    Example,
+    Action,
+    Shape,
+    Reason,
+    Fuel,
+}
+
+/// The moves of one walk.
+#[derive(Default)]
+pub(super) struct Path {
+    pub seed: u64,
+    pub actions: Vec<String>,
+    pub strayed_at: Option<usize>,
+}
+
+#[derive(Clone)]
+pub(super) struct Landmark {
+    pub path: Rc<Path>,
+    /// How many of the path's actions lead to it.
+    pub depth: usize,
+    /// The action that showed what is rare.
+    pub focus: Candidate,
+    feature: Feature,
+    visits: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Landmarks {
+    kept: [Vec<Landmark>; 5],
+    /// Those of the running walk, which will share one copy of its path.
+    found: Vec<(Rarity, Feature, usize, Candidate)>,
+    /// The steps that visits have taken.
+    pub steps: u64,
+}
+
+impl Landmarks {
+    pub fn add(&mut self, rarity: Rarity, feature: Feature, depth: usize, focus: Candidate) {
+        self.found.push((rarity, feature, depth, focus));
+    }
+
+    pub fn end_walk(&mut self, path: impl FnOnce() -> Path, rng: &mut Rng) {
+        if self.found.is_empty() {
+            return;
+        }
+        let path = Rc::new(path());
+        for (rarity, feature, depth, focus) in self.found.drain(..) {
+            let landmark = Landmark { path: path.clone(), depth, focus, feature, visits: 0 };
+            let kept = &mut self.kept[rarity as usize];
+            if kept.len() < KEPT_OF_A_KIND {
+                kept.push(landmark);
+            } else {
+                kept[rng.random_range(0..KEPT_OF_A_KIND)] = landmark;
+            }
+        }
+    }
+
+    /// One whose feature is still rare, that has had few visits, and that is quick to reach.
+    pub fn choose(&mut self, coverage: &Coverage, rng: &mut Rng) -> Option<Landmark> {
+        use Rarity::*;
+        let rarity = [Example, Example, Action, Shape, Reason, Fuel].choose(rng)?;
+        let kept = &mut self.kept[*rarity as usize];
+        let cost = |it: &Landmark| {
+            coverage.count(it.feature) as usize * (1 + it.visits) * (it.depth + VISIT_STEPS)
+        };
+        let drawn = (0..COMPARED.min(kept.len())).map(|_| rng.random_range(0..kept.len() as u32));
+        let best = drawn.min_by_key(|&index| cost(&kept[index as usize]))? as usize;
+        kept[best].visits += 1;
+        Some(kept[best].clone())
+    }
+}

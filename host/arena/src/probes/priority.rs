@@ -1,0 +1,83 @@
+//! Which of the actions that a checker was asked about are worth a trial on the game.
+
+use rand::RngExt;
+
+use super::Rng;
+use super::coverage::{Coverage, Feature};
+use super::probe::Answer;
+use super::repertoire::{Repertoire, value_in_place};
+use super::syntax::{form, parts, shape};
+
+/// An answer that waits for a trial.
+pub(super) struct Waiting {
+    pub answer: Answer,
+    /// Its shape, the checker's fuel, the action itself, and its least tried value.
+    features: [Feature; 4],
+    weight: f64,
+}
+
+/// What answers are compared by in one state.
+pub(super) struct Scale<'a> {
+    pub player: u32,
+    /// What the checker's costliest answer burnt. The others differ from it by the path they took.
+    pub most_fuel: u64,
+    pub known: &'a Repertoire,
+    pub coverage: &'a Coverage,
+}
+
+impl Scale<'_> {
+    pub fn weigh(&self, answer: Answer, rng: &mut Rng) -> Waiting {
+        let Answer { candidate, accepted, fuel } = &answer;
+        let parts = parts(&candidate.action);
+        let form = form(&candidate.action, &parts);
+        let shape = shape(form, &parts);
+        let tried = |feature: Feature| feature.and(u64::from(*accepted) + 2);
+        let values =
+            parts.iter().enumerate().map(|(at, it)| tried(value_in_place(form, at, it.value)));
+        let saving = (self.most_fuel - fuel).max(self.most_fuel / 256);
+        let features = [
+            tried(shape.directed.and(self.player.into())),
+            tried(Feature(1).and(saving.max(1).ilog2().into())),
+            tried(Feature::of(&candidate.action)),
+            values.min_by_key(|&it| self.coverage.count(it)).unwrap_or(tried(form)),
+        ];
+
+        // Most actions are rightly refused, so a refusal is tried only as far as it looks wrong.
+        let mut weight = rng.random_range(0.5..1.0);
+        if !accepted {
+            let known = self.known.form(form);
+            let in_range = known.is_some_and(|known| {
+                let mut ranges = known.ranges.iter().zip(&parts);
+                ranges.all(|(range, part)| !part.is_ordered() || range.contains(&part.value))
+            });
+            let signs = [
+                (!candidate.well_formed, 0.01),
+                (candidate.is_near, 2.0),
+                (candidate.borrowed.is_some(), 0.5),
+                (self.known.has_trait(shape.undirected), 4.0),
+                (!in_range, 0.3),
+                (known.is_some_and(|known| shape.reach > known.reach + 1), 0.2),
+            ];
+            weight *= signs.iter().filter(|(holds, _)| *holds).map(|(_, by)| by).product::<f64>();
+        }
+        Waiting { answer, features, weight }
+    }
+}
+
+impl Waiting {
+    fn priority(&self, coverage: &Coverage) -> f64 {
+        let [shape, fuel, action, value] = self.features.map(|it| coverage.novelty(it));
+        let novelty = 2.0 * shape + fuel + 0.2 * action + value;
+        self.weight * if self.answer.accepted { novelty } else { novelty.sqrt() }
+    }
+
+    pub fn mark_tried(&self, coverage: &mut Coverage) {
+        self.features.iter().for_each(|&feature| _ = coverage.see(feature));
+    }
+}
+
+pub(super) fn take_first(queue: &mut Vec<Waiting>, coverage: &Coverage) -> Option<Waiting> {
+    let priorities = queue.iter().map(|it| it.priority(coverage)).enumerate();
+    let (first, _) = priorities.max_by(|(_, one), (_, other)| one.total_cmp(other))?;
+    Some(queue.swap_remove(first))
+}

@@ -1,0 +1,260 @@
+//! Makes up actions to ask a checker about: those of other states, near misses, and junk.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use rand::RngExt;
+use rand::seq::{IndexedRandom, IteratorRandom};
+
+use super::Rng;
+use super::offers::Offers;
+use super::repertoire::{Repertoire, value_in_place};
+use super::syntax::{Kind, Part, form, kinds, parts};
+use crate::candidates::{JUNK, MAX_ACTION_BYTES};
+
+#[derive(Clone, Debug)]
+pub(super) struct Candidate {
+    pub action: String,
+    /// Spelled as the game or the harness spells actions, so a checker has no excuse to refuse it.
+    pub well_formed: bool,
+    /// A word that was taken from prose. The game may ignore it, or read it as another.
+    pub borrowed: Option<Range<usize>>,
+    /// Whether it was made from an action that seems legal in this state.
+    pub is_near: bool,
+}
+
+impl Candidate {
+    pub fn well_formed(action: impl Into<String>) -> Self {
+        Self { action: action.into(), well_formed: true, borrowed: None, is_near: false }
+    }
+
+    pub fn junk(action: impl Into<String>) -> Self {
+        Self { well_formed: false, ..Self::well_formed(action) }
+    }
+}
+
+/// The maker of candidates for one state.
+pub(super) struct Variations<'a> {
+    rules: &'a str,
+    observation: &'a str,
+    offers: OnceCell<Offers>,
+}
+
+impl<'a> Variations<'a> {
+    pub fn new(rules: &'a str, observation: &'a str) -> Self {
+        Self { rules, observation, offers: OnceCell::new() }
+    }
+
+    pub fn offers(&self) -> &Offers {
+        self.offers.get_or_init(|| Offers::new(self.rules, self.observation))
+    }
+
+    pub fn bytes_read(&self) -> usize {
+        self.offers.get().map_or(0, Offers::bytes)
+    }
+
+    /// `anchors` seem to be legal in this state.
+    pub fn any(&self, anchors: &[String], known: &Repertoire, rng: &mut Rng) -> Candidate {
+        let anchor = anchors.choose(rng).filter(|it| it.len() <= MAX_ACTION_BYTES);
+        let made = match (rng.random_range(0..100), anchor) {
+            (0..55, Some(anchor)) => {
+                self.vary(anchor, known, rng).map(|it| Candidate { is_near: true, ..it })
+            }
+            (55..60, Some(anchor)) => graft(anchor, known, rng),
+            (60..64, Some(anchor)) => mangle(anchor, known, rng),
+            (64..66, _) => None,
+            (66..70, _) => known.examples.choose(rng).map(Candidate::well_formed),
+            (70..73, _) => known.examples.choose(rng).and_then(|it| self.vary(it, known, rng)),
+            (73..75, _) => self.shown(known, rng),
+            (75..82, _) => known
+                .specimens
+                .choose(rng)
+                .and_then(|&place| self.vary(&known.actions[place].text, known, rng)),
+            (82..86, _) => seen(known, rng).and_then(|it| self.vary(it, known, rng)),
+            _ => seen(known, rng).or(known.examples.choose(rng)).map(Candidate::well_formed),
+        };
+        made.unwrap_or_else(|| Candidate::junk(*JUNK.choose(rng).expect("not empty")))
+    }
+
+    /// Something that the observation has in brackets, which may be a drawing or a name.
+    fn shown(&self, known: &Repertoire, rng: &mut Rng) -> Option<Candidate> {
+        let action = self.offers().shown.choose(rng)?;
+        let parts = parts(action);
+        let word = parts.iter().find(|part| part.kind == Kind::Word);
+        let well_formed = known.form(form(action, &parts)).is_some()
+            || word.is_some() && !known.has_trait(kinds(&parts));
+        let borrowed = word.map(|word| word.span.clone());
+        Some(Candidate { action: action.clone(), well_formed, borrowed, is_near: false })
+    }
+
+    /// The action with other values in the same form.
+    pub fn vary(&self, action: &str, known: &Repertoire, rng: &mut Rng) -> Option<Candidate> {
+        let old = parts(action);
+        let form = form(action, &old);
+        let ordered: Vec<_> = (0..old.len()).filter(|&index| old[index].is_ordered()).collect();
+        if ordered.is_empty() || ordered.len() < old.len() && rng.random_bool(0.15) {
+            return self.reword(action, &old, known, rng);
+        }
+        let range = |index: usize| match known.form(form).and_then(|it| it.ranges.get(index)) {
+            Some(range) => (*range.start(), *range.end()),
+            None => (0, old[index].value),
+        };
+        let near_range = |index: usize, rng: &mut Rng| {
+            let ((low, high), margin) = (range(index), i64::from(rng.random_bool(0.3)));
+            rng.random_range((low - margin).max(0)..=high + margin)
+        };
+        let nudge = |rng: &mut Rng| {
+            *[-1, -1, -1, 1, 1, 1, -2, -2, 2, 2, -3, 3].choose(rng).expect("not empty")
+        };
+
+        let mut new = old.clone();
+        let one = *ordered.choose(rng)?;
+        let other = ordered.iter().copied().filter(|&it| it != one).choose(rng).unwrap_or(one);
+        let alike = |it: &usize| *it != one && old[*it].kind == old[one].kind;
+        let twin = ordered.iter().copied().filter(alike).choose(rng);
+        let (first_half, second_half) = ordered.split_at(ordered.len() / 2);
+        match (rng.random_range(0..100), twin) {
+            (0..10, Some(twin)) => {
+                // What keeps a sum, or a direction.
+                let by = if rng.random() { nudge(rng) } else { -old[one].value };
+                new[one].value += by;
+                new[twin].value += if rng.random_bool(0.7) { -by } else { by };
+            }
+            (10..14, Some(twin)) => {
+                (new[one].value, new[twin].value) = (old[twin].value, old[one].value)
+            }
+            (14..18, Some(twin)) => new[one].value = old[twin].value,
+            (18..24, _) => [one, other].into_iter().for_each(|it| new[it].value += nudge(rng)),
+            (24..40, _) if !first_half.is_empty() => {
+                // The same start, and an end close to it.
+                let by = rng.random_range(1..=2);
+                for (&from, &to) in first_half.iter().zip(second_half) {
+                    let base = if old[from].kind == old[to].kind { from } else { to };
+                    new[to].value = old[base].value + by * rng.random_range(-1..=1);
+                }
+            }
+            (40..48, _) => second_half.iter().for_each(|&it| new[it].value = near_range(it, rng)),
+            (48..54, _) => ordered.iter().for_each(|&it| new[it].value = near_range(it, rng)),
+            (54..64, _) => new[one].value = near_range(one, rng),
+            (64..74, _) => {
+                let (low, high) = range(one);
+                let far = *[9, 10, 99, 2 * old[one].value].choose(rng)?;
+                new[one].value =
+                    *[0, low - 1, low, high, high + 1, high + 1, high + 2, far].choose(rng)?;
+            }
+            (74..78, _) => new[one].value = self.offers().instead_of(&old[one], rng)?.0.value,
+            _ => new[one].value += nudge(rng),
+        }
+
+        // Most games read a minus sign as punctuation.
+        let mut well_formed = new.iter().all(|part| part.kind != Kind::Number || part.value >= 0);
+        for (index, part) in new.iter_mut().enumerate() {
+            if matches!(part.kind, Kind::Lower | Kind::Upper) && part.value != old[index].value {
+                part.value = part.value.rem_euclid(26);
+                // Any other letter may be short for a word.
+                well_formed &= touches_digit(action, part)
+                    || known.has_trait(value_in_place(form, index, part.value))
+                    || self.offers().has(part);
+            }
+        }
+        Some(Candidate { well_formed, ..Candidate::well_formed(spell(action, &new)) })
+    }
+
+    /// The action with one word or symbol changed for one of the game's.
+    fn reword(
+        &self,
+        action: &str,
+        old: &[Part],
+        known: &Repertoire,
+        rng: &mut Rng,
+    ) -> Option<Candidate> {
+        let part = old.iter().filter(|part| !part.is_ordered()).choose(rng)?;
+        let (new, text) = self.offers().instead_of(part, rng)?;
+        let text = in_case_of(&action[part.span.clone()], text);
+        let form = form(action, old);
+        Some(Candidate {
+            action: [&action[..part.span.start], &text, &action[part.span.end..]].concat(),
+            well_formed: known.form(form).is_some() && !known.is_out_of_place(new, form),
+            borrowed: Some(part.span.start..part.span.start + text.len()),
+            is_near: false,
+        })
+    }
+}
+
+/// An action that was legal somewhere, more likely one that rarely is.
+fn seen<'k>(known: &'k Repertoire, rng: &mut Rng) -> Option<&'k String> {
+    let drawn = [known.actions.choose(rng)?, known.actions.choose(rng)?];
+    let rarer = usize::from(rng.random() && drawn[1].sightings < drawn[0].sightings);
+    Some(&drawn[rarer].text)
+}
+
+/// The action's numbers and letters in another form, as `[e2e4q]` comes of `[e7e8q]`.
+fn graft(action: &str, known: &Repertoire, rng: &mut Rng) -> Option<Candidate> {
+    let stock = match known.examples.choose(rng).filter(|_| rng.random()) {
+        Some(example) => example,
+        None => &known.actions[*known.specimens.choose(rng)?].text,
+    };
+    let mut new = parts(stock);
+    let own = parts(action).into_iter().filter(Part::is_ordered);
+    for (part, own) in new.iter_mut().filter(|part| part.is_ordered()).zip(own) {
+        if part.kind == own.kind && (own.kind == Kind::Number || touches_digit(stock, part)) {
+            part.value = own.value;
+        }
+    }
+    Some(Candidate::well_formed(spell(stock, &new)))
+}
+
+/// The action with a part cut out or said twice.
+fn mangle(action: &str, known: &Repertoire, rng: &mut Rng) -> Option<Candidate> {
+    let old = parts(action);
+    let index = rng.random_range(0..old.len().max(1));
+    let span = old.get(index)?.span.clone();
+    let with_gap = index.checked_sub(1).map_or(span.start, |it| old[it].span.end)..span.end;
+    let pieces = match rng.random_range(0..3) {
+        0 => [&action[..span.start], "", &action[span.end..]],
+        1 => [&action[..with_gap.start], "", &action[span.end..]],
+        _ => [&action[..span.end], &action[with_gap], &action[span.end..]],
+    };
+    let action = pieces.concat();
+    Some(Candidate { well_formed: known.has(&action), ..Candidate::junk(action) })
+}
+
+/// The text with the values of these parts.
+fn spell(text: &str, parts: &[Part]) -> String {
+    use std::fmt::Write;
+    let (mut spelled, mut end) = (String::with_capacity(text.len() + 4), 0);
+    for part in parts.iter().filter(|part| part.is_ordered()) {
+        spelled.push_str(&text[end..part.span.start]);
+        end = part.span.end;
+        match part.kind {
+            Kind::Lower => spelled.push(char::from(b'a' + part.value as u8)),
+            Kind::Upper => spelled.push(char::from(b'A' + part.value as u8)),
+            _ => {
+                let width =
+                    if text[part.span.clone()].starts_with('0') { part.span.len() } else { 1 };
+                write!(spelled, "{:0width$}", part.value).expect("a string takes any text");
+            }
+        }
+    }
+    spelled + &text[end..]
+}
+
+/// As the letter of a square or a card does.
+fn touches_digit(text: &str, part: &Part) -> bool {
+    let is_digit = |c: char| c.is_ascii_digit();
+    text[..part.span.start].ends_with(is_digit) || text[part.span.end..].starts_with(is_digit)
+}
+
+/// A word in lower case, capitalized, and in upper case.
+pub(super) fn cases(word: &str) -> [String; 3] {
+    let mut capitalized = word.to_ascii_lowercase();
+    capitalized.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    [word.to_ascii_lowercase(), capitalized, word.to_ascii_uppercase()]
+}
+
+fn in_case_of(model: &str, word: &str) -> String {
+    match cases(model).iter().position(|it| it == model) {
+        Some(case) => std::mem::take(&mut cases(word)[case]),
+        None => word.to_owned(),
+    }
+}
