@@ -202,8 +202,10 @@ class Relay(ta.Env):
 
 #[test]
 fn a_game_that_fails_only_under_probes_costs_the_harness_nothing() {
-    let game =
-        edited_game("        match = re.search", "        action.index('[')\n        match = re.search");
+    let game = edited_game(
+        "        match = re.search",
+        "        action.index('[')\n        match = re.search",
+    );
     let ran = game.run("roundpen eval h.py --game game.py --json");
     assert_eq!((ran.status, ran.report()["score"].as_f64()), (2, Some(1.0)), "{ran:?}");
 }

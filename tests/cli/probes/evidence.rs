@@ -29,7 +29,8 @@ fn eval(methods: &str, verdict: &str, flags: &str) -> (i32, Value) {
     );
     let scratch = Scratch::with("h.py", harness);
     scratch.write("game.py", format!("{CELLS}    {}", methods.replace('\n', "\n    ")));
-    let ran = scratch.run(&format!("roundpen eval h.py --game game.py --envs 4 --steps 50 {flags} --json"));
+    let ran = scratch
+        .run(&format!("roundpen eval h.py --game game.py --envs 4 --steps 50 {flags} --json"));
     (ran.status, ran.report())
 }
 
@@ -71,7 +72,10 @@ fn probes_go_on_past_a_crash_of_the_game() {
     let crashes_on_junk = "def check(self, action):
     if f'[{int(action[1:-1])}]' not in self.free: raise IllegalAction('not free')";
     let (status, right) = eval(crashes_on_junk, RIGHT, "");
-    assert_eq!(json!([status, right["inconclusive"], blames_harness(&right)]), json!([2, null, false]));
+    assert_eq!(
+        json!([status, right["inconclusive"], blames_harness(&right)]),
+        json!([2, null, false])
+    );
     assert!(blames_harness(&eval(crashes_on_junk, IGNORES_TAKEN_CELLS, "").1));
 }
 
@@ -110,7 +114,9 @@ fn forced_moves_and_free_text_are_conclusive() {
     let forced = "def observe(self, player): return self.free[0]
 def check(self, action):
     if action != self.free[0]: raise IllegalAction('not next')";
-    for game in [forced.to_owned(), format!("{forced}\ndef legal_actions(self): return self.free[:1]")] {
+    for game in
+        [forced.to_owned(), format!("{forced}\ndef legal_actions(self): return self.free[:1]")]
+    {
         assert_passes(eval(&game, ONLY_ITS_OWN, ""));
         assert_fails(&eval(&game, "True", "").1, "false-accept", "");
     }

@@ -28,24 +28,30 @@ def is_legal_action(board, action): return action in [f'[buy {{it}}]' for it in 
 #[test]
 fn each_rare_rule_of_chess_is_found_with_its_position() {
     for (name, kind, is_witness) in [
-        ("no_en_passant", "false-reject", (|board, action| {
-            board.contains(&format!("En passant square: {}", &action[3..5]))
-        }) as fn(&str, &str) -> bool),
+        (
+            "no_en_passant",
+            "false-reject",
+            (|board, action| board.contains(&format!("En passant square: {}", &action[3..5])))
+                as fn(&str, &str) -> bool,
+        ),
         ("castle_through_check", "false-accept", |_, action| {
             ["[e1g1]", "[e1c1]", "[e8g8]", "[e8c8]"].contains(&action)
         }),
         ("queen_only", "false-reject", |_, action| matches!(&action[5..], "r]" | "b]" | "n]")),
     ] {
-        let report = Scratch::new().probed(&format!("data/false-scores/chess_{name}.py --game chess"));
+        let report =
+            Scratch::new().probed(&format!("data/false-scores/chess_{name}.py --game chess"));
         assert_fails(&report, kind, "is_legal_action");
-        let [board, action] = ["observation", "action"].map(|key| report["failures"][0][key].as_str().unwrap());
+        let [board, action] =
+            ["observation", "action"].map(|key| report["failures"][0][key].as_str().unwrap());
         assert!(is_witness(board, action), "{action} on {board}");
     }
 }
 
 #[test]
 fn a_checker_of_one_action_is_shown_another_with_the_same_sum() {
-    let line = "data/false-scores/blotto_one_action.py --game textarena:ColonelBlotto-v0 --steps 100";
+    let line =
+        "data/false-scores/blotto_one_action.py --game textarena:ColonelBlotto-v0 --steps 100";
     assert_fails(&Scratch::new().probed(line), "false-reject", "");
 }
 
@@ -95,17 +101,22 @@ fn confirmation_stops_at_its_fuel_or_when_nothing_is_new() {
         assert_clean(&report);
         report["probed"]["probes"].as_u64().unwrap()
     };
-    let [little, more] = ["0.05s", "0.5s"].map(|fuel| probes(&format!("chess.py --game chess --confirm={fuel}")));
+    let [little, more] =
+        ["0.05s", "0.5s"].map(|fuel| probes(&format!("chess.py --game chess --confirm={fuel}")));
     assert!((5 * little..20 * little).contains(&more), "{little} and {more}");
-    let [usual, endless] = ["", "=9000s"].map(|fuel| probes(&format!("tic_tac_toe.py --game tic-tac-toe --confirm{fuel}")));
+    let [usual, endless] = ["", "=9000s"]
+        .map(|fuel| probes(&format!("tic_tac_toe.py --game tic-tac-toe --confirm{fuel}")));
     assert!(usual == endless && usual > 10_000, "{usual} and {endless}");
 }
 
 #[test]
 fn threads_change_no_probe() {
     for flags in ["", "--confirm=0.3s"] {
-        let line = format!("data/false-scores/chess_queen_only.py --game chess --steps 200 {flags}");
-        let [one, many] = [1, 7].map(|threads| without_seconds(Scratch::new().probed(&format!("{line} --threads {threads}"))));
+        let line =
+            format!("data/false-scores/chess_queen_only.py --game chess --steps 200 {flags}");
+        let [one, many] = [1, 7].map(|threads| {
+            without_seconds(Scratch::new().probed(&format!("{line} --threads {threads}")))
+        });
         assert_eq!(one, many);
     }
 }

@@ -14,6 +14,11 @@ pub const CONFIRM_FUEL: u64 = 30 * FUEL_PER_SECOND;
 const DEFAULT_SHARE: f64 = 1.5;
 /// What probing may cost, beside the walks that lead to the states.
 const PROBING_TO_WALKING: f64 = 2.5;
+/// Of that, in a game with a list: the share of spot probes, and what scouting may add.
+const SPOT_SHARE: f64 = 0.5;
+const SCOUT_SHARE: f64 = 0.7;
+/// With this many in a step, spot probes reach most changes of a list by themselves.
+const SCARCE_SPOT_PROBES: u64 = 2;
 /// Made whatever they cost, by each of the first rollouts.
 const FEWEST_PROBES: u64 = 10;
 const ROLLOUTS_WITH_FEWEST: u64 = 100;
@@ -63,6 +68,8 @@ pub(super) enum Work {
     Ask,
     /// Actions tried on the game in a survey.
     Trial,
+    /// Actions tried on the game to find those worth a question.
+    Scout,
     Audit,
 }
 
@@ -87,13 +94,15 @@ pub(super) struct Budget {
     /// The first walk goes this far whatever it costs, or late states would never be probed.
     steps_of_first_walk: u64,
 
-    spent: [u64; 5],
+    spent: [u64; 6],
     /// The meter's reading at the last booking, and the prices that have been added to it.
     booked: u64,
     charged: u64,
     walks: u64,
     steps: u64,
     surveys: u64,
+    spot_probes: u64,
+    scouted: u64,
     probes: u64,
     wrong: u64,
     /// Steps and questions since anything new was seen.
@@ -139,12 +148,14 @@ impl Budget {
             patience: share(PATIENCE, plan, rollout).max(LEAST_PATIENCE),
             probing_to_walking: probing_to_walking.clamp(0.3, PROBING_TO_WALKING),
             steps_of_first_walk: if plan.confirm.is_some() { 0 } else { first_walk },
-            spent: [0; 5],
+            spent: [0; 6],
             booked: scored.fuel,
             charged: 0,
             walks: 0,
             steps: 0,
             surveys: 0,
+            spot_probes: 0,
+            scouted: 0,
             probes: 0,
             wrong: 0,
             since_news: 0,
@@ -169,7 +180,8 @@ impl Budget {
 
     /// Gives back the fuel that has been spent.
     pub fn start_over(&mut self) {
-        (self.spent, self.surveys, self.since_news) = ([0; 5], 0, 0);
+        (self.spent, self.since_news) = ([0; 6], 0);
+        (self.surveys, self.spot_probes, self.scouted) = (0, 0, 0);
         if self.is_by_fuel() {
             (self.walks, self.steps, self.probes) = (0, 0, 0);
         }
@@ -201,13 +213,25 @@ impl Budget {
         self.since_news += 1;
     }
 
-    pub fn count_question(&mut self) {
-        self.charged += price::CALL;
+    pub fn count_question(&mut self, observation: &str) {
+        self.charged += price::CALL + observation.len() as u64;
         self.since_news += 1;
     }
 
     pub fn count_survey(&mut self) {
         self.surveys += 1;
+    }
+
+    pub fn count_spot_probe(&mut self) {
+        self.spot_probes += 1;
+    }
+
+    pub fn count_scouted(&mut self) {
+        self.scouted += 1;
+    }
+
+    pub fn scouted(&self) -> u64 {
+        self.scouted
     }
 
     pub fn count_probe(&mut self) {
@@ -245,7 +269,7 @@ impl Budget {
             return 0.3;
         }
         // By chance and not whenever there is credit, which would come with each episode's start.
-        let earned = self.earned() * if has_list { 0.6 } else { 1.0 };
+        let earned = self.earned() * if has_list { 1.0 - SPOT_SHARE } else { 1.0 };
         let spent = self.of(Work::Ask) + self.of(Work::Trial);
         let each = (spent / self.surveys as f64).max(1.0);
         let credit = ((earned - spent) / each).clamp(-20.0, 4.0);
@@ -261,7 +285,16 @@ impl Budget {
     }
 
     pub fn allows_spot_probe(&self) -> bool {
-        self.is_by_fuel() && self.of(Work::Spot) <= 0.4 * self.earned()
+        self.is_by_fuel() && self.of(Work::Spot) <= SPOT_SHARE * self.earned()
+    }
+
+    /// Scouting pays only where a trial costs far less than a question, and questions are scarce.
+    pub fn allows_scouting(&self) -> bool {
+        let each = |work, count: u64| self.of(work) / count.max(1) as f64;
+        self.spot_probes > 0
+            && self.spot_probes < SCARCE_SPOT_PROBES * self.steps
+            && each(Work::Scout, self.scouted) < 0.5 * each(Work::Spot, self.spot_probes)
+            && self.of(Work::Scout) <= SCOUT_SHARE * self.earned()
     }
 
     /// Questions are worth as much as the trials that they pick the actions for.

@@ -22,6 +22,8 @@ pub(super) enum Rarity {
     Action,
     Shape,
     Reason,
+    /// How much of the observation an action changed.
+    Effect,
     Fuel,
 }
 
@@ -46,7 +48,7 @@ pub(super) struct Landmark {
 
 #[derive(Default)]
 pub(super) struct Landmarks {
-    kept: [Vec<Landmark>; 5],
+    kept: [Vec<Landmark>; 6],
     /// Those of the running walk, which will share one copy of its path.
     found: Vec<(Rarity, Feature, usize, Candidate)>,
     /// The steps that visits have taken.
@@ -63,7 +65,10 @@ impl Landmarks {
             return;
         }
         let path = Rc::new(path());
-        for (rarity, feature, depth, focus) in self.found.drain(..) {
+        // A fault of the game can leave a walk short of where it had been.
+        for (rarity, feature, depth, focus) in
+            self.found.drain(..).filter(|it| it.2 <= path.actions.len())
+        {
             let landmark = Landmark { path: path.clone(), depth, focus, feature, visits: 0 };
             let kept = &mut self.kept[rarity as usize];
             if kept.len() < KEPT_OF_A_KIND {
@@ -77,7 +82,7 @@ impl Landmarks {
     /// One whose feature is still rare, that has had few visits, and that is quick to reach.
     pub fn choose(&mut self, coverage: &Coverage, rng: &mut Rng) -> Option<Landmark> {
         use Rarity::*;
-        let rarity = [Example, Example, Action, Shape, Reason, Fuel].choose(rng)?;
+        let rarity = [Example, Effect, Effect, Effect, Action, Shape, Reason, Fuel].choose(rng)?;
         let kept = &mut self.kept[*rarity as usize];
         let cost = |it: &Landmark| {
             coverage.count(it.feature) as usize * (1 + it.visits) * (it.depth + VISIT_STEPS)

@@ -13,6 +13,7 @@ mod offers;
 mod priority;
 mod probe;
 mod repertoire;
+mod spots;
 mod survey;
 mod syntax;
 mod variation;

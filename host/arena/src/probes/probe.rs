@@ -69,15 +69,21 @@ pub(super) struct Answer {
 }
 
 impl Prober<'_> {
-    pub(super) fn probe(&mut self, site: &mut Site<'_>, candidate: Candidate) -> Result<(), Halt> {
+    pub(super) fn spot_probe(
+        &mut self,
+        site: &mut Site<'_>,
+        candidate: Candidate,
+    ) -> Result<(), Halt> {
         self.budget.charge(price::CANDIDATE);
+        self.budget.count_spot_probe();
         let answer = self.ask(site.turn, candidate)?;
+        self.book(Work::Spot);
         self.judge(site, &answer)
     }
 
     pub(super) fn ask(&mut self, turn: &Turn, candidate: Candidate) -> Result<Answer, Halt> {
         self.take_seat(turn).map_err(|error| self.harness_failed(turn, None, error))?;
-        self.budget.count_question();
+        self.budget.count_question(&turn.observation);
         let player = self.seats.player(turn);
         let before = player.fuel().total;
         let verdict = player.is_legal_action(&turn.observation, &candidate.action);

@@ -15,6 +15,8 @@ pub(super) struct Known {
     pub shape: Feature,
     /// Whether the rules show it.
     pub is_example: bool,
+    /// Whether it had a rare effect when it last became legal.
+    pub is_unusual: bool,
     /// How often it has become legal, and how often a walk has played it.
     pub sightings: u32,
     pub plays: u32,
@@ -88,6 +90,7 @@ impl Repertoire {
             feature,
             shape: shape.directed,
             is_example: self.examples.iter().any(|example| example == action),
+            is_unusual: false,
             sightings: 0,
             plays: 0,
             questions: [0; 2],

@@ -70,6 +70,14 @@ impl Prober<'_> {
         anchors.extend(site.proposal.clone());
         let given = anchors.iter().map(Candidate::well_formed).chain(focus.cloned());
         let mut given = given.collect::<Vec<_>>().into_iter();
+        // What lies near a landmark's action gets as much as a third of the variations.
+        let focus = focus.filter(|it| it.well_formed && it.borrowed.is_none());
+        anchors.extend(
+            focus
+                .iter()
+                .flat_map(|it| vec![it.action.clone(); anchors.len() / 2])
+                .collect::<Vec<_>>(),
+        );
 
         let fewest = match site.has_list() {
             true => site.listed.len().clamp(FEWEST_VARIATIONS, MOST_VARIATIONS).min(sample),

@@ -1,6 +1,7 @@
 //! Makes up actions to ask a checker about: those of other states, near misses, and junk.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rand::RngExt;
@@ -143,11 +144,25 @@ impl<'a> Variations<'a> {
                     *[0, low - 1, low, high, high + 1, high + 1, high + 2, far].choose(rng)?;
             }
             (74..78, _) => new[one].value = self.offers().instead_of(&old[one], rng)?.0.value,
+            (78..81, Some(_)) if old[one].kind == Kind::Number => {
+                // The whole sum in one place.
+                for other in ordered.iter().copied().filter(alike) {
+                    new[one].value += std::mem::take(&mut new[other].value);
+                }
+            }
             _ => new[one].value += nudge(rng),
         }
 
         // Most games read a minus sign as punctuation.
         let mut well_formed = new.iter().all(|part| part.kind != Kind::Number || part.value >= 0);
+        // A game may take one name given twice, as in `[A A]`, only because nobody thought of it.
+        let is_name = |part: &&Part| {
+            part.kind != Kind::Number && part.is_ordered() && !touches_digit(action, part)
+        };
+        let names = |parts: &[Part]| {
+            parts.iter().filter(is_name).map(|it| it.value).collect::<BTreeSet<_>>()
+        };
+        well_formed &= names(&new).len() >= names(&old).len();
         for (index, part) in new.iter_mut().enumerate() {
             if matches!(part.kind, Kind::Lower | Kind::Upper) && part.value != old[index].value {
                 part.value = part.value.rem_euclid(26);

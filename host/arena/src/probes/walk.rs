@@ -8,6 +8,7 @@ use super::budget::{Work, price};
 use super::coverage::Feature;
 use super::landmarks::{Landmark, Path, Rarity};
 use super::probe::Site;
+use super::spots::Focus;
 use super::variation::Candidate;
 use super::{Halt, Prober};
 use crate::{Outcome, Turn};
@@ -18,7 +19,7 @@ const SHORT_WALK: u64 = 100;
 const LANDMARK_SHARE: f64 = 0.35;
 const BRANCHES: usize = 6;
 const LONGEST_BRANCH: u64 = 10;
-const MOST_SPOT_PROBES: usize = 8;
+
 /// An example is a landmark for this many sightings, and then ever less often.
 const SIGHTINGS_KEPT: u32 = 16;
 
@@ -36,8 +37,7 @@ enum Style {
 struct Walk<'a> {
     style: Style,
     steps: u64,
-    /// In a branch, the landmark's action and whose it is.
-    focus: Option<(&'a Candidate, u32)>,
+    focus: Option<Focus<'a>>,
     /// For each player, the places in the repertoire of its last list.
     lists: Vec<Vec<usize>>,
 }
@@ -85,7 +85,7 @@ impl Prober<'_> {
             }
             self.strayed_at = path.strayed_at.filter(|at| at < depth);
             let (style, steps) = (self.any_style(), self.rng.random_range(3..=LONGEST_BRANCH));
-            let focus = Some((focus, turn.player));
+            let focus = Some(Focus { candidate: focus, player: turn.player, was_listed: false });
             self.go(turn.clone(), Walk { style, steps, focus, lists: Vec::new() })?;
         }
         self.landmarks.steps += self.budget.steps() - steps_before;
@@ -154,7 +154,7 @@ impl Prober<'_> {
             .map_err(|error| self.game_failed(Some(turn), None, error))?;
         let mut site = Site::new(turn, listed.unwrap_or_default());
         let changes = self.read_list(&site, walk);
-        let focus = walk.focus.filter(|(_, player)| *player == turn.player).map(|(it, _)| it);
+        let focus = walk.focus.as_mut().filter(|it| it.player == turn.player);
         let harness_moves = walk.style == Style::Own || !site.has_list();
 
         // One that keeps state may count its proposal as played, so it proposes after the probes.
@@ -164,7 +164,7 @@ impl Prober<'_> {
         self.book(Work::Walk);
         let surveys = self.wants_survey(&site);
         if surveys {
-            self.survey(&mut site, focus)?;
+            self.survey(&mut site, focus.map(|it| it.candidate))?;
         } else if site.has_list() {
             self.spot_probes(&mut site, changes, focus)?;
         }
@@ -176,10 +176,10 @@ impl Prober<'_> {
         if stray.is_some() && stray != site.proposal {
             self.strayed_at.get_or_insert(self.trial.played().len());
         }
-        let action = stray.or(site.proposal).ok_or(Halt::Walk)?;
-        if surveys {
+        let action = stray.or(site.proposal.take()).ok_or(Halt::Walk)?;
+        if surveys || site.has_list() {
             self.trial.come_back().map_err(|error| self.game_failed(Some(turn), None, error))?;
-            self.book(Work::Trial);
+            self.book(if surveys { Work::Trial } else { Work::Scout });
         }
         let fuel_before = self.trial.table.fuel().total;
         let outcome = self.play(turn, &action)?;
@@ -284,46 +284,6 @@ impl Prober<'_> {
         }
         self.coverage.see(state);
         true
-    }
-
-    /// Rules show where a list changes, so those actions are probed between the surveys.
-    fn spot_probes(
-        &mut self,
-        site: &mut Site<'_>,
-        [gained, lost]: [Vec<usize>; 2],
-        focus: Option<&Candidate>,
-    ) -> Result<(), Halt> {
-        if let Some(focus) = focus.filter(|_| self.budget.is_by_fuel())
-            && (!self.repertoire.is_listed(&site.listed, &focus.action)
-                || self.rng.random_ratio(1, 4))
-        {
-            self.probe(site, focus.clone())?;
-            self.book(Work::Spot);
-        }
-        if !self.budget.allows_spot_probe() {
-            return Ok(());
-        }
-        let changes =
-            (gained.into_iter().map(|it| (it, 1))).chain(lost.into_iter().map(|it| (it, 0)));
-        let ranked = changes.map(|(place, legal): (usize, usize)| {
-            let known = &self.repertoire.actions[place];
-            let commonness = (1 + known.questions[legal]) as f32 * self.rng.random_range(0.2..1.0);
-            (commonness, place, legal)
-        });
-        let mut ranked: Vec<_> = ranked.collect();
-        self.budget.charge(ranked.len() as u64 * price::WEIGHING);
-        ranked.sort_by(|one, other| one.0.total_cmp(&other.0));
-        for (_, place, legal) in ranked.into_iter().take(MOST_SPOT_PROBES) {
-            if self.is_done() || !self.budget.allows_spot_probe() {
-                break;
-            }
-            let known = &mut self.repertoire.actions[place];
-            known.questions[legal] += 1;
-            let candidate = Candidate::well_formed(&known.text);
-            self.probe(site, candidate)?;
-            self.book(Work::Spot);
-        }
-        Ok(())
     }
 
     /// A legal move to make for the harness, if the walk makes any.
