@@ -48,3 +48,22 @@ fn an_evolution_in_format_1_opens() {
     assert!(run.require::<roundpen_agent::Trial>(first_trial, 0).unwrap().passed);
     assert_eq!(report["usage"]["calls"], run.calls().unwrap().len());
 }
+
+#[test]
+fn matches_in_format_1_replay_and_resume_as_the_same_games() {
+    let scratch = format_1();
+    let play = |model: &str, flags: &str| {
+        let line = format!("--game tic-tac-toe --player random.py {model} --matches 16 {flags}");
+        let result =
+            scratch.run(&format!("cd random-matches; roundpen play {line} --json")).report();
+        ["wins", "moves"].map(|key| json!([result["players"][0][key], result["players"][1][key]]))
+    };
+    // What the release that wrote them measured, in 53 calls. The run was cut off after 30.
+    let measured = [json!([8, 7]), json!([54, 53])];
+    assert_eq!(play("replay:calls.jsonl", "--out again"), measured);
+    assert_eq!(play("replay:again", ""), measured);
+    assert_eq!(play("cmd:./first.sh", "--out cut"), measured);
+    assert_eq!(scratch.run("wc -l < random-matches/calls.log").stdout.trim(), "23");
+
+    assert_eq!(play("cmd:./first.sh", "--out new"), play("replay:new", ""));
+}

@@ -4,13 +4,14 @@ use roundpen_compile::Program;
 use roundpen_sandbox::{Fault, InstanceState, Limits};
 use wasmtime::{Store, component};
 
+use crate::Seeding;
 use crate::bindings::{calls, lifecycle, preloading, rules, shortcuts, strategy};
 use crate::harness_loader::Loading;
 use crate::running::wrong_world;
 
 /// A compiled harness or policy. Cheap to clone.
 #[derive(Clone)]
-pub struct Harness(pub(crate) Arc<CompiledHarness>);
+pub struct Harness(pub(crate) Arc<CompiledHarness>, pub(crate) Seeding);
 
 pub(crate) struct CompiledHarness {
     pub program: Program,
@@ -58,6 +59,11 @@ impl CompiledHarness {
 }
 
 impl Harness {
+    /// Changes how the players that are made from now on are seeded.
+    pub fn set_seeding(&mut self, seeding: Seeding) {
+        self.1 = seeding;
+    }
+
     pub(crate) fn new(program: Program) -> Result<Self, Fault> {
         const LIFECYCLE: &str = "roundpen:guest/lifecycle@0.1.0 (start)";
         const PLAY: &str = "roundpen:guest/rules@0.1.0 (propose-action, is-legal-action, \
@@ -71,16 +77,19 @@ impl Harness {
         let missing =
             match (lifecycle::GuestIndices::new(linked), rules.is_some() || strategy.is_some()) {
                 (Ok(lifecycle), true) => {
-                    return Ok(Self(Arc::new(CompiledHarness {
-                        program,
-                        lifecycle,
-                        preloading,
-                        rules,
-                        strategy,
-                        shortcuts,
-                        calls,
-                        latest: Mutex::default(),
-                    })));
+                    return Ok(Self(
+                        Arc::new(CompiledHarness {
+                            program,
+                            lifecycle,
+                            preloading,
+                            rules,
+                            strategy,
+                            shortcuts,
+                            calls,
+                            latest: Mutex::default(),
+                        }),
+                        Seeding::default(),
+                    ));
                 }
                 (Ok(_), false) => PLAY.to_owned(),
                 (Err(_), true) => LIFECYCLE.to_owned(),

@@ -48,6 +48,7 @@ mod rollout;
 mod running;
 mod schedule;
 mod seats;
+mod seeding;
 mod share;
 mod table;
 mod tally;
@@ -83,6 +84,7 @@ pub use roundpen_sandbox::{
 };
 pub use running::FuelUse;
 pub use schedule::{Lane, Schedule, Series};
+pub use seeding::Seeding;
 pub use share::Share;
 pub use table::Table;
 pub use transcript::{Frame, Transcript};

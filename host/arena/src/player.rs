@@ -1,7 +1,6 @@
 use std::sync::Arc;
 
 use roundpen_sandbox::{Error, Fault, FaultKind, InstanceState, Limits};
-use sha2::{Digest, Sha256};
 use wasmtime::Store;
 
 use crate::bindings::{Functions, faults};
@@ -66,7 +65,7 @@ impl Player {
     /// Begins an episode with the harness as it was loaded, and with randomness and clocks from the
     /// episode's seed and the seat. Nothing is left of earlier episodes.
     pub fn start(&mut self, episode_seed: u64, seat: u32) -> Result<(), Error> {
-        let seed = harness_seed(episode_seed, seat);
+        let seed = self.harness.1.seed(episode_seed, seat);
         if !std::mem::take(&mut self.is_prepared) {
             self.slot.restore();
         }
@@ -218,15 +217,6 @@ impl Player {
         self.slot.running.iter_mut().for_each(|running| running.instance.set_fuel(fuel));
         self.slot.call(&self.harness.0.program, name, call).map_err(|error| self.explained(error))
     }
-}
-
-/// All that a harness learns of the episode's seed. The hash keeps it from working that seed out.
-fn harness_seed(episode_seed: u64, seat: u32) -> u64 {
-    let hash = Sha256::new_with_prefix("roundpen harness")
-        .chain_update(episode_seed.to_le_bytes())
-        .chain_update(seat.to_le_bytes())
-        .finalize();
-    u64::from_le_bytes(*hash.first_chunk().expect("a hash has 32 bytes"))
 }
 
 fn not_exported(interface: &str) -> faults::Fault {

@@ -101,6 +101,13 @@ impl Schedule {
         cuts.windows(2).map(|ends| ends[0]..ends[1]).collect()
     }
 
+    /// Plays openings only if the series asks for them always.
+    pub fn forgo_auto_openings(&mut self) {
+        if self.series.openings == Openings::Auto {
+            self.series.openings = Openings::Never;
+        }
+    }
+
     /// What the series asks for, or `Never` in a game for one.
     pub fn openings(&self) -> Openings {
         if self.game.description().players > 1 { self.series.openings } else { Openings::Never }

@@ -5,9 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use roundpen_arena::{GameSpec, Language, Limits, Schedule, Series};
-use roundpen_model::Model;
-use roundpen_store::Run;
+use roundpen_arena::{GameSpec, Language, Limits, Schedule, Seeding, Series};
+use roundpen_model::{Model, ModelSpec};
+use roundpen_store::{Run, SeedKey};
 use serde_json::{Map, Value, json};
 
 use super::entrant::digest_of;
@@ -20,6 +20,7 @@ pub struct Tournament {
     pub contests: Vec<Contest>,
     /// What gives the results their meaning, named as users know it.
     settings: Value,
+    seeding: Seeding,
 }
 
 impl Tournament {
@@ -38,7 +39,15 @@ impl Tournament {
             let shared = opened.map(|(_, model)| Ok(model.clone()));
             models.push(shared.unwrap_or_else(|| player.open_model(venue))?);
         }
-        Self::with_models(&models, venue, games, players, series)
+        let mut tournament = Self::with_models(&models, venue, games, players, series)?;
+        for model in players.iter().filter_map(PlayerSpec::model) {
+            if let ModelSpec::Replay(recording) = model
+                && !SeedKey::is_in(recording)?
+            {
+                tournament.play_as_keyless_runs_did();
+            }
+        }
+        Ok(tournament)
     }
 
     pub(super) fn with_models(
@@ -80,7 +89,18 @@ impl Tournament {
             "limits": Limits { timeout: Duration::ZERO, ..venue.limits },
             "sha-256": digests,
         });
-        Ok(Self { contests, settings })
+        Ok(Self { contests, settings, seeding: Seeding::default() })
+    }
+
+    /// Recorded moves fit only the games that they were made in. Without a key, those were
+    /// seeded plainly and had no openings.
+    fn play_as_keyless_runs_did(&mut self) {
+        self.seeding = Seeding::Plain;
+        for contest in &mut self.contests {
+            contest.schedule.forgo_auto_openings();
+            let policies = contest.entrants.iter_mut().flat_map(|entrant| &mut entrant.code);
+            policies.for_each(|policy| policy.harness.set_seeding(Seeding::Plain));
+        }
     }
 
     /// Starts or resumes a run that keeps the matches and the calls.
@@ -93,6 +113,11 @@ impl Tournament {
     ) -> Result<(), SynthError> {
         more_settings.into_iter().for_each(|(name, value)| self.settings[name] = value);
         let run = Arc::new(Run::start(folder, "play", &self.settings)?);
+        if run.is_keyless()? {
+            self.play_as_keyless_runs_did();
+        } else if self.seeding == Seeding::Hashed {
+            run.seed_key(None)?;
+        }
         let entrants = self.contests.iter().flat_map(|contest| &contest.entrants);
         let by_name: BTreeMap<_, _> =
             entrants.filter_map(Entrant::model).map(|it| (it.name(), it)).collect();
