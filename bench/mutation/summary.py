@@ -1,7 +1,7 @@
 """Prints the rates as Markdown."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .games import Game
 from .measurement import Result, Verdict
@@ -67,6 +67,11 @@ def _survivors(game: Measured) -> Iterator[str]:
         )
 
 
+def _missed_by_baseline(game: Measured) -> Measured:
+    missed = [it for it in game.mutants if it[1][-1].default.outcome != "caught"]
+    return replace(game, mutants=missed)
+
+
 def lines(games: list[Measured]) -> Iterator[str]:
     binaries = ["", "Baseline: "][: len(games[0].right)]
     heads = ["Game", "Mutants", *(binary + head for binary in binaries for head in HEADS)]
@@ -76,6 +81,8 @@ def lines(games: list[Measured]) -> Iterator[str]:
             yield from (row(it.game.name, [it]) for it in group)
             yield row(title, group)
     yield row("**All**", games)
+    if len(binaries) > 1:
+        yield row("Missed by the baseline's `eval`", list(map(_missed_by_baseline, games)))
     yield f"\nLeft out, as they fail without probes: {sum(it.dropped for it in games)} mutants."
     for at, binary in enumerate(binaries):
         alarms = [alarm for game in games for alarm in game.false_alarms(at)]
