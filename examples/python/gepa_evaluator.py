@@ -30,6 +30,7 @@ def evaluate(candidate: str) -> tuple[float, dict[str, Any]]:
     """A score, and failures to reflect on. The budget is all that a looping candidate can cost."""
     report = roundpen.evaluate(candidate, "tic-tac-toe", steps=100, budget="2s")
     failures = [{key: failure[key] for key in SHOWN} for failure in report.failures[:3]]
+    assert report.score is not None  # Only a policy in self-play has none.
     return report.score, {"failures": failures}
 
 
