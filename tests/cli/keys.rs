@@ -245,3 +245,40 @@ fn a_package_index_alone_gets_the_credentials_in_its_url() {
     assert_eq!(asked.headers["authorization"], "Basic bWU6ZmFrZS1rZXlAMQ==");
     assert!(!files.received()[0].headers.contains_key("authorization"));
 }
+
+#[test]
+fn a_setting_that_is_named_like_a_key_stays_in_replies_and_cannot_change() {
+    let scratch = Scratch::with("model.sh", "cat data/checkers/right.py");
+    let synth = |value: &str| {
+        let model = format!("'cmd:sh model.sh --output-key {value}'");
+        roundpen(
+            &scratch,
+            &format!("synth --game tic-tac-toe --steps 20 --model {model} --out run"),
+        )
+    };
+    assert_eq!(synth("propose_action").status, 0);
+    let play = |size: &str| {
+        let model = format!("'cmd:sh model.sh --model-key {size}+verifier=run'");
+        roundpen(
+            &scratch,
+            &format!("play --game tic-tac-toe --player {model} run --matches 1 --out m"),
+        )
+    };
+    assert_eq!(play("small").status, 0);
+    play("large").assert_refused("cannot be resumed");
+}
+
+#[test]
+fn a_server_for_a_provider_that_no_model_is_of_is_refused() {
+    let (scratch, server) = (scratch(), echoing_server());
+    // Without a key, nothing would be sent to the provider's usual address either.
+    let flags = format!("--base-url ollama={}", server.url());
+    for command in [
+        "play --game tic-tac-toe --player openai:m keys/first.py",
+        "eval keys/first.py --game tic-tac-toe --opponent openai:m",
+        "agent --tasks keys/tasks --model openai:m",
+    ] {
+        let ran = scratch.run(&format!("OPENAI_API_KEY= roundpen {command} {flags}"));
+        ran.assert_refused("Did you mean openai=URL?");
+    }
+}

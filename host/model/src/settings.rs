@@ -51,14 +51,22 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// Refuses settings that would send one provider's key to another's server, if they were
-    /// used for all these models.
+    /// Refuses settings that would send a key or a prompt to a server that it is not meant for,
+    /// if they were used for all these models.
     pub fn check_shared_by<'a>(
         &self,
         models: impl IntoIterator<Item = &'a ModelSpec>,
     ) -> Result<(), ModelError> {
-        let providers = models.into_iter().filter_map(ModelSpec::provider);
-        let providers = Vec::from_iter(BTreeSet::from_iter(providers.map(|it| it.to_string())));
+        let providers = Vec::from_iter(models.into_iter().filter_map(ModelSpec::provider));
+        let unused = self.base_urls.iter().find(|(it, _)| !providers.contains(it));
+        let unnamed = providers.iter().find(|it| self.base_url_of(**it).is_none());
+        if let (Some((unused, _)), Some(unnamed)) = (unused, unnamed) {
+            return Err(ModelError::Refused(format!(
+                "--base-url names {unused}, which no model is of. Did you mean {unnamed}=URL?"
+            )));
+        }
+        let providers = providers.iter().map(|it| it.to_string());
+        let providers = Vec::from_iter(BTreeSet::from_iter(providers));
         let all = providers.join(" and ");
         let why = match (&self.base_url, &self.key) {
             _ if providers.len() < 2 => return Ok(()),

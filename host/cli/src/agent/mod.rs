@@ -18,6 +18,7 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     let tasks = args.tasks()?;
     let source = args.harness.as_ref().map(Source::read).transpose()?;
     let (settings, ledger) = (args.model_settings.settings(), args.model_settings.ledger());
+    settings.check_shared_by(&args.model)?;
     let model = args.model.as_ref().map(|spec| open_model(spec, &settings, &ledger)).transpose()?;
     let harness = match &source {
         None => AgentHarness::default(),

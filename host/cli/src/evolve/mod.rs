@@ -30,6 +30,7 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
 fn attempt(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     let plan = args.plan()?;
     plan.validate()?;
+    args.models.settings().check_shared_by([&args.model])?;
     let model = open_model(&args.model, &args.models.settings(), &args.models.ledger())?;
     if args.dry_run {
         return dry_run(args, &plan, worker);

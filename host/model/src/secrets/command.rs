@@ -4,10 +4,12 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::MASK;
-use super::recognize::{SCHEME, names_a_key, pattern, replace_shaped};
+use super::recognize::{SCHEME, is_likely_a_setting, names_a_key, pattern, replace_shaped};
+use super::{Kind, MASK, fingerprint, is_hidden};
 
 const MOST_PASSES: usize = 16;
+
+type Found = Vec<(String, Kind)>;
 
 /// A word of the shell, with its quotes.
 static WORD: LazyLock<Regex> =
@@ -22,13 +24,13 @@ static USER_IN_URL: LazyLock<Regex> = LazyLock::new(|| pattern(r"://([^/\s]+)@")
 ///
 /// Hiding one key can bare the name of another. A stored line must not change when it is hidden
 /// again, so this goes on until it stands still.
-pub fn hide(line: &str, keys: &mut Vec<String>) -> String {
+pub(super) fn hide(line: &str, keys: &mut Found) -> String {
     let next = |line: &String| Some(hide_once(line, keys)).filter(|shown| shown != line);
     let passes = std::iter::successors(Some(line.to_owned()), next);
     passes.take(MOST_PASSES).last().expect("the line itself is the first")
 }
 
-fn hide_once(line: &str, keys: &mut Vec<String>) -> String {
+fn hide_once(line: &str, keys: &mut Found) -> String {
     let (mut previous, mut key_is_due) = (String::new(), false);
     let hide_next = |raw: &Captures<'_>| {
         let raw = &raw[0];
@@ -37,7 +39,7 @@ fn hide_once(line: &str, keys: &mut Vec<String>) -> String {
         let found_before = keys.len();
         let connects = matches!(&*word.to_lowercase(), "=" | "bearer" | "basic" | "token");
         let shown = if key_is_due && !connects && !word.starts_with("--") {
-            take(&word, keys)
+            take_named(&previous, &word, keys)
         } else if word != raw && is_a_line(&word, &previous) {
             hide_once(&word, keys)
         } else {
@@ -50,13 +52,13 @@ fn hide_once(line: &str, keys: &mut Vec<String>) -> String {
     WORD.replace_all(line, hide_next).into()
 }
 
-/// As `--api-key`, `api_key:`, `api_key =` and `Bearer` do.
+/// As `--api-key`, `api_key`, `api_key:`, `api_key =` and `Bearer` do.
 fn announces_a_key(word: &str, previous: &str) -> bool {
     let is_name = |text: &str| !text.contains(['=', ' ', '/']) && names_a_key(text);
     word.starts_with('-') && is_name(word)
         || word.strip_suffix(':').and_then(|it| it.rsplit(['{', ',']).next()).is_some_and(is_name)
         || word == "=" && is_name(previous)
-        || word == "Bearer"
+        || matches!(word, "Bearer" | "api_key" | "api-key")
 }
 
 /// Whether a quoted word has words of its own, as the script of `sh -c` has. Elsewhere
@@ -67,8 +69,9 @@ fn is_a_line(word: &str, previous: &str) -> bool {
     needs_quotes(word) && (is_script || !label.is_some_and(|it| names_a_key(&it["name"])))
 }
 
-fn hide_in_word(word: &str, previous: &str, keys: &mut Vec<String>) -> String {
-    if let ("-u" | "--user", Some((user, password))) = (previous, word.split_once(':')) {
+fn hide_in_word(word: &str, previous: &str, keys: &mut Found) -> String {
+    let is_login = matches!(previous, "-u" | "--user") || word.starts_with("--user=");
+    if let Some((user, password)) = word.split_once(':').filter(|_| is_login) {
         return format!("{user}:{}", take(password, keys));
     }
     let word = USER_IN_URL.replace_all(word, |it: &Captures<'_>| {
@@ -78,7 +81,7 @@ fn hide_in_word(word: &str, previous: &str, keys: &mut Vec<String>) -> String {
     replace_shaped(&hide_labelled(&word, keys), |key| take(key, keys))
 }
 
-fn hide_labelled(word: &str, keys: &mut Vec<String>) -> String {
+fn hide_labelled(word: &str, keys: &mut Found) -> String {
     let (mut shown, mut rest) = (String::new(), word);
     while let Some(label) = LABEL.captures(rest) {
         let span = label.get_match().range();
@@ -96,20 +99,28 @@ fn hide_labelled(word: &str, keys: &mut Vec<String>) -> String {
         };
         let (value, after) = rest.split_at(end.unwrap_or(rest.len()));
         if is_key && !value.is_empty() {
-            shown += &take(value, keys);
+            shown += &take_named(name, value, keys);
             rest = after;
         }
     }
     shown + rest
 }
 
+fn take(key: &str, keys: &mut Found) -> String {
+    take_named("", key, keys)
+}
+
 /// What is hidden already keeps its spelling.
-fn take(key: &str, keys: &mut Vec<String>) -> String {
-    if key.trim_matches(['\'', '"', '\\']) == MASK {
-        return key.into();
+fn take_named(name: &str, value: &str, keys: &mut Found) -> String {
+    if is_hidden(value.trim_matches(['\'', '"', '\\'])) {
+        value.into()
+    } else if is_likely_a_setting(name, value) {
+        keys.push((value.into(), Kind::Possible));
+        fingerprint(value)
+    } else {
+        keys.push((value.into(), Kind::Key));
+        MASK.into()
     }
-    keys.push(key.into());
-    MASK.into()
 }
 
 fn needs_quotes(word: &str) -> bool {
@@ -146,6 +157,8 @@ mod tests {
             ("python -c 'api_key = \"k3y\" ; go()'", "python -c 'api_key = # ; go()'"),
             ("p 'http://me:k3y@auth:80/?v=1&key=k3y&n=2'", "p http://#@auth:80/?v=1&key=#&n=2"),
             ("p sk-k3y0123456789abc --fast", "p # --fast"),
+            ("p -o api_key k3y --user=me:k3y", "p -o api_key # --user=me:#"),
+            ("p --openai-key 0123456789k3y", "p --openai-key #"),
             ("p --key 'k3y", "p --key #"),
         ] {
             assert_eq!(hidden(line), shown.replace('#', MASK));
@@ -168,7 +181,7 @@ mod tests {
 
         #[test]
         fn hiding_again_changes_nothing(
-            line in r#"(--key|KEY|-c|-u|Bearer|://|sk-0123456789abc| | |[a=:'"\\@?&,/#é]){0,12}"#,
+            line in r#"(--key|-a-key|KEY|-c|-u|Bearer|://|sk-0123456789abc| | |[a=:'"\\@?&,/#é]){0,12}"#,
         ) {
             let once = hidden(&line);
             prop_assert_eq!(hidden(&once), once);

@@ -9,6 +9,7 @@ use std::env;
 
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 
 use crate::Reply;
 
@@ -75,9 +76,12 @@ impl Secrets {
 
     /// A command line with `[hidden]` in place of each key.
     pub fn hide_in_command(&mut self, line: &str) -> String {
-        let mut keys = Vec::new();
-        let shown = command::hide(&Self::with(Vec::new()).scrub(line), &mut keys);
-        keys.iter().for_each(|key| self.add_key(key));
+        let (mut keys, mut shown) = (Vec::new(), line.to_owned());
+        Self::with(Vec::new()).scrub_text(&mut shown);
+        let shown = command::hide(&shown, &mut keys);
+        for (key, kind) in keys {
+            if kind == Kind::Key { self.add_key(&key) } else { self.add_possible(&key) }
+        }
         if shown != line {
             self.add(line, &shown, Kind::Command);
         }
@@ -153,4 +157,13 @@ impl Secrets {
         self.replacements.push(Replacement { text: text.into(), shown: shown.into(), kind });
         self.replacements.sort_by_key(|it| Reverse(it.text.len()));
     }
+}
+
+/// Enough of a hash to notice a changed setting, and too little to confirm a guess at a key.
+fn fingerprint(text: &str) -> String {
+    if text == MASK { MASK.into() } else { format!("[hidden-{:.4x}]", Sha256::digest(text)) }
+}
+
+fn is_hidden(text: &str) -> bool {
+    text == MASK || text.len() == "[hidden-0000]".len() && text.starts_with("[hidden-")
 }

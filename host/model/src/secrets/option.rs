@@ -1,10 +1,9 @@
 //! The keys in a model's options.
 
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 
-use super::recognize::names_a_key;
-use super::{MASK, Secrets};
+use super::recognize::{is_likely_a_setting, names_a_key};
+use super::{MASK, Secrets, fingerprint, is_hidden};
 use crate::hosted::is_plain_option;
 
 /// Some servers take their key in `extra_body`, under any name, so none of its text is kept.
@@ -23,7 +22,8 @@ fn hide_within(value: &mut Value, is_key: bool, secrets: &mut Secrets) {
     match value {
         Value::Object(fields) => {
             for (name, field) in fields {
-                hide_within(field, is_key || names_a_key(name), secrets);
+                let is_setting = field.as_str().is_some_and(|it| is_likely_a_setting(name, it));
+                hide_within(field, is_key || names_a_key(name) && !is_setting, secrets);
             }
         }
         Value::Array(items) => items.iter_mut().for_each(|it| hide_within(it, is_key, secrets)),
@@ -39,13 +39,4 @@ fn hide_within(value: &mut Value, is_key: bool, secrets: &mut Secrets) {
         Value::Number(_) if is_key => *value = MASK.into(),
         _ => {}
     }
-}
-
-/// Enough of a hash to notice a changed setting, and too little to confirm a guess at a key.
-fn fingerprint(text: &str) -> String {
-    if text == MASK { MASK.into() } else { format!("[hidden {:.4x}]", Sha256::digest(text)) }
-}
-
-fn is_hidden(text: &str) -> bool {
-    text == MASK || text.len() == "[hidden 0000]".len() && text.starts_with("[hidden ")
 }

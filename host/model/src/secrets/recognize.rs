@@ -27,6 +27,19 @@ pub fn names_a_key(name: &str) -> bool {
     KEY.is_match(name) && !OTHER.is_match(name)
 }
 
+/// Whether what goes by a key's name is more likely a setting, as in `--output-key answer`.
+pub fn is_likely_a_setting(name: &str, value: &str) -> bool {
+    static COMPOUND: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"[a-z]([-_.](keys?|token|signature)|Keys?)\W*$"));
+    static SURE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)api|access|private|secret|auth"));
+    let is_random =
+        |word: &str| word.len() >= 20 || word.len() >= 12 && word.contains(char::is_numeric);
+    COMPOUND.is_match(name)
+        && !SURE.is_match(name)
+        && value.matches(char::is_numeric).count() < 8
+        && !value.split(|c: char| !c.is_alphanumeric()).any(is_random)
+}
+
 /// The text with `hide(key)` in place of whatever begins as the providers' keys do.
 pub fn replace_shaped(text: &str, mut hide: impl FnMut(&str) -> String) -> String {
     static SHAPE: LazyLock<Regex> = LazyLock::new(|| {

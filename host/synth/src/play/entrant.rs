@@ -65,6 +65,7 @@ impl PlayerSpec {
     ///
     /// `scope` starts the key of each of its calls, so no other player of the run may have it.
     pub fn open(&self, venue: &Venue<'_>, game: &Game, scope: &str) -> Result<Entrant, SynthError> {
+        venue.settings.check_shared_by(self.model())?;
         self.open_with(self.open_model(venue)?, venue, game, scope)
     }
 
