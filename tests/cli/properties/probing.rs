@@ -34,7 +34,7 @@ struct Numbers {
     copies: bool,
     /// A hash of the seed and the actions, and how many those are.
     state: (u64, u64),
-    saved: (u64, u64),
+    saved: [(u64, u64); 2],
     steps_taken: Arc<AtomicU64>,
 }
 
@@ -102,13 +102,13 @@ impl NativeTable for Numbers {
         Ok(self.lists.then(|| self.legal(0)))
     }
 
-    fn save(&mut self, _slot: u32) -> Result<bool, Error> {
-        self.saved = self.state;
+    fn save(&mut self, slot: u32) -> Result<bool, Error> {
+        self.saved[slot as usize] = self.state;
         Ok(self.copies)
     }
 
-    fn restore(&mut self, _slot: u32) -> Result<(), Error> {
-        self.state = self.saved;
+    fn restore(&mut self, slot: u32) -> Result<(), Error> {
+        self.state = self.saved[slot as usize];
         Ok(())
     }
 }

@@ -20,7 +20,8 @@ const FAILED_STARTS: u32 = 12;
 pub(super) struct Audits {
     /// Of first moves, of later ones, and of those that the game rejected.
     moves: [u32; 3],
-    verdicts: u32,
+    /// Of rejections, and of acceptances, that the checker did not foresee.
+    verdicts: [u32; 2],
     crashes: u32,
     broken_limits: u32,
     failed_starts: u32,
@@ -73,17 +74,18 @@ impl Prober<'_> {
         self.require_same(turn, has_copied, replayed)
     }
 
-    /// Checks, for the first few wrong verdicts, that the game says the same with no copy.
+    /// Checks, now and then, that the game contradicts the checker with no copy too.
     pub(super) fn audit_verdict(
         &mut self,
         turn: &Turn,
         action: &str,
         legal: bool,
     ) -> Result<(), Halt> {
-        if self.audits.verdicts >= FIRST_AUDITS && !self.budget.allows_audit() {
+        let audits = &mut self.audits.verdicts[usize::from(legal)];
+        if *audits >= FIRST_AUDITS && !self.budget.allows_audit() {
             return Ok(());
         }
-        self.audits.verdicts += 1;
+        *audits += 1;
         self.book(Work::Trial);
         let has_copied = self.trial.has_copied();
         self.audit_state(turn)?;

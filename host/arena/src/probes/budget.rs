@@ -14,9 +14,10 @@ pub const CONFIRM_FUEL: u64 = 30 * FUEL_PER_SECOND;
 const DEFAULT_SHARE: f64 = 1.5;
 /// What probing may cost, beside the walks that lead to the states.
 const PROBING_TO_WALKING: f64 = 2.5;
-/// Of that, in a game with a list: the share of spot probes, and what scouting may add.
+/// Of that, the share of spot probes in a game with a list.
 const SPOT_SHARE: f64 = 0.5;
-const SCOUT_SHARE: f64 = 0.7;
+/// Where scouting pays, it takes the place of half the probing.
+const SCOUTING_TO_WALKING: f64 = 1.25;
 /// With this many in a step, spot probes reach most changes of a list by themselves.
 const SCARCE_SPOT_PROBES: u64 = 2;
 /// Made whatever they cost, by each of the first rollouts.
@@ -289,12 +290,15 @@ impl Budget {
     }
 
     /// Scouting pays only where a trial costs far less than a question, and questions are scarce.
-    pub fn allows_scouting(&self) -> bool {
+    fn scouting_pays(&self) -> bool {
         let each = |work, count: u64| self.of(work) / count.max(1) as f64;
         self.spot_probes > 0
             && self.spot_probes < SCARCE_SPOT_PROBES * self.steps
             && each(Work::Scout, self.scouted) < 0.5 * each(Work::Spot, self.spot_probes)
-            && self.of(Work::Scout) <= SCOUT_SHARE * self.earned()
+    }
+
+    pub fn allows_scouting(&self) -> bool {
+        self.scouting_pays() && self.of(Work::Scout) <= SCOUTING_TO_WALKING * self.of(Work::Walk)
     }
 
     /// Questions are worth as much as the trials that they pick the actions for.
@@ -341,7 +345,7 @@ impl Budget {
     }
 
     fn earned(&self) -> f64 {
-        self.of(Work::Walk) * self.probing_to_walking
+        self.of(Work::Walk) * self.probing_to_walking * if self.scouting_pays() { 0.5 } else { 1.0 }
     }
 
     fn of(&self, work: Work) -> f64 {

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Mode, Plan};
 
+/// With fewer, a second legal action could well have been missed.
+const TRIALS_TO_SEEM_FORCED: u64 = 100;
+
 /// What the probes had to go by, over any number of rollouts.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Evidence {
@@ -25,6 +28,8 @@ pub(crate) struct Evidence {
     /// States that take any text, and states with one legal action.
     pub(super) free: u64,
     pub(super) forced: u64,
+    /// States with no list, in which only one simple action was found to be legal.
+    pub(super) seemed_forced: u64,
     /// States that may have had other legal actions than the one that was found.
     pub(super) unexplored: u64,
 }
@@ -54,12 +59,19 @@ impl Evidence {
         self.choices += other.choices;
         self.free += other.free;
         self.forced += other.forced;
+        self.seemed_forced += other.seemed_forced;
         self.unexplored += other.unexplored;
     }
 
     /// Whether more probes could add nothing that [`doubt`](Self::doubt) asks for.
     pub(super) fn is_enough(&self) -> bool {
         self.faults > 0 || self.rejections > 0 && self.choices > 0
+    }
+
+    fn offers_no_choice(&self) -> bool {
+        self.unexplored == 0
+            && self.free + self.forced + self.seemed_forced > 0
+            && (self.seemed_forced == 0 || self.trials >= TRIALS_TO_SEEM_FORCED)
     }
 
     /// Why a checker that made no mistake may be wrong all the same.
@@ -75,7 +87,7 @@ impl Evidence {
         }
         let lack = if self.rejections == 0 && (self.free == 0 || crashes > 0) {
             "no probe was an illegal action, so a checker that accepts everything would have passed"
-        } else if self.choices == 0 && (self.unexplored > 0 || self.free + self.forced == 0) {
+        } else if self.choices == 0 && !self.offers_no_choice() {
             "the probes found no second legal action in any state, so a checker that accepts only \
              its own proposal would have passed"
         } else if 2 * crashes > trials {

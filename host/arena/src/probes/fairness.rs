@@ -1,7 +1,7 @@
 //! Keeps a harness from being blamed for what it could not know.
 //!
 //! Walks take a harness to remember nothing: they skip states, make moves for it and go back in
-//! time. Before its first mistake counts, that is tested. If it does need its past, the rollout
+//! time. Before a mistake counts, that is tested. If it does need its past, the rollout
 //! starts over and stays on the harness's own path.
 
 use roundpen_sandbox::Error;
@@ -12,6 +12,8 @@ use super::{Halt, Prober};
 use crate::candidates::same_action;
 use crate::{Outcome, Turn};
 
+/// After this many mistakes, it is enough that a newly loaded harness makes the next one too.
+const FULL_TESTS: u64 = 2;
 /// The earlier proposals on which a harness that has played along is compared with a new one.
 const PROPOSALS_COMPARED: usize = 8;
 /// The first moves that were made for a harness, and the last, are checked for showing.
@@ -26,13 +28,18 @@ impl Prober<'_> {
         action: &str,
         verdict: Option<bool>,
     ) -> Result<(), Halt> {
-        if self.own_path_only || self.budget.wrong_verdicts() > 0 {
+        if self.own_path_only {
             return Ok(());
         }
-        let played = self.trial.played().to_vec();
-        let turns = self.turns_of(&played)?;
-        let is_unfair = self.remembers(&turns, turn, action, verdict)?
-            || self.hides_moves(&played, &turns, turn)?;
+        let is_unfair = if self.budget.wrong_verdicts() < FULL_TESTS {
+            let played = self.trial.played().to_vec();
+            let turns = self.turns_of(&played)?;
+            self.remembers(&turns, turn, action, verdict)?
+                || self.hides_moves(&played, &turns, turn)?
+        } else {
+            self.reload();
+            self.verdicts(turn, &[action.to_owned()])? != [verdict]
+        };
         self.reload();
         self.book(Work::Audit);
         if self.seats.budget_is_spent() {

@@ -179,7 +179,17 @@ impl Prober<'_> {
     ) -> Result<bool, Halt> {
         let (turn, Answer { candidate, accepted, .. }) = (site.turn, answer);
         let action = candidate.action.as_str();
-        let (rejection, is_news) = match self.attempt(turn, action)? {
+        let outcome = self.attempt(turn, action)?;
+        match &outcome {
+            Some(Outcome::Illegal(it)) if *accepted && !it.hidden => {
+                self.audit_verdict(turn, action, false)?
+            }
+            Some(Outcome::Next(_) | Outcome::Over(_)) if !accepted => {
+                self.audit_verdict(turn, action, true)?
+            }
+            _ => {}
+        }
+        let (rejection, is_news) = match outcome {
             Some(Outcome::Illegal(it)) if !it.hidden => {
                 (Some(recorded_reason(&it.reason)), self.note_reason(&it.reason, candidate))
             }
@@ -239,6 +249,10 @@ impl Prober<'_> {
     /// Whether a verdict that differs from the game's can be held against the harness.
     fn stands(&mut self, site: &mut Site<'_>, answer: &Answer, legal: bool) -> Result<bool, Halt> {
         let (turn, action) = (site.turn, answer.candidate.action.as_str());
+        if answer.accepted == legal {
+            // It is the filter's list that is contradicted.
+            self.audit_verdict(turn, action, legal)?;
+        }
         if legal {
             // As when a player must pass. Acceptance then says nothing about an action.
             if site.takes_any_text.is_none() {
@@ -250,7 +264,6 @@ impl Prober<'_> {
                 return Ok(false);
             }
         }
-        self.audit_verdict(turn, action, legal)?;
         self.require_fairness(turn, action, Some(answer.accepted))?;
         Ok(true)
     }

@@ -24,6 +24,8 @@ pub(super) struct Focus<'a> {
     pub player: u32,
     /// At that player's last turn.
     pub was_listed: bool,
+    /// Whether it has ceased to be legal, which is what the branch was taken to see.
+    pub is_lost: bool,
 }
 
 impl Prober<'_> {
@@ -80,10 +82,10 @@ impl Prober<'_> {
 
     /// A landmark's action, above all once it is illegal, and now and then one like it.
     fn probe_focus(&mut self, site: &mut Site<'_>, focus: &mut Focus<'_>) -> Result<(), Halt> {
-        let Focus { candidate: focus, was_listed, .. } = focus;
+        let Focus { candidate: focus, was_listed, is_lost, .. } = focus;
         let is_listed = self.repertoire.is_listed(&site.listed, &focus.action);
-        let was_listed = std::mem::replace(was_listed, is_listed);
-        if was_listed && !is_listed || self.rng.random_ratio(1, 5) {
+        *is_lost = std::mem::replace(was_listed, is_listed) && !is_listed;
+        if *is_lost || self.rng.random_ratio(1, 5) {
             self.spot_probe(site, Candidate::clone(focus))?;
         }
         if self.rng.random_ratio(1, 4) {

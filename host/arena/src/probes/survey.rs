@@ -188,7 +188,7 @@ impl Prober<'_> {
         } else if site.has_list() || site.accepts_other_spelling {
             &mut self.evidence.unexplored
         } else if first.is_none_or(|only| is_simple(only, variations)) {
-            self.evidence.forced += u64::from(first.is_some());
+            self.evidence.seemed_forced += u64::from(first.is_some());
             return;
         } else {
             &mut self.evidence.unexplored

@@ -14,10 +14,10 @@ use super::{Halt, Prober};
 use crate::{Outcome, Turn};
 
 /// Most walks end early, since many rules apply only while an episode is young.
-const SHORT_WALK: u64 = 100;
+const WALK_LENGTHS: [u64; 8] = [30, 30, 50, 50, 50, 100, 100, u64::MAX];
 /// Of all steps, those that go to landmarks.
 const LANDMARK_SHARE: f64 = 0.35;
-const BRANCHES: usize = 6;
+const BRANCHES: usize = 10;
 const LONGEST_BRANCH: u64 = 10;
 
 /// An example is a landmark for this many sightings, and then ever less often.
@@ -56,11 +56,16 @@ impl Prober<'_> {
             _ if self.own_path_only => true,
             0 => self.budget.starts_on_own_path(),
             1 => !self.budget.starts_on_own_path() && self.rng.random(),
-            _ => self.rng.random_ratio(1, 12),
+            _ => self.rng.random_ratio(1, 16),
         };
         let style = if is_own { Style::Own } else { self.any_style() };
-        let is_short = !is_own && self.rng.random_ratio(3, 4);
-        let steps = if is_short { SHORT_WALK } else { u64::MAX };
+        // The first walk is whole, since a small budget may allow no other.
+        let is_whole = is_own || self.budget.walks() == 0;
+        let steps = if is_whole {
+            u64::MAX
+        } else {
+            *WALK_LENGTHS.choose(&mut self.rng).expect("not empty")
+        };
         let turn = self.begin(seed)?;
         self.go(turn, Walk { style, steps, focus: None, lists: Vec::new() })
     }
@@ -69,7 +74,8 @@ impl Prober<'_> {
     pub(super) fn explore(&mut self, landmark: &Landmark) -> Result<(), Halt> {
         let Landmark { path, depth, focus, .. } = landmark;
         let steps_before = self.budget.steps();
-        self.landmarks.steps += *depth as u64 + 1;
+        // A step of a replay costs about a quarter of one that reads a list.
+        self.landmarks.steps += *depth as u64 / 4 + 1;
         let mut turn = self.begin(path.seed)?;
         for action in &path.actions[..*depth] {
             let Outcome::Next(next) = self.play(&turn, action)? else { return Ok(()) };
@@ -84,8 +90,14 @@ impl Prober<'_> {
                 self.trial.rewind().map_err(|error| self.game_failed(Some(&turn), None, error))?;
             }
             self.strayed_at = path.strayed_at.filter(|at| at < depth);
-            let (style, steps) = (self.any_style(), self.rng.random_range(3..=LONGEST_BRANCH));
-            let focus = Some(Focus { candidate: focus, player: turn.player, was_listed: false });
+            let (style, steps) =
+                (self.any_style(), self.rng.random_range(LONGEST_BRANCH / 2..=LONGEST_BRANCH));
+            let focus = Some(Focus {
+                candidate: focus,
+                player: turn.player,
+                was_listed: false,
+                is_lost: false,
+            });
             self.go(turn.clone(), Walk { style, steps, focus, lists: Vec::new() })?;
         }
         self.landmarks.steps += self.budget.steps() - steps_before;
@@ -127,7 +139,8 @@ impl Prober<'_> {
         let steps = walk.steps.min(self.plan.steps - self.trial.played().len() as u64);
         let mut outcome = Ok(());
         for _ in 0..steps {
-            if self.is_done() || self.repertoire.is_full() {
+            let is_lost = walk.focus.as_ref().is_some_and(|it| it.is_lost);
+            if is_lost || self.is_done() || self.repertoire.is_full() {
                 break;
             }
             match self.step(&turn, &mut walk) {
