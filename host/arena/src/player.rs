@@ -27,6 +27,8 @@ pub struct Player {
     ceiling: Option<u64>,
     /// The fuel for each call that it makes.
     call_fuel: u64,
+    /// What its episodes were charged for a loading that was done once for all.
+    preloading_fuel: u64,
 }
 
 impl Player {
@@ -41,6 +43,7 @@ impl Player {
             functions: Functions::empty(),
             ceiling: None,
             call_fuel: limits.fuel,
+            preloading_fuel: 0,
         }
     }
 
@@ -168,6 +171,11 @@ impl Player {
         self.slot.fuel
     }
 
+    /// The part of [`fuel`](Self::fuel) that took time.
+    pub(crate) fn fuel_run(&self) -> u64 {
+        self.slot.fuel.total - self.preloading_fuel
+    }
+
     fn loader(&self, seed: u64) -> Loader<'_> {
         let Self { harness, loading, limits, call_fuel, .. } = self;
         Loader { harness: &harness.0, loading, limits, call_fuel: *call_fuel, seed }
@@ -179,6 +187,7 @@ impl Player {
         let cost = self.loading.preload_fuel.get().copied().flatten().unwrap_or(0);
         let left = self.ceiling.map_or(u64::MAX, |it| it.saturating_sub(self.slot.fuel.total));
         let burnt = cost.min(left);
+        self.preloading_fuel = self.preloading_fuel.saturating_add(burnt);
         self.slot.fuel.add(FuelUse { total: burnt, most_in_a_call: burnt });
         if cost > left { Err(Fault::new(FaultKind::OutOfFuel, BUDGET_SPENT)) } else { Ok(()) }
     }

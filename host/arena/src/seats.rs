@@ -96,6 +96,11 @@ impl Seats {
         self.players.iter().any(Player::has_checker)
     }
 
+    /// The part of the fuel that took time.
+    pub fn fuel_run(&self) -> u64 {
+        self.players.iter().map(Player::fuel_run).fold(0, u64::saturating_add)
+    }
+
     pub fn fuel(&self) -> FuelUse {
         let mut fuel = FuelUse::default();
         self.players.iter().for_each(|player| fuel.add(player.fuel()));

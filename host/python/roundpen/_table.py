@@ -62,7 +62,8 @@ os.register_at_fork(after_in_child=shared_random.start_over)
 
 class Table:
     def __init__(self, game: Game, copyable: bool) -> None:
-        self._game, self._copyable = game, copyable
+        self._original = self._game = game
+        self._copyable = copyable
         self._drawer = Drawer()
         self._slots: dict[int, tuple[Game, tuple[Any, ...]]] = {}
 
@@ -76,6 +77,8 @@ class Table:
     def reset(self, seed: int) -> tuple[int, str]:
         with self:
             self._slots.clear()
+            # A replay must owe nothing to a copy, since copies are checked against it.
+            self._game = self._original
             random.seed(seed)
             self._game.reset(seed)
             return self._turn()

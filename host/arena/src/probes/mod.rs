@@ -180,7 +180,7 @@ impl Prober<'_> {
 
     /// Puts all that has been burnt since the last booking down to this kind of work.
     fn book(&mut self, work: Work) {
-        let fuel = self.seats.fuel().total.saturating_add(self.trial.table.fuel().total);
+        let fuel = self.seats.fuel_run().saturating_add(self.trial.table.fuel().total);
         self.budget.book(work, fuel, self.trial.calls());
     }
 
