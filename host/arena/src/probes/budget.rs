@@ -292,9 +292,11 @@ impl Budget {
     /// Scouting pays only where a trial costs far less than a question, and questions are scarce.
     fn scouting_pays(&self) -> bool {
         let each = |work, count: u64| self.of(work) / count.max(1) as f64;
+        // The first few also pay for the game's first copies.
+        let most = if self.scouted < 32 { 4.0 } else { 0.5 };
         self.spot_probes > 0
             && self.spot_probes < SCARCE_SPOT_PROBES * self.steps
-            && each(Work::Scout, self.scouted) < 0.5 * each(Work::Spot, self.spot_probes)
+            && each(Work::Scout, self.scouted) < most * each(Work::Spot, self.spot_probes)
     }
 
     pub fn allows_scouting(&self) -> bool {

@@ -42,6 +42,8 @@ pub(super) struct Landmark {
     pub depth: usize,
     /// The action that showed what is rare.
     pub focus: Candidate,
+    /// How many a visit takes.
+    pub branches: usize,
     feature: Feature,
     visits: usize,
 }
@@ -69,7 +71,10 @@ impl Landmarks {
         for (rarity, feature, depth, focus) in
             self.found.drain(..).filter(|it| it.2 <= path.actions.len())
         {
-            let landmark = Landmark { path: path.clone(), depth, focus, feature, visits: 0 };
+            // A rare effect is the surest sign of a rule of its own.
+            let branches = if matches!(rarity, Rarity::Effect) { 16 } else { 4 };
+            let landmark =
+                Landmark { path: path.clone(), depth, focus, branches, feature, visits: 0 };
             let kept = &mut self.kept[rarity as usize];
             if kept.len() < KEPT_OF_A_KIND {
                 kept.push(landmark);

@@ -125,12 +125,17 @@ impl Prober<'_> {
     }
 }
 
-/// Among the last lines, in those that have kept their length, as a board's rows do.
+/// Among the last lines, in those that are as long as a neighbour, as the rows of a board are.
 fn changed_bytes(before: &str, after: &str) -> u64 {
-    let lines = before.rsplit('\n').zip(after.rsplit('\n')).take(LINES_COMPARED);
-    let changed = lines.filter(|(old, new)| old.len() == new.len() && old != new);
-    changed
-        .flat_map(|(old, new)| old.bytes().zip(new.bytes()))
-        .filter(|(old, new)| old != new)
-        .count() as u64
+    let lines: Vec<_> = before.rsplit('\n').zip(after.rsplit('\n')).take(LINES_COMPARED).collect();
+    let length = |at: usize| lines.get(at).map(|(old, _)| old.len());
+    // A rule may run between two rows.
+    let is_row =
+        |at: usize| (at.saturating_sub(2)..=at + 2).any(|it| it != at && length(it) == length(at));
+    let rows = lines
+        .iter()
+        .enumerate()
+        .filter(|(at, (old, new))| old != new && old.len() == new.len() && is_row(*at));
+    let bytes = rows.flat_map(|(_, (old, new))| old.bytes().zip(new.bytes()));
+    bytes.filter(|(old, new)| old != new).count() as u64
 }

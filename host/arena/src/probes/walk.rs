@@ -17,7 +17,7 @@ use crate::{Outcome, Turn};
 const WALK_LENGTHS: [u64; 8] = [30, 30, 50, 50, 50, 100, 100, u64::MAX];
 /// Of all steps, those that go to landmarks.
 const LANDMARK_SHARE: f64 = 0.35;
-const BRANCHES: usize = 10;
+
 const LONGEST_BRANCH: u64 = 10;
 
 /// An example is a landmark for this many sightings, and then ever less often.
@@ -72,7 +72,7 @@ impl Prober<'_> {
 
     /// Takes short branches from a landmark, to find where its action turns legal or illegal.
     pub(super) fn explore(&mut self, landmark: &Landmark) -> Result<(), Halt> {
-        let Landmark { path, depth, focus, .. } = landmark;
+        let Landmark { path, depth, focus, branches, .. } = landmark;
         let steps_before = self.budget.steps();
         // A step of a replay costs about a quarter of one that reads a list.
         self.landmarks.steps += *depth as u64 / 4 + 1;
@@ -82,7 +82,7 @@ impl Prober<'_> {
             turn = next;
         }
         self.trial.mark().map_err(|error| self.game_failed(Some(&turn), None, error))?;
-        for branch in 0..BRANCHES {
+        for branch in 0..*branches {
             if self.is_done() {
                 break;
             }
