@@ -5,7 +5,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 use roundpen_sandbox::Error;
 
-use crate::{FuelUse, Harness, Mode, Plan, Player, Turn};
+use crate::{FuelUse, Harness, Language, Mode, Plan, Player, Turn};
 
 pub(crate) struct Seats {
     players: Vec<Player>,
@@ -15,6 +15,9 @@ pub(crate) struct Seats {
     seed: u64,
     /// One bit for each seat that has loaded its harness in this episode.
     seated: u64,
+    /// How often any seat has done so, in all episodes.
+    loads: u64,
+    hold_python: bool,
     /// Stands in for the model that ranks a filter's list.
     picker: Xoshiro256PlusPlus,
 }
@@ -24,7 +27,8 @@ impl Seats {
         let players = (0..count).map(|_| Player::new(harness, plan.limits)).collect();
         let picker = Xoshiro256PlusPlus::seed_from_u64(0);
         let budget = plan.budget.map(|total| total / plan.rollout_count().max(1));
-        Self { players, mode: plan.mode, budget, seed: 0, seated: 0, picker }
+        let hold_python = harness.0.program.written_in() == Language::Python;
+        Self { players, mode: plan.mode, budget, seed: 0, seated: 0, loads: 0, hold_python, picker }
     }
 
     pub fn begin_episode(&mut self, seed: u64) {
@@ -34,7 +38,8 @@ impl Seats {
 
     /// A seat loads its harness at its first turn, since it may never get one.
     pub fn take(&mut self, turn: &Turn) -> Result<(), Error> {
-        if !self.is_seated(turn) {
+        if self.seated >> turn.player & 1 == 0 {
+            self.loads += 1;
             let (seed, mode, player) = (self.seed, self.mode, self.player(turn));
             player.start(seed, turn.player)?;
             player.require(mode)?;
@@ -87,9 +92,12 @@ impl Seats {
         self.budget.is_some_and(|budget| self.fuel().total >= budget)
     }
 
-    /// Whether the player to move has loaded its harness in this episode.
-    pub fn is_seated(&self, turn: &Turn) -> bool {
-        self.seated >> turn.player & 1 == 1
+    pub fn loads(&self) -> u64 {
+        self.loads
+    }
+
+    pub fn hold_python(&self) -> bool {
+        self.hold_python
     }
 
     pub fn have_checker(&self) -> bool {

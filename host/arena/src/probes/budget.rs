@@ -1,10 +1,10 @@
 //! How much one rollout probes, and how that is shared among the kinds of work.
 //!
-//! Fuel stands in for time, which would make the result depend on the machine. What burns none,
-//! such as the host's own work and a native game, has a price in fuel.
+//! Fuel stands in for time, which would make the result depend on the machine.
 
 use roundpen_sandbox::FUEL_PER_SECOND;
 
+use super::prices::{self, Prices};
 use crate::trial::Calls;
 use crate::{Mode, Plan};
 
@@ -27,7 +27,7 @@ const ROLLOUTS_WITH_FEWEST: u64 = 100;
 const PROBES_FOR_EVIDENCE: u64 = 600;
 const FUEL_FOR_EVIDENCE: u64 = 3 * FUEL_PER_SECOND;
 /// The steps and questions after which a run that has seen nothing new stops.
-const PATIENCE: u64 = 40_000;
+const PATIENCE: u64 = 30_000;
 const LEAST_PATIENCE: u64 = 2_000;
 /// The wrong verdicts after which a rollout stops: enough for a score, or for a refiner.
 const WRONG_BY_DEFAULT: u64 = 20;
@@ -37,27 +37,11 @@ const STEP_SHARE: f64 = 0.3;
 const FEWEST_IN_A_STATE: u64 = 5;
 const MOST_IN_A_STEP: u64 = 10;
 
-/// Prices in fuel.
-pub(super) mod price {
-    /// Entering a guest, and copying text in and out.
-    pub const CALL: u64 = 2_000;
-    /// Returning a guest to its loaded state.
-    pub const RESTART: u64 = 30_000;
-    pub const LISTED_ACTION: u64 = 1_200;
-    /// Making up an action and weighing it.
-    pub const CANDIDATE: u64 = 5_000;
-    pub const WEIGHING: u64 = 500;
-    pub const BYTE_READ: u64 = 30;
-    pub const NATIVE_CALL: u64 = 2_000_000;
-    pub const NATIVE_COPY: u64 = 8_000_000;
-}
-
 /// What a rollout's scored episodes came to.
 pub(crate) struct Scored {
     pub steps: u64,
     pub episodes: u64,
     pub steps_of_first_episode: u64,
-    pub fuel: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -87,7 +71,6 @@ enum Limit {
 
 pub(super) struct Budget {
     limit: Limit,
-    is_native: bool,
     confirms: bool,
     rollout: u64,
     patience: u64,
@@ -121,9 +104,10 @@ impl Budget {
         }
     }
 
-    pub fn new(plan: &Plan, rollout: u64, scored: &Scored, is_native: bool) -> Self {
-        let step_price = 3 * price::CALL + if is_native { price::NATIVE_CALL } else { 0 };
-        let cost = scored.fuel as f64 + scored.steps as f64 * step_price as f64;
+    /// `booked` is the meter's reading after the scored episodes, which lacks their calls.
+    pub fn new(plan: &Plan, rollout: u64, scored: &Scored, prices: Prices, booked: u64) -> Self {
+        let calls = Calls { resets: scored.episodes, copies: 0, others: scored.steps };
+        let cost = booked as f64 + (prices.of_game(calls) + scored.steps * 2 * prices::CALL) as f64;
         let first_walk = if rollout % 2 == 0 { scored.steps_of_first_episode } else { 0 };
         let limit = match (plan.confirm, plan.probes) {
             (Some(fuel), _) => Limit::Fuel(share(fuel, plan, rollout)),
@@ -143,14 +127,13 @@ impl Budget {
         };
         Self {
             limit,
-            is_native,
             confirms: plan.confirm.is_some(),
             rollout,
             patience: share(PATIENCE, plan, rollout).max(LEAST_PATIENCE),
             probing_to_walking: probing_to_walking.clamp(0.3, PROBING_TO_WALKING),
             steps_of_first_walk: if plan.confirm.is_some() { 0 } else { first_walk },
             spent: [0; 6],
-            booked: scored.fuel,
+            booked,
             charged: 0,
             walks: 0,
             steps: 0,
@@ -163,14 +146,9 @@ impl Budget {
         }
     }
 
-    /// `fuel` and `calls` are the rollout's totals.
-    pub fn book(&mut self, work: Work, fuel: u64, calls: Calls) {
-        let Calls { resets, copies, others } = calls;
-        let prices = match self.is_native {
-            true => (resets + others) * price::NATIVE_CALL + copies * price::NATIVE_COPY,
-            false => resets * price::RESTART + others * price::CALL,
-        };
-        let reading = fuel.saturating_add(prices).saturating_add(self.charged);
+    /// `cost` is what harness and game have cost since the rollout began.
+    pub fn book(&mut self, work: Work, cost: u64) {
+        let reading = cost.saturating_add(self.charged);
         self.spent[work as usize] += reading.saturating_sub(self.booked);
         self.booked = reading;
     }
@@ -215,7 +193,7 @@ impl Budget {
     }
 
     pub fn count_question(&mut self, observation: &str) {
-        self.charged += price::CALL + observation.len() as u64;
+        self.charged += prices::CALL + observation.len() as u64;
         self.since_news += 1;
     }
 

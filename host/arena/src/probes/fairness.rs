@@ -73,7 +73,7 @@ impl Prober<'_> {
         self.reload();
         let mut actions = Vec::new();
         for earlier in earlier.iter().filter(|it| it.player == turn.player) {
-            match self.take_seat(earlier).and_then(|()| self.seats.choose(earlier)) {
+            match self.seats.take(earlier).and_then(|()| self.seats.choose(earlier)) {
                 Ok(proposal) => actions.push(proposal),
                 Err(Error::Host(error)) => return Err(Halt::Host(error)),
                 Err(Error::Guest(_)) => {
@@ -93,7 +93,7 @@ impl Prober<'_> {
     fn verdicts(&mut self, turn: &Turn, actions: &[String]) -> Result<Vec<Option<bool>>, Halt> {
         let mut verdicts = Vec::new();
         for action in actions {
-            let seated = self.take_seat(turn);
+            let seated = self.seats.take(turn);
             match seated
                 .and_then(|()| self.seats.player(turn).is_legal_action(&turn.observation, action))
             {

@@ -10,6 +10,7 @@ mod evidence;
 mod fairness;
 mod landmarks;
 mod offers;
+mod prices;
 mod priority;
 mod probe;
 mod repertoire;
@@ -26,12 +27,12 @@ use budget::{Budget, Work};
 use coverage::Coverage;
 pub(crate) use evidence::Evidence;
 use landmarks::Landmarks;
+use prices::Prices;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus as Rng;
 use repertoire::Repertoire;
 use roundpen_sandbox::HostError;
 
-use crate::game::Code;
 use crate::place::{Place, Trail};
 use crate::seats::Seats;
 use crate::tally::{Tally, Tallying};
@@ -79,14 +80,16 @@ impl<'a> Probes<'a> {
         if plan.confirm.is_some() {
             seats.lift_budget();
         }
-        let is_native = matches!(game.code(), Code::Native(_));
+        let (prices, trial) = (Prices::new(game, &seats), Trial::new(table));
+        let budget = Budget::new(plan, rollout, scored, prices, prices.total(&seats, &trial));
         let prober = Prober {
             plan,
             rules: &game.description().rules,
-            trial: Trial::new(table),
+            trial,
             seats,
             tally,
-            budget: Budget::new(plan, rollout, scored, is_native),
+            prices,
+            budget,
             rng: Rng::seed_from_u64(plan.seed + rollout),
             repertoire,
             coverage: Coverage::default(),
@@ -124,6 +127,7 @@ struct Prober<'a> {
     trial: Trial,
     seats: Seats,
     tally: &'a mut Tally,
+    prices: Prices,
     budget: Budget,
     rng: Rng,
     repertoire: Repertoire,
@@ -180,8 +184,7 @@ impl Prober<'_> {
 
     /// Puts all that has been burnt since the last booking down to this kind of work.
     fn book(&mut self, work: Work) {
-        let fuel = self.seats.fuel_run().saturating_add(self.trial.table.fuel().total);
-        self.budget.book(work, fuel, self.trial.calls());
+        self.budget.book(work, self.prices.total(&self.seats, &self.trial));
     }
 
     fn is_done(&self) -> bool {

@@ -5,9 +5,10 @@ use std::cell::OnceCell;
 use rand::RngExt;
 use roundpen_sandbox::{Error, Fault, FaultKind};
 
-use super::budget::{Work, price};
+use super::budget::Work;
 use super::coverage::{Feature, FeatureSet};
 use super::landmarks::Rarity;
+use super::prices;
 use super::syntax::meaning;
 use super::variation::{Candidate, cases};
 use super::{Halt, Prober};
@@ -74,7 +75,7 @@ impl Prober<'_> {
         site: &mut Site<'_>,
         candidate: Candidate,
     ) -> Result<(), Halt> {
-        self.budget.charge(price::CANDIDATE);
+        self.budget.charge(prices::CANDIDATE);
         self.budget.count_spot_probe();
         let answer = self.ask(site.turn, candidate)?;
         self.book(Work::Spot);
@@ -82,7 +83,7 @@ impl Prober<'_> {
     }
 
     pub(super) fn ask(&mut self, turn: &Turn, candidate: Candidate) -> Result<Answer, Halt> {
-        self.take_seat(turn).map_err(|error| self.harness_failed(turn, None, error))?;
+        self.seats.take(turn).map_err(|error| self.harness_failed(turn, None, error))?;
         self.budget.count_question(&turn.observation);
         let player = self.seats.player(turn);
         let before = player.fuel().total;
@@ -99,7 +100,8 @@ impl Prober<'_> {
 
     pub(super) fn ask_for_list(&mut self, turn: &Turn) -> Result<Vec<String>, Halt> {
         let list = self
-            .take_seat(turn)
+            .seats
+            .take(turn)
             .and_then(|()| self.seats.player(turn).legal_actions(&turn.observation));
         list.map_err(|error| self.harness_failed(turn, None, error))
     }
@@ -155,7 +157,7 @@ impl Prober<'_> {
     pub(super) fn judge(&mut self, site: &mut Site<'_>, answer: &Answer) -> Result<(), Halt> {
         let Answer { candidate, accepted, .. } = answer;
         self.budget
-            .charge(site.filtered.as_ref().map_or(0, |it| it.len() as u64) * price::BYTE_READ * 4);
+            .charge(site.filtered.as_ref().map_or(0, |it| it.len() as u64) * prices::BYTE_READ * 4);
         if !site.has_list() || self.is_disputed(site, answer) {
             let respellings = self.coverage.count(respelling(&candidate.action));
             if respellings < 2 || self.rng.random_ratio(1, respellings) {

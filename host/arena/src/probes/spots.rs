@@ -4,9 +4,10 @@
 
 use rand::RngExt;
 
-use super::budget::{Work, price};
+use super::budget::Work;
 use super::coverage::Feature;
 use super::landmarks::Rarity;
+use super::prices;
 use super::probe::Site;
 use super::variation::{Candidate, Variations};
 use super::{Halt, Prober};
@@ -66,7 +67,7 @@ impl Prober<'_> {
             (asked as f32 * self.rng.random_range(0.2..1.0), place, legal)
         });
         let mut ranked: Vec<_> = ranked.collect();
-        self.budget.charge(ranked.len() as u64 * price::WEIGHING);
+        self.budget.charge(ranked.len() as u64 * prices::WEIGHING);
         ranked.sort_by(|one, other| one.0.total_cmp(&other.0));
         for (_, place, legal) in ranked.into_iter().take(MOST_SPOT_PROBES) {
             if self.is_done() || !self.budget.allows_spot_probe() {
@@ -91,7 +92,7 @@ impl Prober<'_> {
         if self.rng.random_ratio(1, 4) {
             let variations = Variations::new(self.rules, &site.turn.observation);
             let near = variations.vary(&focus.action, &self.repertoire, &mut self.rng);
-            self.budget.charge(variations.bytes_read() as u64 * price::BYTE_READ);
+            self.budget.charge(variations.bytes_read() as u64 * prices::BYTE_READ);
             near.map_or(Ok(()), |near| self.spot_probe(site, near))?;
         }
         Ok(())
@@ -102,7 +103,7 @@ impl Prober<'_> {
         let action = self.repertoire.actions[place].text.clone();
         let outcome = self.attempt(site.turn, &action)?;
         self.budget.count_scouted();
-        self.budget.charge(price::CANDIDATE);
+        self.budget.charge(prices::CANDIDATE);
         self.book(Work::Scout);
         let Some(Outcome::Next(next)) = outcome else { return Ok(()) };
         let effect =

@@ -3,8 +3,9 @@
 
 use rand::seq::{IndexedRandom, SliceRandom};
 
-use super::budget::{Work, price};
+use super::budget::Work;
 use super::coverage::{Feature, FeatureSet};
+use super::prices;
 use super::priority::{Scale, take_first};
 use super::probe::{Answer, Site};
 use super::syntax::{Kind, parts};
@@ -50,7 +51,7 @@ impl Prober<'_> {
         }
         let variations = Variations::new(self.rules, &site.turn.observation);
         let answers = self.ask_widely(site, focus, &variations)?;
-        self.budget.charge(variations.bytes_read() as u64 * price::BYTE_READ);
+        self.budget.charge(variations.bytes_read() as u64 * prices::BYTE_READ);
         self.judge_all(site, answers)?;
         self.weigh_evidence(site, &variations);
         Ok(())
@@ -97,7 +98,7 @@ impl Prober<'_> {
                 }
                 None => break,
             };
-            self.budget.charge(if is_made { price::CANDIDATE } else { price::LISTED_ACTION });
+            self.budget.charge(if is_made { prices::CANDIDATE } else { prices::LISTED_ACTION });
             if !asked.insert(Feature::of(&candidate.action)) {
                 repeats += usize::from(is_made);
                 continue;
@@ -140,7 +141,7 @@ impl Prober<'_> {
                 let (known, coverage) = (&self.repertoire, &self.coverage);
                 let scale = Scale { player: site.turn.player, most_fuel, known, coverage };
                 queues[usize::from(answer.accepted)].push(scale.weigh(answer, &mut self.rng));
-                self.budget.charge(price::CANDIDATE);
+                self.budget.charge(prices::CANDIDATE);
             } else {
                 self.judge(site, &answer)?;
             }
@@ -152,7 +153,7 @@ impl Prober<'_> {
             let is_due = trial < fewest || self.budget.allows_more_trials(site.has_list());
             let accepted =
                 usize::from(queues[0].is_empty() || trial % 2 == 0 && !queues[1].is_empty());
-            self.budget.charge(queues[accepted].len() as u64 * price::WEIGHING);
+            self.budget.charge(queues[accepted].len() as u64 * prices::WEIGHING);
             if !is_due || self.has_had_enough(site) {
                 break;
             }

@@ -4,9 +4,10 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use roundpen_sandbox::{Error, FaultKind};
 
-use super::budget::{Work, price};
+use super::budget::Work;
 use super::coverage::Feature;
 use super::landmarks::{Landmark, Path, Rarity};
+use super::prices;
 use super::probe::Site;
 use super::spots::Focus;
 use super::variation::Candidate;
@@ -128,13 +129,6 @@ impl Prober<'_> {
         self.loaded_for = Some(self.seed);
     }
 
-    pub(super) fn take_seat(&mut self, turn: &Turn) -> Result<(), Error> {
-        if !self.seats.is_seated(turn) {
-            self.budget.charge(price::RESTART);
-        }
-        self.seats.take(turn)
-    }
-
     fn go(&mut self, mut turn: Turn, mut walk: Walk<'_>) -> Result<(), Halt> {
         let steps = walk.steps.min(self.plan.steps - self.trial.played().len() as u64);
         let mut outcome = Ok(());
@@ -216,8 +210,8 @@ impl Prober<'_> {
     /// None if the harness has no answer. Its play is judged in the scored episodes, not here,
     /// where it may have been led off the path that it knows.
     fn propose(&mut self, turn: &Turn) -> Result<Option<String>, Halt> {
-        self.budget.charge(price::CALL);
-        match self.take_seat(turn).and_then(|()| self.seats.choose(turn)) {
+        self.budget.charge(prices::CALL);
+        match self.seats.take(turn).and_then(|()| self.seats.choose(turn)) {
             Ok(action) => Ok(Some(action)),
             Err(Error::Host(error)) => Err(Halt::Host(error)),
             Err(Error::Guest(_)) if self.seats.budget_is_spent() => {
@@ -245,7 +239,7 @@ impl Prober<'_> {
         let changes = self.repertoire.add_list(&site.listed, &mut walk.lists[player]);
         let added = (self.repertoire.actions.len() - known) as u64;
         self.budget
-            .charge(site.listed.len() as u64 * price::LISTED_ACTION + added * price::CANDIDATE);
+            .charge(site.listed.len() as u64 * prices::LISTED_ACTION + added * prices::CANDIDATE);
         if is_first_of_branch {
             return Default::default();
         }

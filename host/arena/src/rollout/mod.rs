@@ -70,7 +70,6 @@ impl<'a> Rollout<'a> {
                 steps: self.steps,
                 episodes: episodes as u64,
                 steps_of_first_episode: self.steps_of_first_episode.unwrap_or(0),
-                fuel: self.seats.fuel_run().saturating_add(self.tally.game_fuel.total),
             };
             probes.run(self.table, self.seats, &scored, &mut self.tally)?;
         }
