@@ -5,7 +5,7 @@
 use roundpen_sandbox::FUEL_PER_SECOND;
 
 use super::prices::{self, Prices};
-use crate::trial::Calls;
+
 use crate::{Mode, Plan};
 
 /// The fuel with which a search confirms a checker.
@@ -106,8 +106,7 @@ impl Budget {
 
     /// `booked` is the meter's reading after the scored episodes, which lacks their calls.
     pub fn new(plan: &Plan, rollout: u64, scored: &Scored, prices: Prices, booked: u64) -> Self {
-        let calls = Calls { resets: scored.episodes, copies: 0, others: scored.steps };
-        let cost = booked as f64 + (prices.of_game(calls) + scored.steps * 2 * prices::CALL) as f64;
+        let cost = booked as f64 + prices.of_calls(scored) as f64;
         let first_walk = if rollout % 2 == 0 { scored.steps_of_first_episode } else { 0 };
         let limit = match (plan.confirm, plan.probes) {
             (Some(fuel), _) => Limit::Fuel(share(fuel, plan, rollout)),

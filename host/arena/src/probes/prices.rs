@@ -1,5 +1,6 @@
 //! What burns no fuel, priced in fuel: the host's own work, and all of a native game's.
 
+use super::Scored;
 use crate::Game;
 use crate::game::Code;
 use crate::seats::Seats;
@@ -17,6 +18,8 @@ pub(super) const BYTE_READ: u64 = 30;
 const RESTORE: u64 = 20_000;
 const RESTORE_OF_PYTHON_HARNESS: u64 = 500_000;
 const RESTORE_OF_PYTHON_GAME: u64 = 1_500_000;
+/// Deep copies write to pages all over the interpreter, which each later restore has to put back.
+const RESTORE_OF_PROBED_PYTHON_GAME: u64 = 5_000_000;
 const NATIVE_CALL: u64 = 2_000_000;
 const NATIVE_COPY: u64 = 8_000_000;
 
@@ -24,7 +27,8 @@ const NATIVE_COPY: u64 = 8_000_000;
 #[derive(Clone, Copy)]
 pub(super) struct Prices {
     load: u64,
-    reset: u64,
+    /// In the scored episodes, and in the probes.
+    resets: [u64; 2],
     copy: u64,
     call: u64,
 }
@@ -32,22 +36,25 @@ pub(super) struct Prices {
 impl Prices {
     pub fn new(game: &Game, seats: &Seats) -> Self {
         let load = if seats.hold_python() { RESTORE_OF_PYTHON_HARNESS } else { RESTORE };
-        let (reset, copy, call) = match game.code() {
-            Code::Native(_) => (NATIVE_CALL, NATIVE_COPY, NATIVE_CALL),
-            Code::Compiled(it) if it.loaded.is_none() => (CALL, 0, CALL),
-            Code::Compiled(_) if game.interpreter().is_some() => (RESTORE_OF_PYTHON_GAME, 0, CALL),
-            Code::Compiled(_) => (RESTORE, 0, CALL),
+        let (resets, copy, call) = match game.code() {
+            Code::Native(_) => ([NATIVE_CALL; 2], NATIVE_COPY, NATIVE_CALL),
+            Code::Compiled(it) if it.loaded.is_none() => ([CALL; 2], 0, CALL),
+            Code::Compiled(_) if game.interpreter().is_none() => ([RESTORE; 2], 0, CALL),
+            Code::Compiled(_) => ([RESTORE_OF_PYTHON_GAME, RESTORE_OF_PROBED_PYTHON_GAME], 0, CALL),
         };
-        Self { load, reset, copy, call }
+        Self { load, resets, copy, call }
     }
 
-    pub fn of_game(self, calls: Calls) -> u64 {
-        calls.resets * self.reset + calls.copies * self.copy + calls.others * self.call
+    /// What the scored episodes cost beside their fuel and their loads.
+    pub fn of_calls(self, scored: &Scored) -> u64 {
+        scored.episodes * self.resets[0] + scored.steps * (self.call + 2 * CALL)
     }
 
     /// All that both sides have cost so far, their fuel included.
     pub fn total(self, seats: &Seats, trial: &Trial) -> u64 {
         let fuel = seats.fuel_run().saturating_add(trial.table.fuel().total);
-        fuel.saturating_add(seats.loads() * self.load + self.of_game(trial.calls()))
+        let Calls { resets, copies, others } = trial.calls();
+        let calls = resets * self.resets[1] + copies * self.copy + others * self.call;
+        fuel.saturating_add(seats.loads() * self.load + calls)
     }
 }

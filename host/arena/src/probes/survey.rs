@@ -126,17 +126,9 @@ impl Prober<'_> {
             if self.has_had_enough(site) {
                 return Ok(());
             }
-            // The walk will play the proposal, and a list leaves only reasons to find out.
-            let can_wait = match site.has_list() {
-                true => wants_trials && !answer.accepted && !self.is_disputed(site, &answer),
-                false
-                    if site.proposal.as_ref() == Some(&answer.candidate.action)
-                        && answer.accepted =>
-                {
-                    continue;
-                }
-                false => !self.is_disputed(site, &answer),
-            };
+            // A list leaves only the game's reasons to find out.
+            let can_wait = (!site.has_list() || wants_trials && !answer.accepted)
+                && !self.is_disputed(site, &answer);
             if can_wait {
                 let (known, coverage) = (&self.repertoire, &self.coverage);
                 let scale = Scale { player: site.turn.player, most_fuel, known, coverage };
