@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::support::*;
 
-/// It keeps no list, and the observation offers `WORDS`. `MATCH` says what else it takes.
+/// It keeps no list, and takes what fits the pattern in place of `MATCH`.
 const SHOP: &str = "import random, re
 from roundpen_guest import Ending, Game, IllegalAction
 class Shop(Game):
@@ -22,7 +22,7 @@ def is_legal_action(board, action): return action in [f'[buy {{it}}]' for it in 
     );
     let scratch = Scratch::with("h.py", harness);
     scratch.write("shop.py", SHOP.replace("MATCH", pattern));
-    scratch.probed("h.py --game shop.py --steps 300")
+    scratch.probed("h.py --game shop.py --envs 2 --steps 300")
 }
 
 #[test]

@@ -6,7 +6,7 @@
 use roundpen_sandbox::{Error, Fault, FaultKind};
 
 use super::budget::Work;
-use super::{Halt, Prober};
+use super::{Halt, Prober, prices};
 use crate::trial::unrepeatable;
 use crate::{Blame, FailureKind, Outcome, Turn};
 
@@ -133,6 +133,7 @@ impl Prober<'_> {
             Error::Guest(fault) => fault,
             Error::Host(error) => return Halt::Host(error),
         };
+        self.budget.charge(prices::FAULT);
         let audits = &mut self.audits;
         audits.crashes += 1;
         audits.broken_limits +=

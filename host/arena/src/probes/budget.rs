@@ -107,7 +107,7 @@ impl Budget {
     /// `booked` is the meter's reading after the scored episodes, which lacks their calls.
     pub fn new(plan: &Plan, rollout: u64, scored: &Scored, prices: Prices, booked: u64) -> Self {
         let cost = booked as f64 + prices.of_calls(scored) as f64;
-        let first_walk = if rollout % 2 == 0 { scored.steps_of_first_episode } else { 0 };
+        let first_walk = if rollout.is_multiple_of(2) { scored.steps_of_first_episode } else { 0 };
         let limit = match (plan.confirm, plan.probes) {
             (Some(fuel), _) => Limit::Fuel(share(fuel, plan, rollout)),
             (None, Some(total)) => {
@@ -179,7 +179,7 @@ impl Budget {
 
     /// Every second rollout begins by following the harness through a whole episode.
     pub fn starts_on_own_path(&self) -> bool {
-        self.rollout % 2 == 0
+        self.rollout.is_multiple_of(2)
     }
 
     pub fn end_walk(&mut self) {

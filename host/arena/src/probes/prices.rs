@@ -14,6 +14,9 @@ pub(super) const CANDIDATE: u64 = 5_000;
 pub(super) const WEIGHING: u64 = 500;
 pub(super) const BYTE_READ: u64 = 30;
 
+/// The new instance that a guest needs after a fault.
+pub(super) const FAULT: u64 = 20_000_000;
+
 /// Returning a guest to its loaded state.
 const RESTORE: u64 = 20_000;
 const RESTORE_OF_PYTHON_HARNESS: u64 = 500_000;

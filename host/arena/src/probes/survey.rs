@@ -141,10 +141,11 @@ impl Prober<'_> {
         self.book(Work::Ask);
 
         let fewest = if site.has_list() { 0 } else { FEWEST_TRIALS };
-        for trial in 0.. {
+        for trial in 0_usize.. {
             let is_due = trial < fewest || self.budget.allows_more_trials(site.has_list());
-            let accepted =
-                usize::from(queues[0].is_empty() || trial % 2 == 0 && !queues[1].is_empty());
+            let accepted = usize::from(
+                queues[0].is_empty() || trial.is_multiple_of(2) && !queues[1].is_empty(),
+            );
             self.budget.charge(queues[accepted].len() as u64 * prices::WEIGHING);
             if !is_due || self.has_had_enough(site) {
                 break;

@@ -219,6 +219,7 @@ impl Prober<'_> {
                 Err(Halt::Rollout)
             }
             Err(Error::Guest(fault)) => {
+                self.budget.charge(prices::FAULT);
                 self.reload();
                 // A search that never ends would burn the budget at each stray move.
                 let is_costly = matches!(fault.kind, FaultKind::OutOfFuel | FaultKind::Timeout);
@@ -256,8 +257,9 @@ impl Prober<'_> {
         }
         known.sightings += 1;
         let (seen, shape_seen) = (self.coverage.see(known.feature), self.coverage.see(known.shape));
-        let is_kept = || seen < SIGHTINGS_KEPT || self.rng.random_ratio(SIGHTINGS_KEPT, seen);
-        let (rarity, feature) = if known.is_example && { is_kept }() {
+        let is_kept_example = known.is_example
+            && (seen < SIGHTINGS_KEPT || self.rng.random_ratio(SIGHTINGS_KEPT, seen));
+        let (rarity, feature) = if is_kept_example {
             (Rarity::Example, known.feature)
         } else if shape_seen < 2 {
             (Rarity::Shape, known.shape)
