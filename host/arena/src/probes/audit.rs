@@ -36,7 +36,7 @@ impl Prober<'_> {
             Err(error) => match self.game_failed(Some(turn), Some(action), error) {
                 Halt::Walk => {
                     self.evidence.crashes += 1;
-                    Ok(None)
+                    if self.evidence.is_hopeless() { Err(Halt::Rollout) } else { Ok(None) }
                 }
                 halt => Err(halt),
             },

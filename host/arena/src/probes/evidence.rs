@@ -6,6 +6,7 @@ use crate::{Mode, Plan};
 
 /// With fewer, a second legal action could well have been missed.
 const TRIALS_TO_SEEM_FORCED: u64 = 100;
+const HOPELESS_CRASHES: u64 = 40;
 
 /// What the probes had to go by, over any number of rollouts.
 #[derive(Default, Serialize, Deserialize)]
@@ -66,6 +67,11 @@ impl Evidence {
     /// Whether more probes could add nothing that [`doubt`](Self::doubt) asks for.
     pub(super) fn is_enough(&self) -> bool {
         self.faults > 0 || self.rejections > 0 && self.choices > 0
+    }
+
+    /// Whether the game fails on so much that the result will be in doubt whatever follows.
+    pub(super) fn is_hopeless(&self) -> bool {
+        self.crashes >= HOPELESS_CRASHES && 2 * self.crashes > self.trials
     }
 
     fn offers_no_choice(&self) -> bool {
