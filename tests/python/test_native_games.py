@@ -58,7 +58,7 @@ def test_a_crash_of_the_game_is_blamed_on_the_game() -> None:
         def step(self, action: str) -> Any:
             raise KeyError("no such rule")
 
-    [failure] = roundpen.evaluate(LARGEST, Broken, envs=1).failures
+    [failure] = roundpen.evaluate(LARGEST, Broken, envs=1, probes=0).failures
     assert (failure.blame, failure.kind) == ("game", "exception")
     assert "in step" in failure.message and "no such rule" in failure.message
 

@@ -29,5 +29,6 @@ def test_the_keywords_are_the_commands_flags(
 ) -> None:
     text = subprocess.check_output(["roundpen", command, "--help"], text=True)
     lines = [line.split() for line in text.splitlines() if line.startswith("      --")]
-    flags = {words[0][2:].replace("-", "_").replace("_option", "_options") for words in lines}
+    names = [words[0][2:].partition("[")[0] for words in lines]
+    flags = {name.replace("-", "_").replace("_option", "_options") for name in names}
     assert flags - others - {"game", "json"} == set(keywords.__annotations__)

@@ -96,11 +96,11 @@ impl Candidates {
 
 /// The actions that a text gives as examples.
 pub(crate) fn examples(text: &str) -> impl Iterator<Item = String> + use<> {
-    // A lone letter, as in `[w]`, is another spelling of a word. X stands for a number.
+    // A lone letter, as in `[w]`, is another spelling of a word. X and N stand for numbers.
     let is_abbreviation =
         |text: &str| matches!(text.as_bytes(), [_, letter, _] if letter.is_ascii_alphabetic());
     let examples = bracketed(text).into_iter().filter(move |example| !is_abbreviation(example));
-    examples.map(|example| example.replace(" X]", " 1]"))
+    examples.map(|example| example.replace(" X]", " 1]").replace(" N]", " 1]"))
 }
 
 /// What a text has in brackets, the latest first.

@@ -109,7 +109,9 @@ impl Tally {
             checker: self.checker,
             probed: self.probed,
             list: (plan.mode == Mode::Filter).then_some(self.list),
-            inconclusive: self.evidence.doubt(plan),
+            inconclusive: self
+                .evidence
+                .doubt(plan, rewards.scored() > 1 && rewards.distinct() == 1),
             fuel: self.fuel,
             game_fuel: self.game_fuel,
             limits: plan.limits,

@@ -146,3 +146,48 @@ fn default_probes_stop_where_the_budget_ends() {
     assert_passes((status, cut));
     assert_doubted(eval("", &slow, &format!("--budget {}", fuel + fuel / 200)), "budget");
 }
+
+#[test]
+fn an_action_of_another_form_in_the_rules_is_no_forced_move() {
+    let betting = "rules = 'Answer [pass], or [bet STAKE] with the stake that you were told.'
+def observe(self, player): return '[pass]'
+def check(self, action):
+    if action not in ('[pass]', '[bet 471108]'): raise IllegalAction('no')";
+    assert_doubted(eval(betting, ONLY_ITS_OWN, ""), "only its own proposal");
+}
+
+#[test]
+fn a_checker_that_is_right_only_in_its_one_game_is_not_confirmed() {
+    let first_call = "globals().setdefault('first', token := object()) is token";
+    let own_game = "board.split() == [f'[{n}]' for n in range(5)][-len(board.split()):]";
+    let pretender = format!("{RIGHT} if {first_call} or {own_game} else True");
+    assert_doubted(eval("", &pretender, "--confirm=1s"), "its own past");
+}
+
+#[test]
+fn a_player_that_must_remember_its_last_move_is_not_blamed_for_one_made_for_it() {
+    let game = "from roundpen_guest import Ending, Game, IllegalAction
+class Picks(Game):
+    name, players, reward_range = 'picks', 2, (-1, 1)
+    rules = 'Pick 0 to 4, such as [2], but not one more than your own last pick.'
+    def reset(self, seed): self.turn, self.last = 0, [None, None]
+    def player(self): return self.turn % 2
+    def observe(self, player): return str(self.turn)
+    def legal_actions(self): return [f'[{n}]' for n in range(5) if n - 1 != self.last[self.player()]]
+    def step(self, action):
+        if action not in self.legal_actions(): raise IllegalAction('no')
+        self.last[self.player()] = int(action[1])
+        self.turn += 1
+        if self.turn == 8: return Ending([0, 0])
+";
+    let harness = "picks = {}
+def legal(board): return [f'[{n}]' for n in range(5) if n - 1 != picks.get(int(board) - 2)]
+def propose_action(board):
+    picks[int(board)] = int(legal(board)[0][1])
+    return legal(board)[0]
+def is_legal_action(board, action): return action in legal(board)
+";
+    let scratch = Scratch::with("h.py", harness);
+    scratch.write("game.py", game);
+    assert_clean(&scratch.probed("h.py --game game.py --envs 2 --steps 100"));
+}

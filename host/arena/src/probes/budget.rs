@@ -307,6 +307,11 @@ impl Budget {
         if self.wrong >= if self.confirms { WRONG_IN_CONFIRMATION } else { WRONG_BY_DEFAULT } {
             return true;
         }
+        // The first walk goes to its end, but not at any cost in questions and trials.
+        if self.total() - self.spent[Work::Walk as usize] >= fuel.saturating_add(FUEL_FOR_EVIDENCE)
+        {
+            return true;
+        }
         let is_owed = self.rollout < ROLLOUTS_WITH_FEWEST && self.probes < FEWEST_PROBES
             || self.rollout == 0 && !has_evidence && self.probes < PROBES_FOR_EVIDENCE;
         let limit = if is_owed { fuel.saturating_add(FUEL_FOR_EVIDENCE) } else { fuel };

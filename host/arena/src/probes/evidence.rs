@@ -17,6 +17,8 @@ pub(crate) struct Evidence {
     cause: Option<String>,
     /// Whether the harness's budget of fuel ended any.
     pub(super) ran_out: bool,
+    /// Whether any could only follow the harness, since it needs its own past.
+    pub(super) own_path_only: bool,
     /// Wrong verdicts and crashes of the checker, which leave no doubt.
     pub(super) faults: u64,
     /// Actions that the game was given, and those of them that it failed on.
@@ -53,6 +55,7 @@ impl Evidence {
         self.breakdowns += other.breakdowns;
         self.cause = self.cause.take().or(other.cause);
         self.ran_out |= other.ran_out;
+        self.own_path_only |= other.own_path_only;
         self.faults += other.faults;
         self.trials += other.trials;
         self.crashes += other.crashes;
@@ -81,7 +84,7 @@ impl Evidence {
     }
 
     /// Why a checker that made no mistake may be wrong all the same.
-    pub fn doubt(&self, plan: &Plan) -> Option<String> {
+    pub fn doubt(&self, plan: &Plan, plays_one_game: bool) -> Option<String> {
         // A replay shows one episode, and a policy is not judged by its checker.
         let judges = plan.replay.is_none() && plan.mode != Mode::Policy;
         if !judges || self.rollouts == 0 || self.faults > 0 {
@@ -90,6 +93,11 @@ impl Evidence {
         let Self { trials, crashes, .. } = *self;
         if let Some(cause) = self.cause.as_ref().filter(|_| 2 * self.breakdowns >= self.rollouts) {
             return Some(format!("probing broke down, because {cause}"));
+        }
+        if self.own_path_only && plays_one_game && plan.confirm.is_some() {
+            let why = "the checker needs its own past, so it was probed only in the one game that \
+                its harness always plays";
+            return Some(why.into());
         }
         let lack = if self.rejections == 0 && (self.free == 0 || crashes > 0) {
             "no probe was an illegal action, so a checker that accepts everything would have passed"

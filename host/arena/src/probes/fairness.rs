@@ -4,6 +4,7 @@
 //! time. Before a mistake counts, that is tested. If it does need its past, the rollout
 //! starts over and stays on the harness's own path.
 
+use rand::seq::IndexedRandom;
 use roundpen_sandbox::Error;
 
 use super::budget::Work;
@@ -16,6 +17,8 @@ use crate::{Outcome, Turn};
 const FULL_TESTS: u64 = 2;
 /// The earlier proposals on which a harness that has played along is compared with a new one.
 const PROPOSALS_COMPARED: usize = 8;
+/// And other actions that have been legal somewhere.
+const OTHERS_COMPARED: usize = 32;
 /// The first moves that were made for a harness, and the last, are checked for showing.
 const MOVES_CHECKED: usize = 3;
 const RIVALS: usize = 16;
@@ -84,6 +87,8 @@ impl Prober<'_> {
         }
         actions.drain(..actions.len().saturating_sub(PROPOSALS_COMPARED));
         actions.insert(0, action.to_owned());
+        let others = self.repertoire.actions.sample(&mut self.rng, OTHERS_COMPARED);
+        actions.extend(others.map(|it| it.text.clone()));
         let with_past = self.verdicts(turn, &actions)?;
         self.reload();
         Ok(with_past[0] != verdict || with_past != self.verdicts(turn, &actions)?)

@@ -170,6 +170,7 @@ impl Prober<'_> {
                 self.repertoire = Repertoire::new(self.rules);
             }
         }
+        self.evidence.own_path_only = self.own_path_only;
         self.tally.evidence.add(self.evidence);
         Ok(())
     }

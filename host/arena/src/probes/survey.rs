@@ -8,7 +8,7 @@ use super::coverage::{Feature, FeatureSet};
 use super::prices;
 use super::priority::{Scale, take_first};
 use super::probe::{Answer, Site};
-use super::syntax::{Kind, parts};
+use super::syntax::{Kind, kinds, parts};
 use super::variation::{Candidate, Variations};
 use super::{Halt, Prober};
 use crate::Mode;
@@ -173,6 +173,9 @@ impl Prober<'_> {
         // A list can vouch for the proposal. Else it is legal as far as the scored episodes show.
         let mut legal = site.proposal.iter().filter(|_| !site.has_list()).chain(&site.legal);
         let first = legal.next();
+        let is_like_the_examples = |action: &str| {
+            self.repertoire.examples.iter().all(|it| kinds(&parts(it)) == kinds(&parts(action)))
+        };
         let count = if site.takes_any_text == Some(true) {
             &mut self.evidence.free
         } else if first.is_some_and(|first| legal.any(|other| !same_action(first, other))) {
@@ -181,7 +184,8 @@ impl Prober<'_> {
             &mut self.evidence.forced
         } else if site.has_list() || site.accepts_other_spelling {
             &mut self.evidence.unexplored
-        } else if first.is_none_or(|only| is_simple(only, variations)) {
+        } else if first.is_none_or(|only| is_simple(only, variations) && is_like_the_examples(only))
+        {
             self.evidence.seemed_forced += u64::from(first.is_some());
             return;
         } else {
