@@ -100,7 +100,7 @@ fn a_report_names_the_interpreter_builds() {
 fn in_each_seat(expression: &str, seeds: u64) -> Vec<String> {
     let source = format!("import os, random, time\ndef policy(board): return str({expression})");
     let scratch = Scratch::with("h.py", source);
-    let harness = EXECUTOR.harness(&Source::read(&scratch.path("h.py")).unwrap()).unwrap();
+    let harness = EXECUTOR.harness(&Source::read(scratch.path("h.py")).unwrap()).unwrap();
     let mut player = Player::new(&harness, Limits::default());
     let seats = (0..seeds).flat_map(|seed| [(seed, 0), (seed, 1)]);
     let answers = seats.map(|(seed, seat)| {

@@ -55,7 +55,7 @@ def policy(board):
 ";
 
 fn compiled(scratch: &Scratch, file: &str) -> Harness {
-    EXECUTOR.harness(&Source::read(&scratch.path(file)).unwrap()).unwrap()
+    EXECUTOR.harness(&Source::read(scratch.path(file)).unwrap()).unwrap()
 }
 
 /// The answers of one episode, and its fuel.

@@ -18,7 +18,7 @@ fn replay(name: &str, arguments: &str) -> Value {
 #[test]
 fn the_recorded_verifiers_hold() {
     for name in ["chess", "othello", "lines-of-action"] {
-        let result = replay(name, "--envs 2 --steps 600");
+        let result = replay(name, "--envs 2 --steps 600 --confirm 1s");
         assert_eq!(result["stop"], "solved");
         assert_clean(&result["test"]);
     }

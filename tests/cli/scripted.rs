@@ -42,7 +42,8 @@ impl Scripted {
 
     /// Searches for tic-tac-toe with short evaluations, and prints JSON.
     pub fn quick(&self, arguments: &str) -> Ran {
-        self.synth(&format!("--game tic-tac-toe --envs 4 --steps 100 --json {arguments}"))
+        let confirm = if arguments.contains("--paper") { "" } else { "--confirm 0.2s" };
+        self.synth(&format!("--game tic-tac-toe --envs 4 --steps 100 {confirm} --json {arguments}"))
     }
 
     pub fn prompts(&self) -> Vec<String> {

@@ -10,7 +10,7 @@ roundpen() {
   done
   case $1 in
     eval) brief=(--steps=50) ;;
-    synth) brief=(--envs=2 --steps=200 --iterations=1) ;;
+    synth) brief=(--envs=2 --steps=200 --iterations=1 --confirm=0.2s) ;;
     play) brief=(--matches=2 --steps=6) ;;
     agent) brief=(--task=fix-free-slots) ;;
     evolve) brief=(--held-in=fix-free-slots --held-out=redact-tokens --rounds=1 --proposals=1 --repeats=1) ;;
