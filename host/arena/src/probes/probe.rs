@@ -122,8 +122,8 @@ impl Prober<'_> {
                 true => Ok(()),
                 false => self.require_fairness(turn, action, None),
             });
-            let legal = match fair.and_then(|()| self.attempt(turn, action)) {
-                Ok(outcome) => matches!(outcome, Some(Outcome::Next(_) | Outcome::Over(_))),
+            let legal = match fair.and_then(|()| self.is_taken(turn, action)) {
+                Ok(legal) => legal,
                 Err(halt) => return halt,
             };
             self.count_probe();
