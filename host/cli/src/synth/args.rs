@@ -78,7 +78,7 @@ struct EvaluationArgs {
     /// Of the episodes and of the sampler
     #[arg(long, value_name = "S", default_value_t = Plan::default().seed)]
     seed: u64,
-    /// Further checks of the checker [default: up to 1000]
+    /// Further checks of the checker [default: as in eval]
     #[arg(long, value_name = "N")]
     probes: Option<u64>,
     /// Fuel for the probes that confirm a checker before it counts as solved [default: 30s]
