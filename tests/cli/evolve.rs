@@ -9,7 +9,7 @@ mod splits;
 
 use fixture::*;
 use roundpen_arena::Language;
-use roundpen_evolve::{Gate, Plan, SplitPlan};
+use roundpen_evolve::{EvolveConfig, Gate, SplitPlan};
 use roundpen_model::{Ledger, Model, ModelError, Reply, Request};
 use roundpen_task::Environments;
 use serde_json::json;
@@ -271,7 +271,7 @@ fn a_trace_is_cut_until_it_fits_the_models_context() {
     let splits =
         SplitPlan { held_in: Some("a1".into()), held_out: Some("b1".into()), ..Default::default() };
     let (split, tasks) = splits.load(&scratch.path("tasks")).unwrap();
-    let plan = Plan {
+    let plan = EvolveConfig {
         out: scratch.path("run"),
         tasks,
         split,
@@ -294,7 +294,7 @@ fn a_trace_is_cut_until_it_fits_the_models_context() {
         Model::with("scripted", scripted, &Default::default(), &Ledger::new(Default::default()));
     let environments =
         Environments::on_path(Default::default(), "test", &*PATH_WITH_BUBBLEWRAP).unwrap();
-    roundpen_evolve::evolve(&plan, &model, &EXECUTOR, &environments, &|_| ()).unwrap();
+    roundpen_evolve::evolve(&plan, &model, EXECUTOR.compiler(), &environments, &|_| ()).unwrap();
     // Both repeats did the same, so one label serves them.
     let [label] = &prompts(&scratch, "label")[..] else { panic!() };
     assert!(label.contains("First.") && label.contains("Last."), "{label}");

@@ -1,8 +1,9 @@
 //! Runs that earlier releases stored. Never make the files in tests/data/runs again.
 
-use roundpen_evolve::Report;
+use roundpen_evolve::AuditTrail;
+use roundpen_play::MatchRecord;
 use roundpen_store::Run;
-use roundpen_synth::{Evaluation, MatchRecord, Test};
+use roundpen_synth::{Evaluation, Test};
 use serde_json::json;
 
 use crate::scripted::{checker, records};
@@ -42,7 +43,7 @@ fn matches_in_format_1_open_and_go_on() {
 fn an_evolution_in_format_1_opens() {
     let scratch = format_1();
     let run = Run::read(&scratch.path("evolve")).unwrap();
-    let report = json!(Report::read(&run).unwrap());
+    let report = json!(AuditTrail::read(&run).unwrap());
     assert_eq!(report["lineage"], json!(["start", "r1-merged"]));
     let first_trial = "r1/validation/start/merge-timelines/1";
     assert!(run.require::<roundpen_agent::Trial>(first_trial, 0).unwrap().passed);

@@ -1,7 +1,7 @@
 //! Agent harnesses as real components, and each hook's effect. The model is scripted.
 
-use roundpen_agent::{AgentHarness, Hook, Surfaces};
 use roundpen_arena::{Error, Language, Limits, Source};
+use roundpen_hooks::{AgentHarness, Hook, Surfaces};
 use serde_json::json;
 
 use crate::agent::{AGENT, Stage, assert_has, call, end, execute};
@@ -9,7 +9,11 @@ use crate::support::*;
 
 fn load(name: &str, text: impl Into<Vec<u8>>) -> Result<AgentHarness, Error> {
     let source = Source::new(name, Language::of(name.as_ref()).unwrap(), text);
-    AgentHarness::load(&EXECUTOR, &source, Limits { fuel: 300_000_000, ..Limits::default() })
+    AgentHarness::load(
+        EXECUTOR.compiler(),
+        &source,
+        Limits { fuel: 300_000_000, ..Limits::default() },
+    )
 }
 
 #[test]
@@ -133,15 +137,19 @@ fn the_first_harness_is_the_same_in_both_languages_and_fills_in_for_absent_hooks
     for name in ["a.py", "a.rs"] {
         assert_eq!(stage.run(&format!("roundpen new agent {name}")).status, 0);
         let text = stage.read(name);
-        assert!(Hook::SURFACES.iter().all(|it| text.contains(it.python) || text.contains(it.rust)));
+        assert!(Hook::SURFACES.iter().all(|it| text.contains(it.signature(Language::Python))
+            || text.contains(it.signature(Language::Rust))));
         let harness = load(name, format!("\u{feff}{}", text.replace('\n', "\r\n"))).unwrap();
         assert_eq!((harness.surfaces(), harness.middleware()), (&Surfaces::default(), vec![]));
     }
     let partial = load("h.py", "build_skills = None\nbuild_system_prompt = lambda: ''").unwrap();
     assert_eq!(partial.surfaces().differences(&Surfaces::default()), ["build_system_prompt"]);
     for language in [Language::Python, Language::Rust] {
-        assert_has(&Hook::reference(language, true), Hook::MIDDLEWARE[1].signature(language));
-        assert!(!Hook::reference(language, false).contains("refuse"));
+        assert_has(
+            &roundpen_agent::hook_reference(language, true),
+            Hook::MIDDLEWARE[1].signature(language),
+        );
+        assert!(!roundpen_agent::hook_reference(language, false).contains("refuse"));
     }
 }
 

@@ -11,9 +11,9 @@ mod shell;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::Value;
+use shell::Shell;
 
 use crate::support::*;
-use shell::Shell;
 
 /// A hang meets the first of these, and unbounded memory the second.
 const BOUNDS: &str = "ulimit -t 100 && ulimit -d 2000000 && export ROUNDPEN_CACHE=cache";

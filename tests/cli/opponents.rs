@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use roundpen_arena::{Contestant, GameSpec, Limits, Plan, Source, Turn, corrections};
+use roundpen_arena::{GameSpec, Limits, Plan, PlayerFactory, Source, Turn, corrections};
 use roundpen_model::{Budget, Ledger, Message, Model, ModelError, Reply, Request, Settings};
+use roundpen_play::{PlayContext, PlayerSpec, RunError};
 use roundpen_store::Run;
-use roundpen_synth::{PlayerSpec, SynthError, Venue};
 use serde_json::{Value, json};
 
 use crate::play::{RANDOM, scratch};
@@ -99,12 +99,13 @@ fn an_opponents_calls_are_paid_for_once_and_a_spent_budget_can_be_told() {
     let scratch = scratch();
     let run = Arc::new(Run::start(&scratch.path("run"), "synth", &json!({})).unwrap());
     let ledger = Ledger::new(Budget { calls: Some(7), ..Budget::default() });
-    let venue = Venue::new(&EXECUTOR, Settings::default(), ledger.clone(), Limits::default());
-    let venue = Venue { run: Some(run), ..venue };
+    let context =
+        PlayContext::new(&EXECUTOR, Settings::default(), ledger.clone(), Limits::default());
+    let context = PlayContext { run: Some(run), ..context };
     let game = EXECUTOR.game(&GameSpec::new("tic-tac-toe")).unwrap();
     let spec: PlayerSpec =
         format!("cmd:sh '{}'", scratch.path("first.sh").display()).parse().unwrap();
-    let opponent = Arc::new(spec.open(&venue, &game, "opponent").unwrap());
+    let opponent = Arc::new(spec.open(&context, &game, "opponent").unwrap());
     let harness = Source::read(scratch.path("first.py")).unwrap();
     let evaluate = |episodes| {
         let plan =
@@ -121,7 +122,7 @@ fn an_opponents_calls_are_paid_for_once_and_a_spent_budget_can_be_told() {
     });
     assert_eq!((ledger.spent().calls, opponent.interruption()), (7, None));
     assert!(evaluate(Some(3)).is_err());
-    assert!(matches!(opponent.interruption(), Some(SynthError::Model(ModelError::Spent(_)))));
+    assert!(matches!(opponent.interruption(), Some(RunError::Model(ModelError::Spent(_)))));
 }
 
 #[test]
@@ -171,10 +172,10 @@ fn an_observation_is_cut_until_it_fits_the_models_context() {
         _ => Err(ModelError::TooLong("too long".into())),
     };
     let model = Model::with("scripted", small_context, &Settings::default(), &ledger);
-    let venue = Venue::new(&EXECUTOR, Settings::default(), ledger, Limits::default());
+    let context = PlayContext::new(&EXECUTOR, Settings::default(), ledger, Limits::default());
     let game = EXECUTOR.game(&GameSpec::new("tic-tac-toe")).unwrap();
     let spec: PlayerSpec = "cmd:unused".parse().unwrap();
-    let entrant = spec.open_with(Some(model), &venue, &game, "player").unwrap();
+    let entrant = spec.open_with(Some(model), &context, &game, "player").unwrap();
     let mut mover = entrant.mover();
     mover.start(0, 0).unwrap();
     let turn = Turn { player: 0, observation: "é".repeat(1 << 20) + "The end." };

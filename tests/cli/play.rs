@@ -1,7 +1,7 @@
 //! `roundpen play`. The models here are scripts, which show plumbing and never quality.
 
+use roundpen_play::MatchRecord;
 use roundpen_store::Run;
-use roundpen_synth::MatchRecord;
 use serde_json::{Value, json};
 
 use crate::support::{Ran, SECRET, Scratch, python_harness, without_seconds};

@@ -2,20 +2,18 @@
 
 use std::mem::take;
 
-use roundpen_arena::plumbing::hooks::{Directive, ToolResult};
-use roundpen_arena::{Error, clip};
+use roundpen_hooks::HookInstance;
+use roundpen_hooks::{AgentHarness, Hook, Surfaces};
 use roundpen_model::{Message, ModelError, Reply, ToolCall, Unusable, Usage};
+use roundpen_runtime::bindings::hooks::{Directive, ToolResult};
+use roundpen_runtime::{Error, clip};
 use roundpen_task::TaskError;
 use serde_json::json;
 
 use crate::asker::Asker;
 use crate::conversation::Conversation;
-use crate::harness::Instance;
 use crate::tools::{Arguments, Failure, Workspace};
-use crate::{
-    AgentHarness, AgentLimits, BatchError, End, Hook, Surfaces, Trajectory, context, prompts,
-    surfaces, tools,
-};
+use crate::{AgentLimits, BatchError, End, Trajectory, context, prompts, tools};
 
 /// Why the loop cannot go on.
 pub(crate) enum Halt {
@@ -37,7 +35,7 @@ impl From<Error> for Halt {
 /// The agent's part of one trial.
 pub(crate) struct Agent<'a> {
     surfaces: &'a Surfaces,
-    middleware: Option<Instance<'a>>,
+    middleware: Option<HookInstance<'a>>,
     asker: Asker<'a>,
     workspace: Workspace<'a>,
     max_turns: u32,
@@ -215,7 +213,7 @@ impl<'a> Agent<'a> {
         for (what, text) in
             [("an instruction", &*instruction), ("a reason", stop.as_deref().unwrap_or(""))]
         {
-            surfaces::check_text(hook.name, what, text).map_err(Error::Guest)?;
+            roundpen_hooks::check_text(hook.name, what, text).map_err(Error::Guest)?;
         }
         conversation.obey(instruction, refuse);
         stop.map_or(Ok(()), |reason| Err(Halt::End(End::Stopped { reason })))

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use roundpen_arena::Fault;
-use roundpen_arena::plumbing::spread;
+use roundpen_runtime::Fault;
+use roundpen_runtime::pool::spread;
 use roundpen_store::{Run, StoreError};
 use roundpen_task::{Environments, Task, TaskError};
 
@@ -15,7 +15,7 @@ pub(crate) const ATTEMPTS: u32 = 3;
 
 /// A trial to run.
 #[derive(Clone, Debug)]
-pub struct Job {
+pub struct TrialSpec {
     /// Unique within a run, and a relative path without `#`. The trial's calls are keyed `KEY#1`
     /// and so on, and its trajectory is `trajectories/KEY.json`.
     pub key: String,
@@ -23,7 +23,7 @@ pub struct Job {
     pub task: Task,
 }
 
-impl Job {
+impl TrialSpec {
     /// Each task once for each repeat, keyed `{prefix}{task}/{repeat}`.
     pub fn all(prefix: &str, tasks: &[Task], repeats: impl IntoIterator<Item = u32>) -> Vec<Self> {
         let job = |task: &Task, repeat| {
@@ -60,12 +60,12 @@ pub struct Batch {
     /// What the harness did wrong, which ended the batch early.
     pub fault: Option<Fault>,
     /// See [`Trials::skip_broken`].
-    pub broken: Vec<Broken>,
+    pub broken: Vec<SetupFailure>,
 }
 
 /// A job whose task could not be set up.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Broken {
+pub struct SetupFailure {
     /// The task's name.
     pub task: String,
     /// What is wrong with it.
@@ -85,7 +85,7 @@ impl<'a> Trials<'a> {
     /// Runs each job in a fresh environment. `progress` hears of every trial, recorded ones too.
     pub fn run(
         &self,
-        jobs: &[Job],
+        jobs: &[TrialSpec],
         progress: &(dyn Fn(&Trial) + Sync),
     ) -> Result<Batch, BatchError> {
         let (mut done, mut waiting) = (Vec::new(), Vec::new());
@@ -122,9 +122,10 @@ impl<'a> Trials<'a> {
             match result {
                 Ok(trial) => batch.trials.push(trial),
                 Err(ref error) if let Some(why) = self.excuse(error) => {
-                    batch
-                        .broken
-                        .push(Broken { task: jobs[index].task.name().into(), error: why.into() });
+                    batch.broken.push(SetupFailure {
+                        task: jobs[index].task.name().into(),
+                        error: why.into(),
+                    });
                 }
                 Err(_) if batch.fault.is_some() => {}
                 Err(error) => return Err(error),
@@ -134,12 +135,12 @@ impl<'a> Trials<'a> {
     }
 
     /// The run's trial for a job, if it has one.
-    pub fn recorded(&self, job: &Job) -> Result<Option<Trial>, StoreError> {
+    pub fn recorded(&self, job: &TrialSpec) -> Result<Option<Trial>, StoreError> {
         let trial = self.run.map(|run| run.get::<Trial>(&job.key, 0)).transpose()?.flatten();
         Ok(trial.filter(|trial| trial.task_digest == job.task.digest()))
     }
 
-    fn finish(&self, job: &Job, abandoned: &AtomicBool) -> Result<Trial, BatchError> {
+    fn finish(&self, job: &TrialSpec, abandoned: &AtomicBool) -> Result<Trial, BatchError> {
         let mut attempts = 1..=ATTEMPTS;
         let trial = loop {
             match Trial::attempt(self, job, abandoned) {

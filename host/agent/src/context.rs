@@ -1,7 +1,7 @@
 //! Keeps a conversation within the model's context.
 
-use roundpen_arena::clip;
 use roundpen_model::{Message, Request};
+use roundpen_runtime::clip;
 
 /// Low, since commands and their output split into shorter tokens than prose does.
 pub(crate) const BYTES_PER_TOKEN: usize = 3;

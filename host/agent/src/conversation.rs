@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use roundpen_arena::plumbing::hooks::{State, ToolResult};
 use roundpen_model::{Message, Reply, Request, Tool, ToolCall, Unusable, Usage};
+use roundpen_runtime::bindings::hooks::{State, ToolResult};
 use serde_json::{Value, json};
 
 use crate::history::History;

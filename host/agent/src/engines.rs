@@ -1,6 +1,6 @@
 //! Keeps each task of a run under one engine, since its results may differ under another.
 
-use roundpen_arena::HostError;
+use roundpen_runtime::HostError;
 use roundpen_store::{Record, Run};
 use roundpen_task::{Environments, Task};
 use serde::{Deserialize, Serialize};

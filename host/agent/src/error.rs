@@ -1,5 +1,5 @@
-use roundpen_arena::HostError;
 use roundpen_model::ModelError;
+use roundpen_runtime::HostError;
 use roundpen_store::StoreError;
 use roundpen_task::TaskError;
 

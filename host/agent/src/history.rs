@@ -2,10 +2,9 @@
 
 use std::collections::VecDeque;
 
-use roundpen_arena::clip;
-use roundpen_arena::plumbing::hooks::ToolResult;
-
-use crate::{RuntimeControlPolicy, Surfaces};
+use roundpen_hooks::{RuntimeControlPolicy, Surfaces};
+use roundpen_runtime::bindings::hooks::ToolResult;
+use roundpen_runtime::clip;
 
 const KEPT_RESULTS: usize = 50;
 const KEPT_BYTES: usize = 2 << 10;

@@ -3,13 +3,14 @@
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+use roundpen_hooks::AgentHarness;
 use roundpen_model::Model;
 use roundpen_task::{Environment, Output, TaskError};
 
 use crate::agent::Agent;
 use crate::asker::Asker;
 use crate::tools::Workspace;
-use crate::{AgentHarness, AgentLimits, BatchError, End, Trajectory};
+use crate::{AgentLimits, BatchError, End, Trajectory};
 
 /// Runs the agent's commands. Every tool is made of them.
 pub trait Shell {
@@ -35,23 +36,21 @@ impl Shell for Environment {
     }
 }
 
-impl AgentHarness {
-    /// Lets a model work on an instruction in a shell of yours, and runs no tests.
-    ///
-    /// `key` is as a [`Job`](crate::Job)'s. An inner error is one that cut the trajectory short.
-    pub fn work(
-        &self,
-        model: &Model,
-        shell: &dyn Shell,
-        limits: &AgentLimits,
-        key: &str,
-        instruction: &str,
-    ) -> Result<(Result<End, BatchError>, Trajectory), BatchError> {
-        let time = limits.time.unwrap_or(Duration::MAX);
-        let workspace = Workspace::new(shell, time, limits.command_time);
-        let abandoned = AtomicBool::new(false);
-        let asker = Asker::new(key, model, None, &abandoned);
-        let (end, trajectory, _) = Agent::run(self, limits, asker, workspace, instruction)?;
-        Ok((end, trajectory))
-    }
+/// Lets a model work on an instruction in a shell of yours, and runs no tests.
+///
+/// `key` is as a [`TrialSpec`](crate::TrialSpec)'s. An inner error is one that cut the trajectory short.
+pub fn work(
+    harness: &AgentHarness,
+    model: &Model,
+    shell: &dyn Shell,
+    limits: &AgentLimits,
+    key: &str,
+    instruction: &str,
+) -> Result<(Result<End, BatchError>, Trajectory), BatchError> {
+    let time = limits.time.unwrap_or(Duration::MAX);
+    let workspace = Workspace::new(shell, time, limits.command_time);
+    let abandoned = AtomicBool::new(false);
+    let asker = Asker::new(key, model, None, &abandoned);
+    let (end, trajectory, _) = Agent::run(harness, limits, asker, workspace, instruction)?;
+    Ok((end, trajectory))
 }

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use roundpen_arena::Fault;
 use roundpen_model::Usage;
+use roundpen_runtime::Fault;
 use roundpen_task::Task;
 use serde::Serialize;
 
-use crate::{Batch, Broken, End, Trial};
+use crate::{Batch, End, SetupFailure, Trial};
 
 /// The results of a batch, without its trajectories.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -91,7 +91,7 @@ impl Summary {
 }
 
 impl TaskSummary {
-    fn of(task: &str, trials: &[&Trial], broken: &[&Broken]) -> Self {
+    fn of(task: &str, trials: &[&Trial], broken: &[&SetupFailure]) -> Self {
         let own = || trials.iter().copied();
         let passed = own().filter(|trial| trial.passed).count();
         let trials = own().filter(|trial| trial.fault().is_none()).count();

@@ -1,10 +1,9 @@
 //! What an agent did, in the Agent Trajectory Interchange Format (ATIF) that Harbor reads.
 
+use roundpen_hooks::AgentHarness;
 use roundpen_model::{Reply, Tool, ToolCall, Usage};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-
-use crate::AgentHarness;
 
 /// One conversation. Its JSON is an ATIF document, which holds no times so that a replay is equal.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -4,8 +4,9 @@ use std::fmt;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use roundpen_arena::Fault;
+use roundpen_hooks::AgentHarness;
 use roundpen_model::{Model, Usage};
+use roundpen_runtime::Fault;
 use roundpen_store::Record;
 use roundpen_task::{Environment, Task, TaskError};
 use serde::{Deserialize, Serialize};
@@ -13,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::agent::Agent;
 use crate::asker::Asker;
 use crate::tools::Workspace;
-use crate::{AgentHarness, BatchError, Job, Speaker, Trajectory, Trials};
+use crate::{BatchError, Speaker, Trajectory, TrialSpec, Trials};
 
 /// Who works on a task.
 #[derive(Clone, Copy)]
@@ -94,7 +95,7 @@ impl fmt::Display for End {
 /// A finished trial. A run keeps it with its key as the scope, and the number 0.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trial {
-    /// Its [`Job::key`].
+    /// Its [`TrialSpec::key`].
     pub key: String,
     /// The task's name.
     pub task: String,
@@ -132,7 +133,7 @@ impl Trial {
 
     pub(crate) fn attempt(
         trials: &Trials<'_>,
-        Job { key, task }: &Job,
+        TrialSpec { key, task }: &TrialSpec,
         abandoned: &AtomicBool,
     ) -> Result<Self, BatchError> {
         let began = Instant::now();

@@ -1,10 +1,10 @@
 //! The games that can be named.
 
 use roundpen_compile::{Compiler, Role};
+use roundpen_runtime::bindings::catalog;
 use roundpen_sandbox::{Error, Instance};
 use serde::Serialize;
 
-use crate::bindings::catalog;
 use crate::game_spec::TEXTARENA;
 use crate::{Game, GameSpec};
 

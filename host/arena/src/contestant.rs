@@ -7,13 +7,13 @@ use roundpen_sandbox::{Error, Limits};
 use crate::{Harness, Mode, Player, Rejection, Turn};
 
 /// A harness, a person, or anything else that can choose actions.
-pub trait Contestant: Send + Sync {
+pub trait PlayerFactory: Send + Sync {
     /// Makes the state for one seat of one rollout. It may hold one instance, and no more.
-    fn mover(&self) -> Box<dyn Mover + '_>;
+    fn mover(&self) -> Box<dyn AnyPlayer + '_>;
 
     /// Decides how many episodes are played at once.
-    fn pace(&self) -> Pace {
-        Pace::Computes
+    fn pace(&self) -> Concurrency {
+        Concurrency::Computes
     }
 
     /// Nobody makes a person's first moves for them.
@@ -22,7 +22,7 @@ pub trait Contestant: Send + Sync {
     }
 }
 
-impl fmt::Debug for dyn Contestant {
+impl fmt::Debug for dyn PlayerFactory {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Contestant").finish_non_exhaustive()
     }
@@ -31,7 +31,7 @@ impl fmt::Debug for dyn Contestant {
 /// A contestant in one seat.
 ///
 /// An [`Error::Guest`] costs it the episode. An [`Error::Host`] ends the whole job.
-pub trait Mover {
+pub trait AnyPlayer {
     /// Called in each episode, before its first turn.
     fn start(&mut self, seed: u64, seat: u32) -> Result<(), Error>;
 
@@ -49,7 +49,7 @@ pub trait Mover {
 
 /// How a contestant spends its time. The slowest at a table sets the pace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Pace {
+pub enum Concurrency {
     /// On this machine's cores.
     Computes,
     /// Waiting for an answer from elsewhere.
@@ -58,7 +58,7 @@ pub enum Pace {
     OneAtATime,
 }
 
-impl Pace {
+impl Concurrency {
     const WAITING_AT_ONCE: usize = 16;
 
     /// The threads to use, given those that were asked for. None is one for each core.
@@ -80,13 +80,13 @@ pub struct Policy {
     pub limits: Limits,
 }
 
-impl Contestant for Policy {
-    fn mover(&self) -> Box<dyn Mover + '_> {
+impl PlayerFactory for Policy {
+    fn mover(&self) -> Box<dyn AnyPlayer + '_> {
         Box::new(Player::new(&self.harness, self.limits))
     }
 }
 
-impl Mover for Player {
+impl AnyPlayer for Player {
     fn start(&mut self, seed: u64, seat: u32) -> Result<(), Error> {
         Player::start(self, seed, seat)?;
         Ok(self.require(Mode::Policy)?)
@@ -99,7 +99,7 @@ impl Mover for Player {
 
 /// A mover that is started at its first turn of an episode, since it may never get one.
 pub(crate) fn act_in_episode(
-    mover: &mut (impl Mover + ?Sized),
+    mover: &mut (impl AnyPlayer + ?Sized),
     started_seats: &mut u64,
     seed: u64,
     turn: &Turn,

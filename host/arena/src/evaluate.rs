@@ -8,7 +8,7 @@ use roundpen_sandbox::HostError;
 use crate::opponents::Opponents;
 use crate::parallel::in_parallel;
 use crate::rollout::Rollout;
-use crate::{Game, Harness, Interpreters, Openings, Pace, Plan, Report, Share};
+use crate::{Concurrency, Game, Harness, Interpreters, Openings, Plan, Report, Shard};
 
 /// Plays a compiled harness in every seat of a game, or against the plan's opponent.
 ///
@@ -22,32 +22,33 @@ pub fn evaluate(
 ) -> Result<Report, HostError> {
     plan.validate()?;
     let play = |plan: &Plan, progress: &(dyn Fn(u64) + Sync)| {
-        evaluate_share(harness, game, plan, plan.rollouts(), progress)
+        evaluate_shard(harness, game, plan, plan.rollouts(), progress)
     };
     let with_openings = Plan { openings: Openings::Always, ..plan.clone() };
-    let opponent_is_free = plan.opponent.as_ref().is_some_and(|it| it.pace() == Pace::Computes);
+    let opponent_is_free =
+        plan.opponent.as_ref().is_some_and(|it| it.pace() == Concurrency::Computes);
     if plan.replay.is_some() && plan.openings == Openings::Auto && opponent_is_free {
         // Only the whole run shows whether it had openings.
         let whole = Plan { replay: None, probes: Some(0), ..plan.clone() };
-        let repeats = Share::need_openings(&[play(&whole, &|_| {})?]);
-        return Share::merge([play(if repeats { &with_openings } else { plan }, progress)?], plan);
+        let repeats = Shard::need_openings(&[play(&whole, &|_| {})?]);
+        return Shard::merge([play(if repeats { &with_openings } else { plan }, progress)?], plan);
     }
     let mut shares = [play(plan, progress)?];
-    if Share::need_openings(&shares) {
+    if Shard::need_openings(&shares) {
         shares = [play(&with_openings, &|_| {})?];
     }
-    Share::merge(shares, plan)
+    Shard::merge(shares, plan)
 }
 
 /// Plays some of the plan's [rollouts](Plan::rollouts), just as [`evaluate`] plays them.
-/// Ask [`Share::need_openings`] before you merge the shares.
-pub fn evaluate_share(
+/// Ask [`Shard::need_openings`] before you merge the shares.
+pub fn evaluate_shard(
     harness: &Harness,
     game: &Game,
     plan: &Plan,
     rollouts: Range<u64>,
     progress: &(dyn Fn(u64) + Sync),
-) -> Result<Share, HostError> {
+) -> Result<Shard, HostError> {
     plan.validate()?;
     if rollouts.start < plan.rollouts().start || rollouts.end > plan.rollouts().end {
         return Err(HostError::new("the plan has no such rollouts"));
@@ -60,7 +61,7 @@ pub fn evaluate_share(
     let seconds = started.elapsed().as_secs_f64();
     let interpreters =
         Interpreters { harness: harness.0.program.interpreter.clone(), game: game.interpreter() };
-    Ok(Share::new(rollouts, tallies, interpreters, seconds))
+    Ok(Shard::new(rollouts, tallies, interpreters, seconds))
 }
 
 fn threads(game: &Game, plan: &Plan) -> Result<Option<usize>, HostError> {

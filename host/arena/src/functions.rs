@@ -1,34 +1,20 @@
 //! Which of the contract's functions a harness has, and which a mode needs.
 
-use roundpen_compile::{Language, Program};
+use roundpen_compile::Program;
+use roundpen_runtime::bindings::Functions;
 use roundpen_sandbox::{Fault, FaultKind};
 
 use crate::Mode;
-use crate::bindings::Functions;
 
-/// Each function's signature in Python and in Rust.
-const SIGNATURES: [(Functions, &str, &str); 4] = [
-    (
-        Functions::PROPOSE_ACTION,
-        "def propose_action(board: str) -> str",
-        "pub fn propose_action(board: &str) -> String",
-    ),
-    (
-        Functions::IS_LEGAL_ACTION,
-        "def is_legal_action(board: str, action: str) -> bool",
-        "pub fn is_legal_action(board: &str, action: &str) -> bool",
-    ),
-    (
-        Functions::LEGAL_ACTIONS,
-        "def legal_actions(board: str) -> list[str]",
-        "pub fn legal_actions(board: &str) -> Vec<String>",
-    ),
-    (Functions::POLICY, "def policy(board: str) -> str", "pub fn policy(board: &str) -> String"),
+const NAMES: [(Functions, &str); 4] = [
+    (Functions::PROPOSE_ACTION, "propose_action"),
+    (Functions::IS_LEGAL_ACTION, "is_legal_action"),
+    (Functions::LEGAL_ACTIONS, "legal_actions"),
+    (Functions::POLICY, "policy"),
 ];
 
 pub(crate) fn names(functions: Functions) -> Vec<&'static str> {
-    let defined = SIGNATURES.into_iter().filter(|(flag, ..)| functions.contains(*flag));
-    defined.filter_map(|(_, python, _)| python.split([' ', '(']).nth(1)).collect()
+    NAMES.into_iter().filter(|(flag, _)| functions.contains(*flag)).map(|(_, name)| name).collect()
 }
 
 /// Fails, as a compile error, unless a program that has these functions can play in `mode`.
@@ -44,11 +30,9 @@ pub(crate) fn require(program: &Program, has: Functions, mode: Mode) -> Result<(
         return Ok(());
     }
     let mut message = format!("{} lacks a function that this mode calls:", program.name);
-    for (function, python, rust) in SIGNATURES {
-        if needed.contains(function) && !has.contains(function) {
-            message += "\n    ";
-            message += if program.written_in() == Language::Python { python } else { rust };
-        }
+    for name in names(needed & !has) {
+        message += "\n    ";
+        message += program.written_in().signature(name);
     }
     Err(Fault::new(FaultKind::CompileError, message))
 }

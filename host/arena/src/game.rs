@@ -1,11 +1,11 @@
 use std::sync::Arc;
 
 use roundpen_compile::{Compiler, Program};
+use roundpen_runtime::bindings::environment;
+use roundpen_runtime::{FuelUse, TypedInstance, wrong_world};
+use roundpen_runtime::{Load, LoadedState};
 use roundpen_sandbox::{Error, Fault, FaultKind, HostError, Instance, Sandbox};
 
-use crate::bindings::environment;
-use crate::loaded::{Load, LoadedState};
-use crate::running::{FuelUse, Running, wrong_world};
 use crate::{Description, GameSpec, NativeGame};
 
 /// Each player takes an instance from a pool of at least 128.
@@ -113,9 +113,9 @@ impl CompiledGame {
     fn instantiate(
         &self,
         fuel: &mut FuelUse,
-    ) -> Result<(Running<environment::Guest>, Description), Error> {
+    ) -> Result<(TypedInstance<environment::Guest>, Description), Error> {
         let Self { program, spec, exports, .. } = self;
-        let mut running = Running::new(
+        let mut running = TypedInstance::new(
             program,
             &spec.limits,
             0,
@@ -145,7 +145,7 @@ impl Load for CompiledGame {
         Instance::new(&program.guest, &spec.limits, 0, None, |store, it| exports.load(store, it))
     }
 
-    fn load(&self, fuel: &mut FuelUse) -> Result<Running<Self::Exports>, Error> {
+    fn load(&self, fuel: &mut FuelUse) -> Result<TypedInstance<Self::Exports>, Error> {
         Ok(self.instantiate(fuel)?.0)
     }
 

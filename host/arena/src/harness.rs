@@ -1,13 +1,13 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use roundpen_compile::Program;
+use roundpen_runtime::bindings::{calls, lifecycle, preloading, rules, shortcuts, strategy};
+use roundpen_runtime::wrong_world;
 use roundpen_sandbox::{Fault, InstanceState, Limits};
 use wasmtime::{Store, component};
 
 use crate::Seeding;
-use crate::bindings::{calls, lifecycle, preloading, rules, shortcuts, strategy};
 use crate::harness_loader::Loading;
-use crate::running::wrong_world;
 
 /// A compiled harness or policy. Cheap to clone.
 #[derive(Clone)]

@@ -2,12 +2,11 @@
 
 use std::sync::OnceLock;
 
-use roundpen_compile::Language;
+use roundpen_runtime::{FuelUse, TypedInstance};
+use roundpen_runtime::{Load, LoadedState};
 use roundpen_sandbox::{Error, Instance, Limits};
 
 use crate::harness::{CompiledHarness, Exports};
-use crate::loaded::{Load, LoadedState};
-use crate::running::{FuelUse, Running};
 
 /// What the players of one harness under the same limits share.
 #[derive(Default)]
@@ -29,22 +28,31 @@ pub(crate) struct Loader<'a> {
 
 impl Loader<'_> {
     /// An instance that has its script, if it is an interpreter, and has run none of it.
-    fn instantiate(&self, limits: &Limits, fuel: &mut FuelUse) -> Result<Running<Exports>, Error> {
+    fn instantiate(
+        &self,
+        limits: &Limits,
+        fuel: &mut FuelUse,
+    ) -> Result<TypedInstance<Exports>, Error> {
         let harness = self.harness;
         // The interpreter's own start draws random numbers, which `start` then replaces.
-        let is_python = harness.program.written_in() == Language::Python;
-        let seed = if is_python { 0 } else { self.seed };
-        let mut running = Running::new(&harness.program, limits, seed, None, fuel, |store, it| {
-            harness.exports(store, it)
-        })?;
-        if is_python {
+        let is_interpreted = harness.program.written_in().is_interpreted();
+        let seed = if is_interpreted { 0 } else { self.seed };
+        let mut running =
+            TypedInstance::new(&harness.program, limits, seed, None, fuel, |store, it| {
+                harness.exports(store, it)
+            })?;
+        if is_interpreted {
             running.instance.reseed(0);
         }
         Ok(running)
     }
 
     /// Whether the harness has loaded with no use of what differs between episodes.
-    fn preload(&self, running: &mut Running<Exports>, fuel: &mut FuelUse) -> Result<bool, Error> {
+    fn preload(
+        &self,
+        running: &mut TypedInstance<Exports>,
+        fuel: &mut FuelUse,
+    ) -> Result<bool, Error> {
         let program = &self.harness.program;
         let is_seedless = running.call(program, "loading", fuel, |exports, store| {
             exports.preloading.as_ref().map_or(Ok(Ok(false)), |it| it.call_preload(store))
@@ -63,7 +71,7 @@ impl Load for Loader<'_> {
         })
     }
 
-    fn load(&self, fuel: &mut FuelUse) -> Result<Running<Exports>, Error> {
+    fn load(&self, fuel: &mut FuelUse) -> Result<TypedInstance<Exports>, Error> {
         let Self { harness, limits, loading, call_fuel, .. } = self;
         if harness.preloading.is_some() && loading.preload_fuel.get().is_none() {
             // With all the fuel, since the answer is for every player.

@@ -16,7 +16,6 @@
 //! the job could not be done. To write a loop of your own, use [`Player`] and [`Table`].
 
 mod awards;
-mod bindings;
 mod candidates;
 mod catalog;
 mod conformance;
@@ -30,7 +29,6 @@ mod game;
 mod game_spec;
 mod harness;
 mod harness_loader;
-mod loaded;
 mod native;
 mod openings;
 mod opponents;
@@ -40,12 +38,12 @@ mod place;
 mod plan;
 mod player;
 mod probes;
+mod random_rollout;
 mod referee;
 mod report;
 mod retry;
 mod rewards;
 mod rollout;
-mod running;
 mod schedule;
 mod seats;
 mod seeding;
@@ -55,15 +53,13 @@ mod tally;
 mod transcript;
 mod trial;
 mod verdict;
-mod wander;
 
-pub use bindings::{Description, Ending, Outcome, Rejection, Turn};
 pub use candidates::same_action;
 pub use catalog::Listing;
 pub use conformance::{Conformance, Promise, Violation, check};
-pub use contestant::{Contestant, Mover, Pace, Policy};
+pub use contestant::{AnyPlayer, Concurrency, PlayerFactory, Policy};
 pub use estimate::{Estimate, Sample};
-pub use evaluate::{evaluate, evaluate_share};
+pub use evaluate::{evaluate, evaluate_shard};
 pub use executor::Executor;
 pub use fingerprint::Fingerprint;
 pub use game::Game;
@@ -75,26 +71,18 @@ pub use paper::{PaperFigures, corrections, expand_sets, named_set, paper_figures
 pub use plan::{Mode, Plan};
 pub use player::Player;
 pub use probes::CONFIRM_FUEL;
+pub use random_rollout::{Walk, random_rollout};
 pub use referee::{Match, MatchEnd, Referee};
 pub use report::{Blame, End, Episode, Failure, FailureKind, Interpreters, Move, Report, Verdicts};
 pub use retry::retry;
-pub use roundpen_compile::{Cache, Compiler, Item, Language, Outline, Role, Source, Worker};
+pub use roundpen_compile::{Cache, Compiler, Language, Role, Source, Worker};
+pub use roundpen_runtime::FuelUse;
+pub use roundpen_runtime::bindings::{Description, Ending, Outcome, Rejection, Turn};
 pub use roundpen_sandbox::{
     Error, FUEL_PER_SECOND, Fault, FaultKind, HostError, Interrupt, Limits, Sandbox, clip,
 };
-pub use running::FuelUse;
 pub use schedule::{Lane, Schedule, Series};
 pub use seeding::Seeding;
-pub use share::Share;
+pub use share::Shard;
 pub use table::Table;
 pub use transcript::{Frame, Transcript};
-pub use wander::{Walk, wander};
-
-/// What `roundpen-agent` runs its own kind of guest with, and its trials. No part of the stable API.
-#[doc(hidden)]
-pub mod plumbing {
-    pub use crate::bindings::exports::roundpen::guest::hooks;
-    pub use crate::bindings::faults;
-    pub use crate::parallel::{spread, try_spread};
-    pub use crate::running::{Running, wrong_world};
-}

@@ -7,9 +7,9 @@ use std::str::FromStr;
 use roundpen_sandbox::HostError;
 use serde::{Deserialize, Serialize};
 
+use crate::random_rollout::random_trail;
 use crate::trial::Trial;
-use crate::wander::random_trail;
-use crate::{Contestant, Fingerprint, Game, Referee};
+use crate::{Fingerprint, Game, PlayerFactory, Referee};
 
 /// The most moves in an opening.
 const LONGEST: u64 = 4;
@@ -62,7 +62,7 @@ impl FromStr for Openings {
 /// could learn its games by heart.
 pub fn repeats_itself(
     game: &Game,
-    contestant: &dyn Contestant,
+    contestant: &dyn PlayerFactory,
     steps: u64,
 ) -> Result<bool, HostError> {
     let players = game.description().players;

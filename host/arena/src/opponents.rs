@@ -3,17 +3,17 @@
 use roundpen_sandbox::{Error, FaultKind, HostError};
 
 use crate::contestant::act_in_episode;
-use crate::{Contestant, Mover, Turn};
+use crate::{AnyPlayer, PlayerFactory, Turn};
 
 pub(crate) struct Opponents<'a> {
-    contestant: &'a dyn Contestant,
-    movers: Vec<Option<Box<dyn Mover + 'a>>>,
+    contestant: &'a dyn PlayerFactory,
+    movers: Vec<Option<Box<dyn AnyPlayer + 'a>>>,
     seed: u64,
     started_seats: u64,
 }
 
 impl<'a> Opponents<'a> {
-    pub fn new(contestant: &'a dyn Contestant, players: u32) -> Self {
+    pub fn new(contestant: &'a dyn PlayerFactory, players: u32) -> Self {
         let movers = (0..players).map(|_| None).collect();
         Self { contestant, movers, seed: 0, started_seats: 0 }
     }

@@ -1,15 +1,12 @@
-//! Spreads jobs over threads.
+//! Plays a game on several threads.
 
-use std::iter::Enumerate;
-use std::sync::Mutex;
-use std::thread::Builder;
-
-use roundpen_sandbox::{HostError, Interrupt};
+use roundpen_runtime::pool::spread_within;
+use roundpen_sandbox::HostError;
 
 use crate::Game;
 use crate::game::Code;
 
-/// [`try_spread`] for jobs that each play a game.
+/// Does each job once, and returns the results in the jobs' order, or the first error.
 pub(crate) fn in_parallel<T: Send>(
     game: &Game,
     threads: Option<usize>,
@@ -20,77 +17,9 @@ pub(crate) fn in_parallel<T: Send>(
     let threads =
         threads.unwrap_or(game.threads()).min(sandbox.capacity() / instances_each as usize);
     let (threads, stack) = (threads.min(jobs.clone().count()), Some(sandbox.thread_stack()));
-    let queue = Queue::new(jobs);
-    let take_jobs = || queue.work_off(&work, Result::is_err);
-    on_threads(threads, stack, || match game.code() {
+    let scope = |take_jobs: &(dyn Fn() + Sync)| match game.code() {
         Code::Compiled(_) => take_jobs(),
-        Code::Native(native) => native.on_thread(&take_jobs),
-    });
-    queue.into_results().collect()
-}
-
-/// Does each job once, and returns the results in the jobs' order, or the first error.
-pub fn try_spread<J: Sync, T: Send, E: Send>(
-    jobs: &[J],
-    threads: usize,
-    work: impl Fn(&J) -> Result<T, E> + Sync,
-) -> Result<Vec<T>, E> {
-    spread(jobs.iter(), threads.min(jobs.len()), None, work, Result::is_err).into_iter().collect()
-}
-
-/// The results of the first jobs, in their order.
-///
-/// After a result that `is_last` nothing more starts, but what is under way finishes.
-pub fn spread<J, T: Send>(
-    jobs: impl Iterator<Item = J> + Send,
-    threads: usize,
-    stack: Option<usize>,
-    work: impl Fn(J) -> T + Sync,
-    is_last: impl Fn(&T) -> bool + Sync,
-) -> Vec<T> {
-    let queue = Queue::new(jobs);
-    on_threads(threads, stack, || queue.work_off(&work, &is_last));
-    queue.into_results().collect()
-}
-
-fn on_threads(count: usize, stack: Option<usize>, work: impl Fn() + Sync) {
-    let interrupt = Interrupt::current();
-    let work = || interrupt.scope(&work);
-    std::thread::scope(|scope| {
-        let builder = || stack.into_iter().fold(Builder::new(), Builder::stack_size);
-        // Where the system allows fewer threads, those that it does allow do all the work.
-        if (0..count).flat_map(|_| builder().spawn_scoped(scope, work)).count() == 0 {
-            work();
-        }
-    });
-}
-
-struct Queue<Jobs, T> {
-    /// None once nothing more may start.
-    waiting: Mutex<Option<Enumerate<Jobs>>>,
-    done: Mutex<Vec<(usize, T)>>,
-}
-
-impl<Jobs: Iterator, T> Queue<Jobs, T> {
-    fn new(jobs: Jobs) -> Self {
-        Self { waiting: Mutex::new(Some(jobs.enumerate())), done: Mutex::default() }
-    }
-
-    fn work_off(&self, work: impl Fn(Jobs::Item) -> T, is_last: impl Fn(&T) -> bool) {
-        let waiting = || self.waiting.lock().expect("no holder panics");
-        let next_job = || waiting().as_mut()?.next();
-        while let Some((place, job)) = next_job() {
-            let result = work(job);
-            if is_last(&result) {
-                *waiting() = None;
-            }
-            self.done.lock().expect("no holder panics").push((place, result));
-        }
-    }
-
-    fn into_results(self) -> impl Iterator<Item = T> {
-        let mut done = self.done.into_inner().expect("no holder panics");
-        done.sort_by_key(|(place, _)| *place);
-        done.into_iter().map(|(_, result)| result)
-    }
+        Code::Native(native) => native.on_thread(take_jobs),
+    };
+    spread_within(&scope, jobs, threads, stack, work, Result::is_err).into_iter().collect()
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use roundpen_sandbox::{HostError, Limits};
 use serde::{Deserialize, Serialize};
 
-use crate::{Contestant, Openings};
+use crate::{Openings, PlayerFactory};
 
 /// What a harness is for, and so which of its functions are called and how it is scored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,7 +45,7 @@ pub struct Plan {
     pub mode: Mode,
     /// Who takes the other seats, while the harness sits in seat `seed % players`. The step
     /// limit counts their moves too. By default the harness plays every seat.
-    pub opponent: Option<Arc<dyn Contestant>>,
+    pub opponent: Option<Arc<dyn PlayerFactory>>,
     /// Whether episodes against the opponent begin with random moves. Default: if they repeat.
     pub openings: Openings,
     /// Whether only the game's own ending earns more than the lowest reward, so that nothing is

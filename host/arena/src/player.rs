@@ -1,12 +1,12 @@
 use std::sync::Arc;
 
+use roundpen_runtime::bindings::{Functions, faults};
+use roundpen_runtime::{FuelUse, Slot};
 use roundpen_sandbox::{Error, Fault, FaultKind, InstanceState, Limits};
 use wasmtime::Store;
 
-use crate::bindings::{Functions, faults};
 use crate::harness::Exports;
 use crate::harness_loader::{Loader, Loading};
-use crate::running::{FuelUse, Slot};
 use crate::{Harness, Mode, functions};
 
 const BUDGET_SPENT: &str = "this rollout has spent its share of the evaluation's budget of fuel";

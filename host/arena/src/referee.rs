@@ -11,7 +11,7 @@ use crate::openings::opening;
 use crate::place::{illegal, recorded_reason};
 use crate::transcript::Scribe;
 use crate::trial::Trial;
-use crate::{Fingerprint, Game, Mover, Outcome, Table, Transcript};
+use crate::{AnyPlayer, Fingerprint, Game, Outcome, Table, Transcript};
 
 /// One played match. Runs store it as JSON.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -92,7 +92,7 @@ impl Referee {
         &mut self,
         seed: u64,
         opened: bool,
-        movers: &mut [&mut dyn Mover],
+        movers: &mut [&mut dyn AnyPlayer],
     ) -> Result<Match, HostError> {
         let mut played = Match {
             seed,
@@ -134,7 +134,7 @@ impl Referee {
     fn play_out(
         &mut self,
         played: &mut Match,
-        movers: &mut [&mut dyn Mover],
+        movers: &mut [&mut dyn AnyPlayer],
         scribe: &mut Option<Scribe>,
     ) -> Result<(), Error> {
         let mut turn = self.trial.reset(played.seed)?;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use roundpen_sandbox::HostError;
 
 use crate::parallel::in_parallel;
-use crate::{Game, Openings, Pace};
+use crate::{Concurrency, Game, Openings};
 
 const MATCHES_IN_EACH_SEAT: u32 = 20;
 const MAX_MATCHES: u64 = 10_000_000;
@@ -28,7 +28,7 @@ pub struct Series {
     pub steps: Option<u64>,
     /// Whether matches between several players begin with random moves.
     pub openings: Openings,
-    /// Matches at once, which changes no result. The default depends on the [`Pace`].
+    /// Matches at once, which changes no result. The default depends on the [`Concurrency`].
     pub parallel: Option<usize>,
 }
 
@@ -45,7 +45,7 @@ pub struct Schedule {
     game: Game,
     series: Series,
     contestants: u32,
-    pace: Pace,
+    pace: Concurrency,
 }
 
 /// Matches that one set of instances plays in turn, whatever the number of threads.
@@ -67,7 +67,7 @@ impl Lane {
 
 impl Schedule {
     /// Refuses contestants that do not fill the seats. `paces` has one entry for each.
-    pub fn new(game: &Game, series: Series, paces: &[Pace]) -> Result<Self, HostError> {
+    pub fn new(game: &Game, series: Series, paces: &[Concurrency]) -> Result<Self, HostError> {
         let (seats, contestants) = (game.description().players, paces.len() as u32);
         let matches = series.matches.unwrap_or(MATCHES_IN_EACH_SEAT * seats);
         let total = u64::from(matches) * u64::from(if seats == 1 { contestants } else { 1 });
@@ -122,8 +122,8 @@ impl Schedule {
         let (lineups, seats) = (self.contestants, self.game.description().players);
         let matches = stage.len() as u32;
         let lanes = match self.pace {
-            Pace::Computes => (matches / MATCHES_IN_A_LANE).clamp(LANES.0, LANES.1),
-            Pace::Waits | Pace::OneAtATime => matches,
+            Concurrency::Computes => (matches / MATCHES_IN_A_LANE).clamp(LANES.0, LANES.1),
+            Concurrency::Waits | Concurrency::OneAtATime => matches,
         };
         // So that all matches of a lane have the same lineup.
         let lanes = lanes.next_multiple_of(lineups);

@@ -5,7 +5,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 use roundpen_sandbox::Error;
 
-use crate::{FuelUse, Harness, Language, Mode, Plan, Player, Turn};
+use crate::{FuelUse, Harness, Mode, Plan, Player, Turn};
 
 pub(crate) struct Seats {
     players: Vec<Player>,
@@ -27,7 +27,7 @@ impl Seats {
         let players = (0..count).map(|_| Player::new(harness, plan.limits)).collect();
         let picker = Xoshiro256PlusPlus::seed_from_u64(0);
         let budget = plan.budget.map(|total| total / plan.rollout_count().max(1));
-        let hold_python = harness.0.program.written_in() == Language::Python;
+        let hold_python = harness.0.program.written_in().is_interpreted();
         Self { players, mode: plan.mode, budget, seed: 0, seated: 0, loads: 0, hold_python, picker }
     }
 

@@ -11,7 +11,7 @@ use crate::{Blame, Interpreters, Plan, Report};
 
 /// What came of some of a plan's [rollouts](Plan::rollouts). Only the same release reads its JSON.
 #[derive(Serialize, Deserialize)]
-pub struct Share(Outcome);
+pub struct Shard(Outcome);
 
 #[derive(Serialize, Deserialize)]
 enum Outcome {
@@ -19,7 +19,7 @@ enum Outcome {
     Unfit(Fault, Blame),
 }
 
-impl Share {
+impl Shard {
     pub(crate) fn new(
         rollouts: Range<u64>,
         tallies: Vec<Tally>,
@@ -83,9 +83,9 @@ mod tests {
     fn merge(shares: &[(Range<u64>, &str)]) -> Result<Report, String> {
         let shares = shares.iter().map(|(rollouts, build)| {
             let interpreters = Interpreters { harness: None, game: Some(build.to_string()) };
-            Share::new(rollouts.clone(), Vec::new(), interpreters, 1.0)
+            Shard::new(rollouts.clone(), Vec::new(), interpreters, 1.0)
         });
-        Share::merge(shares, &Plan::default()).map_err(|error| error.to_string())
+        Shard::merge(shares, &Plan::default()).map_err(|error| error.to_string())
     }
 
     #[test]

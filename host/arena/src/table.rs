@@ -1,10 +1,10 @@
+use roundpen_runtime::Load;
+use roundpen_runtime::bindings::{environment, faults};
+use roundpen_runtime::{FuelUse, Slot, no_episode};
 use roundpen_sandbox::{Error, Fault, FaultKind, InstanceState};
 use wasmtime::Store;
 
-use crate::bindings::{environment, faults};
 use crate::game::Code;
-use crate::loaded::Load;
-use crate::running::{FuelUse, Slot, no_episode};
 use crate::{Ending, Game, NativeTable, Outcome, Turn};
 
 /// A game being played, in an instance of its own. It holds the game to its description.

@@ -5,7 +5,6 @@ use roundpen_arena::{
     Role, Source,
 };
 use roundpen_compile::{Measurement, Provenance, Standalone, World};
-use roundpen_store::replace_file;
 use serde_json::{Map, json};
 
 use crate::{Subject, inspect};
@@ -74,13 +73,9 @@ impl Built {
         Ok(report)
     }
 
-    /// Writes the file by rename, so that it is whole or as it was. Returns its size.
-    pub fn write(&self, path: &Path) -> Result<usize, HostError> {
-        let bytes = self.component.bytes();
-        replace_file(path, &bytes).map_err(|error| {
-            HostError::because(format!("cannot write {}", path.display()), error)
-        })?;
-        Ok(bytes.len())
+    /// The component, with its provenance.
+    pub fn bytes(&self) -> Vec<u8> {
+        self.component.bytes()
     }
 }
 

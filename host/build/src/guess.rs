@@ -1,8 +1,8 @@
 //! What a source is meant to be, by its text. It takes a role to compile one.
 
 use regex::Regex;
-use roundpen_agent::Hook;
 use roundpen_arena::{Language, Role};
+use roundpen_hooks::Hook;
 
 const HARNESS_FUNCTIONS: &str = "propose_action|is_legal_action|legal_actions|policy";
 

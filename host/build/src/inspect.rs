@@ -1,11 +1,11 @@
 use std::path::Path;
 
-use roundpen_agent::AgentHarness;
 use roundpen_arena::{
     Error, Executor, Fault, FaultKind, GameSpec, HostError, Language, Limits, Mode, Player, Role,
     Source,
 };
 use roundpen_compile::{Labelled, World};
+use roundpen_hooks::AgentHarness;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -109,7 +109,7 @@ impl Inspection {
             }
             Role::Agent => {
                 self.world = Some(World::Agent);
-                let harness = AgentHarness::load(executor, source, *limits)?;
+                let harness = AgentHarness::load(executor.compiler(), source, *limits)?;
                 let values = harness.surfaces().values().into_iter();
                 self.hooks = Some(values.map(|(name, value)| (name.into(), value)).collect());
                 self.functions = harness.hooks();

@@ -64,7 +64,11 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     let plan = Plan { mode, episodes, steps, seed, limits: subject.limits, ..Plan::default() };
     let game = args.game.as_ref().map(|name| args.subject.settings.spec(name));
     let report = game.map(|game| built.measure(&executor, &game, &plan)).transpose()?;
-    let size = built.write(&args.out)?;
+    let bytes = built.bytes();
+    roundpen_store::replace_file(&args.out, &bytes).map_err(|error| {
+        roundpen_arena::HostError::because(format!("cannot write {}", args.out.display()), error)
+    })?;
+    let size = bytes.len();
     print(args, &built, size, report.as_ref())?;
     let fell_short = report.is_some_and(|report| report.falls_short());
     Ok(if fell_short { Status::FellShort } else { Status::Held })

@@ -1,7 +1,7 @@
 //! `roundpen cache`
 
 use bytesize::ByteSize;
-use roundpen_compile::{Cache, CacheContents, Cleared, Shelf};
+use roundpen_compile::{Cache, CacheContents, CacheUsage, Cleared};
 use roundpen_report::words::{aligned, counted};
 
 use crate::{Status, terminal};
@@ -60,6 +60,6 @@ fn outcome(Cleared { removed, in_use }: &Cleared) -> String {
     format!("Removed {}.{}", size(removed), if in_use.entries > 0 { &kept } else { "" })
 }
 
-fn size(shelf: &Shelf) -> String {
+fn size(shelf: &CacheUsage) -> String {
     format!("{} in {}", ByteSize(shelf.bytes), counted(shelf.entries, "item"))
 }

@@ -46,7 +46,7 @@ fn with_words(flag: Arg) -> Arg {
     let words = match flag.get_long() {
         Some("game") => GameSpec::built_in().collect(),
         Some("mode") => vec!["verifier", "filter", "policy"],
-        Some("language") => vec!["python", "rust"],
+        Some("language") => roundpen_arena::Language::EDITABLE.map(|it| it.name()).into(),
         Some("engine") => vec!["auto", "bubblewrap", "docker", "podman"],
         _ => return flag,
     };

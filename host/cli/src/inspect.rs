@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::bail;
 use roundpen_arena::Worker;
 use roundpen_build::{Inspection, Subject, World, inspect, wit_of};
-use roundpen_synth::harness_in;
+use roundpen_play::harness_in;
 use serde_json::Value;
 
 use crate::figures::indented;

@@ -5,8 +5,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, bail};
-use roundpen_agent::AgentHarness;
-use roundpen_arena::Language;
+use roundpen_arena::{Language, Role};
 
 use crate::{Status, terminal};
 
@@ -30,22 +29,15 @@ enum Kind {
 
 pub fn run(args: &Args) -> anyhow::Result<Status> {
     let name = args.file.to_string_lossy();
-    let template = match (args.kind, Language::of(&args.file)) {
-        (Kind::Harness, Some(Language::Python)) => {
-            include_str!("../../../examples/harnesses/tic_tac_toe.py")
-        }
-        (Kind::Harness, Some(Language::Rust)) => {
-            include_str!("../../../examples/harnesses/tic_tac_toe.rs")
-        }
-        (Kind::Game, Some(Language::Python)) => {
-            include_str!("../../../examples/games/higher_or_lower.py")
-        }
-        (Kind::Game, Some(Language::Rust)) => include_str!("../../../examples/games/nim/nim.rs"),
-        (Kind::Agent, Some(language @ (Language::Python | Language::Rust))) => {
-            AgentHarness::first_source(language)
-        }
-        _ => bail!("{name} must end in .py or .rs, which picks the language"),
+    let Some(language) = Language::of(&args.file).filter(|it| Language::EDITABLE.contains(it))
+    else {
+        bail!("{name} must end in .py or .rs, which picks the language");
     };
+    let template = language.template(match args.kind {
+        Kind::Harness => Role::Harness,
+        Kind::Game => Role::Game,
+        Kind::Agent => Role::Agent,
+    });
     File::create_new(&args.file)
         .and_then(|mut file| file.write_all(template.as_bytes()))
         .with_context(|| format!("cannot create {name}"))?;

@@ -3,15 +3,7 @@
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use roundpen_arena::{FUEL_PER_SECOND, Language};
-
-pub fn language(name: &str) -> Result<Language, &'static str> {
-    match name {
-        "python" => Ok(Language::Python),
-        "rust" => Ok(Language::Rust),
-        _ => Err("use python or rust"),
-    }
-}
+use roundpen_arena::FUEL_PER_SECOND;
 
 pub fn pair(text: &str) -> Result<(String, String), &'static str> {
     let (key, value) = text.split_once('=').ok_or("expected KEY=VALUE")?;

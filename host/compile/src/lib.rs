@@ -6,23 +6,23 @@
 mod bundle;
 mod cache;
 mod compiler;
-mod hindrance;
+mod language;
 mod native;
-mod outline;
 mod process;
 mod python;
 mod reexport;
 mod rust;
 mod source;
 mod standalone;
+mod ulimit;
 mod worker;
 
-pub use cache::{Cache, CacheContents, Cleared, Shelf};
+pub use cache::{Cache, CacheContents, CacheUsage, Cleared};
 pub use compiler::{Compiler, Program, Role};
-pub use outline::{Item, Outline};
+pub use language::Language;
 pub use python::Script;
 pub use python::ready::try_python;
 pub use rust::ready::{try_confinement, try_wasm_target};
-pub use source::{Language, Source};
+pub use source::Source;
 pub use standalone::{Labelled, Measurement, Provenance, Standalone, World};
 pub use worker::Worker;

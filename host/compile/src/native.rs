@@ -5,7 +5,7 @@ use std::path::Path;
 use roundpen_sandbox::{Error, Guest, Sandbox};
 
 use crate::cache::{self, Cache, cannot};
-use crate::{Source, Worker};
+use crate::{Source, Worker, language};
 
 const NATIVE_CODE: &str = "component.cwasm";
 /// Several times what the Python interpreter needs.
@@ -48,7 +48,7 @@ impl Loader {
         let entry = self.cache.built("native", &key, |to| compile(to, &to.join(NATIVE_CODE)))?;
         // SAFETY: the worker wrote this file, in a folder that nobody else can write to. The cache
         // has checked that it is as it was written, and never changes a file in place.
-        unsafe { self.sandbox.load(&entry.path.join(NATIVE_CODE)) }
+        unsafe { self.sandbox.load(&entry.path.join(NATIVE_CODE), language::backtrace) }
     }
 }
 

@@ -11,7 +11,7 @@ use regex::Regex;
 use roundpen_sandbox::{HostError, clip};
 use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, kill_process_group, setrlimit};
 
-use crate::hindrance::hindrance;
+use crate::ulimit::outside_cause;
 
 const MAX_STDERR: u64 = 64 << 10;
 const MAX_MEMORY: u64 = 4 * GIB;
@@ -103,7 +103,7 @@ pub fn run_limited(command: &mut Command, cpu_seconds: u64) -> io::Result<Finish
             let _ = kill_process_group(group, Signal::KILL);
         }
         let stderr = String::from_utf8_lossy(&stderr).into_owned();
-        match hindrance(status, &stderr).filter(|_| !status.success()) {
+        match outside_cause(status, &stderr).filter(|_| !status.success()) {
             Some(cause) => Err(io::Error::other(cause)),
             None => Ok(Finished { status, stderr, cpu_seconds }),
         }

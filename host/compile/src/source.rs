@@ -2,49 +2,12 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use bytesize::{ByteSize, MIB};
+use bytesize::ByteSize;
 use roundpen_sandbox::{Fault, FaultKind, HostError};
-use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::Language;
 use crate::cache::cannot;
-
-/// What a [`Source`] is written in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Language {
-    /// One `.py` file.
-    Python,
-    /// One `.rs` file.
-    Rust,
-    /// A ready `.wasm` component.
-    Component,
-}
-
-impl Language {
-    /// The language that a file's extension stands for.
-    pub fn of(path: &Path) -> Option<Self> {
-        let extension = path.extension()?;
-        let mut languages = [Self::Python, Self::Rust, Self::Component].into_iter();
-        languages.find(|language| extension.eq_ignore_ascii_case(language.extension()))
-    }
-
-    /// The extension of its files, without the dot.
-    pub fn extension(self) -> &'static str {
-        match self {
-            Self::Python => "py",
-            Self::Rust => "rs",
-            Self::Component => "wasm",
-        }
-    }
-
-    fn max_bytes(self) -> u64 {
-        match self {
-            Self::Python | Self::Rust => MIB,
-            Self::Component => 128 * MIB,
-        }
-    }
-}
 
 /// An untrusted harness or game, as its author wrote it.
 #[derive(Clone, Debug)]

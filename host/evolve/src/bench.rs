@@ -3,14 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use roundpen_agent::{BatchError, Job, Solver, Trial, Trials};
-use roundpen_arena::plumbing::try_spread;
+use roundpen_agent::{BatchError, Solver, Trial, TrialSpec, Trials};
 use roundpen_model::{Model, ModelError, Reply, Request};
+use roundpen_runtime::pool::try_spread;
 use roundpen_store::Run;
 use roundpen_task::{Environments, Task};
 
 use crate::version::{Loader, Version};
-use crate::{Candidate, Plan, Progress};
+use crate::{Candidate, EvolveConfig, Progress};
 
 /// The most that a prompt quotes of one trial.
 const TRACE_BYTES: usize = 24 << 10;
@@ -18,7 +18,7 @@ const LEAST_TRACE_BYTES: usize = 1 << 10;
 
 /// What every step of a run works with.
 pub(crate) struct Bench<'a> {
-    pub plan: &'a Plan,
+    pub plan: &'a EvolveConfig,
     pub tasks: HashMap<&'a str, &'a Task>,
     pub held_in: HashSet<&'a str>,
     pub run: &'a Run,
@@ -42,10 +42,10 @@ impl Bench<'_> {
         version: &'v Version,
         tasks: &[String],
         repeats: u32,
-    ) -> Vec<(&'v Version, Job)> {
+    ) -> Vec<(&'v Version, TrialSpec)> {
         let prefix = format!("{stage}/{}/", version.id);
         let tasks: Vec<_> = tasks.iter().map(|name| self.tasks[&**name].clone()).collect();
-        let jobs = Job::all(&prefix, &tasks, 1..=repeats);
+        let jobs = TrialSpec::all(&prefix, &tasks, 1..=repeats);
         jobs.into_iter().map(|job| (version, job)).collect()
     }
 
@@ -53,7 +53,11 @@ impl Bench<'_> {
     ///
     /// Each is a batch of its own, so that a fault cuts no other short. Which calls a run makes
     /// would otherwise depend on timing, and it could not be replayed.
-    pub fn trials(&self, what: &str, jobs: &[(&Version, Job)]) -> Result<Vec<Trial>, BatchError> {
+    pub fn trials(
+        &self,
+        what: &str,
+        jobs: &[(&Version, TrialSpec)],
+    ) -> Result<Vec<Trial>, BatchError> {
         let recorded = jobs.iter().map(|(version, job)| self.under(version).recorded(job));
         let recorded = recorded.collect::<Result<Vec<_>, _>>()?;
         let waiting = jobs.iter().zip(&recorded).filter(|(_, trial)| trial.is_none());

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use roundpen_agent::Hook;
-use roundpen_arena::{Item, Language, Outline};
+use roundpen_edit::{Item, Outline};
+use roundpen_hooks::Hook;
 use roundpen_model::{Answer, Block};
+use roundpen_runtime::Language;
 
 use crate::fields::in_json;
 
@@ -68,7 +69,7 @@ fn pieces(answer: &Answer, language: Language, room: usize) -> Result<Vec<String
     let fits = |bytes: usize| if bytes > room { Err(TOO_LONG) } else { Ok(()) };
     let defines = |item: &Item| item.name.is_some() || item.is_import;
     let has_code = |text: &String| Outline::of(text, language).items.iter().any(defines);
-    let (extension, name) = (language.extension(), crate::prompts::tag(language));
+    let (extension, name) = (language.extension(), language.name());
     let is_ours = |block: &&Block| {
         let tag = block.language.trim_end_matches('3');
         let has_hook = || Hook::all().any(|hook| block.text.contains(hook.name));
@@ -96,7 +97,6 @@ fn pieces(answer: &Answer, language: Language, room: usize) -> Result<Vec<String
 
 #[cfg(test)]
 mod tests {
-    use roundpen_agent::AgentHarness;
     use roundpen_model::Reply;
 
     use super::*;
@@ -111,7 +111,7 @@ mod tests {
 
     #[test]
     fn an_edit_is_the_same_however_a_reply_gives_it() {
-        let first = AgentHarness::first_source(Language::Python);
+        let first = Language::Python.template(roundpen_runtime::Role::Agent);
         let whole = first.replace(OLD, NEW);
         for reply in [
             format!("```json\n{{\"surface\": \"build_skills\"}}\n```\n```python\n{NEW}```"),
@@ -131,7 +131,7 @@ mod tests {
 
     #[test]
     fn a_diff_is_refused_by_name_unless_the_code_comes_too() {
-        let first = AgentHarness::first_source(Language::Python);
+        let first = Language::Python.template(roundpen_runtime::Role::Agent);
         let hunk = "def build_skills():\n-    return []\n+    return [1]\n";
         for diff in [
             format!("```diff\n{hunk}```\n"),

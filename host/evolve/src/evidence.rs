@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use roundpen_arena::clip;
+use roundpen_runtime::clip;
 use serde::{Deserialize, Serialize};
 
 use crate::fields::{field, label};

@@ -5,10 +5,10 @@
 
 use std::path::Path;
 
-use roundpen_agent::{AgentHarness, BatchError, check_engines};
-use roundpen_arena::plumbing::try_spread;
-use roundpen_arena::{Executor, HostError};
+use roundpen_agent::{BatchError, check_engines};
 use roundpen_model::{Model, ModelError};
+use roundpen_runtime::pool::try_spread;
+use roundpen_runtime::{Compiler, HostError};
 use roundpen_store::Run;
 use roundpen_task::{Environments, TaskError};
 
@@ -16,25 +16,26 @@ use crate::bench::{Bench, Entry};
 use crate::proposal::Brief;
 use crate::version::{Loader, Version, file_name};
 use crate::{
-    Candidate, Decision, EvolveError, Outcome, Plan, Progress, Report, Round, RoundReport, START,
-    Score, Setup, Stage, Stop, Test,
+    AuditTrail, Candidate, Decision, EvolveConfig, EvolveError, Outcome, Progress, Round,
+    RoundReport, START, Score, Setup, Stage, Stop, Test,
 };
 
-impl Plan {
+impl EvolveConfig {
     /// Loads the harness to start from, as a run would.
-    pub fn check_start(&self, executor: &Executor) -> Result<(), EvolveError> {
-        self.start(executor).map(drop)
+    pub fn check_start(&self, compiler: &Compiler) -> Result<(), EvolveError> {
+        self.start(compiler).map(drop)
     }
 
-    fn loader<'a>(&self, executor: &'a Executor) -> Loader<'a> {
-        Loader { executor, language: self.language, limits: self.limits }
+    fn loader<'a>(&self, compiler: &'a Compiler) -> Loader<'a> {
+        Loader { compiler, language: self.language, limits: self.limits }
     }
 
-    fn start(&self, executor: &Executor) -> Result<Version, EvolveError> {
-        let source = self.from.as_deref().unwrap_or(AgentHarness::first_source(self.language));
+    fn start(&self, compiler: &Compiler) -> Result<Version, EvolveError> {
+        let source =
+            self.from.as_deref().unwrap_or(self.language.template(roundpen_runtime::Role::Agent));
         // With the line ends of a reply, so that a diff shows an edit and nothing else.
         let source = format!("{}\n", source.replace("\r\n", "\n").trim_end());
-        let start = self.loader(executor).load(START, &source)?.map_err(EvolveError::Start)?;
+        let start = self.loader(compiler).load(START, &source)?.map_err(EvolveError::Start)?;
         if self.paper && !start.harness.middleware().is_empty() {
             return Err(HostError::new("--paper rules out the middleware that --from has").into());
         }
@@ -42,16 +43,16 @@ impl Plan {
     }
 }
 
-/// Starts or resumes the run in [`Plan::out`], and keeps its best harness there.
+/// Starts or resumes the run in [`EvolveConfig::out`], and keeps its best harness there.
 pub fn evolve(
-    plan: &Plan,
+    plan: &EvolveConfig,
     model: &Model,
-    executor: &Executor,
+    compiler: &Compiler,
     environments: &Environments,
     progress: &(dyn Fn(Progress<'_>) + Sync),
 ) -> Result<Outcome, EvolveError> {
     plan.validate()?;
-    let start = plan.start(executor)?;
+    let start = plan.start(compiler)?;
     // Before a run exists, since a task that has to be mended would change its settings.
     progress(Progress::Began { what: "Preparing", count: plan.tasks.len(), unit: "task" });
     let is_new = !Run::is_in(&plan.out);
@@ -67,7 +68,7 @@ pub fn evolve(
     let run = &Run::start(&plan.out, "evolve", &plan.meaning(model))?;
     check_engines(run, environments, &plan.tasks)?;
     run.resume(&[model])?;
-    let (loader, tasks) = (plan.loader(executor), plan.by_name());
+    let (loader, tasks) = (plan.loader(compiler), plan.by_name());
     let held_in = plan.split.held_in.iter().map(String::as_str).collect();
     let bench = Bench { plan, tasks, held_in, run, model, loader, environments, progress };
     bench.open(start)?;
@@ -75,7 +76,7 @@ pub fn evolve(
         Err(BatchError::Model(ModelError::Spent(why))) => Stop::Budget(why),
         stop => stop?,
     };
-    Ok(Outcome { stop, report: Report::read(run)? })
+    Ok(Outcome { stop, report: AuditTrail::read(run)? })
 }
 
 impl Bench<'_> {
@@ -91,14 +92,14 @@ impl Bench<'_> {
             ..Candidate::default()
         };
         self.keep(0, &[Entry { candidate, version: None }])?;
-        let &Plan { language, paper, gate, ref split, .. } = self.plan;
+        let &EvolveConfig { language, paper, gate, ref split, .. } = self.plan;
         let setup =
             Setup { model: self.model.name().into(), language, paper, gate, split: split.clone() };
         Ok(self.run.put("", 0, &setup)?)
     }
 
     fn rounds(&self) -> Result<Stop, BatchError> {
-        let mut past = Report::of(self.run)?;
+        let mut past = AuditTrail::of(self.run)?;
         past.rounds.retain(|it| it.round.result.is_some());
         let file = file_name(self.plan.language);
         loop {
@@ -122,7 +123,7 @@ impl Bench<'_> {
         &self,
         number: u32,
         parent: &Version,
-        past: &Report,
+        past: &AuditTrail,
     ) -> Result<RoundReport, BatchError> {
         // The trials that chose this harness flatter it, so each round measures it afresh.
         let what = format!("Round {number}: measuring {}", parent.id);
@@ -166,7 +167,7 @@ impl Bench<'_> {
 
     /// Scores the first and the last harness on the test split.
     fn test(&self) -> Result<(), BatchError> {
-        let (report, Plan { split, gate, .. }) = (Report::of(self.run)?, self.plan);
+        let (report, EvolveConfig { split, gate, .. }) = (AuditTrail::of(self.run)?, self.plan);
         if split.test.is_empty() {
             return Ok(());
         }

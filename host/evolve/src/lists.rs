@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use roundpen_arena::HostError;
+use roundpen_runtime::HostError;
 
 const MAX_BYTES: u64 = 4 << 20;
 const HEADINGS: [&str; 6] = ["task", "tasks", "name", "task_name", "task_id", "id"];

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use roundpen_agent::BatchError;
-use roundpen_arena::HostError;
+use roundpen_runtime::HostError;
 
 use crate::bench::{Bench, Entry};
 use crate::version::Version;

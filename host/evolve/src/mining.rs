@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::bench::Bench;
 use crate::evidence::{Tally, clusters};
 use crate::trace::{Trace, verdict};
-use crate::{Cluster, Diagnosis, Progress, Report, prompts};
+use crate::{AuditTrail, Cluster, Diagnosis, Progress, prompts};
 
 const LABELS_SHOWN: usize = 40;
 
@@ -32,7 +32,7 @@ impl Bench<'_> {
         &self,
         round: u32,
         held_in: &[Trial],
-        past: &Report,
+        past: &AuditTrail,
     ) -> Result<Vec<Cluster>, BatchError> {
         let mut known = Labels::default();
         let earlier = past.rounds.iter().flat_map(|it| &it.round.clusters);

@@ -1,10 +1,10 @@
 //! What a run tells its caller, as it goes and at its end.
 
 use roundpen_agent::BatchError;
-use roundpen_arena::Fault;
+use roundpen_runtime::Fault;
 use serde::Serialize;
 
-use crate::{Candidate, Report};
+use crate::{AuditTrail, Candidate};
 
 /// Why a run could not be done. What it had finished is kept.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -61,7 +61,7 @@ pub struct Outcome {
     pub stop: Stop,
     /// The audit trail.
     #[serde(flatten)]
-    pub report: Report,
+    pub report: AuditTrail,
 }
 
 impl Outcome {

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use roundpen_agent::AgentLimits;
-use roundpen_arena::{HostError, Language, Limits};
 use roundpen_model::Model;
+use roundpen_runtime::{HostError, Language, Limits};
 use roundpen_task::Task;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -15,7 +15,7 @@ use crate::{EvolveError, Gate, Split, SplitPlan};
 
 /// All that decides a run, but for the model.
 #[derive(Clone, Debug)]
-pub struct Plan {
+pub struct EvolveConfig {
     /// The run's folder.
     pub out: PathBuf,
     /// At least those that `split` names.
@@ -44,7 +44,7 @@ pub struct Plan {
     pub fixed: BTreeMap<String, Value>,
 }
 
-/// How much work a [`Plan`] is.
+/// How much work a [`EvolveConfig`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Estimate {
     /// If every proposal is tried, and none passes the paper's rule.
@@ -69,7 +69,7 @@ impl SplitPlan {
     }
 }
 
-impl Plan {
+impl EvolveConfig {
     /// Refuses a plan that could not work, or whose gate could not be trusted.
     pub fn validate(&self) -> Result<(), HostError> {
         let refuse = |why: String| Err(HostError::new(why));

@@ -1,6 +1,5 @@
 use std::sync::LazyLock;
 
-use roundpen_arena::Language;
 use roundpen_model::Prompts;
 
 static PROMPTS: LazyLock<Prompts> = LazyLock::new(|| {
@@ -13,9 +12,4 @@ static PROMPTS: LazyLock<Prompts> = LazyLock::new(|| {
 
 pub(crate) fn render(name: &str, context: serde_json::Value) -> String {
     PROMPTS.render(name, context)
-}
-
-/// What a fence of this language is tagged with.
-pub(crate) fn tag(language: Language) -> &'static str {
-    if language == Language::Rust { "rust" } else { "python" }
 }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use roundpen_agent::{BatchError, Hook, Trial};
-use roundpen_arena::clip;
-use roundpen_arena::plumbing::try_spread;
+use roundpen_agent::{BatchError, Trial};
 use roundpen_model::Request;
+use roundpen_runtime::clip;
+use roundpen_runtime::pool::try_spread;
 use serde_json::{Value, json};
 
 use crate::bench::{Bench, Entry};
@@ -98,10 +98,10 @@ impl Bench<'_> {
         let left_out = attempts.len().saturating_sub(ATTEMPTS_SHOWN.max(so_far.len()));
         let attempts = attempts.drain(left_out..).map(|it| attempt(it, bytes));
         let context = json!({
-            "reference": Hook::reference(plan.language, !plan.paper),
+            "reference": roundpen_agent::hook_reference(plan.language, !plan.paper),
             "middleware": !plan.paper,
             "max_turns": plan.agent_limits.turns,
-            "language": prompts::tag(plan.language),
+            "language": plan.language.name(),
             "source": brief.parent.source,
             "score": Score::of(brief.held_in),
             "clusters": shown,

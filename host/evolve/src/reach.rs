@@ -7,7 +7,8 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use roundpen_arena::{Item, Language, Outline};
+use roundpen_edit::{Item, Outline};
+use roundpen_runtime::Language;
 
 // A string need not end, or each quote in one that does not would begin a search of the rest.
 static PYTHON: LazyLock<Regex> = LazyLock::new(|| {

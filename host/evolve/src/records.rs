@@ -1,7 +1,7 @@
 //! The audit trail. Runs store these types as JSON.
 
 use roundpen_agent::Trial;
-use roundpen_arena::Language;
+use roundpen_runtime::Language;
 use roundpen_store::{Record, Run, StoreError};
 use serde::{Deserialize, Serialize};
 

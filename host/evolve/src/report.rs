@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use roundpen_agent::BatchError;
-use roundpen_arena::HostError;
 use roundpen_model::Usage;
+use roundpen_runtime::HostError;
 use roundpen_store::Run;
 use serde::Serialize;
 
@@ -13,7 +13,7 @@ use crate::{Candidate, EvolveError, Round, START, Setup, Test};
 
 /// All that a run has recorded, but for its trials and calls.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Report {
+pub struct AuditTrail {
     /// The file of the last harness in the lineage.
     pub harness: PathBuf,
     /// How the run is set up.
@@ -41,7 +41,7 @@ pub struct RoundReport {
     pub candidates: Vec<Candidate>,
 }
 
-impl Report {
+impl AuditTrail {
     /// Reads a run of `roundpen evolve`, also while it goes on.
     pub fn read(run: &Run) -> Result<Self, EvolveError> {
         Ok(Self::of(run)?)

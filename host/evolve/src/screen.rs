@@ -1,7 +1,7 @@
 //! Turns a reply into a candidate, and rejects what needs no trial to be rejected.
 
-use roundpen_arena::{HostError, clip};
 use roundpen_model::Reply;
+use roundpen_runtime::{HostError, clip};
 
 use crate::bench::{Bench, Entry};
 use crate::fields::{field, label};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use roundpen_arena::HostError;
+use roundpen_runtime::HostError;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -160,7 +160,7 @@ fn entry<'a>(
             Ok((task, part))
         }
         _ => {
-            let line = roundpen_arena::clip(&row.join(" "), 200).into_owned();
+            let line = roundpen_runtime::clip(&row.join(" "), 200).into_owned();
             Err(HostError::new(format!(
                 "{origin}: `{line}` is not a task and held-in, held-out or test"
             )))
@@ -183,7 +183,7 @@ fn refuse_unknown(origin: &str, mut cells: Vec<&str>, tasks: &Names<'_>) -> Resu
     }
     cells.retain(|cell| lists::task_named(cell, tasks).is_none());
     let described = cells.iter().take(NAMES_SHOWN).map(|cell| {
-        let cell = roundpen_arena::clip(cell, 200);
+        let cell = roundpen_runtime::clip(cell, 200);
         let distances = tasks.iter().map(|task| (strsim::osa_distance(&cell, task), task));
         match distances.min() {
             Some((..=2, task)) => format!("{cell} (did you mean {task}?)"),

@@ -1,7 +1,7 @@
 //! A trial as a prompt quotes it, in bounded space.
 
 use roundpen_agent::{Speaker, Step, Trial};
-use roundpen_arena::clip;
+use roundpen_runtime::clip;
 use serde::Serialize;
 
 /// However many entries there are, each that is shown keeps this much.

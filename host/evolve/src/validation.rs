@@ -1,7 +1,7 @@
 //! Runs the trials that the gate asks for, and records its verdicts.
 
-use roundpen_agent::{BatchError, Job, Trial};
-use roundpen_arena::Fault;
+use roundpen_agent::{BatchError, Trial, TrialSpec};
+use roundpen_runtime::Fault;
 
 use crate::bench::{Bench, Entry};
 use crate::version::{MIDDLEWARE, Version};
@@ -21,7 +21,7 @@ impl Bench<'_> {
         round: u32,
         stage: Stage,
         version: &'v Version,
-    ) -> Vec<(&'v Version, Job)> {
+    ) -> Vec<(&'v Version, TrialSpec)> {
         let (name, repeats) = match stage {
             Stage::Validation => ("validation", self.plan.gate.repeats),
             Stage::Confirmation => ("confirmation", self.plan.gate.confirmations),

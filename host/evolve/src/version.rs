@@ -1,7 +1,8 @@
 //! A harness as the loop knows it: its source, and the value of each surface.
 
-use roundpen_agent::{AgentHarness, Hook};
-use roundpen_arena::{Error, Executor, Fault, HostError, Language, Limits, Outline, Source};
+use roundpen_edit::Outline;
+use roundpen_hooks::{AgentHarness, Hook};
+use roundpen_runtime::{Compiler, Error, Fault, HostError, Language, Limits, Source};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -21,7 +22,7 @@ pub(crate) struct Version {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Loader<'a> {
-    pub executor: &'a Executor,
+    pub compiler: &'a Compiler,
     pub language: Language,
     pub limits: Limits,
 }
@@ -29,7 +30,7 @@ pub(crate) struct Loader<'a> {
 impl Loader<'_> {
     pub fn load(&self, id: &str, source: &str) -> Result<Result<Version, Fault>, HostError> {
         let file = Source::new(file_name(self.language), self.language, source);
-        let harness = match AgentHarness::load(self.executor, &file, self.limits) {
+        let harness = match AgentHarness::load(self.compiler, &file, self.limits) {
             Ok(harness) => harness,
             Err(Error::Guest(fault)) => return Ok(Err(fault)),
             Err(Error::Host(error)) => return Err(error),

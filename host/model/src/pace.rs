@@ -11,14 +11,14 @@ use crate::Settings;
 
 const MINUTE: Duration = Duration::from_secs(60);
 
-pub struct Pace {
+pub struct RateLimiter {
     in_flight: Semaphore,
     per_minute: Option<NonZeroU32>,
     /// When the latest requests began, as many as a minute may have.
     starts: Mutex<VecDeque<Instant>>,
 }
 
-impl Pace {
+impl RateLimiter {
     pub fn new(settings: &Settings) -> Self {
         let most = settings.max_in_flight.map_or(Semaphore::MAX_PERMITS, |it| it.get() as usize);
         let (in_flight, per_minute) = (Semaphore::new(most), settings.max_per_minute);
@@ -56,8 +56,10 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn no_minute_holds_more_starts_than_the_cap() {
-        let pace =
-            Pace::new(&Settings { max_per_minute: NonZeroU32::new(2), ..Settings::default() });
+        let pace = RateLimiter::new(&Settings {
+            max_per_minute: NonZeroU32::new(2),
+            ..Settings::default()
+        });
         let (began, mut seconds) = (Instant::now(), Vec::new());
         for _ in 0..5 {
             drop(pace.turn(Duration::MAX).await.unwrap());

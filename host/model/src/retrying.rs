@@ -9,7 +9,7 @@ use tokio::runtime::{Builder, Runtime};
 use tokio::time::{sleep, timeout};
 
 use crate::attempt::{Attempt, Failure, Retry};
-use crate::pace::Pace;
+use crate::pace::RateLimiter;
 use crate::secrets::Secrets;
 use crate::{Backend, Ledger, ModelError, Reply, Request, Settings};
 
@@ -23,7 +23,7 @@ pub struct Retrying<A> {
     name: String,
     attempts: A,
     secrets: Secrets,
-    pace: Pace,
+    pace: RateLimiter,
     settings: Settings,
     ledger: Ledger,
     /// The furthest retry noted since the last reply. Calls side by side meet the same outage.
@@ -41,7 +41,8 @@ impl<A: Attempt> Retrying<A> {
         settings: &Settings,
         ledger: &Ledger,
     ) -> Self {
-        let (pace, settings, ledger) = (Pace::new(settings), settings.clone(), ledger.clone());
+        let (pace, settings, ledger) =
+            (RateLimiter::new(settings), settings.clone(), ledger.clone());
         let (noted, runtime) = Default::default();
         Self { name: name.into(), attempts, secrets, pace, settings, ledger, noted, runtime }
     }

@@ -8,10 +8,10 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use pyo3::prelude::*;
 use roundpen::flags::LimitArgs;
 use roundpen_arena::{
-    Contestant, Description, Error, GameSpec, HostError, NativeGame, NativeTable, Turn,
+    Description, Error, GameSpec, HostError, NativeGame, NativeTable, PlayerFactory, Turn,
 };
 use roundpen_model::{Budget, Ledger, ModelSpec, Settings};
-use roundpen_synth::{Entrant, PlayerSpec, Venue};
+use roundpen_play::{LoadedPlayer, PlayContext, PlayerSpec};
 
 use crate::arguments::parse;
 use crate::errors::Raise;
@@ -52,13 +52,15 @@ impl Agent {
             installation.executor(limits.stack())?.with_native(GAME, Arc::new(Elsewhere));
         Job::run(py, move |job| {
             let (settings, ledger) = (Settings::default(), Ledger::new(Budget::default()));
-            let mut venue =
-                Venue { retries, ..Venue::new(&executor, settings, ledger, limits.limits()) };
+            let mut context = PlayContext {
+                retries,
+                ..PlayContext::new(&executor, settings, ledger, limits.limits())
+            };
             let aided = if filter { PlayerSpec::Filter } else { PlayerSpec::Verifier };
             let game = executor.game(&GameSpec::new(GAME))?;
             let mut player = aided(ModelSpec::Given(agent.name.clone()), harness);
-            agent.seat(&mut player, &mut venue, job);
-            let entrant = player.open(&venue, &game, "agent")?;
+            agent.seat(&mut player, &mut context, job);
+            let entrant = player.open(&context, &game, "agent")?;
             let (interrupt, (questions, inbox)) = (job.interrupt.clone(), mpsc::channel());
             job::spawn(move || interrupt.scope(|| answer(&entrant, &inbox)))?;
             Ok(Self { job: job.clone(), questions })
@@ -78,7 +80,7 @@ impl Agent {
     }
 }
 
-fn answer(entrant: &Entrant, inbox: &Receiver<Question>) {
+fn answer(entrant: &LoadedPlayer, inbox: &Receiver<Question>) {
     let mut mover = entrant.mover();
     for Question { episode, observation, answer } in inbox {
         let started = episode.map_or(Ok(()), |(seed, seat)| mover.start(seed, seat));

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use roundpen::flags;
-use roundpen_arena::{Cache, Share};
+use roundpen_arena::{Cache, Shard};
+use roundpen_play::folder_of;
 use roundpen_store::Run;
-use roundpen_synth::folder_of;
 
 use crate::arguments::{invalid, json, parse};
 use crate::errors::Raise;
@@ -30,11 +30,11 @@ pub fn merge(
     let plan = parse::<flags::Eval>(flags)?.plan();
     Ok(py.detach(|| {
         let shares = shares.iter().map(|text| serde_json::from_str(text));
-        let shares: Vec<Share> = shares.collect::<Result<_, _>>().map_err(Raise::host)?;
-        if Share::need_openings(&shares) {
+        let shares: Vec<Shard> = shares.collect::<Result<_, _>>().map_err(Raise::host)?;
+        if Shard::need_openings(&shares) {
             return Ok(None);
         }
-        Ok::<_, Raise>(Some(json(&Share::merge(shares, &plan)?)))
+        Ok::<_, Raise>(Some(json(&Shard::merge(shares, &plan)?)))
     })?)
 }
 

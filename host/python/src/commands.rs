@@ -5,8 +5,9 @@ use std::ffi::OsString;
 use pyo3::prelude::*;
 use roundpen::flags;
 use roundpen_model::{Ledger, ModelError};
+use roundpen_play::{PlayContext, RunError, Tournament};
 use roundpen_store::open_model;
-use roundpen_synth::{Progress, SynthError, Tournament, Venue};
+use roundpen_synth::Progress;
 
 use crate::arguments::{invalid, json, parse};
 use crate::errors::Raise;
@@ -44,9 +45,9 @@ pub fn synthesize(
             None => open_model(&args.model, &settings, &inner_ledger)?,
         };
         let model = model::interruptible(model, job, &settings, &ledger);
-        let mut venue = Venue::new(&executor, settings, ledger, search.plan.limits);
+        let mut context = PlayContext::new(&executor, settings, ledger, search.plan.limits);
         if let (Some(given), Some(player)) = (opponent, &mut search.opponent) {
-            given.seat(player, &mut venue, job);
+            given.seat(player, &mut context, job);
         }
         let report = |step: Progress<'_>| {
             if let (Some(progress), Progress::Judged { game, origin, score, best, complaint }) =
@@ -60,7 +61,7 @@ pub fn synthesize(
                 let _ = job.call_back(|py| progress.call1(py, (json(&step),)).map(drop));
             }
         };
-        Ok(json(&roundpen_synth::synthesize(&venue, &model, &search, &report)?))
+        Ok(json(&roundpen_synth::synthesize(&context, &model, &search, &report)?))
     })
 }
 
@@ -76,12 +77,13 @@ pub fn play(
     let executor = register(installation.executor(args.limits.stack())?, natives);
     Job::run(py, move |job| {
         let (settings, ledger) = (args.model.settings(), args.model.ledger());
-        let venue = Venue::new(&executor, settings, ledger, args.limits.limits());
-        let mut venue = Venue { retries: args.move_retries, ..venue };
+        let context = PlayContext::new(&executor, settings, ledger, args.limits.limits());
+        let mut context = PlayContext { retries: args.move_retries, ..context };
         for (given, player) in callables.iter().zip(&mut args.player) {
-            given.iter().for_each(|given| given.seat(player, &mut venue, job));
+            given.iter().for_each(|given| given.seat(player, &mut context, job));
         }
-        let mut tournament = Tournament::open(&venue, &args.games(), &args.player, args.series())?;
+        let mut tournament =
+            Tournament::open(&context, &args.games(), &args.player, args.series())?;
         if let Some(folder) = &args.out {
             tournament.record_in(folder, args.run_settings())?;
         }
@@ -91,7 +93,7 @@ pub fn play(
             results.push(result);
             match stop {
                 None => {}
-                Some(SynthError::Model(ModelError::Spent(_))) => break,
+                Some(RunError::Model(ModelError::Spent(_))) => break,
                 Some(cause) => return Err(cause.into()),
             }
         }

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use pyo3::prelude::*;
 use roundpen_arena::{Error, Fault, HostError};
 use roundpen_model::ModelError;
-use roundpen_synth::SynthError;
+use roundpen_play::RunError;
 
 /// What ends a job. It can be made without the GIL.
 pub enum Raise {
@@ -65,11 +65,11 @@ impl From<ModelError> for Raise {
     }
 }
 
-impl From<SynthError> for Raise {
-    fn from(error: SynthError) -> Self {
+impl From<RunError> for Raise {
+    fn from(error: RunError) -> Self {
         match error {
-            SynthError::Model(error) => error.into(),
-            SynthError::Unfit(_, fault) => Self::Fault(fault),
+            RunError::Model(error) => error.into(),
+            RunError::Unfit(_, fault) => Self::Fault(fault),
             other => Self::host(other),
         }
     }

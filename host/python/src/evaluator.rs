@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use roundpen::flags;
-use roundpen_arena::{Blame, Error, Executor, Fault, Game, Plan, Report, Share, evaluate_share};
+use roundpen_arena::{Blame, Error, Executor, Fault, Game, Plan, Report, Shard, evaluate_shard};
 use roundpen_model::Ledger;
-use roundpen_synth::Venue;
+use roundpen_play::PlayContext;
 
 use crate::arguments::{Code, invalid, json, parse};
 use crate::errors::Raise;
@@ -70,10 +70,10 @@ impl Evaluator {
         Job::run(py, move |job| {
             let (Setting { executor, game, .. }, plan) = (&*setting, &setting.plan_for(job)?);
             Ok(json(&match game.as_ref().map(|game| (game, executor.harness(&source))) {
-                Ok((game, Ok(it))) => evaluate_share(&it, game, plan, start..end, &|_| {})?,
-                Ok((_, Err(Error::Guest(fault)))) => Share::of_fault(fault, Blame::Harness),
+                Ok((game, Ok(it))) => evaluate_shard(&it, game, plan, start..end, &|_| {})?,
+                Ok((_, Err(Error::Guest(fault)))) => Shard::of_fault(fault, Blame::Harness),
                 Ok((_, Err(Error::Host(error)))) => return Err(error.into()),
-                Err(fault) => Share::of_fault(fault.clone(), Blame::Game),
+                Err(fault) => Shard::of_fault(fault.clone(), Blame::Game),
             }))
         })
     }
@@ -88,9 +88,9 @@ impl Setting {
         {
             game.require_opponents()?;
             let (settings, ledger) = (self.args.model.settings(), self.ledger.clone());
-            let mut venue = Venue::new(&self.executor, settings, ledger, plan.limits);
-            self.opponent.iter().for_each(|given| given.seat(&mut player, &mut venue, job));
-            plan.opponent = Some(Arc::new(player.open(&venue, game, "opponent")?));
+            let mut context = PlayContext::new(&self.executor, settings, ledger, plan.limits);
+            self.opponent.iter().for_each(|given| given.seat(&mut player, &mut context, job));
+            plan.opponent = Some(Arc::new(player.open(&context, game, "opponent")?));
         }
         Ok(plan)
     }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use roundpen_arena::{Contestant, Error, HostError, Mover, Turn};
+use roundpen_arena::{AnyPlayer, Error, HostError, PlayerFactory, Turn};
 use roundpen_model::ModelSpec;
-use roundpen_synth::{PlayerSpec, Venue};
+use roundpen_play::{PlayContext, PlayerSpec};
 
 use crate::job::Job;
 use crate::model;
@@ -26,18 +26,18 @@ fn shared(object: &Bound<'_, PyAny>) -> PyResult<Arc<Py<PyAny>>> {
 
 impl Given {
     /// Takes the place of a player's model, or of the player if it has none.
-    pub fn seat(&self, player: &mut PlayerSpec, venue: &mut Venue<'_>, job: &Job) {
+    pub fn seat(&self, player: &mut PlayerSpec, context: &mut PlayContext<'_>, job: &Job) {
         let name = self.name.clone();
         match player {
             PlayerSpec::Model(spec)
             | PlayerSpec::Verifier(spec, _)
             | PlayerSpec::Filter(spec, _) => {
-                let model = model::of_callable(self, job, &venue.settings, &venue.ledger);
-                venue.models.insert(name.clone(), model);
+                let model = model::of_callable(self, job, &context.settings, &context.ledger);
+                context.models.insert(name.clone(), model);
                 *spec = ModelSpec::Given(name);
             }
             _ => {
-                venue
+                context
                     .players
                     .insert(name.clone(), Arc::new(PythonAgent(self.clone(), job.clone())));
                 *player = PlayerSpec::Given(name);
@@ -54,13 +54,13 @@ impl Given {
 #[derive(Clone)]
 struct PythonAgent(Given, Job);
 
-impl Contestant for PythonAgent {
-    fn mover(&self) -> Box<dyn Mover + '_> {
+impl PlayerFactory for PythonAgent {
+    fn mover(&self) -> Box<dyn AnyPlayer + '_> {
         Box::new(self.clone())
     }
 }
 
-impl Mover for PythonAgent {
+impl AnyPlayer for PythonAgent {
     fn start(&mut self, seed: u64, seat: u32) -> Result<(), Error> {
         let Self(Given { reset, .. }, job) = self;
         Ok(job.call_back(|py| match reset.is_none(py) {

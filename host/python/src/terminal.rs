@@ -6,8 +6,9 @@ use std::time::Duration;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use roundpen::flags;
-use roundpen_agent::{AgentHarness, BatchError, End, Shell};
+use roundpen_agent::{BatchError, End, Shell};
 use roundpen_arena::Source;
+use roundpen_hooks::AgentHarness;
 use roundpen_model::Ledger;
 use roundpen_store::open_model;
 use roundpen_task::{Output, TaskError};
@@ -59,13 +60,19 @@ pub fn solve(
         let model = model::interruptible(model, job, &settings, &ledger);
         let harness = match &args.harness {
             Some(file) => {
-                AgentHarness::load(&executor, &Source::read(file)?, args.limits.limits())?
+                AgentHarness::load(executor.compiler(), &Source::read(file)?, args.limits.limits())?
             }
             None => AgentHarness::default(),
         };
         let shell = PythonShell(shell, job);
-        let (end, trajectory) =
-            harness.work(&model, &shell, &args.trials.limits(), &key, &instruction)?;
+        let (end, trajectory) = roundpen_agent::work(
+            &harness,
+            &model,
+            &shell,
+            &args.trials.limits(),
+            &key,
+            &instruction,
+        )?;
         let done = serde_json::json!({
             "end": end.as_ref().ok(), "trajectory": trajectory, "usage": ledger.spent(),
         });

@@ -2,7 +2,7 @@
 
 use bytesize::ByteSize;
 use wasmtime::component::ResourceTableError;
-use wasmtime::{Store, Trap, WasmCoreDump};
+use wasmtime::{Mutability, Store, Trap, WasmCoreDump};
 use wasmtime_wasi::I32Exit;
 
 use crate::limits::{
@@ -10,10 +10,7 @@ use crate::limits::{
 };
 use crate::memory::{Shortage, is_out_of_memory, machine_is_full};
 use crate::meter::TimedOut;
-use crate::{
-    Error, FUEL_PER_SECOND, Fault, FaultKind, HostError, InstanceState, Limits, python_stack,
-    rust_stack,
-};
+use crate::{Error, FUEL_PER_SECOND, Fault, FaultKind, HostError, InstanceState, Limits};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Phase<'a> {
@@ -43,7 +40,7 @@ pub(crate) fn of_trap(
         (FaultKind::Timeout, format!("was still running after {:?}", limits.timeout))
     } else if trap == Some(&Trap::StackOverflow)
         || trap == Some(&Trap::MemoryOutOfBounds)
-            && dump.is_some_and(|d| rust_stack::is_spent(store, d))
+            && dump.is_some_and(|d| shadow_stack_is_spent(store, d))
     {
         (FaultKind::StackOverflow, "overflowed its stack".to_owned())
     } else if let Some(shortage) = shortage {
@@ -95,8 +92,8 @@ pub(crate) fn of_trap(
         Phase::Instantiation => "instantiation",
         Phase::Call(name) => name,
     };
-    let place =
-        dump.and_then(|dump| python_stack::read(store, dump).or_else(|| rust_stack::read(dump)));
+    let backtrace = store.data().backtrace;
+    let place = dump.and_then(|dump| backtrace(store, dump));
     let message = format!("{name} {what}\n{}", place.unwrap_or_default());
     with_output(store.data(), kind, &message)
 }
@@ -129,4 +126,14 @@ fn with_output(state: &InstanceState, kind: FaultKind, message: &str) -> Error {
         "" => Fault::new(kind, message).into(),
         output => Fault::new(kind, format!("{message}\nLast output:\n{output}")).into(),
     }
+}
+
+/// Compiled languages keep a second stack at the bottom of linear memory, with its
+/// pointer in the first mutable global. Overflowing it is an access below address 0.
+fn shadow_stack_is_spent(store: &mut Store<InstanceState>, dump: &WasmCoreDump) -> bool {
+    // A leaf function may use this much without moving the pointer.
+    const RED_ZONE: i32 = 128;
+    let mut globals = dump.globals().iter();
+    let pointer = globals.find(|global| global.ty(&*store).mutability() == Mutability::Var);
+    pointer.and_then(|global| global.get(store).i32()).is_some_and(|address| address <= RED_ZONE)
 }

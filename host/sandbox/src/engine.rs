@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytesize::{ByteSize, KIB, MIB};
 use rustix::process::{Resource, getrlimit};
 use wasmtime::component::{Component, InstancePre, Linker};
-use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
+use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, Store, WasmCoreDump};
 
 use crate::limits::{MAX_CORE_INSTANCES, MAX_MEMORIES, MAX_TABLE_ELEMENTS, MAX_TABLES};
 use crate::snapshot::instrument::{self, instrument};
@@ -36,7 +36,13 @@ pub struct Sandbox {
 
 /// A component in native code, ready to be instantiated. Cheap to clone.
 #[derive(Clone)]
-pub struct Guest(InstancePre<InstanceState>);
+pub struct Guest {
+    linked: InstancePre<InstanceState>,
+    pub(crate) backtrace: Backtrace,
+}
+
+/// Says where in its author's code a guest was when it trapped, for the fault's message.
+pub type Backtrace = fn(&mut Store<InstanceState>, &WasmCoreDump) -> Option<String>;
 
 impl Sandbox {
     /// The stack that a guest gets unless told otherwise.
@@ -111,7 +117,7 @@ impl Sandbox {
     ///
     /// The file is run as it is. It must hold the output of [`precompile`], must
     /// come from nobody untrusted, and must not change while the guest lives.
-    pub unsafe fn load(&self, native_code: &Path) -> Result<Guest, Error> {
+    pub unsafe fn load(&self, native_code: &Path, backtrace: Backtrace) -> Result<Guest, Error> {
         // SAFETY: the caller vouches for the file.
         let component = unsafe { Component::deserialize_file(self.linker.engine(), native_code) }
             .map_err(|error| {
@@ -121,26 +127,26 @@ impl Sandbox {
             let message = format!("the component needs more than WASI 0.2 offers: {error:#}");
             Fault::new(FaultKind::CompileError, message)
         })?;
-        Ok(Guest(linked))
+        Ok(Guest { linked, backtrace })
     }
 }
 
 impl Guest {
     /// The linked component, for looking up its exports.
     pub fn linked(&self) -> &InstancePre<InstanceState> {
-        &self.0
+        &self.linked
     }
 
     /// The names of all that the component imports.
     pub fn imports(&self) -> Vec<String> {
-        let component_type = self.0.component().component_type();
-        component_type.imports(self.0.engine()).map(|(name, _)| name.to_owned()).collect()
+        let component_type = self.linked.component().component_type();
+        component_type.imports(self.linked.engine()).map(|(name, _)| name.to_owned()).collect()
     }
 
     /// The names of all that the component exports.
     pub fn exports(&self) -> Vec<String> {
-        let component_type = self.0.component().component_type();
-        let names = component_type.exports(self.0.engine()).map(|(name, _)| name);
+        let component_type = self.linked.component().component_type();
+        let names = component_type.exports(self.linked.engine()).map(|(name, _)| name);
         names.filter(|name| !name.starts_with(instrument::PREFIX)).map(str::to_owned).collect()
     }
 }

@@ -13,11 +13,12 @@ use crate::memory::MemoryBudget;
 use crate::meter::{self, Meter};
 use crate::snapshot::Restorer;
 use crate::wasi::{self, ClockOrigins, Generator, OutputTail};
-use crate::{Error, Fault, FaultKind, Guest, HostError, Limits, Snapshot, stack};
+use crate::{Backtrace, Error, Fault, FaultKind, Guest, HostError, Limits, Snapshot, stack};
 
 /// What the host keeps for each [`Instance`].
 pub struct InstanceState {
     pub(crate) limits: Limits,
+    pub(crate) backtrace: Backtrace,
     pub(crate) meter: Meter,
     pub(crate) memory: MemoryBudget,
     pub(crate) generator: Generator,
@@ -195,6 +196,7 @@ fn limited_store(
     resources.set_max_capacity(MAX_HANDLES);
     let state = InstanceState {
         limits: *limits,
+        backtrace: guest.backtrace,
         meter: Meter::new(limits),
         memory: MemoryBudget::new(limits.memory),
         generator: Generator::seed_from_u64(seed),

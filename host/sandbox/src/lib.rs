@@ -1,4 +1,4 @@
-//! Runs untrusted WebAssembly components under limits. Knows no game.
+//! Runs untrusted WebAssembly components under limits. Knows no language and no game.
 //!
 //! There are three lifetimes: a [`Sandbox`] for the process, a [`Guest`] for each
 //! compiled component, and an [`Instance`] for each running copy of one.
@@ -14,16 +14,13 @@ mod interrupt;
 mod limits;
 mod memory;
 mod meter;
-mod python_stack;
-mod rust_stack;
 mod snapshot;
 mod stack;
 mod wasi;
 
-pub use engine::{Guest, Layout, Sandbox, precompile};
+pub use engine::{Backtrace, Guest, Layout, Sandbox, precompile};
 pub use fault::{Error, Fault, FaultKind, HostError, clip};
 pub use instance::{Instance, InstanceState};
 pub use interrupt::Interrupt;
 pub use limits::{FUEL_PER_SECOND, Limits};
-pub use python_stack::PYTHON_STACK_FUNCTIONS;
 pub use snapshot::Snapshot;

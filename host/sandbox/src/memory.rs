@@ -30,7 +30,7 @@ impl MemoryBudget {
         Self { bytes_left: bytes, shortage: None }
     }
 
-    /// A refusal is no trap: Python turns it into an exception, with a traceback.
+    /// A refusal is no trap: the guest may report it better, with a traceback.
     fn take(&mut self, bytes: usize, past_maximum: Option<Shortage>) -> bool {
         match (self.bytes_left.checked_sub(bytes as u64), past_maximum) {
             (Some(left), None) => {

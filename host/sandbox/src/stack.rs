@@ -1,4 +1,4 @@
-//! Room for a guest on a thread whose own stack is too small, as Python's threads are.
+//! Room for a guest on a thread whose own stack is too small, as an embedder's threads may be.
 
 use std::cell::Cell;
 

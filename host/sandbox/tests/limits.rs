@@ -16,7 +16,7 @@ fn compile(component: &str) -> Result<Guest, Error> {
     let native_code = precompile(SANDBOX.layout(), &wat::parse_str(component).unwrap())?;
     std::fs::write(&file, native_code).unwrap();
     // SAFETY: the file is private, and was just written by `precompile`.
-    unsafe { SANDBOX.load(file.path()) }
+    unsafe { SANDBOX.load(file.path(), |_, _| None) }
 }
 
 /// A component whose `run(n: u32)` has this body, in a module that also holds `items`.
@@ -238,7 +238,7 @@ fn the_pool_holds_its_capacity_and_blames_no_guest_beyond_it() {
     let component = wat::parse_str(guest("(memory 1)", "(i32.const 7)", "u32")).unwrap();
     std::fs::write(&file, precompile(sandbox.layout(), &component).unwrap()).unwrap();
     // SAFETY: the file is private, and was just written by `precompile`.
-    let guest = unsafe { sandbox.load(file.path()) }.unwrap();
+    let guest = unsafe { sandbox.load(file.path(), |_, _| None) }.unwrap();
     let start = || Instance::new(&guest, &Limits::default(), 0, None, |_, _| Ok(()));
     let mut alive: Vec<_> = (0..sandbox.capacity()).map(|_| start().unwrap()).collect();
     assert!(matches!(start(), Err(Error::Host(_))));

@@ -1,17 +1,11 @@
-//! AutoHarness: a model writes a game harness, then plays with it.
+//! AutoHarness: a model writes a game harness, and repairs it from what went wrong.
 
-mod error;
 #[cfg(test)]
 mod fuzz;
-mod play;
 mod search;
 
-pub use error::SynthError;
-pub use play::{
-    Average, Conduct, Console, Contest, Deliberation, Entrant, Forecast, GameResult, MatchRecord,
-    Outcomes, Overall, PlayerSpec, Standing, Tournament, Venue, folder_of, forecast, harness_in,
-};
 pub use search::{
-    CallEstimate, Conclusion, Effort, Evaluation, Iteration, Job, Node, Origin, Progress, Sight,
-    Stop, Synthesis, Test, Tour, TourEnd, family, synthesize,
+    CallEstimate, Conclusion, Evaluation, Iteration, Node, Origin, Progress, SampleEnd,
+    SampleEpisode, SampleStep, SearchConfig, SearchLimits, Stop, Synthesis, Test, family,
+    synthesize,
 };

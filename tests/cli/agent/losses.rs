@@ -2,7 +2,8 @@
 
 use std::sync::Mutex;
 
-use roundpen_agent::{AgentHarness, BatchError, End, Job, Solver, Trial, Trials};
+use roundpen_agent::{BatchError, End, Solver, Trial, TrialSpec, Trials};
+use roundpen_hooks::AgentHarness;
 use roundpen_model::{
     Budget, Ledger, Message, Model, ModelError, Reply, Request, Settings, ToolCall,
 };
@@ -19,7 +20,7 @@ fn trial(
     let model =
         Model::with("scripted", backend, &Settings::default(), &Ledger::new(Budget::default()));
     let environments = Environments::on_path(Engine::Bubblewrap, "test", &*PATH_WITH_BUBBLEWRAP)?;
-    let jobs = Job::all("", &[Task::load(Stage::new(&[]).path("tasks/t"))?], [1]);
+    let jobs = TrialSpec::all("", &[Task::load(Stage::new(&[]).path("tasks/t"))?], [1]);
     let harness = AgentHarness::default();
     let trials = Trials::new(Solver::Agent(&harness, &model), &environments);
     Ok(trials.run(&jobs, &|_| {})?.trials.remove(0))

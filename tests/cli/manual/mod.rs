@@ -11,7 +11,7 @@ use std::net::TcpListener;
 
 use commands::{assert_parses, roundpen_lines};
 use pages::Page;
-use roundpen_arena::plumbing::spread;
+use roundpen_runtime::pool::spread;
 use serde_json::json;
 
 use crate::scripted::{fenced, file};

@@ -22,7 +22,7 @@ static PUPPET: LazyLock<Harness> = LazyLock::new(|| {
 });
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Conduct {
+enum MoveCounts {
     Accept,
     Refuse,
     FailToPropose,
@@ -40,13 +40,13 @@ enum Fate {
 /// A game that goes round its lines, from one that the seed picks.
 #[derive(Clone, Debug)]
 struct Script {
-    lines: Arc<[(Conduct, Fate)]>,
+    lines: Arc<[(MoveCounts, Fate)]>,
     players: u32,
     at: u64,
 }
 
 impl Script {
-    fn line(&self, at: u64) -> (Conduct, Fate) {
+    fn line(&self, at: u64) -> (MoveCounts, Fate) {
         self.lines[at as usize % self.lines.len()]
     }
 
@@ -150,17 +150,17 @@ impl Count {
             Some(End::Failed)
         };
         match (conduct, fate) {
-            (Conduct::FailToPropose | Conduct::FailToCheck, _) => {
+            (MoveCounts::FailToPropose | MoveCounts::FailToCheck, _) => {
                 return fail(FailureKind::Fault(FaultKind::Exception), Blame::Harness);
             }
             (_, Fate::Crash) => return fail(FailureKind::Fault(FaultKind::BadReturn), Blame::Game),
             (_, Fate::Illegal) => {
-                self.checker.false_accepts += u64::from(conduct == Conduct::Accept);
-                self.checker.true_rejects += u64::from(conduct == Conduct::Refuse);
+                self.checker.false_accepts += u64::from(conduct == MoveCounts::Accept);
+                self.checker.true_rejects += u64::from(conduct == MoveCounts::Refuse);
                 return fail(FailureKind::IllegalAction, Blame::Harness);
             }
-            (Conduct::Accept, _) => self.checker.true_accepts += 1,
-            (Conduct::Refuse, _) => {
+            (MoveCounts::Accept, _) => self.checker.true_accepts += 1,
+            (MoveCounts::Refuse, _) => {
                 self.checker.false_rejects += 1;
                 fail(FailureKind::FalseReject, Blame::Harness);
             }
@@ -174,10 +174,10 @@ impl Count {
 
 fn scripts() -> impl Strategy<Value = Script> {
     let conduct = prop_oneof![
-        30 => Just(Conduct::Accept),
-        5 => Just(Conduct::Refuse),
-        1 => Just(Conduct::FailToPropose),
-        1 => Just(Conduct::FailToCheck),
+        30 => Just(MoveCounts::Accept),
+        5 => Just(MoveCounts::Refuse),
+        1 => Just(MoveCounts::FailToPropose),
+        1 => Just(MoveCounts::FailToCheck),
     ];
     let fate = prop_oneof![
         25 => Just(Fate::Next),
@@ -246,8 +246,8 @@ proptest! {
         let (game, plan) = (native_game(script), Plan { probes: None, ..plan });
         let alone = evaluate(&PUPPET, &game, &Plan { threads: Some(1), ..plan.clone() }, &|_| {});
         let (end, cut) = (plan.rollouts().end, cut.min(plan.rollouts().end));
-        let share = |rollouts| evaluate_share(&PUPPET, &game, &plan, rollouts, &|_| {}).unwrap();
-        let merged = Share::merge([0..cut, cut..end].map(share), &plan);
+        let share = |rollouts| evaluate_shard(&PUPPET, &game, &plan, rollouts, &|_| {}).unwrap();
+        let merged = Shard::merge([0..cut, cut..end].map(share), &plan);
         prop_assert_eq!(timeless(merged.unwrap()), timeless(alone.unwrap()));
     }
 

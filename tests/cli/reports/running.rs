@@ -1,8 +1,8 @@
 //! Runs that are not over.
 
+use roundpen_play::{GameResult, MatchRecord};
 use roundpen_report::Report;
 use roundpen_store::Run;
-use roundpen_synth::{GameResult, MatchRecord};
 use serde_json::{Value, json};
 
 use super::{GAME, MODEL, SHORT, data, run_of, text, written};

@@ -1,7 +1,7 @@
 //! A tool call's arguments, as models really write them.
 
-use roundpen_arena::clip;
 use roundpen_model::{Tool, ToolCall};
+use roundpen_runtime::clip;
 use serde_json::{Map, Value};
 
 use super::Failure;

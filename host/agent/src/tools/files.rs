@@ -1,10 +1,11 @@
 //! Reading and writing a task's files.
 
-use roundpen_arena::clip;
+use roundpen_hooks::Skill;
+use roundpen_runtime::clip;
 
 use super::workspace::operand;
 use super::{Arguments, Failure, MAX_OUTPUT_BYTES, Workspace};
-use crate::{BatchError, Skill};
+use crate::BatchError;
 
 const DEFAULT_LINES: u32 = 500;
 const MAX_LINE_BYTES: usize = 2000;

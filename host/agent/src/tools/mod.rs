@@ -5,12 +5,13 @@ mod files;
 mod search;
 mod workspace;
 
+pub(crate) use arguments::Arguments;
+use roundpen_hooks::Subagent;
 use roundpen_model::Tool;
 use roundpen_task::TaskError;
-
-use crate::{BatchError, Subagent};
-pub(crate) use arguments::Arguments;
 pub(crate) use workspace::Workspace;
+
+use crate::BatchError;
 
 /// How much of a tool's output the model sees.
 pub(crate) const MAX_OUTPUT_BYTES: usize = 16 << 10;

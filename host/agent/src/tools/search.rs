@@ -1,7 +1,7 @@
 //! Finding a task's files, and text in them.
 
 use glob::{MatchOptions, Pattern};
-use roundpen_arena::clip;
+use roundpen_runtime::clip;
 
 use super::workspace::operand;
 use super::{Failure, MAX_OUTPUT_BYTES, Workspace};

@@ -2,11 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use roundpen_arena::clip;
+use roundpen_hooks::Skill;
+use roundpen_runtime::clip;
 use roundpen_task::Output;
 
 use super::{Arguments, Failure, MAX_OUTPUT_BYTES};
-use crate::{Shell, Skill};
+use crate::Shell;
 
 pub(crate) struct Workspace<'a> {
     environment: &'a dyn Shell,

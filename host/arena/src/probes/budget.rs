@@ -5,7 +5,6 @@
 use roundpen_sandbox::FUEL_PER_SECOND;
 
 use super::prices::{self, Prices};
-
 use crate::{Mode, Plan};
 
 /// The fuel with which a search confirms a checker.

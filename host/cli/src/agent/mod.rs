@@ -4,8 +4,9 @@ mod args;
 mod text;
 
 pub use args::Args;
-use roundpen_agent::{AgentHarness, Batch, Job, Solver, Summary, Trials};
+use roundpen_agent::{Batch, Solver, Summary, TrialSpec, Trials};
 use roundpen_arena::{Source, Worker};
+use roundpen_hooks::AgentHarness;
 use roundpen_model::Model;
 use roundpen_store::{Run, open_model};
 use roundpen_task::Task;
@@ -24,7 +25,11 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
         None => AgentHarness::default(),
         Some(source) => {
             let executor = crate::executor(worker, args.limits.stack())?;
-            match crate::or_fault(AgentHarness::load(&executor, source, args.limits.limits()))? {
+            match crate::or_fault(AgentHarness::load(
+                executor.compiler(),
+                source,
+                args.limits.limits(),
+            ))? {
                 Ok(harness) => harness,
                 Err(fault) => {
                     return report(args, &tasks, &Batch { fault: Some(fault), ..Batch::default() });
@@ -32,7 +37,7 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
             }
         }
     };
-    let jobs = Job::all("", &tasks, 1..=args.repeats);
+    let jobs = TrialSpec::all("", &tasks, 1..=args.repeats);
     if args.dry_run {
         return dry_run(args, &tasks, jobs.len(), &harness);
     }

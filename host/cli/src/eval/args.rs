@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use roundpen_arena::{CONFIRM_FUEL, Failure, Mode, Openings, Plan, Report};
-use roundpen_synth::PlayerSpec;
+use roundpen_play::PlayerSpec;
 
 use crate::game_args::GameArgs;
 use crate::limit_args::LimitArgs;

@@ -10,7 +10,7 @@ use anyhow::Context;
 pub use args::Args;
 use indicatif::ProgressBar;
 use roundpen_arena::{Blame, Report, Source, Worker};
-use roundpen_synth::{PlayerSpec, Venue, harness_in};
+use roundpen_play::{PlayContext, PlayerSpec, harness_in};
 use serde_json::json;
 
 use crate::play::Terminal;
@@ -26,9 +26,10 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     let game = crate::or_fault(executor.game(&args.settings.spec(&args.game)))?;
     if let (Some(opponent), Ok(game)) = (&args.opponent, &game) {
         game.require_opponents()?;
-        let venue = Venue::new(&executor, args.model.settings(), args.model.ledger(), plan.limits);
-        let venue = Venue { console: Some(Arc::new(Terminal)), ..venue };
-        let opponent = opponent.open(&venue, game, "opponent").context("the opponent")?;
+        let context =
+            PlayContext::new(&executor, args.model.settings(), args.model.ledger(), plan.limits);
+        let context = PlayContext { console: Some(Arc::new(Terminal)), ..context };
+        let opponent = opponent.open(&context, game, "opponent").context("the opponent")?;
         plan.opponent = Some(Arc::new(opponent));
     }
 

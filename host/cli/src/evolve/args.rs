@@ -3,14 +3,13 @@ use std::path::{Path, PathBuf};
 use anyhow::bail;
 use clap::value_parser;
 use roundpen_arena::{Language, Source};
-use roundpen_evolve::{EvolveError, Gate, Plan, SplitPlan, Table};
+use roundpen_evolve::{EvolveConfig, EvolveError, Gate, SplitPlan, Table};
 use roundpen_model::ModelSpec;
 use serde_json::json;
 
 use crate::limit_args::LimitArgs;
 use crate::model_args::ModelArgs;
 use crate::trial_args::TrialArgs;
-use crate::values::language;
 
 const AFTER_HELP: &str = "\
 Exit status: 0 an edit was promoted, or no held-in trial failed; 1 neither, or --from does not \
@@ -48,7 +47,7 @@ pub struct Args {
     #[arg(long)]
     paper: bool,
     /// python or rust [default: that of --from, else python]
-    #[arg(long, value_parser = language)]
+    #[arg(long)]
     language: Option<Language>,
     /// A .py or .rs agent harness to start from [default: what `roundpen new agent` writes]
     #[arg(long, value_name = "HARNESS")]
@@ -97,7 +96,7 @@ struct SplitArgs {
 }
 
 impl Args {
-    pub fn plan(&self) -> anyhow::Result<Plan> {
+    pub fn plan(&self) -> anyhow::Result<EvolveConfig> {
         let from = self.from.as_ref().map(Source::read).transpose()?;
         let language = from.as_ref().map(Source::language).or(self.language);
         if language == Some(Language::Component) {
@@ -113,11 +112,11 @@ impl Args {
             ("--model-option".into(), json!(self.models.settings().options)),
             ("--stack".into(), json!(self.limits.stack())),
         ];
-        Ok(Plan {
+        Ok(EvolveConfig {
             out: self.out.clone(),
             tasks,
             split,
-            language: language.unwrap_or(Language::Python),
+            language: language.unwrap_or_default(),
             from: from.map(|source| source.text()).transpose().map_err(EvolveError::Start)?,
             rounds,
             proposals,

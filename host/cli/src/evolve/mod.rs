@@ -5,7 +5,7 @@ mod summary;
 
 pub use args::Args;
 use roundpen_arena::Worker;
-use roundpen_evolve::{EvolveError, Outcome, Plan, Progress, evolve};
+use roundpen_evolve::{EvolveConfig, EvolveError, Outcome, Progress, evolve};
 use roundpen_model::Model;
 use roundpen_report::words::counted;
 use roundpen_store::open_model;
@@ -43,7 +43,7 @@ fn attempt(args: &Args, worker: Worker) -> anyhow::Result<Status> {
 
 fn with_progress(
     args: &Args,
-    plan: &Plan,
+    plan: &EvolveConfig,
     model: &Model,
     worker: Worker,
 ) -> anyhow::Result<Outcome> {
@@ -51,22 +51,23 @@ fn with_progress(
     let environments =
         Interruptible::new(args.trials.engine, &plan.out.to_string_lossy(), &plan.tasks)?;
     let bar = terminal::progress_bar("", 0);
-    let outcome = evolve(plan, model, &executor, &environments, &|progress| match progress {
-        Progress::Began { what, count, unit } => {
-            terminal::note(&format!("{what}: {}", counted(count as u64, unit)));
-            bar.reset();
-            bar.set_length(count as u64);
-        }
-        Progress::Advanced => bar.inc(1),
-        Progress::Decided(candidate) => terminal::note(&summary::headline(candidate)),
-    });
+    let outcome =
+        evolve(plan, model, executor.compiler(), &environments, &|progress| match progress {
+            Progress::Began { what, count, unit } => {
+                terminal::note(&format!("{what}: {}", counted(count as u64, unit)));
+                bar.reset();
+                bar.set_length(count as u64);
+            }
+            Progress::Advanced => bar.inc(1),
+            Progress::Decided(candidate) => terminal::note(&summary::headline(candidate)),
+        });
     bar.finish_and_clear();
     Ok(outcome?)
 }
 
-fn dry_run(args: &Args, plan: &Plan, worker: Worker) -> anyhow::Result<Status> {
+fn dry_run(args: &Args, plan: &EvolveConfig, worker: Worker) -> anyhow::Result<Status> {
     if plan.from.is_some() {
-        plan.check_start(&crate::executor(worker, args.limits.stack())?)?;
+        plan.check_start(crate::executor(worker, args.limits.stack())?.compiler())?;
     }
     if args.json {
         let mut estimate = json!(plan.estimate());

@@ -3,7 +3,8 @@
 use indicatif::HumanCount;
 use roundpen_arena::clip;
 use roundpen_evolve::{
-    Candidate, Comparison, Estimate, Outcome, Passes, Plan, RoundReport, Score, Signature, Stop,
+    Candidate, Comparison, Estimate, EvolveConfig, Outcome, Passes, RoundReport, Score, Signature,
+    Stop,
 };
 use roundpen_report::words::{counted, word};
 
@@ -12,7 +13,7 @@ use crate::figures;
 const CLUSTERS_SHOWN: usize = 5;
 const QUOTED_BYTES: usize = 600;
 
-pub fn estimate(plan: &Plan) -> String {
+pub fn estimate(plan: &EvolveConfig) -> String {
     let (Estimate { trials, most_trials, most_calls }, split) = (plan.estimate(), &plan.split);
     let [held_in, held_out, test] = [&split.held_in, &split.held_out, &split.test].map(Vec::len);
     format!(

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use roundpen_arena::{GameSpec, Openings, Series, expand_sets};
-use roundpen_synth::{PlayerSpec, Venue};
+use roundpen_play::{PlayContext, PlayerSpec};
 use serde_json::{Value, json};
 
 use crate::game_args::GameArgs;
@@ -36,7 +36,7 @@ pub struct Args {
     #[arg(long, value_name = "WHEN", default_value_t)]
     openings: Openings,
     /// How often a model is asked again for one move, before its harness moves for it
-    #[arg(long, value_name = "N", default_value_t = Venue::RETRIES)]
+    #[arg(long, value_name = "N", default_value_t = PlayContext::RETRIES)]
     pub move_retries: u32,
     /// Matches at once; changes no result [default: all cores, and 16 with a model]
     #[arg(long, value_name = "K", alias = "threads")]

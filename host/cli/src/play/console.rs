@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, Read};
 
-use roundpen_synth::Console;
+use roundpen_play::Console;
 
 use crate::terminal;
 

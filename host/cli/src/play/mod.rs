@@ -13,21 +13,26 @@ pub use console::Terminal;
 use indicatif::{ProgressBar, ProgressState};
 use roundpen_arena::Worker;
 use roundpen_model::Ledger;
-use roundpen_synth::{Contest, Overall, PlayerSpec, SynthError, Tournament, Venue, forecast};
+use roundpen_play::{Matchup, Overall, PlayContext, PlayerSpec, RunError, Tournament, forecast};
 use serde_json::json;
 
 use crate::{Status, figures, terminal};
 
 pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     let executor = crate::executor(worker, args.limits.stack())?;
-    let venue = Venue {
+    let context = PlayContext {
         retries: args.move_retries,
         console: Some(Arc::new(Terminal)),
-        ..Venue::new(&executor, args.model.settings(), args.model.ledger(), args.limits.limits())
+        ..PlayContext::new(
+            &executor,
+            args.model.settings(),
+            args.model.ledger(),
+            args.limits.limits(),
+        )
     };
-    let status = if args.dry_run { dry_run(args, &venue) } else { play(args, &venue) };
+    let status = if args.dry_run { dry_run(args, &context) } else { play(args, &context) };
     status.or_else(|error| match error.downcast_ref() {
-        Some(SynthError::Unfit(..)) => {
+        Some(RunError::Unfit(..)) => {
             terminal::note(&format!("error: {error}"));
             Ok(Status::FellShort)
         }
@@ -35,8 +40,8 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     })
 }
 
-fn dry_run(args: &Args, venue: &Venue<'_>) -> anyhow::Result<Status> {
-    let forecasts = forecast(venue, &args.games(), &args.player, args.series())?;
+fn dry_run(args: &Args, context: &PlayContext<'_>) -> anyhow::Result<Status> {
+    let forecasts = forecast(context, &args.games(), &args.player, args.series())?;
     if args.json {
         forecasts.iter().try_for_each(terminal::print_json)?;
     } else {
@@ -45,14 +50,14 @@ fn dry_run(args: &Args, venue: &Venue<'_>) -> anyhow::Result<Status> {
     Ok(Status::Held)
 }
 
-fn play(args: &Args, venue: &Venue<'_>) -> anyhow::Result<Status> {
-    let mut tournament = Tournament::open(venue, &args.games(), &args.player, args.series())?;
+fn play(args: &Args, context: &PlayContext<'_>) -> anyhow::Result<Status> {
+    let mut tournament = Tournament::open(context, &args.games(), &args.player, args.series())?;
     if let Some(folder) = &args.out {
         tournament.record_in(folder, args.run_settings())?;
     }
     let (mut results, mut stop, mut fell_short) = (Vec::new(), None, false);
     for contest in &tournament.contests {
-        let bar = progress_bar(args, contest, &venue.ledger);
+        let bar = progress_bar(args, contest, &context.ledger);
         let played = contest.play(args.details, &|| bar.inc(1));
         bar.finish_and_clear();
         let result;
@@ -76,7 +81,7 @@ fn play(args: &Args, venue: &Venue<'_>) -> anyhow::Result<Status> {
             terminal::print(&tables::games(&results, &overall))?;
         }
     }
-    match stop.filter(|cause| !matches!(cause, SynthError::PersonLeft)) {
+    match stop.filter(|cause| !matches!(cause, RunError::PersonLeft)) {
         None if fell_short => Ok(Status::FellShort),
         None if results.iter().all(|it| it.void == 0) => Ok(Status::Held),
         None => Ok(Status::NotDone),
@@ -87,13 +92,13 @@ fn play(args: &Args, venue: &Venue<'_>) -> anyhow::Result<Status> {
             };
             anyhow::bail!(
                 "{cause}\nStopped after {}. {advice}",
-                figures::spent(&venue.ledger.spent())
+                figures::spent(&context.ledger.spent())
             )
         }
     }
 }
 
-fn progress_bar(args: &Args, contest: &Contest, ledger: &Ledger) -> ProgressBar {
+fn progress_bar(args: &Args, contest: &Matchup, ledger: &Ledger) -> ProgressBar {
     if args.player.contains(&PlayerSpec::Human) {
         return ProgressBar::hidden();
     }

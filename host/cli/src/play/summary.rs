@@ -3,8 +3,8 @@
 use std::fmt::{self, Write};
 
 use indicatif::HumanCount;
+use roundpen_play::{GameResult, MatchRecord, Standing};
 use roundpen_report::words::{counted, distinct, letter, percent, reward, with_interval};
-use roundpen_synth::{GameResult, MatchRecord, Standing};
 
 use crate::figures::{indented, spent};
 

@@ -2,8 +2,8 @@
 
 use indicatif::HumanCount;
 use roundpen_arena::paper_figures;
+use roundpen_play::{Average, Forecast, GameResult, Overall, Standing};
 use roundpen_report::words::{aligned, letter, percent, reward, with_interval};
-use roundpen_synth::{Average, Forecast, GameResult, Overall, Standing};
 
 const CORRECTED: &str = "* Roundpen corrects faults of this game, which the paper played as it is.";
 const CAVEAT: &str = "The paper's figures are means over its 16 two-player and 16 one-player games,\n\

@@ -2,12 +2,13 @@ use std::path::PathBuf;
 
 use roundpen_arena::{Language, Mode, Openings, Plan, Source, expand_sets};
 use roundpen_model::ModelSpec;
-use roundpen_synth::{Effort, Job, PlayerSpec, harness_in};
+use roundpen_play::{PlayerSpec, harness_in};
+use roundpen_synth::{SearchConfig, SearchLimits};
 
 use crate::game_args::GameArgs;
 use crate::limit_args::LimitArgs;
 use crate::model_args::ModelArgs;
-use crate::values::{fuel, language};
+use crate::values::fuel;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  \
@@ -27,16 +28,16 @@ pub struct Args {
     #[arg(long, default_value_t = Mode::default())]
     mode: Mode,
     /// python or rust [default: that of --from, else python]
-    #[arg(long, value_parser = language)]
+    #[arg(long)]
     language: Option<Language>,
     /// The most refinements for each game
-    #[arg(long, value_name = "N", default_value_t = Effort::default().iterations)]
+    #[arg(long, value_name = "N", default_value_t = SearchLimits::default().iterations)]
     iterations: u32,
     /// Give up after this many without a better score; 0 for never
-    #[arg(long, value_name = "N", default_value_t = Effort::default().patience, conflicts_with = "paper")]
+    #[arg(long, value_name = "N", default_value_t = SearchLimits::default().patience, conflicts_with = "paper")]
     patience: u32,
     /// Refinements in flight
-    #[arg(long, value_name = "K", default_value_t = Effort::default().parallel)]
+    #[arg(long, value_name = "K", default_value_t = SearchLimits::default().parallel)]
     parallel: u32,
     /// Start from this harness or run, or port it from the other language
     #[arg(long, value_name = "HARNESS")]
@@ -96,7 +97,7 @@ struct EvaluationArgs {
 }
 
 impl Args {
-    pub fn job(&self) -> anyhow::Result<Job> {
+    pub fn job(&self) -> anyhow::Result<SearchConfig> {
         let rival = self.opponent.as_ref().and_then(PlayerSpec::model);
         self.models.settings().check_shared_by([&self.model].into_iter().chain(rival))?;
         let EvaluationArgs {
@@ -110,7 +111,7 @@ impl Args {
             openings,
             threads,
         } = self.evaluation;
-        let default = Job::plan_for(self.mode);
+        let default = SearchConfig::plan_for(self.mode);
         let (steps, episodes) = (steps.unwrap_or(default.steps), episodes.or(default.episodes));
         let limits = self.limits.limits();
         let games = expand_sets(&self.games);
@@ -124,10 +125,10 @@ impl Args {
         };
         let language = self.language.or(from.as_ref().map(Source::language));
         let &Self { iterations, patience, parallel, paper, .. } = self;
-        Ok(Job {
+        Ok(SearchConfig {
             games: games.iter().map(|name| self.settings.spec(name)).collect(),
             out: self.out.clone(),
-            language: language.unwrap_or(Language::Python),
+            language: language.unwrap_or_default(),
             plan: Plan {
                 envs,
                 steps,
@@ -144,7 +145,7 @@ impl Args {
             opponent: self.opponent.clone(),
             from,
             paper,
-            effort: Effort { iterations, patience, parallel },
+            effort: SearchLimits { iterations, patience, parallel },
         })
     }
 }

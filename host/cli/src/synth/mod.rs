@@ -9,8 +9,9 @@ use std::cell::RefCell;
 pub use args::Args;
 use roundpen_arena::Worker;
 use roundpen_model::ModelError;
+use roundpen_play::{PlayContext, RunError};
 use roundpen_store::open_model;
-use roundpen_synth::{Job, Progress, Stop, SynthError, Synthesis, Venue, synthesize};
+use roundpen_synth::{Progress, SearchConfig, Stop, Synthesis, synthesize};
 
 use crate::{RESUMES, Status, terminal};
 
@@ -24,22 +25,22 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     }
     let (settings, ledger) = (args.models.settings(), args.models.ledger());
     let model = open_model(&args.model, &settings, &ledger)?;
-    let venue = Venue::new(&executor, settings, ledger, job.plan.limits);
+    let context = PlayContext::new(&executor, settings, ledger, job.plan.limits);
 
     let live = live::Live::new(model.ledger());
     // A reader that has left is no reason to stop a search that is being paid for.
     let printed = RefCell::new(Ok(()));
-    let results = synthesize(&venue, &model, &job, &|progress| match progress {
+    let results = synthesize(&context, &model, &job, &|progress| match progress {
         Progress::Done(result) => *printed.borrow_mut() = live.around(|| print(args, &job, result)),
         _ => live.show(progress),
     });
     drop(live);
     let results = results.map_err(|error| match error {
-        SynthError::Model(ModelError::Spent(_)) => anyhow::anyhow!(
+        RunError::Model(ModelError::Spent(_)) => anyhow::anyhow!(
             "{error}, before the search had a result.\n\
              Nothing is lost: the run resumes with a larger budget."
         ),
-        SynthError::Model(ModelError::Outage(_)) => {
+        RunError::Model(ModelError::Outage(_)) => {
             anyhow::anyhow!("{error}\n{RESUMES}")
         }
         _ => error.into(),
@@ -57,14 +58,14 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     })
 }
 
-fn print(args: &Args, job: &Job, result: &Synthesis) -> anyhow::Result<()> {
+fn print(args: &Args, job: &SearchConfig, result: &Synthesis) -> anyhow::Result<()> {
     match args.json {
         true => Ok(terminal::print_json(result)?),
         false => Ok(terminal::print(&summary::render(job, result)?)?),
     }
 }
 
-fn estimate(args: &Args, job: &Job) -> anyhow::Result<Status> {
+fn estimate(args: &Args, job: &SearchConfig) -> anyhow::Result<Status> {
     let estimate = job.estimate();
     if args.json {
         terminal::print_json(&estimate)?;

@@ -3,13 +3,14 @@
 use std::fmt::{self, Write};
 
 use roundpen_arena::{Blame, Mode, corrections, paper_figures};
+use roundpen_play::folder_of;
 use roundpen_report::Means;
 use roundpen_report::words::{aligned, counted, reward, rounded_down, with_interval};
-use roundpen_synth::{Conclusion, Job, Stop, Synthesis, folder_of};
+use roundpen_synth::{Conclusion, SearchConfig, Stop, Synthesis};
 
 use crate::figures::{figures, indented, spent};
 
-pub fn render(job: &Job, result: &Synthesis) -> Result<String, fmt::Error> {
+pub fn render(job: &SearchConfig, result: &Synthesis) -> Result<String, fmt::Error> {
     let Conclusion { stop, held, iterations, .. } = result.conclusion;
     let why = match stop {
         Stop::Solved if result.conclusion.is_solved(&result.test) => "solved".into(),
@@ -42,7 +43,7 @@ pub fn render(job: &Job, result: &Synthesis) -> Result<String, fmt::Error> {
 }
 
 /// One row for each game, beside the paper's figure where it has one.
-pub fn table(job: &Job, results: &[Synthesis]) -> Result<String, fmt::Error> {
+pub fn table(job: &SearchConfig, results: &[Synthesis]) -> Result<String, fmt::Error> {
     let is_policy = job.plan.mode == Mode::Policy;
     let (heading, spell): (_, fn(f64) -> String) =
         if is_policy { ("reward", reward) } else { ("iterations", |it| format!("{it:.1}")) };

@@ -22,7 +22,7 @@ use roundpen_sandbox::{Error, HostError};
 use scratch::Scratch;
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
-pub use upkeep::{CacheContents, Cleared, Shelf};
+pub use upkeep::{CacheContents, CacheUsage, Cleared};
 
 const KEY_BYTES: usize = 16;
 

@@ -26,12 +26,12 @@ pub struct CacheContents {
     /// The size past which entries are evicted.
     pub limit: Option<u64>,
     /// Each kind of entry, by the name of its folder.
-    pub shelves: BTreeMap<String, Shelf>,
+    pub shelves: BTreeMap<String, CacheUsage>,
 }
 
 /// A number of entries, and their size.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
-pub struct Shelf {
+pub struct CacheUsage {
     /// How many there are.
     pub entries: u64,
     /// Their size in all.
@@ -42,9 +42,9 @@ pub struct Shelf {
 #[derive(Debug, Default, Serialize)]
 pub struct Cleared {
     /// What is gone.
-    pub removed: Shelf,
+    pub removed: CacheUsage,
     /// What stays, because a running process holds it.
-    pub in_use: Shelf,
+    pub in_use: CacheUsage,
 }
 
 struct Stored {
@@ -58,7 +58,7 @@ impl Cache {
     /// Lists the cache, and changes nothing. Fails for one that commands would refuse.
     pub fn contents(&self) -> Result<CacheContents, HostError> {
         self.check_private(&self.root.join(scratch::FOLDER))?;
-        let mut shelves = BTreeMap::<String, Shelf>::new();
+        let mut shelves = BTreeMap::<String, CacheUsage>::new();
         for entry in self.stored().map_err(cannot("read the cache", &self.root))? {
             shelves.entry(entry.shelf).or_default().add(entry.bytes);
         }
@@ -142,7 +142,7 @@ impl Stored {
     }
 }
 
-impl Shelf {
+impl CacheUsage {
     fn add(&mut self, bytes: u64) {
         self.entries += 1;
         self.bytes += bytes;

@@ -2,6 +2,7 @@
 //!
 //! They are two so that a harness cannot import TextArena and read a game's secrets off its code.
 
+pub mod backtrace;
 pub mod ready;
 mod relink;
 mod script;

@@ -1,5 +1,6 @@
 //! One Rust file to a component.
 
+pub mod backtrace;
 mod confine;
 mod head_start;
 pub mod ready;

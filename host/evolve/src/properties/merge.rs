@@ -2,9 +2,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use roundpen_agent::Hook;
-use roundpen_arena::{Language, Outline};
+use roundpen_edit::Outline;
+use roundpen_hooks::Hook;
 use roundpen_model::Reply;
+use roundpen_runtime::Language;
 
 use crate::edit::{apply, combine};
 

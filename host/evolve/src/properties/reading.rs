@@ -3,9 +3,9 @@ use std::collections::BTreeSet;
 use proptest::collection::{btree_set, vec};
 use proptest::prelude::*;
 use proptest::sample::select;
-use roundpen_agent::AgentHarness;
-use roundpen_arena::{Language, Outline};
+use roundpen_edit::Outline;
 use roundpen_model::Reply;
+use roundpen_runtime::Language;
 use serde_json::json;
 
 use crate::fields::{in_json, label};
@@ -25,7 +25,7 @@ fn soup() -> impl Strategy<Value = String> {
 
 fn applied(text: String, language: Language) -> Result<Option<String>, &'static str> {
     let answer = Reply { text, ..Reply::default() }.answer().map_err(|_| "unusable")?;
-    edit::apply(&answer, AgentHarness::first_source(language), language)
+    edit::apply(&answer, language.template(roundpen_runtime::Role::Agent), language)
 }
 
 proptest! {
@@ -35,7 +35,7 @@ proptest! {
     fn no_reply_but_a_whole_file_takes_a_hook_away(text in soup(), is_rust: bool) {
         let language = if is_rust { Language::Rust } else { Language::Python };
         let Ok(Some(edited)) = applied(text, language) else { return Ok(()) };
-        for item in Outline::of(AgentHarness::first_source(language), language).items {
+        for item in Outline::of(language.template(roundpen_runtime::Role::Agent), language).items {
             let is_replaced = item.name.as_deref() == Some("build_skills");
             prop_assert!(is_replaced || edited.contains(item.text.trim()), "{edited}");
         }

@@ -17,14 +17,14 @@ use std::iter;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use serde_json::Value;
-
-use crate::attempt::{Attempt, Failure, MAX_REPLY_BYTES, Retry, too_large};
-use crate::{ModelError, Provider, Reply, Request, Secrets, Settings};
 use complaint::{Complaint, readable};
 pub use options::is_plain_option;
 use route::Route;
+use serde_json::Value;
 use wire::{Miss, Wire};
+
+use crate::attempt::{Attempt, Failure, MAX_REPLY_BYTES, Retry, too_large};
+use crate::{ModelError, Provider, Reply, Request, Secrets, Settings};
 
 pub struct Hosted {
     route: Route,

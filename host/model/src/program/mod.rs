@@ -8,6 +8,7 @@ use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 use std::{env, io};
 
+use group::Group;
 use rustix::fs::{Access, access};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
@@ -15,7 +16,6 @@ use tokio::time::sleep;
 
 use crate::attempt::{Attempt, Failure, MAX_REPLY_BYTES, too_large};
 use crate::{ModelError, Reply, Request, Secrets, Settings, Usage};
-use group::Group;
 
 /// How much of the end of standard error is kept.
 const KEPT_BYTES: usize = 8192;

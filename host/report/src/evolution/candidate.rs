@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use roundpen_evolve::{Candidate, Comparison, Decision, Passes, Report, Split};
+use roundpen_evolve::{AuditTrail, Candidate, Comparison, Decision, Passes, Split};
 use roundpen_store::{Call, Run};
 use serde::Serialize;
 
@@ -44,7 +44,12 @@ struct Outcome {
 }
 
 impl CandidateView {
-    pub(super) fn read(run: &Run, report: &Report, trials: &Trials, index: usize) -> Result<Self> {
+    pub(super) fn read(
+        run: &Run,
+        report: &AuditTrail,
+        trials: &Trials,
+        index: usize,
+    ) -> Result<Self> {
         let all: Vec<_> = report.candidates().collect();
         let candidate = all[index].clone();
         let rounds = 1..=report.rounds.len() + 1;

@@ -1,12 +1,12 @@
 //! The harness in use as a line of steps, among the candidates of each round.
 
-use roundpen_evolve::{Comparison, Passes, Report, Round, Score};
+use roundpen_evolve::{AuditTrail, Comparison, Passes, Round, Score};
 
 use super::{address, share, tone};
 use crate::page::{Axis, Block, Chart, Point, Tone};
 use crate::words::word;
 
-pub(super) fn charts(report: &Report) -> [Block; 2] {
+pub(super) fn charts(report: &AuditTrail) -> [Block; 2] {
     [
         Block::half("Held-in pass rate", [chart(report, |it| it.held_in, |it| it.held_in)]),
         Block::half("Held-out pass rate", [chart(report, |it| it.held_out, |it| it.held_out)]),
@@ -14,7 +14,11 @@ pub(super) fn charts(report: &Report) -> [Block; 2] {
 }
 
 /// Each round begins with a fresh measure of its harness. Candidates show their validation.
-fn chart(report: &Report, score: fn(&Round) -> Score, passes: fn(&Comparison) -> Passes) -> Block {
+fn chart(
+    report: &AuditTrail,
+    score: fn(&Round) -> Score,
+    passes: fn(&Comparison) -> Passes,
+) -> Block {
     let (mut points, mut ticks) = (Vec::new(), Vec::new());
     for it in &report.rounds {
         let (Round { number, parent, result, .. }, score) = (&it.round, score(&it.round));

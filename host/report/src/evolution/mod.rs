@@ -6,7 +6,7 @@ mod overview;
 
 pub use candidate::CandidateView;
 pub use overview::EvolutionView;
-use roundpen_evolve::{Candidate, Decision, Report, Setup};
+use roundpen_evolve::{AuditTrail, Candidate, Decision, Setup};
 use roundpen_store::Run;
 
 use crate::View;
@@ -17,20 +17,20 @@ use crate::trials::Trials;
 
 pub(crate) struct Evolution {
     /// None until the run is set up.
-    report: Option<Report>,
+    report: Option<AuditTrail>,
     trials: Trials,
 }
 
 impl Evolution {
     pub fn read(run: &Run) -> Result<Self> {
-        let report = run.get::<Setup>("", 0)?.map(|_| Report::read(run)).transpose()?;
+        let report = run.get::<Setup>("", 0)?.map(|_| AuditTrail::read(run)).transpose()?;
         Ok(Self { report, trials: Trials::read(run)? })
     }
 }
 
 impl Contents for Evolution {
     fn addresses(&self, run: &Run) -> Result<Vec<String>> {
-        let candidates = self.report.iter().flat_map(Report::candidates);
+        let candidates = self.report.iter().flat_map(AuditTrail::candidates);
         Ok(candidates.map(|it| address(&it.id)).chain(self.trials.addresses(run)?).collect())
     }
 

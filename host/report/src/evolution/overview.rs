@@ -1,6 +1,6 @@
 //! A run of Self-Harness, round by round.
 
-use roundpen_evolve::{Candidate, Cluster, Decision, Passes, Report, RoundReport, Score, Test};
+use roundpen_evolve::{AuditTrail, Candidate, Cluster, Decision, Passes, RoundReport, Score, Test};
 use serde::Serialize;
 
 use super::{lineage, link, share, tone};
@@ -13,7 +13,7 @@ use crate::words::{count, counted, percent, word};
 #[derive(Serialize)]
 pub struct EvolutionView {
     #[serde(flatten)]
-    report: Report,
+    report: AuditTrail,
     /// Whether no round and no test is under way. A run may always be given more rounds.
     settled: bool,
     trials: usize,
@@ -21,7 +21,7 @@ pub struct EvolutionView {
 }
 
 impl EvolutionView {
-    pub(super) fn of(report: &Report, trials: &Trials, about: &About) -> Self {
+    pub(super) fn of(report: &AuditTrail, trials: &Trials, about: &About) -> Self {
         let next_round = format!("r{}/", report.rounds.len() + 1);
         let is_tested = report.test.iter().any(|it| it.harness == report.best().id);
         let settled = report.rounds.last().is_some_and(|it| it.round.result.is_some())
@@ -54,7 +54,7 @@ impl EvolutionView {
     }
 
     fn verdict(&self) -> (Tone, String) {
-        let Report { rounds, lineage, .. } = &self.report;
+        let AuditTrail { rounds, lineage, .. } = &self.report;
         let over = rounds.iter().filter(|it| it.round.result.is_some()).count() as u64;
         let nothing_failed = rounds.last().is_some_and(|it| it.round.clusters.is_empty());
         let mut verdict = match lineage.len() as u64 - 1 {

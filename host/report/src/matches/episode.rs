@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use roundpen_arena::{MatchEnd, Transcript};
+use roundpen_play::{Deliberation, MatchRecord};
 use roundpen_store::{Call, Run};
-use roundpen_synth::{Deliberation, MatchRecord};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 

@@ -2,8 +2,8 @@
 
 use roundpen_arena::{Estimate, MatchEnd};
 use roundpen_model::Usage;
+use roundpen_play::{GameResult, MatchRecord, Standing};
 use roundpen_store::Run;
-use roundpen_synth::{GameResult, MatchRecord, Standing};
 use serde::Serialize;
 
 use super::episode::outcome;

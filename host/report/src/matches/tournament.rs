@@ -1,7 +1,7 @@
 //! The matches on several games.
 
 use roundpen_arena::paper_figures;
-use roundpen_synth::{GameResult, Overall};
+use roundpen_play::{GameResult, Overall};
 use serde::Serialize;
 
 use super::game::{measure, players};

@@ -1,7 +1,7 @@
 //! What an evaluation found, laid out.
 
 use roundpen_arena::{Blame, Estimate, Failure, Frame, Mode, Report, Transcript, Verdicts};
-use roundpen_synth::Tour;
+use roundpen_synth::SampleEpisode;
 
 use crate::page::{Block, Cell, Figure, Turn};
 use crate::words::{count, counted, legal_rate, reward, reward_basis, with_interval};
@@ -94,7 +94,7 @@ pub(super) fn episodes(title: &str, report: &Report) -> Block {
     Block::folded(title, [Block::table(&["Seed", "Steps", "Reward", "End", "Reason"], rows)])
 }
 
-pub(super) fn tour(tour: &Tour) -> Block {
+pub(super) fn tour(tour: &SampleEpisode) -> Block {
     let (mut frames, mut turns) = (Vec::new(), Vec::new());
     let mut add = |title, seat, seen: &str, action| {
         frames.push(Frame { seat, shared: 0, rest: Some(seen.into()), action });

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use roundpen_arena::Report;
+use roundpen_play::folder_of;
 use roundpen_store::{Run, SeedKey};
-use roundpen_synth::{Conclusion, Iteration, Node, Origin, Stop, Test, folder_of};
+use roundpen_synth::{Conclusion, Iteration, Node, Origin, Stop, Test};
 use serde::Serialize;
 
 use crate::error::Result;

@@ -7,14 +7,13 @@ mod random;
 
 use std::path::Path;
 
+pub(crate) use clocks::ClockOrigins;
+pub(crate) use output::OutputTail;
+pub(crate) use random::Generator;
 use wasmtime::Engine;
 use wasmtime::component::{HasSelf, Linker};
 use wasmtime_wasi::p2::bindings::{clocks as wasi_clocks, random as wasi_random};
 use wasmtime_wasi::{FsPerms, WasiCtx, WasiCtxView, WasiView};
-
-pub(crate) use clocks::ClockOrigins;
-pub(crate) use output::OutputTail;
-pub(crate) use random::Generator;
 
 use crate::meter::FUEL_PER_IMPORT;
 use crate::{HostError, InstanceState};

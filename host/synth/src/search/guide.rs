@@ -1,8 +1,10 @@
 //! Picks the episode that a node's refiner is shown.
 
-use roundpen_arena::{End, Episode, Error, Game, HostError, Mode, Plan, Report, Table, wander};
+use roundpen_arena::{
+    End, Episode, Error, Game, HostError, Mode, Plan, Report, Table, random_rollout,
+};
 
-use super::Tour;
+use super::SampleEpisode;
 
 /// A shorter episode shows too little of the game.
 const SHORTEST_TOUR: usize = 4;
@@ -11,7 +13,7 @@ pub(super) struct Guide<'a> {
     game: &'a Game,
     plan: &'a Plan,
     /// Made when it is first needed, which for a variant that its sibling solves is never.
-    random: Option<Option<Tour>>,
+    random: Option<Option<SampleEpisode>>,
 }
 
 impl<'a> Guide<'a> {
@@ -20,7 +22,7 @@ impl<'a> Guide<'a> {
     }
 
     /// A policy learns most from its worst episode, and other harnesses from their longest.
-    pub fn tour(&mut self, report: &Report) -> Result<Option<Tour>, HostError> {
+    pub fn tour(&mut self, report: &Report) -> Result<Option<SampleEpisode>, HostError> {
         let episodes = report.episode_details.iter().flatten().filter(|it| it.trail.is_some());
         let is_scored = |it: &&Episode| report.mode == Mode::Policy && it.ending != End::Failed;
         let worst =
@@ -36,17 +38,17 @@ impl<'a> Guide<'a> {
         {
             return Ok(Some(random.clone()));
         }
-        unless_faulty(Tour::along(&mut Table::new(self.game), *seed, trail, *seat))
+        unless_faulty(SampleEpisode::along(&mut Table::new(self.game), *seed, trail, *seat))
     }
 
     pub fn random_play_ends(&mut self) -> Result<bool, HostError> {
         Ok(self.random()?.is_some_and(|tour| tour.end.is_some()))
     }
 
-    fn random(&mut self) -> Result<Option<&Tour>, HostError> {
+    fn random(&mut self) -> Result<Option<&SampleEpisode>, HostError> {
         if self.random.is_none() {
-            let walk = wander(self.game, self.plan.seed, self.plan.steps)?;
-            let tour = Tour::of_walk(&mut Table::new(self.game), self.plan.seed, &walk);
+            let walk = random_rollout(self.game, self.plan.seed, self.plan.steps)?;
+            let tour = SampleEpisode::of_walk(&mut Table::new(self.game), self.plan.seed, &walk);
             self.random = Some(unless_faulty(tour)?);
         }
         Ok(self.random.iter().flatten().next())
@@ -59,7 +61,7 @@ fn reward(episode: &Episode) -> f64 {
 }
 
 /// A game that breaks on a tour is reported by the evaluations.
-fn unless_faulty(tour: Result<Tour, Error>) -> Result<Option<Tour>, HostError> {
+fn unless_faulty(tour: Result<SampleEpisode, Error>) -> Result<Option<SampleEpisode>, HostError> {
     match tour {
         Ok(tour) => Ok(Some(tour)),
         Err(Error::Guest(_)) => Ok(None),

@@ -9,12 +9,12 @@ use roundpen_arena::{
     paper_figures,
 };
 use roundpen_model::ModelSpec;
+use roundpen_play::digest_of;
+use roundpen_play::{PlayerSpec, RunError, folder_of};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::draft::MAX_CODE_BYTES;
-use crate::play::digest_of;
-use crate::{PlayerSpec, SynthError, folder_of};
 
 /// The paper's mean over its 145 games.
 const USUAL_ITERATIONS: f64 = 10.3;
@@ -27,14 +27,14 @@ const BUDGET_OF_AN_EPISODE: u64 = 30 * FUEL_PER_SECOND;
 
 /// One run of [`synthesize`](super::synthesize).
 #[derive(Clone, Debug)]
-pub struct Job {
+pub struct SearchConfig {
     /// Searched one after another.
     pub games: Vec<GameSpec>,
     /// The run's folder.
     pub out: PathBuf,
     /// Python or Rust.
     pub language: Language,
-    /// How each candidate is evaluated. See [`Job::plan_for`].
+    /// How each candidate is evaluated. See [`SearchConfig::plan_for`].
     pub plan: Plan,
     /// Who a policy plays against, in games that have more than one player.
     pub opponent: Option<PlayerSpec>,
@@ -43,12 +43,12 @@ pub struct Job {
     /// Whether to leave out all that we add to the published method.
     pub paper: bool,
     /// For each game. It may differ when the run is resumed.
-    pub effort: Effort,
+    pub effort: SearchLimits,
 }
 
 /// When a search gives up, and how fast it goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Effort {
+pub struct SearchLimits {
     /// Default 256.
     pub iterations: u32,
     /// Iterations without a better score, or 0 for any number. Default 50.
@@ -57,7 +57,7 @@ pub struct Effort {
     pub parallel: u32,
 }
 
-impl Default for Effort {
+impl Default for SearchLimits {
     fn default() -> Self {
         Self { iterations: 256, patience: 50, parallel: 1 }
     }
@@ -72,7 +72,7 @@ pub struct CallEstimate {
     pub most_calls: u64,
 }
 
-impl Job {
+impl SearchConfig {
     const MAX_PARALLEL: u32 = 256;
 
     /// The default evaluation: the paper's rollouts, or for a policy 20 episodes with room for
@@ -145,7 +145,7 @@ impl Job {
     }
 
     /// All that gives a score its meaning, under the names of the flags.
-    pub(super) fn settings(&self, executor: &Executor) -> Result<Value, SynthError> {
+    pub(super) fn settings(&self, executor: &Executor) -> Result<Value, RunError> {
         let mut games = Map::new();
         for GameSpec { name, options, keep_hints, data, limits } in &self.games {
             let data = data.as_ref().and_then(|folder| folder.canonicalize().ok());
@@ -195,7 +195,7 @@ impl Job {
 }
 
 /// A file is known by its content, and any other game by its name.
-fn identity(game: &str) -> Result<String, SynthError> {
+fn identity(game: &str) -> Result<String, RunError> {
     let path = Path::new(game);
     if Language::of(path).is_some() { digest_of(path) } else { Ok(game.into()) }
 }

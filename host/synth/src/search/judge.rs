@@ -5,17 +5,18 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use roundpen_arena::{
-    Blame, CONFIRM_FUEL, Contestant, Error, Executor, Failure, FailureKind, Game, HostError,
-    Interrupt, Mode, Openings, Pace, Plan, Report, Source, evaluate, repeats_itself, retry,
+    Blame, CONFIRM_FUEL, Concurrency, Error, Executor, Failure, FailureKind, Game, HostError,
+    Interrupt, Mode, Openings, Plan, PlayerFactory, Report, Source, evaluate, repeats_itself,
+    retry,
 };
 use roundpen_model::Ledger;
+use roundpen_play::RunError;
 
 use super::evidence::thin_out;
 use super::guide::Guide;
 use super::job::dice;
 use super::seeds::Seeds;
-use super::{Evaluation, Job, Node, Origin, Stop};
-use crate::SynthError;
+use super::{Evaluation, Node, Origin, SearchConfig, Stop};
 
 /// The latest failed steps that each new candidate is tried on.
 const STEPS_RETRIED: usize = 24;
@@ -30,7 +31,7 @@ const LEAST_GRACE: Duration = Duration::from_secs(10);
 
 pub(super) struct Judge<'a> {
     executor: &'a Executor,
-    job: &'a Job,
+    job: &'a SearchConfig,
     game: &'a Game,
     plan: Plan,
     seeds: Seeds<'a>,
@@ -45,12 +46,12 @@ pub(super) struct Judge<'a> {
 impl<'a> Judge<'a> {
     pub fn new(
         executor: &'a Executor,
-        job: &'a Job,
+        job: &'a SearchConfig,
         game: &'a Game,
-        opponent: Option<Arc<dyn Contestant>>,
+        opponent: Option<Arc<dyn PlayerFactory>>,
         seeds: Seeds<'a>,
         ledger: &'a Ledger,
-    ) -> Result<Self, SynthError> {
+    ) -> Result<Self, RunError> {
         let plan = Plan {
             opponent,
             openings: if job.paper { Openings::Never } else { job.plan.openings },
@@ -84,7 +85,7 @@ impl<'a> Judge<'a> {
 
     fn opponent_repeats_itself(&self) -> Result<bool, HostError> {
         match (self.plan.openings, self.plan.opponent.as_deref()) {
-            (Openings::Auto, Some(opponent)) if opponent.pace() == Pace::Computes => {
+            (Openings::Auto, Some(opponent)) if opponent.pace() == Concurrency::Computes => {
                 repeats_itself(self.game, opponent, self.plan.steps)
             }
             _ => Ok(false),
@@ -116,7 +117,7 @@ impl<'a> Judge<'a> {
         number: u32,
         origin: Origin,
         code: String,
-    ) -> Result<(Node, Evaluation), SynthError> {
+    ) -> Result<(Node, Evaluation), RunError> {
         // A tree needs its root.
         let is_root = origin == Origin::Stub;
         let deadline = if is_root { self.deadline_with_grace() } else { self.ledger.deadline() };
@@ -154,7 +155,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Evaluates on the seeds that are kept for the end.
-    pub fn test(&mut self, code: &str) -> Result<Report, SynthError> {
+    pub fn test(&mut self, code: &str) -> Result<Report, RunError> {
         let deadline = self.deadline_with_grace();
         let plan = Plan { seed: self.seeds.test(), ..self.plan.clone() };
         let mut report = self
@@ -192,7 +193,7 @@ impl<'a> Judge<'a> {
         &mut self,
         deadline: Option<Instant>,
         work: impl FnOnce(&mut Self) -> Result<T, HostError>,
-    ) -> Result<T, SynthError> {
+    ) -> Result<T, RunError> {
         let (started, outer) = (Instant::now(), Interrupt::current());
         let interrupt = deadline.map_or(outer.clone(), |deadline| outer.until(deadline));
         let result = interrupt.scope(|| work(self));

@@ -16,8 +16,8 @@ mod synthesis;
 mod tour;
 mod tree;
 
-pub use job::{CallEstimate, Effort, Job};
+pub use job::{CallEstimate, SearchConfig, SearchLimits};
 pub use records::{Conclusion, Evaluation, Iteration, Node, Origin, Stop, Test};
 pub use sweep::{family, synthesize};
 pub use synthesis::{Progress, Synthesis};
-pub use tour::{Sight, Tour, TourEnd};
+pub use tour::{SampleEnd, SampleEpisode, SampleStep};

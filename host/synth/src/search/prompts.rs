@@ -3,15 +3,13 @@
 use std::sync::LazyLock;
 
 use rand::Rng;
-use roundpen_arena::{
-    Blame, Description, FUEL_PER_SECOND, Failure, FailureKind, Language, Mode, clip,
-};
+use roundpen_arena::{Blame, Description, FUEL_PER_SECOND, Failure, FailureKind, Mode, clip};
 use roundpen_model::Prompts;
 use serde_json::{Value, json};
 
 use super::evidence::{brief, excerpt};
 use super::tree::Parent;
-use super::{Job, Origin};
+use super::{Origin, SearchConfig};
 
 const MAX_RULES_BYTES: usize = 12_000;
 const MOVES_BEFORE_A_FAILURE: usize = 6;
@@ -30,7 +28,7 @@ static PROMPTS: LazyLock<Prompts> = LazyLock::new(|| {
 /// What all prompts of one search have in common.
 #[derive(Clone, Copy)]
 pub(super) struct Brief<'a> {
-    pub job: &'a Job,
+    pub job: &'a SearchConfig,
     pub game: &'a Description,
 }
 
@@ -89,7 +87,7 @@ impl<'a> Case<'a> {
             "paper": job.paper,
             "mode": job.plan.mode,
             "language": job.language,
-            "language_name": if job.language == Language::Rust { "Rust" } else { "Python" },
+            "language_name": job.language.title(),
             "game": {
                 "name": game.name,
                 "rules": clip(&game.rules, MAX_RULES_BYTES),

@@ -4,7 +4,7 @@ use roundpen_arena::{Failure, Report};
 use roundpen_store::Record;
 use serde::{Deserialize, Serialize};
 
-use super::Tour;
+use super::SampleEpisode;
 
 /// A candidate. Nodes are numbered from 0 in order of arrival, and change only if
 /// they are scored again.
@@ -75,7 +75,7 @@ pub struct Evaluation {
     /// Whether it ended no episode, although the game is known to end.
     pub stalls: bool,
     /// An episode to show the model.
-    pub tour: Option<Tour>,
+    pub tour: Option<SampleEpisode>,
 }
 
 /// The last test of the node with the same number, on seeds that never reach a prompt or a score.

@@ -5,12 +5,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rand::rngs::Xoshiro256PlusPlus;
 use roundpen_arena::{FailureKind, FaultKind, clip};
 use roundpen_model::{Model, ModelError, Reply, Request};
+use roundpen_play::RunError;
 use roundpen_store::Run;
 
 use super::prompts::{Brief, Case, Room};
 use super::tree::Parent;
 use super::{Origin, draft};
-use crate::SynthError;
 
 const MAX_CRITIQUE_BYTES: usize = 4000;
 
@@ -37,7 +37,7 @@ impl Refiner<'_> {
         iteration: u32,
         parent: &Parent,
         mut dice: Xoshiro256PlusPlus,
-    ) -> Result<Refinement, SynthError> {
+    ) -> Result<Refinement, RunError> {
         let mut case = Case::new(&self.brief, parent, &mut dice);
         let Parent { node, evaluation, .. } = parent;
         // A diagnostic needs no reading, and a stub has made no attempt.
@@ -48,7 +48,7 @@ impl Refiner<'_> {
             let reply = match self.ask(iteration, "critic", &case) {
                 // The refiner can do without. A replay may still have its reply, and a budget
                 // that is really spent stops it too.
-                Err(SynthError::Model(ModelError::TooLong(_) | ModelError::Spent(_))) => None,
+                Err(RunError::Model(ModelError::TooLong(_) | ModelError::Spent(_))) => None,
                 reply => Some(reply?),
             };
             let critique = reply.and_then(|reply| reply.answer().ok());
@@ -59,7 +59,7 @@ impl Refiner<'_> {
         }
         let reply = match self.ask(iteration, "refiner", &case) {
             // Or one sprawling candidate would stop the run again at every resume.
-            Err(SynthError::Model(ModelError::TooLong(_)))
+            Err(RunError::Model(ModelError::TooLong(_)))
                 if matches!(node.origin, Origin::Iteration(_)) =>
             {
                 return Ok(Refinement::Wasted("the prompt was too long for the model".into()));
@@ -72,13 +72,13 @@ impl Refiner<'_> {
             .map_or_else(Refinement::Wasted, Refinement::Code))
     }
 
-    fn ask(&self, iteration: u32, purpose: &str, case: &Case<'_>) -> Result<Reply, SynthError> {
+    fn ask(&self, iteration: u32, purpose: &str, case: &Case<'_>) -> Result<Reply, RunError> {
         let ask = |room| {
             let key = format!("{}/{iteration}/{purpose}", self.scope);
             self.run.ask(self.model, &Request::new(key, purpose, case.prompt(purpose, room)))
         };
         match ask(Room::Ample) {
-            Err(SynthError::Model(ModelError::TooLong(_))) => ask(Room::Tight),
+            Err(RunError::Model(ModelError::TooLong(_))) => ask(Room::Tight),
             other => other,
         }
     }

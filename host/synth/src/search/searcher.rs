@@ -12,17 +12,17 @@ use std::time::Instant;
 
 use roundpen_arena::{HostError, Report};
 use roundpen_model::ModelError;
+use roundpen_play::RunError;
 
 use super::job::dice;
 use super::judge::Judge;
 use super::refine::{Refinement, Refiner};
 use super::tree::Tree;
-use super::{Conclusion, Job, Node, Origin, Progress, Stop, Synthesis, Test};
-use crate::SynthError;
+use super::{Conclusion, Node, Origin, Progress, SearchConfig, Stop, Synthesis, Test};
 
 pub(super) struct Searcher<'a> {
     pub name: &'a str,
-    pub job: &'a Job,
+    pub job: &'a SearchConfig,
     pub refiner: &'a Refiner<'a>,
     pub judge: Judge<'a>,
     pub tree: Tree<'a>,
@@ -35,7 +35,7 @@ impl Searcher<'_> {
         mut self,
         starts: Vec<(Origin, String)>,
         started: Instant,
-    ) -> Result<Synthesis, SynthError> {
+    ) -> Result<Synthesis, RunError> {
         if self.tree.nodes().iter().any(|node| node.scoring != Node::SCORING) {
             self.score_again()?;
         } else {
@@ -45,7 +45,7 @@ impl Searcher<'_> {
         }
         let budget = match self.add_starts(starts).and_then(|()| self.iterate()) {
             Ok(()) => None,
-            Err(SynthError::Model(ModelError::Spent(which))) => Some(which),
+            Err(RunError::Model(ModelError::Spent(which))) => Some(which),
             Err(error) => return Err(error),
         };
         if self.tree.nodes().is_empty() {
@@ -70,7 +70,7 @@ impl Searcher<'_> {
     }
 
     /// Scores of different versions do not compare, so all are replaced at once.
-    fn score_again(&mut self) -> Result<(), SynthError> {
+    fn score_again(&mut self) -> Result<(), RunError> {
         (self.progress)(Progress::Evaluating);
         let mut scored = Vec::new();
         for (number, old) in (0..).zip(self.tree.nodes()) {
@@ -81,7 +81,7 @@ impl Searcher<'_> {
         Ok(self.tree.replace(&scored)?)
     }
 
-    fn add_starts(&mut self, starts: Vec<(Origin, String)>) -> Result<(), SynthError> {
+    fn add_starts(&mut self, starts: Vec<(Origin, String)>) -> Result<(), RunError> {
         for (origin, code) in starts {
             if self.tree.nodes().is_empty()
                 || self.ended().is_none() && self.tree.find(&code).is_none()
@@ -93,14 +93,14 @@ impl Searcher<'_> {
     }
 
     /// After an error nothing more is begun, but the replies in flight are still used.
-    fn iterate(&mut self) -> Result<(), SynthError> {
+    fn iterate(&mut self) -> Result<(), RunError> {
         let (refiner, seed) = (self.refiner, self.job.plan.seed);
         let mut resumed = VecDeque::from(self.tree.open());
         resumed.retain(|&(number, _)| number <= self.job.effort.iterations);
         let (sender, replies) = mpsc::channel();
         let (mut in_flight, mut result) = (0, Ok(()));
         std::thread::scope(|threads| {
-            let mut begin = |this: &mut Self| -> Result<bool, SynthError> {
+            let mut begin = |this: &mut Self| -> Result<bool, RunError> {
                 let (number, parent) = match resumed.pop_front() {
                     Some(iteration) => iteration,
                     None if this.given_up().is_some() => return Ok(false),
@@ -145,7 +145,7 @@ impl Searcher<'_> {
         if self.ended().is_some() { Ok(()) } else { result }
     }
 
-    fn take(&mut self, iteration: u32, refinement: Refinement) -> Result<(), SynthError> {
+    fn take(&mut self, iteration: u32, refinement: Refinement) -> Result<(), RunError> {
         let origin = Origin::Iteration(iteration);
         let why = match refinement {
             _ if self.ended().is_some() => return Ok(()),
@@ -161,7 +161,7 @@ impl Searcher<'_> {
         Ok(())
     }
 
-    fn add(&mut self, origin: Origin, code: String) -> Result<(), SynthError> {
+    fn add(&mut self, origin: Origin, code: String) -> Result<(), RunError> {
         (self.progress)(Progress::Evaluating);
         let number = self.tree.nodes().len() as u32;
         let (mut node, evaluation) = self.judge.assess(number, origin.clone(), code)?;
@@ -181,7 +181,7 @@ impl Searcher<'_> {
         (self.progress)(Progress::Judged { game, origin, score, best, complaint });
     }
 
-    fn write_best(&self) -> Result<PathBuf, SynthError> {
+    fn write_best(&self) -> Result<PathBuf, RunError> {
         let Refiner { run, scope, .. } = self.refiner;
         let file = self.job.harness_file(scope);
         run.keep_edits(&file, |code| self.tree.find(code).is_some())?;
@@ -205,7 +205,7 @@ impl Searcher<'_> {
         (!is_patient && begun - improved_at >= effort.patience).then_some(Stop::NoProgress)
     }
 
-    fn conclude(&mut self, stop: Stop) -> Result<(Conclusion, Report), SynthError> {
+    fn conclude(&mut self, stop: Stop) -> Result<(Conclusion, Report), RunError> {
         let (Refiner { run, scope, .. }, (best, node)) = (self.refiner, self.tree.best());
         let test = match run.get(scope, best)? {
             Some(test) => test,

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use roundpen_arena::{Contestant, Executor, Game, GameSpec, HostError, Mode};
+use roundpen_arena::{Executor, Game, GameSpec, HostError, Mode, PlayerFactory};
 use roundpen_model::Model;
+use roundpen_play::{LoadedPlayer, PlayContext, RunError, folder_of};
 use roundpen_store::{Run, SeedKey};
 
 use super::judge::Judge;
@@ -13,8 +14,7 @@ use super::refine::Refiner;
 use super::searcher::Searcher;
 use super::seeds::Seeds;
 use super::tree::Tree;
-use super::{Job, Node, Origin, Progress, Synthesis};
-use crate::{Entrant, SynthError, Venue, folder_of};
+use super::{Node, Origin, Progress, SearchConfig, Synthesis};
 
 /// The latest solved variants that a game tries before it asks the model.
 const SIBLINGS_TRIED: usize = 3;
@@ -24,17 +24,17 @@ const SIBLINGS_TRIED: usize = 3;
 /// The venue compiles the candidates, and seats the opponent. It should have the model's ledger.
 /// A spent budget ends a search in good order. After an error, the same job resumes.
 pub fn synthesize(
-    venue: &Venue<'_>,
+    context: &PlayContext<'_>,
     model: &Model,
-    job: &Job,
+    job: &SearchConfig,
     progress: &dyn Fn(Progress<'_>),
-) -> Result<Vec<Synthesis>, SynthError> {
-    let (executor, games) = (venue.executor, job.open_games(venue.executor)?);
-    let rival_model = job.opponent.as_ref().map(|it| it.open_model(venue)).transpose()?.flatten();
+) -> Result<Vec<Synthesis>, RunError> {
+    let (executor, games) = (context.executor, job.open_games(context.executor)?);
+    let rival_model = job.opponent.as_ref().map(|it| it.open_model(context)).transpose()?.flatten();
     let seat_rival = |game: &Game| {
         let spec = job.opponent.as_ref().filter(|_| game.description().players > 1);
         let scope = format!("{}/opponent", folder_of(game.name()));
-        spec.map(|it| it.open_with(rival_model.clone(), venue, game, &scope)).transpose()
+        spec.map(|it| it.open_with(rival_model.clone(), context, game, &scope)).transpose()
     };
     let mut rivals = games.iter().map(seat_rival).collect::<Result<Vec<_>, _>>()?;
 
@@ -54,10 +54,10 @@ pub fn synthesize(
     Ok(sweep.done)
 }
 
-impl Job {
+impl SearchConfig {
     /// Validates the job and opens all its games, so that a mistyped name does not turn up hours
     /// into the run.
-    pub fn open_games(&self, executor: &Executor) -> Result<Vec<Game>, SynthError> {
+    pub fn open_games(&self, executor: &Executor) -> Result<Vec<Game>, RunError> {
         self.validate()?;
         let games = self.games.iter().map(|spec| open(executor, self, spec));
         let games = games.collect::<Result<Vec<_>, _>>()?;
@@ -68,7 +68,7 @@ impl Job {
     }
 }
 
-fn open(executor: &Executor, job: &Job, spec: &GameSpec) -> Result<Game, HostError> {
+fn open(executor: &Executor, job: &SearchConfig, spec: &GameSpec) -> Result<Game, HostError> {
     let game = executor.playable_game(spec)?;
     if job.plan.mode == Mode::Policy && game.description().players > 1 && job.opponent.is_none() {
         return Err(HostError::new(format!(
@@ -83,7 +83,7 @@ fn open(executor: &Executor, job: &Job, spec: &GameSpec) -> Result<Game, HostErr
 struct Sweep<'a> {
     executor: &'a Executor,
     model: &'a Model,
-    job: &'a Job,
+    job: &'a SearchConfig,
     run: &'a Run,
     key: &'a SeedKey,
     progress: &'a dyn Fn(Progress<'_>),
@@ -91,7 +91,7 @@ struct Sweep<'a> {
 }
 
 impl Sweep<'_> {
-    fn search(&self, game: &Game, rival: Option<Arc<Entrant>>) -> Result<Synthesis, SynthError> {
+    fn search(&self, game: &Game, rival: Option<Arc<LoadedPlayer>>) -> Result<Synthesis, RunError> {
         let &Self { executor, model, job, run, key, progress, .. } = self;
         let (started, name) = (Instant::now(), game.name());
         let (scope, brief) = (&folder_of(name), Brief { job, game: game.description() });
@@ -105,7 +105,7 @@ impl Sweep<'_> {
             starts.push((Origin::Stub, brief.stub()));
         }
 
-        let opponent = rival.map(|entrant| entrant as Arc<dyn Contestant>);
+        let opponent = rival.map(|entrant| entrant as Arc<dyn PlayerFactory>);
         let judge =
             Judge::new(executor, job, game, opponent, Seeds { key, scope }, model.ledger())?;
         let refiner = &Refiner { run, model, scope, brief, called_off: false.into() };
@@ -113,7 +113,7 @@ impl Sweep<'_> {
     }
 
     /// The harnesses that held in other variants of this game.
-    fn siblings(&self, name: &str) -> Result<Vec<(Origin, String)>, SynthError> {
+    fn siblings(&self, name: &str) -> Result<Vec<(Origin, String)>, RunError> {
         let is_sibling = |other: &&Synthesis| {
             other.conclusion.held && !self.job.paper && family(&other.game) == family(name)
         };

@@ -9,7 +9,7 @@ const ACTIONS_SHOWN: usize = 30;
 
 /// What was seen in one episode.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Tour {
+pub struct SampleEpisode {
     /// Whether the moves were found at random, and are not the node's.
     pub random: bool,
     /// The number of accepted actions.
@@ -22,14 +22,14 @@ pub struct Tour {
     /// Actions that are illegal at the first step, with the game's reasons.
     pub rejections: Vec<(String, String)>,
     /// An early, a middle and the last step.
-    pub sights: Vec<Sight>,
+    pub sights: Vec<SampleStep>,
     /// The end, if the game came to one.
-    pub end: Option<TourEnd>,
+    pub end: Option<SampleEnd>,
 }
 
-/// One step of a [`Tour`].
+/// One step of a [`SampleEpisode`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Sight {
+pub struct SampleStep {
     /// Counted from 0.
     pub step: usize,
     /// Whose turn it was.
@@ -40,9 +40,9 @@ pub struct Sight {
     pub action: String,
 }
 
-/// How a [`Tour`] ended.
+/// How a [`SampleEpisode`] ended.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct TourEnd {
+pub struct SampleEnd {
     /// The seat whose view this is.
     pub player: u32,
     /// What that seat saw last.
@@ -53,7 +53,7 @@ pub struct TourEnd {
     pub reason: String,
 }
 
-impl Tour {
+impl SampleEpisode {
     /// Plays an episode's actions again. With a `seat`, only that player's steps are shown.
     pub(super) fn along(
         table: &mut Table,
@@ -79,7 +79,7 @@ impl Tour {
             let player = seat.unwrap_or(turn.player);
             if turn.player == player {
                 let observation = std::mem::take(&mut turn.observation);
-                let sight = Sight { step, player, observation, action: brief(action) };
+                let sight = SampleStep { step, player, observation, action: brief(action) };
                 // Step 1 shows the second player's view, or the first reaction to a move.
                 match [1, length / 2].get(tour.sights.len()) {
                     Some(&due) if step >= due => {
@@ -94,7 +94,7 @@ impl Tour {
                 Outcome::Over(ending) => {
                     let (observation, reason) = (table.observe(player)?, excerpt(&ending.reason));
                     let (observation, rewards) = (excerpt(&observation), ending.rewards);
-                    tour.end = Some(TourEnd { player, observation, rewards, reason });
+                    tour.end = Some(SampleEnd { player, observation, rewards, reason });
                     break;
                 }
                 Outcome::Illegal(_) => break,

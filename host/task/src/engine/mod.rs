@@ -10,14 +10,15 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
+use bubblewrap::Bubblewrap;
+use containers::Containers;
+
 use crate::environment::channel::Channel;
 use crate::environment::{Base, Environment};
 use crate::error::Result;
 use crate::process::Processes;
 use crate::task::recipe::{Fit, Recipe};
 use crate::{Task, TaskError};
-use bubblewrap::Bubblewrap;
-use containers::Containers;
 
 /// What confines a task's commands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

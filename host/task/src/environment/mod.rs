@@ -9,14 +9,15 @@ mod verdict;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use crate::error::Result;
-use crate::process::Processes;
-use crate::task::Content;
-use crate::{Output, Task, TaskError};
 pub use channel::MAX_INPUT;
 use channel::{Channel, Context};
 pub(crate) use set_up::Base;
 pub use verdict::Verdict;
+
+use crate::error::Result;
+use crate::process::Processes;
+use crate::task::Content;
+use crate::{Output, Task, TaskError};
 
 /// How much is kept of what a solution, the tests or a set-up step prints.
 const SCRIPT_OUTPUT: usize = 16 << 10;

@@ -10,10 +10,10 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+pub use processes::Processes;
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use crate::output::{Excerpt, Output};
-pub use processes::Processes;
 
 const MAX_COMPLAINTS: usize = 4 << 10;
 const CHUNK: usize = 64 << 10;

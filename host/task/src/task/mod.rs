@@ -16,14 +16,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use sha2::{Digest, Sha256};
-
-use crate::TaskError;
-use crate::error::Result;
 use config::Config;
 use files::Folder;
 use recipe::Fit;
+use sha2::{Digest, Sha256};
 use tree::Tree;
+
+use crate::TaskError;
+use crate::error::Result;
 
 /// A task in Harbor's format. It holds its files as they were when loaded, and is cheap to clone.
 #[derive(Clone)]

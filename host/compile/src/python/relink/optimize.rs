@@ -57,11 +57,11 @@ pub fn spend_stack(image: &mut Image<'_>, name: &str) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The component's own functions, and what the sandbox calls to read a stopped guest's stack.
+/// The component's own functions, and those that read a stopped guest's stack.
 fn is_kept(export: &str) -> bool {
     export.contains('#')
         || export == "cabi_realloc"
-        || roundpen_sandbox::PYTHON_STACK_FUNCTIONS.contains(&export)
+        || crate::python::backtrace::EXPORTS.contains(&export)
 }
 
 /// Callees come before their callers, except in recursion.

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use roundpen_arena::{Item, Language, Outline};
+use roundpen_arena::Language;
+use roundpen_edit::{Item, Outline};
 
 use super::names::{Bare, is_shared, offered};
 

@@ -8,11 +8,11 @@ mod tests;
 
 use std::collections::HashSet;
 
-use roundpen_arena::{Item, Language, Mode};
-use roundpen_model::Reply;
-
 use names::is_shared;
 use pieces::Piece;
+use roundpen_arena::{Language, Mode};
+use roundpen_edit::Item;
+use roundpen_model::Reply;
 
 /// The code goes into later prompts, whose size this bounds.
 pub(super) const MAX_CODE_BYTES: usize = 128 << 10;

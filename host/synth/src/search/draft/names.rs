@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
-use roundpen_arena::{Item, Language};
+use roundpen_arena::Language;
+use roundpen_edit::Item;
 
 const IMPORT_WORDS: [&str; 7] = ["import", "from", "as", "use", "pub", "self", "std"];
 

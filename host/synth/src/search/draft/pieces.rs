@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
-use roundpen_arena::{Item, Language, Outline};
+use roundpen_arena::Language;
+use roundpen_edit::{Item, Outline};
 use roundpen_model::{Answer, Block};
 
 use super::names::{Bare, offered};

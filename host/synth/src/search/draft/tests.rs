@@ -1,4 +1,4 @@
-use roundpen_arena::Outline;
+use roundpen_edit::Outline;
 
 use super::*;
 

@@ -1,0 +1,89 @@
+//! The functions that an agent harness may define.
+
+use roundpen_edit::Outline;
+use roundpen_runtime::bindings::hooks::Defined;
+use roundpen_runtime::{Fault, FaultKind, Language};
+
+/// One function of an agent harness.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hook {
+    /// Its name, in both languages.
+    pub name: &'static str,
+    /// What the agent does with its value.
+    pub effect: &'static str,
+    pub(crate) flag: Defined,
+}
+
+const fn hook(name: &'static str, flag: Defined, effect: &'static str) -> Hook {
+    Hook { name, effect, flag }
+}
+
+impl Hook {
+    /// The paper's nine, in the order of the fields of [`Surfaces`](crate::Surfaces).
+    #[rustfmt::skip]
+    pub const SURFACES: [Self; 9] = [
+        hook("build_system_prompt", Defined::BUILD_SYSTEM_PROMPT,
+            "Opens the system prompt."),
+        hook("build_bootstrap_instruction", Defined::BUILD_BOOTSTRAP_INSTRUCTION,
+            "Shown until the first tool result."),
+        hook("build_execution_instruction", Defined::BUILD_EXECUTION_INSTRUCTION,
+            "Always in the system prompt: how to work."),
+        hook("build_verification_instruction", Defined::BUILD_VERIFICATION_INSTRUCTION,
+            "Always in the system prompt: how to check the work."),
+        hook("build_failure_recovery_instruction", Defined::BUILD_FAILURE_RECOVERY_INSTRUCTION,
+            "Shown in the call that follows a tool error."),
+        hook("build_memory_sources", Defined::BUILD_MEMORY_SOURCES,
+            "Paths in the task's environment. Those that exist are quoted in the system prompt."),
+        hook("build_skills", Defined::BUILD_SKILLS,
+            "Each is listed by name and description, and the agent reads its body on demand."),
+        hook("build_subagents", Defined::BUILD_SUBAGENTS,
+            "Helpers with a system prompt of their own, reached through the `task` tool."),
+        hook("build_runtime_control_policy", Defined::BUILD_RUNTIME_CONTROL_POLICY,
+            "While enabled, its instruction is shown in every call once a limit is reached."),
+    ];
+
+    /// Code that runs during a trial. The paper has none.
+    #[rustfmt::skip]
+    pub const MIDDLEWARE: [Self; 2] = [
+        hook("before_model_call", Defined::BEFORE_MODEL_CALL,
+            "Runs before each model call. May add an instruction, refuse commands or stop."),
+        hook("after_tool_result", Defined::AFTER_TOOL_RESULT,
+            "Runs after each tool result. May add an instruction, refuse commands or stop."),
+    ];
+
+    /// The surfaces, then the middleware.
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
+        Self::SURFACES.into_iter().chain(Self::MIDDLEWARE)
+    }
+
+    /// Its signature in a language.
+    pub fn signature(&self, language: Language) -> &'static str {
+        language.signature(self.name)
+    }
+}
+
+/// A misspelt hook would be absent without a word, so names that look like hooks are reserved.
+pub(crate) fn refuse_lookalikes(file: &str, text: &str, language: Language) -> Result<(), Fault> {
+    for item in Outline::of(text, language).items {
+        let Some(name) = item.name else { continue };
+        let like_middleware = name.starts_with("before_") || name.starts_with("after_");
+        let reserved = name.starts_with("build_") || item.is_function && like_middleware;
+        if reserved && Hook::all().all(|hook| hook.name != name) {
+            let nearest = Hook::all().min_by_key(|hook| strsim::levenshtein(hook.name, &name));
+            let message = format!(
+                "{file} defines {name}, which is no hook. The nearest is\n    {}\n\
+                A helper's name must not start with build_, before_ or after_.",
+                nearest.expect("there are hooks").signature(language)
+            );
+            return Err(Fault::new(FaultKind::CompileError, message));
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn no_hooks(file: &str, language: Language) -> Fault {
+    let signatures: Vec<_> = Hook::all().map(|hook| hook.signature(language)).collect();
+    let list = signatures.join("\n    ");
+    let message = format!("{file} defines none of an agent harness's hooks:\n    {list}");
+    Fault::new(FaultKind::CompileError, message)
+}

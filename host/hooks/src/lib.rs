@@ -1,0 +1,9 @@
+//! A terminal agent's harness: the hooks that it may define, and calling them in the sandbox.
+
+mod harness;
+mod hook;
+mod surfaces;
+
+pub use harness::{AgentHarness, HookInstance};
+pub use hook::Hook;
+pub use surfaces::{RuntimeControlPolicy, Skill, Subagent, Surfaces, check_text};

@@ -1,0 +1,237 @@
+//! A named player, made ready for one game.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use roundpen_arena::{
+    AnyPlayer, Concurrency, Error, Executor, Game, HostError, Limits, Mode, Player, PlayerFactory,
+    Policy, Source,
+};
+use roundpen_model::{Ledger, Model, ModelSpec, Settings};
+use roundpen_store::{Run, open_model};
+
+use crate::RunError;
+use crate::asker::Asker;
+use crate::folder::harness_in;
+use crate::person::Person;
+use crate::thinker::ModelPlayer;
+use crate::{Console, Deliberation, PlayerSpec};
+
+/// What players need in order to play.
+#[derive(Clone)]
+pub struct PlayContext<'a> {
+    /// Compiles their harnesses.
+    pub executor: &'a Executor,
+    /// How to reach their models.
+    pub settings: Settings,
+    /// Where their calls are counted.
+    pub ledger: Ledger,
+    /// The limits of their harnesses.
+    pub limits: Limits,
+    /// How often a model is asked again for one move. Default 3.
+    pub retries: u32,
+    /// Records the calls, and answers those that it has recorded. Default none.
+    pub run: Option<Arc<Run>>,
+    /// Without one, `human` is refused. Default none.
+    pub console: Option<Arc<dyn Console>>,
+    /// What each [`ModelSpec::Given`] stands for. Default none.
+    pub models: HashMap<String, Model>,
+    /// What each [`PlayerSpec::Given`] stands for. They play one match at a time. Default none.
+    pub players: HashMap<String, Arc<dyn PlayerFactory>>,
+}
+
+impl<'a> PlayContext<'a> {
+    /// The default of [`Self::retries`].
+    pub const RETRIES: u32 = 3;
+
+    /// A venue with no run and no console.
+    pub fn new(executor: &'a Executor, settings: Settings, ledger: Ledger, limits: Limits) -> Self {
+        Self {
+            executor,
+            settings,
+            ledger,
+            limits,
+            retries: Self::RETRIES,
+            run: None,
+            console: None,
+            models: HashMap::new(),
+            players: HashMap::new(),
+        }
+    }
+}
+
+impl PlayerSpec {
+    /// Compiles and loads its harness for the game, and opens its model.
+    ///
+    /// `scope` starts the key of each of its calls, so no other player of the run may have it.
+    pub fn open(
+        &self,
+        context: &PlayContext<'_>,
+        game: &Game,
+        scope: &str,
+    ) -> Result<LoadedPlayer, RunError> {
+        context.settings.check_shared_by(self.model())?;
+        self.open_with(self.open_model(context)?, context, game, scope)
+    }
+
+    /// The SHA-256 of its harness for the named game, for a run's settings.
+    pub fn harness_digest(&self, game: &str) -> Result<Option<String>, RunError> {
+        self.harness().map(|path| digest_of(&harness_in(path, game)?)).transpose()
+    }
+
+    /// Opens its model, if it has one. Games that share it share its caps on requests.
+    pub fn open_model(&self, context: &PlayContext<'_>) -> Result<Option<Model>, RunError> {
+        let open = |spec: &ModelSpec| match spec {
+            ModelSpec::Given(name) if let Some(model) = context.models.get(name) => {
+                Ok(model.clone())
+            }
+            _ => open_model(spec, &context.settings, &context.ledger),
+        };
+        Ok(self.model().map(open).transpose()?)
+    }
+
+    /// As [`Self::open`], with what [`Self::open_model`] gave.
+    pub fn open_with(
+        &self,
+        model: Option<Model>,
+        context: &PlayContext<'_>,
+        game: &Game,
+        scope: &str,
+    ) -> Result<LoadedPlayer, RunError> {
+        let console = context.console.clone().filter(|_| *self == Self::Human);
+        if *self == Self::Human && console.is_none() {
+            return Err(HostError::new("a person cannot play here").into());
+        }
+        let given = match self {
+            Self::Given(name) if let Some(player) = context.players.get(name) => {
+                Some(player.clone())
+            }
+            Self::Given(name) => return Err(HostError::new(format!("{name} was not given")).into()),
+            _ => None,
+        };
+        let path = self.harness().map(|path| harness_in(path, game.name())).transpose()?;
+        let load =
+            |path: &Path| self.load(path, context).map_err(|it| RunError::of_harness(path, it));
+        Ok(LoadedPlayer {
+            spec: self.clone(),
+            game: game.clone(),
+            code: path.as_deref().map(load).transpose()?,
+            retries: context.retries,
+            asker: model.map(|model| Asker::new(model, context.run.clone(), scope)),
+            console,
+            given,
+            interruption: Mutex::default(),
+        })
+    }
+
+    fn load(&self, path: &Path, context: &PlayContext<'_>) -> Result<Policy, Error> {
+        let harness = context.executor.harness(&Source::read(path)?)?;
+        // Python's syntax errors and missing functions show only now.
+        let mut player = Player::new(&harness, context.limits);
+        player.start(0, 0)?;
+        player.require(match self {
+            Self::Verifier(..) => Mode::Verifier,
+            Self::Filter(..) => Mode::Filter,
+            _ => Mode::Policy,
+        })?;
+        Ok(Policy { harness, limits: context.limits })
+    }
+}
+
+/// An opened [`PlayerSpec`]. In an `Arc`, it can be a plan's opponent.
+pub struct LoadedPlayer {
+    pub(super) spec: PlayerSpec,
+    pub(super) game: Game,
+    pub(super) code: Option<Policy>,
+    pub(super) retries: u32,
+    asker: Option<Asker>,
+    console: Option<Arc<dyn Console>>,
+    given: Option<Arc<dyn PlayerFactory>>,
+    interruption: Mutex<Option<RunError>>,
+}
+
+impl LoadedPlayer {
+    /// Its model, for [`Run::resume`].
+    pub fn model(&self) -> Option<&Model> {
+        self.asker.as_ref().map(|asker| &asker.model)
+    }
+
+    /// Why it could not play on, if it could not. An evaluation fails with only the text of this.
+    pub fn interruption(&self) -> Option<RunError> {
+        self.interruption.lock().expect("no holder panics").clone()
+    }
+
+    pub(super) fn interrupt(&self, cause: RunError) -> Error {
+        let error = HostError::new(cause.to_string());
+        *self.interruption.lock().expect("no holder panics") = Some(cause);
+        error.into()
+    }
+
+    /// Records its calls in this run from now on.
+    pub fn record_in(&mut self, run: &Arc<Run>) {
+        self.asker.iter_mut().for_each(|asker| asker.run = Some(run.clone()));
+    }
+
+    pub(super) fn sit(&self) -> Seated<'_> {
+        if let Some(given) = &self.given {
+            return Seated::Given(given.mover());
+        }
+        match (&self.asker, &self.console, &self.code) {
+            (Some(asker), ..) => Seated::Model(ModelPlayer::new(self, asker)),
+            (_, Some(console), _) => Seated::Person(Person::new(self, console.as_ref())),
+            (.., Some(code)) => Seated::Code(Player::new(&code.harness, code.limits)),
+            _ => unreachable!("a player is opened with its model"),
+        }
+    }
+}
+
+/// An entrant in one seat.
+pub(super) enum Seated<'a> {
+    Code(Player),
+    Model(ModelPlayer<'a>),
+    Person(Person<'a>),
+    Given(Box<dyn AnyPlayer + 'a>),
+}
+
+impl Seated<'_> {
+    pub fn mover(&mut self) -> &mut dyn AnyPlayer {
+        match self {
+            Self::Code(player) => player,
+            Self::Model(thinker) => thinker,
+            Self::Person(person) => person,
+            Self::Given(mover) => mover.as_mut(),
+        }
+    }
+
+    pub fn take_deliberations(&mut self) -> Vec<Deliberation> {
+        match self {
+            Self::Model(thinker) => std::mem::take(&mut thinker.deliberations),
+            Self::Code(_) | Self::Person(_) | Self::Given(_) => Vec::new(),
+        }
+    }
+}
+
+impl PlayerFactory for LoadedPlayer {
+    fn mover(&self) -> Box<dyn AnyPlayer + '_> {
+        match self.sit() {
+            Seated::Code(player) => Box::new(player),
+            Seated::Model(thinker) => Box::new(thinker),
+            Seated::Person(person) => Box::new(person),
+            Seated::Given(mover) => mover,
+        }
+    }
+
+    fn pace(&self) -> Concurrency {
+        self.spec.pace()
+    }
+
+    fn is_person(&self) -> bool {
+        self.spec == PlayerSpec::Human
+    }
+}
+
+/// The SHA-256 of a source file, for a run's settings.
+pub fn digest_of(file: &Path) -> Result<String, RunError> {
+    Source::read(file)?.digest().map_err(|fault| RunError::of_harness(file, fault.into()))
+}

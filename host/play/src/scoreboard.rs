@@ -1,0 +1,152 @@
+//! Adds matches up.
+
+use std::collections::{BTreeMap, HashSet};
+
+use roundpen_arena::{Estimate, Fingerprint, Match, MatchEnd, Openings, Sample};
+
+use crate::{Deliberation, MatchRecord, MoveCounts, Outcomes, Standing};
+
+const INCIDENTS_LISTED: usize = 10;
+
+pub(super) struct Scoreboard {
+    pub matches: u64,
+    pub capped: u64,
+    pub void: u64,
+    pub varied_openings: u64,
+    pub rows: Vec<Row>,
+    pub incidents: Vec<MatchRecord>,
+    pub details: Option<Vec<MatchRecord>>,
+    /// The first matches by their numbers, to tell whether the players repeat a game.
+    first: BTreeMap<u32, Fingerprint>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Row {
+    wins: u64,
+    draws: u64,
+    losses: u64,
+    rewards: Sample,
+    distinct: HashSet<Fingerprint>,
+    conduct: MoveCounts,
+}
+
+impl Scoreboard {
+    pub fn new(players: usize, details: bool) -> Self {
+        let (rows, details) = (vec![Row::default(); players], details.then(Vec::new));
+        let (incidents, first) = (Vec::new(), BTreeMap::new());
+        Self { matches: 0, capped: 0, void: 0, varied_openings: 0, rows, incidents, details, first }
+    }
+
+    pub fn needs_openings(&self) -> bool {
+        let first: Vec<_> = self.first.values().copied().collect();
+        Openings::are_needed(&first, self.rows.len() as u32)
+    }
+
+    pub fn count(&mut self, mut record: MatchRecord) {
+        let ending = record.played.ending;
+        self.matches += 1;
+        self.capped += u64::from(ending == MatchEnd::Capped);
+        self.void += u64::from(ending == MatchEnd::Void);
+        self.varied_openings += u64::from(!record.played.opening.is_empty());
+        let fingerprint = record.played.fingerprint();
+        if record.number < Openings::CHECKS[1] * self.rows.len() as u32 {
+            self.first.insert(record.number, fingerprint.in_seat(record.lineup[0]));
+        }
+        for (seat, &player) in record.lineup.iter().enumerate() {
+            let row = &mut self.rows[player];
+            row.count(&record.played, fingerprint, seat);
+            record.deliberations.get(seat).into_iter().flatten().for_each(|it| row.note(it));
+        }
+        (record.played.transcript, record.deliberations) = (None, Vec::new());
+        let went_wrong = !matches!(ending, MatchEnd::Finished | MatchEnd::Capped);
+        if went_wrong && self.incidents.len() < INCIDENTS_LISTED {
+            self.incidents.push(record.clone());
+        }
+        if let Some(details) = &mut self.details {
+            details.push(record);
+        }
+    }
+
+    pub fn add(&mut self, other: Self) {
+        self.matches += other.matches;
+        self.capped += other.capped;
+        self.void += other.void;
+        self.varied_openings += other.varied_openings;
+        self.first.extend(other.first);
+        self.rows.iter_mut().zip(other.rows).for_each(|(row, other)| row.add(other));
+        self.incidents.extend(other.incidents);
+        self.incidents.sort_by_key(|record| record.number);
+        self.incidents.truncate(INCIDENTS_LISTED);
+        if let Some(details) = &mut self.details {
+            details.extend(other.details.into_iter().flatten());
+        }
+    }
+}
+
+impl Row {
+    fn count(&mut self, played: &Match, fingerprint: Fingerprint, seat: usize) {
+        let conduct = &mut self.conduct;
+        conduct.moves += played.turns[seat];
+        if played.offender == Some(seat as u32) {
+            conduct.illegal_moves += u64::from(played.ending == MatchEnd::IllegalAction);
+            conduct.hidden_illegal_moves += u64::from(played.hidden);
+            conduct.faults += u64::from(played.ending == MatchEnd::Fault);
+        }
+        let Some(rewards) = &played.rewards else { return };
+        let own = rewards[seat];
+        self.rewards.push(own);
+        self.distinct.insert(fingerprint.in_seat(seat));
+        if rewards.iter().any(|&other| other > own) {
+            self.losses += 1;
+        } else if rewards.iter().all(|&other| other == own) {
+            self.draws += 1;
+        } else {
+            self.wins += 1;
+        }
+    }
+
+    fn note(&mut self, deliberation: &Deliberation) {
+        let conduct = &mut self.conduct;
+        conduct.retries += deliberation.calls.len().saturating_sub(1) as u64;
+        conduct.fallbacks += u64::from(deliberation.fell_back);
+        conduct.harness_faults += deliberation.faults.len() as u64;
+        if conduct.harness_fault.is_none() {
+            conduct.harness_fault = deliberation.faults.first().cloned();
+        }
+        conduct.usage += deliberation.usage;
+    }
+
+    fn add(&mut self, other: Self) {
+        self.wins += other.wins;
+        self.draws += other.draws;
+        self.losses += other.losses;
+        self.rewards.add(other.rewards);
+        self.distinct.extend(other.distinct);
+        let (conduct, other) = (&mut self.conduct, other.conduct);
+        conduct.moves += other.moves;
+        conduct.illegal_moves += other.illegal_moves;
+        conduct.hidden_illegal_moves += other.hidden_illegal_moves;
+        conduct.faults += other.faults;
+        conduct.retries += other.retries;
+        conduct.fallbacks += other.fallbacks;
+        conduct.harness_faults += other.harness_faults;
+        conduct.harness_fault = conduct.harness_fault.take().or(other.harness_fault);
+        conduct.usage += other.usage;
+    }
+
+    pub fn into_standing(self, player: String, seats: u32, range: [f64; 2]) -> Standing {
+        let Self { wins, draws, losses, rewards, distinct, conduct } = self;
+        let (matches, distinct) = (wins + draws + losses, distinct.len() as u64);
+        let [win_rate, draw_rate, loss_rate] =
+            [wins, draws, losses].map(|it| Estimate::share(it, matches, distinct));
+        let outcomes = Outcomes { wins, draws, losses, win_rate, draw_rate, loss_rate };
+        Standing {
+            player,
+            matches,
+            distinct_matches: Some(distinct),
+            outcomes: (seats > 1).then_some(outcomes),
+            mean_reward: rewards.mean(distinct, range),
+            conduct,
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! A model as a player: alone, with a verifier or with a filter.
+
+use std::sync::LazyLock;
+
+use roundpen_arena::{AnyPlayer, Error, Fault, FaultKind, Turn, clip};
+use roundpen_model::{ModelError, Prompts, Reply, Unusable, Usage};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::RunError;
+use crate::asker::Asker;
+use crate::guard::Guard;
+use crate::reading::{find_listed, other_spelling, read_move, shows_rules, spelled_for};
+use crate::{LoadedPlayer, PlayerSpec};
+
+static PROMPTS: LazyLock<Prompts> =
+    LazyLock::new(|| Prompts::new(&[("move.md", include_str!("move.md"))]));
+
+/// The room for each of the rules, the observation and the list, in bytes.
+const MOST_ROOM: usize = 128 << 10;
+const LEAST_ROOM: usize = 1 << 10;
+const MOST_LISTED: usize = 200;
+const LONGEST_QUOTED_ACTION: usize = 300;
+
+/// How a model came to one move.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Deliberation {
+    /// The keys of its calls, in order. All but the first are retries.
+    pub calls: Vec<String>,
+    /// What they took.
+    pub usage: Usage,
+    /// The moves that the harness turned down.
+    pub refused: Vec<String>,
+    /// Whether the harness moved for the model.
+    pub fell_back: bool,
+    /// The failures of the harness on the way.
+    pub faults: Vec<String>,
+}
+
+pub(super) struct ModelPlayer<'a> {
+    entrant: &'a LoadedPlayer,
+    asker: &'a Asker,
+    guard: Option<Guard>,
+    seed: u64,
+    /// Shrinks when a prompt does not fit the model's context.
+    room: usize,
+    /// One for each of its turns in this episode.
+    pub deliberations: Vec<Deliberation>,
+}
+
+/// One move being decided.
+struct Question<'a> {
+    turn: &'a Turn,
+    /// The filter's list. Without one, the checker decides.
+    listed: Vec<String>,
+    unusable: Option<Unusable>,
+    notes: Deliberation,
+}
+
+impl<'a> ModelPlayer<'a> {
+    pub fn new(entrant: &'a LoadedPlayer, asker: &'a Asker) -> Self {
+        let guard = entrant.code.as_ref().map(Guard::new);
+        Self { entrant, asker, guard, seed: 0, room: MOST_ROOM, deliberations: Vec::new() }
+    }
+
+    fn decide(&mut self, question: &mut Question<'_>) -> Result<String, Error> {
+        let board = &question.turn.observation;
+        if let (Some(guard), PlayerSpec::Filter(..)) = (&mut self.guard, &self.entrant.spec) {
+            question.listed = guard.legal_actions(board)?;
+        }
+        if let [only] = &question.listed[..] {
+            return Ok(only.clone());
+        }
+        for _ in 0..=self.entrant.retries {
+            let answer = self.ask(question)?.answer();
+            question.unusable = answer.as_ref().err().copied();
+            let Ok(answer) = answer else { continue };
+            let rules = &self.entrant.game.description().rules;
+            let action = spelled_for(&read_move(&answer), rules, board);
+            if let Some(allowed) = self.allowed(question, &action)? {
+                return Ok(allowed);
+            }
+            question.notes.refused.push(clip(&action, LONGEST_QUOTED_ACTION).into());
+        }
+        let Some(guard) = &mut self.guard else {
+            let why = question.unusable.unwrap_or(Unusable::Empty);
+            let message = format!("the model gave no move: {why}");
+            return Err(Fault::new(FaultKind::BadReturn, message).into());
+        };
+        let proposed = guard.propose_action(board)?;
+        let fallback = proposed.or_else(|fault| question.listed.first().cloned().ok_or(fault));
+        question.notes.fell_back = fallback.is_ok();
+        Ok(fallback?)
+    }
+
+    /// The spelling to play, if the harness accepts one or there is no harness.
+    fn allowed(&mut self, question: &Question<'_>, action: &str) -> Result<Option<String>, Error> {
+        if !question.listed.is_empty() {
+            return Ok(find_listed(&question.listed, action).cloned());
+        }
+        let Some(guard) = &mut self.guard else { return Ok(Some(action.into())) };
+        for spelling in [action.to_owned()].into_iter().chain(other_spelling(action)) {
+            if guard.accepts(&question.turn.observation, &spelling)? {
+                return Ok(Some(spelling));
+            }
+        }
+        Ok(None)
+    }
+
+    fn ask(&mut self, question: &mut Question<'_>) -> Result<Reply, Error> {
+        let (turn, attempt) = (self.deliberations.len(), question.notes.calls.len());
+        let place = format!("{}/{}/{turn}/{attempt}", self.seed, question.turn.player);
+        loop {
+            let request = self.asker.request(&place, self.prompt(question));
+            match self.asker.ask(&request) {
+                Ok(reply) => {
+                    question.notes.calls.push(request.key);
+                    question.notes.usage += reply.usage;
+                    return Ok(reply);
+                }
+                Err(RunError::Model(ModelError::TooLong(_))) if self.room > LEAST_ROOM => {
+                    let longest = question.turn.observation.len();
+                    self.room = (self.room.min(longest) / 2).max(LEAST_ROOM);
+                }
+                Err(error) => return Err(self.entrant.interrupt(error)),
+            }
+        }
+    }
+
+    fn prompt(&self, question: &Question<'_>) -> String {
+        let Question { turn, listed, unusable, notes } = question;
+        let game = self.entrant.game.description();
+        let rules = Some(&game.rules).filter(|rules| !shows_rules(&turn.observation, rules));
+        // Spread over the whole list, whose start is often one piece's moves.
+        let count = listed.len().min(MOST_LISTED);
+        let sample = (0..count).map(|index| &listed[index * listed.len() / count]);
+        let sample: Vec<_> = sample.map(|action| clip(action, LONGEST_QUOTED_ACTION)).collect();
+        let context = json!({
+            "game": game.name,
+            "players": game.players,
+            "seat": turn.player,
+            "rules": rules.map(|rules| clip(rules, self.room)),
+            "observation": clip(&turn.observation, self.room),
+            "listed": clip(&sample.join("\n"), self.room),
+            "unlisted": listed.len() - count,
+            "refused": notes.refused.join("\n"),
+            "unusable": unusable.map(|why| why.to_string()),
+        });
+        PROMPTS.render("move.md", context)
+    }
+}
+
+impl AnyPlayer for ModelPlayer<'_> {
+    fn start(&mut self, seed: u64, seat: u32) -> Result<(), Error> {
+        (self.seed, self.room) = (seed, MOST_ROOM);
+        self.deliberations.clear();
+        self.guard.iter_mut().for_each(|guard| guard.start(seed, seat));
+        Ok(())
+    }
+
+    fn act(&mut self, turn: &Turn) -> Result<String, Error> {
+        let mut question =
+            Question { turn, listed: Vec::new(), unusable: None, notes: Deliberation::default() };
+        let action = self.decide(&mut question);
+        let faults = self.guard.iter_mut().flat_map(|guard| guard.faults.drain(..));
+        question.notes.faults = faults.map(|fault| fault.to_string()).collect();
+        self.deliberations.push(question.notes);
+        action
+    }
+}
