@@ -43,14 +43,14 @@ const AGENT: Role =
     Role { source: "examples/agents/careful.rs", uses: || vec!["inspect it.wasm".into()] };
 
 /// A folder with a cache of its own, since every case adds to it.
-struct Trial {
+struct Loading {
     scratch: Scratch,
     role: Role,
     /// A real component of the role.
     real: Vec<u8>,
 }
 
-impl Trial {
+impl Loading {
     fn of(role: Role) -> Self {
         let any = "pub fn propose_action(_: &str) -> String { \"[1]\".into() }\n\
             pub fn is_legal_action(_: &str, _: &str) -> bool { true }";
@@ -94,7 +94,7 @@ impl Trial {
     }
 }
 
-/// Tries cases, and prints how many of them loaded.
+/// Tries cases, of which some must load and some must not.
 fn search<S: Strategy>(cases: u32, strategy: S, loads: impl Fn(S::Value) -> bool) {
     let number = |name| std::env::var(name).ok().map(|text| text.parse::<u32>().unwrap());
     let config = Config {
@@ -114,26 +114,29 @@ fn search<S: Strategy>(cases: u32, strategy: S, loads: impl Fn(S::Value) -> bool
     let [faulted, loaded] = outcomes.into_inner();
     println!("{loaded} loaded, and {faulted} did not");
     assert!(faulted > 0, "the cases are too tame to prove anything");
+    assert!(loaded > 0, "no case got past validation, so no changed code was run");
 }
 
 fn generated(role: Role) {
-    let trial = Trial::of(role);
-    let shell = Shell::of(&trial.real);
-    assert!(trial.load(&shell.around(&grammar::Guest::default())), "the plain guest must load");
+    let loading = Loading::of(role);
+    let shell = Shell::of(&loading.real);
+    assert!(loading.load(&shell.around(&grammar::Guest::default())), "the plain guest must load");
     search(20, grammar::guest(), |guest| {
-        let loads = trial.load(&shell.around(&guest));
+        let loads = loading.load(&shell.around(&guest));
         if cfg!(target_os = "linux") {
-            trial.assert_alike_in_little_address_space();
+            loading.assert_alike_in_little_address_space();
         }
         loads
     });
 }
 
 fn mutated(role: Role) {
-    let trial = Trial::of(role);
-    assert!(trial.load(&trial.real), "the real component must load");
-    search(20, mutation::mutations(), |mutations| {
-        trial.load(&mutations.iter().fold(trial.real.clone(), |bytes, it| it.apply(&bytes)))
+    let loading = Loading::of(role);
+    assert!(loading.load(&loading.real), "the real component must load");
+    search(30, mutation::mutations(), |mutations| {
+        let mutant = mutations.iter().fold(loading.real.clone(), |bytes, it| it.apply(&bytes));
+        // A change to a custom section always loads, so only a change to the code counts.
+        loading.load(&mutant) && mutation::functions(&mutant) != mutation::functions(&loading.real)
     });
 }
 

@@ -26,6 +26,7 @@ mod probes;
 mod properties;
 mod python;
 mod recorded;
+mod relink;
 mod reports;
 mod rewards;
 mod runs;

@@ -3,9 +3,10 @@
 use proptest::prelude::*;
 use proptest::sample::Index;
 use wasm_encoder::Encode;
-use wasmparser::BinaryReader;
+use wasmparser::{BinaryReader, Operator, Parser, Payload};
 
 pub const CORE_MODULE: u8 = 1;
+const FUNCTION_BODIES: u8 = 10;
 const HEADER: usize = 8;
 
 /// The outermost sections of a component or a module, as far as they can be read.
@@ -42,12 +43,21 @@ impl Sections {
     }
 }
 
+/// The function bodies of a component's largest module.
+pub fn functions(component: &[u8]) -> Option<Vec<u8>> {
+    let outer = Sections::of(component);
+    let inner = Sections::of(&outer.list[outer.code()?].1);
+    Some(inner.list.into_iter().find(|(id, _)| *id == FUNCTION_BODIES)?.1)
+}
+
 #[derive(Clone, Debug)]
 pub enum Mutation {
     /// Of the whole file, whatever that does to its framing.
     Bytes(Edit),
     /// Of one section. Each is as likely as any other, however small it is.
     Content(Index, Edit),
+    /// Of one `i32.const`, which leaves the component valid, so that its changed code runs.
+    Constant(Index, u8),
     Remove(Index),
     Repeat(Index),
     Swap(Index, Index),
@@ -77,7 +87,12 @@ pub fn mutations() -> impl Strategy<Value = Vec<Mutation>> {
         1 => (index(), index()).prop_map(|(a, b)| Mutation::Swap(a, b)),
     ];
     let any = prop_oneof![outer.clone(), outer.prop_map(|it| Mutation::InCode(it.into()))];
-    prop_oneof![3 => prop::collection::vec(any.clone(), 1), 1 => prop::collection::vec(any, 2..5)]
+    let constant = (index(), 0..6u8).prop_map(|(which, bit)| Mutation::Constant(which, bit));
+    prop_oneof![
+        3 => prop::collection::vec(any.clone(), 1),
+        1 => prop::collection::vec(any, 2..5),
+        2 => prop::collection::vec(constant, 1..5),
+    ]
 }
 
 impl Mutation {
@@ -87,6 +102,12 @@ impl Mutation {
         let list = &mut sections.list;
         match self {
             Self::Bytes(edit) => return edit.apply(binary),
+            Self::Constant(which, bit) => {
+                let mut binary = binary.to_vec();
+                let at = *which.get(&constants(&binary));
+                binary[at] ^= 1 << bit;
+                return binary;
+            }
             _ if count == 0 => {}
             Self::Content(which, edit) => {
                 let (_, content) = which.get_mut(list);
@@ -117,4 +138,14 @@ impl Edit {
         }
         bytes
     }
+}
+
+/// Where the first byte of each `i32.const`'s operand is.
+fn constants(component: &[u8]) -> Vec<usize> {
+    let bodies = Parser::new(0).parse_all(component).filter_map(|payload| match payload.unwrap() {
+        Payload::CodeSectionEntry(body) => Some(body.get_operators_reader().unwrap()),
+        _ => None,
+    });
+    let operators = bodies.flat_map(|body| body.into_iter_with_offsets().map(Result::unwrap));
+    operators.filter(|it| matches!(it.0, Operator::I32Const { .. })).map(|it| it.1 + 1).collect()
 }
