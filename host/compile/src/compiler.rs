@@ -2,7 +2,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use roundpen_sandbox::{Error, Guest, HostError, Sandbox, clip};
 
-use crate::native::{Loader, component_bytes};
+use crate::native::{NativeCompiler, component_bytes};
 use crate::python::{Interpreter, Script, Scripts};
 use crate::{Cache, Labelled, Language, Provenance, Source, Worker, python, rust};
 
@@ -54,7 +54,7 @@ impl Program {
 
 /// Compiles sources for one [`Sandbox`], and sets up what that takes on first use.
 pub struct Compiler {
-    loader: Loader,
+    native: NativeCompiler,
     interpreters: [Mutex<Option<Interpreter>>; 2],
     scripts: Scripts,
     rust_sdk: Mutex<Option<rust::Sdk>>,
@@ -63,14 +63,14 @@ pub struct Compiler {
 impl Compiler {
     /// Does no work yet.
     pub fn new(sandbox: Sandbox, cache: Cache, worker: Worker) -> Self {
-        let loader = Loader { sandbox, cache, worker };
+        let native = NativeCompiler { sandbox, cache, worker };
         let (interpreters, scripts, rust_sdk) = Default::default();
-        Self { loader, interpreters, scripts, rust_sdk }
+        Self { native, interpreters, scripts, rust_sdk }
     }
 
     /// The sandbox that programs are compiled for.
     pub fn sandbox(&self) -> &Sandbox {
-        &self.loader.sandbox
+        &self.native.sandbox
     }
 
     /// Compiles a source. Python's syntax errors appear only when an instance loads the text.
@@ -81,10 +81,10 @@ impl Compiler {
                 let script = Some(self.script(source, role)?);
                 return Ok(Program { name, script, ..self.interpreter(role)? });
             }
-            Language::Rust => (self.loader.load_bytes(&self.rust_component(source, role)?)?, None),
+            Language::Rust => (self.native.load_bytes(&self.rust_component(source, role)?)?, None),
             Language::Component => {
                 let labelled = Labelled::read(component_bytes(source)?);
-                (self.loader.load_bytes(labelled.code)?, labelled.understood().map(Arc::new))
+                (self.native.load_bytes(labelled.code)?, labelled.understood().map(Arc::new))
             }
         };
         Ok(Program { guest, name, language, script: None, interpreter: None, provenance })
@@ -121,22 +121,21 @@ impl Compiler {
     }
 
     pub(crate) fn python_to_embed(&self, role: Role) -> Result<(Vec<u8>, String), HostError> {
-        python::to_embed(&self.loader, role).map_err(set_up_failed)
+        python::to_embed(&self.native, role).map_err(set_up_failed)
     }
 
     fn python(&self, role: Role) -> Result<Interpreter, HostError> {
         let slot = &self.interpreters[usize::from(role == Role::Game)];
-        once(slot, || python::interpreter(&self.loader, role))
+        once(slot, || python::interpreter(&self.native, role))
     }
 
     pub(crate) fn rust_component(&self, source: &Source, role: Role) -> Result<Vec<u8>, Error> {
-        let is_found = self.rust_sdk.try_lock().is_ok_and(|sdk| sdk.is_some());
         let stack = self.sandbox().stack();
-        rust::compile(&self.loader.cache, || self.rust_sdk(), is_found, source, role, stack)
+        rust::compile(&self.native.cache, || self.rust_sdk(), source, role, stack)
     }
 
     fn rust_sdk(&self) -> Result<rust::Sdk, HostError> {
-        once(&self.rust_sdk, || rust::Sdk::install(&self.loader.cache))
+        once(&self.rust_sdk, || rust::Sdk::install(&self.native.cache))
     }
 }
 

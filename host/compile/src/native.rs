@@ -14,13 +14,13 @@ const CPU_SECONDS_WHEN_SMALL: u64 = 20;
 const SMALL: usize = 4 << 20;
 
 #[derive(Clone)]
-pub struct Loader {
+pub struct NativeCompiler {
     pub sandbox: Sandbox,
     pub cache: Cache,
     pub worker: Worker,
 }
 
-impl Loader {
+impl NativeCompiler {
     pub fn load_bytes(&self, component: &[u8]) -> Result<Guest, Error> {
         let seconds = if component.len() < SMALL { CPU_SECONDS_WHEN_SMALL } else { CPU_SECONDS };
         self.load(&cache::key(&[component]), |folder, native_code| {
@@ -58,10 +58,10 @@ pub fn component_bytes(source: &Source) -> Result<&[u8], Error> {
     match source.bytes()? {
         bytes @ [0, b'a', b's', b'm', _, _, 1, 0, ..] => Ok(bytes),
         [0, b'a', b's', b'm', _, _, 0, 0, ..] => {
-            Err(source.unfit(format!("is a core module, not a component: {HOW}")).into())
+            Err(source.compile_error(format!("is a core module, not a component: {HOW}")).into())
         }
         _ => Err(source
-            .unfit(format!("is not a WebAssembly component, as it lacks the header: {HOW}"))
+            .compile_error(format!("is not a WebAssembly component, as it lacks the header: {HOW}"))
             .into()),
     }
 }

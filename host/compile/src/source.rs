@@ -31,7 +31,7 @@ impl Source {
             HostError::new(format!("{} is not a .py, .rs or .wasm file", path.display()))
         })?;
         let mut bytes = Vec::new();
-        // One byte more than the limit is enough to be refused.
+        // Reading stops one byte past the limit, which is enough for `bytes` to refuse the file.
         file.take(language.max_bytes() + 1)
             .read_to_end(&mut bytes)
             .map_err(cannot("read", path))?;
@@ -52,7 +52,9 @@ impl Source {
     pub fn bytes(&self) -> Result<&[u8], Fault> {
         let limit = self.language.max_bytes();
         if self.bytes.len() as u64 > limit {
-            return Err(self.unfit(format!("is larger than the limit of {}", ByteSize(limit))));
+            return Err(
+                self.compile_error(format!("is larger than the limit of {}", ByteSize(limit)))
+            );
         }
         Ok(&self.bytes)
     }
@@ -70,15 +72,15 @@ impl Source {
             true => text.replace("\r\n", "\n").replace('\r', "\n"),
             false => text.into_owned(),
         };
-        // Zeros are what UTF-16 without its mark looks like.
+        // UTF-16 without a byte-order mark decodes as text with NUL characters in it.
         let Some(at) = text.find(if is_broken { '\u{fffd}' } else { '\0' }) else {
             return Ok(text);
         };
         let line = 1 + text[..at].matches('\n').count();
-        Err(self.unfit(format!("is not UTF-8 text (see line {line}); save it as UTF-8")))
+        Err(self.compile_error(format!("is not UTF-8 text (see line {line}); save it as UTF-8")))
     }
 
-    pub(crate) fn unfit(&self, why: impl std::fmt::Display) -> Fault {
+    pub(crate) fn compile_error(&self, why: impl std::fmt::Display) -> Fault {
         Fault::new(FaultKind::CompileError, format!("{} {why}", self.name))
     }
 }

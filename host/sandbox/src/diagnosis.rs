@@ -28,7 +28,7 @@ pub(crate) fn of_trap(
         return interruption.clone().into();
     }
     let limits = store.data().limits;
-    // Present exactly when the guest's code was running.
+    // An error has a core dump exactly when the guest's code was running.
     let dump = error.downcast_ref::<WasmCoreDump>();
     let trap = error.downcast_ref::<Trap>();
     let cause = error.root_cause().to_string();

@@ -65,7 +65,7 @@ impl Sandbox {
         let capacity = (32 * cores).clamp(128, 1024).max(instances);
         let start = |layout| {
             let mut config = config(layout);
-            // wasmtime checks one against the other, though no call here is async.
+            // wasmtime wants the async stack to exceed the wasm stack, though no call is async.
             config.max_wasm_stack(stack as usize).async_stack_size(stack as usize + HOST_STACK);
             engine(config, layout, capacity).map(|engine| (engine, layout))
         };
@@ -193,9 +193,9 @@ fn config(layout: Layout) -> Config {
         .relaxed_simd_deterministic(true)
         .wasm_memory64(false)
         .concurrency_support(false)
-        // The only way to a trapped component's globals and memory, which say why it trapped.
+        // A core dump is the only way to a trapped component's globals and memory.
         .coredump_on_trap(true)
-        // Registering it costs milliseconds for an interpreter, and only debuggers read it.
+        // Only debuggers read unwind tables, and an interpreter's take milliseconds to register.
         .native_unwind_info(false)
         // An interpreter's heap must be mapped, never copied, however sparse it is.
         .memory_guaranteed_dense_image_size(128 * MIB);
@@ -213,7 +213,7 @@ fn pool(capacity: usize) -> PoolingAllocationConfig {
     let mut pool = PoolingAllocationConfig::new();
     pool.total_component_instances(total(1))
         .total_stacks(0)
-        // Each keeps its resident pages, and wasmtime would fill 100 as new guests come and go.
+        // A warm slot keeps its resident pages, so wasmtime's default of 100 wastes memory.
         .max_unused_warm_slots((capacity / 8) as u32)
         .total_core_instances(total(MAX_CORE_INSTANCES))
         .total_memories(total(MAX_MEMORIES))

@@ -82,7 +82,7 @@ impl Instance {
         Ok((this, exports))
     }
 
-    /// Makes one call with a full tank of fuel. `name` is what a fault's message calls it.
+    /// Makes one call, with the full fuel limit. `name` is what a fault's message calls it.
     #[inline]
     pub fn call<R>(
         &mut self,

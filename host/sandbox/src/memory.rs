@@ -73,7 +73,8 @@ impl ResourceLimiter for MemoryBudget {
     }
 
     fn memory_grow_failed(&mut self, error: wasmtime::Error) -> wasmtime::Result<()> {
-        // A guest that could catch this would play differently on a smaller machine.
+        // The machine's shortage is an error of the host's: a guest that could catch it would
+        // play differently on a smaller machine.
         if is_out_of_memory(&error) {
             return Err(machine_is_full(error).into());
         }

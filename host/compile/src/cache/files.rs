@@ -19,7 +19,7 @@ pub fn lease(folder: &Path) -> io::Result<File> {
 }
 
 /// An exclusive lock, unless someone holds one of any kind.
-pub fn seize(path: &Path) -> Option<File> {
+pub fn try_lock_exclusive(path: &Path) -> Option<File> {
     File::open(path).ok().filter(|file| file.try_lock().is_ok() && is_at(file, path))
 }
 

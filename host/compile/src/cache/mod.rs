@@ -1,4 +1,4 @@
-//! Built things, each in `SHELF/KEY` under the hash of all that it was built from.
+//! Built things, each in `KIND/KEY` under the hash of all that it was built from.
 //!
 //! Whoever builds or uses a folder holds a shared lock on it, and only a folder that can be locked
 //! exclusively is evicted or swept. The system drops the locks of a killed process.
@@ -96,17 +96,17 @@ impl Cache {
     /// as this cache or a clone of it does.
     pub(crate) fn installed(
         &self,
-        shelf: &str,
+        kind: &str,
         key: &str,
         build: impl FnOnce(&Path) -> Result<(), Error>,
     ) -> Result<PathBuf, Error> {
-        let path = self.root.join(shelf).join(key);
+        let path = self.root.join(kind).join(key);
         let lease = match self.find(&path)? {
             Some(lease) => lease,
             None => {
-                let scratch = Scratch::new(&self.root, shelf, key).map_err(|error| {
+                let scratch = Scratch::new(&self.root, kind, key).map_err(|error| {
                     let state = if path.exists() { "has a damaged" } else { "lacks" };
-                    self.unwritable(error, &format!("{state} {shelf} and "))
+                    self.unwritable(error, &format!("{state} {kind} and "))
                 })?;
                 self.fill(&path, scratch, build)?
             }
@@ -118,14 +118,14 @@ impl Cache {
     /// An entry that is built in a temporary folder if the cache is read-only.
     pub(crate) fn built(
         &self,
-        shelf: &str,
+        kind: &str,
         key: &str,
         build: impl FnOnce(&Path) -> Result<(), Error>,
     ) -> Result<Entry, Error> {
-        let path = self.root.join(shelf).join(key);
+        let path = self.root.join(kind).join(key);
         let lease = match self.find(&path)? {
             Some(lease) => lease,
-            None => match Scratch::new(&self.root, shelf, key) {
+            None => match Scratch::new(&self.root, kind, key) {
                 Ok(scratch) => self.fill(&path, scratch, build)?,
                 Err(error) if is_read_only(&error) => {
                     let folder = private_folder(&std::env::temp_dir())?;
@@ -145,7 +145,7 @@ impl Cache {
         let found = files::lease(entry).and_then(|lease| Ok(seal::holds(entry)?.then_some(lease)));
         match found {
             Ok(Some(lease)) => {
-                // For eviction, which a cache that cannot be written to does without.
+                // Eviction goes by this time. A read-only cache evicts nothing, so failing is fine.
                 let _ = lease.set_modified(SystemTime::now());
                 Ok(Some(lease))
             }
@@ -160,7 +160,7 @@ impl Cache {
         scratch: Scratch,
         build: impl FnOnce(&Path) -> Result<(), Error>,
     ) -> Result<File, Error> {
-        // Whoever can write to its parent can put another folder in its place.
+        // Whoever can write to the scratch folder's parent could swap in another folder.
         self.check_private(scratch.path())?;
         let unwritable = |error| self.unwritable(error, "");
         let _turn = scratch.wait_for_turn().map_err(unwritable)?;
@@ -177,7 +177,7 @@ impl Cache {
         })?;
         let bytes = seal::make(scratch.path(), entry).map_err(unwritable)?;
         let lease = scratch.publish(entry).map_err(unwritable)?;
-        // The entry is good, and the next one tries again.
+        // A failed eviction does not spoil this entry, and the next build evicts again.
         let _ = self.make_room(bytes);
         Ok(lease)
     }

@@ -27,9 +27,9 @@ pub struct Turn {
 }
 
 impl Scratch {
-    pub fn new(root: &Path, shelf: &str, key: &str) -> io::Result<Self> {
+    pub fn new(root: &Path, kind: &str, key: &str) -> io::Result<Self> {
         let parent = root.join(FOLDER);
-        for folder in [&root.join(shelf), &parent] {
+        for folder in [&root.join(kind), &parent] {
             DirBuilder::new().recursive(true).mode(FOLDER_MODE).create(folder)?;
         }
         sweep(root);
@@ -71,7 +71,7 @@ impl Scratch {
 
 impl Drop for Turn {
     fn drop(&mut self) {
-        // A later sweep gets what stays.
+        // If the lock file cannot be removed now, a later sweep removes it.
         let _ = fs::remove_file(&self.path);
     }
 }
@@ -82,7 +82,7 @@ pub fn sweep(root: &Path) {
         let name = found.file_name();
         let parts = name.to_str().and_then(|name| name.strip_prefix(PREFIX)?.split_once('.'));
         if parts.is_some_and(|(key, _)| super::is_key(key))
-            && let Some(_lock) = files::seize(&found.path())
+            && let Some(_lock) = files::try_lock_exclusive(&found.path())
         {
             // A child of the killed process may still be writing there. The next sweep tries again.
             let _ = files::remove(&found.path());

@@ -13,7 +13,7 @@ use walkdir::WalkDir;
 
 use super::files::{self, FOLDER_MODE};
 
-/// `SHELF/KEY BYTES CHECKSUM`
+/// `KIND/KEY BYTES CHECKSUM`
 const SEAL: &str = "roundpen-seal";
 /// The [`stamp`] of the files when they last matched the seal.
 const CHECKED: &str = "roundpen-checked";
@@ -54,7 +54,7 @@ pub fn holds(entry: &Path) -> io::Result<bool> {
         return Ok(false);
     }
     if listing.iter().all(|(_, data)| data.ctime() < now - SETTLING_SECONDS) {
-        // Where this cannot be written, every start reads the entry through.
+        // In a read-only cache the stamp cannot be written, so every start checks the files.
         let _ = record(entry, &listing, &stamp);
     }
     Ok(true)
@@ -92,8 +92,8 @@ fn list(folder: &Path) -> io::Result<Listing> {
 }
 
 fn name(entry: &Path) -> String {
-    let [shelf, key] = [entry.parent().and_then(Path::file_name), entry.file_name()];
-    format!("{}/{}", shelf.unwrap_or_default().display(), key.unwrap_or_default().display())
+    let [kind, key] = [entry.parent().and_then(Path::file_name), entry.file_name()];
+    format!("{}/{}", kind.unwrap_or_default().display(), key.unwrap_or_default().display())
 }
 
 fn size(listing: &Listing) -> u64 {
@@ -127,7 +127,7 @@ fn stamp(entry: &Path, seal: &[u8], listing: &Listing, day: i64) -> String {
 
 fn record(entry: &Path, listing: &Listing, stamp: &str) -> io::Result<()> {
     let mut checked = File::create(entry.join(CHECKED))?;
-    // Or a power cut could keep the stamp, and lose what it vouches for.
+    // The files are synced first, so that a power cut cannot keep the stamp and lose them.
     for (path, _) in listing {
         File::open(entry.join(path))?.sync_all()?;
     }

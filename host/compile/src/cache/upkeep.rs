@@ -14,7 +14,7 @@ use serde::Serialize;
 use super::{Cache, cannot, files, is_key, scratch, seal};
 
 /// A running total of bytes, which spares most builds a listing. It may be too high.
-const TALLY: &str = "roundpen-tally";
+const TOTAL_SIZE: &str = "roundpen-tally";
 
 /// What a cache holds.
 #[derive(Debug, Serialize)]
@@ -47,8 +47,8 @@ pub struct Cleared {
     pub in_use: CacheUsage,
 }
 
-struct Stored {
-    shelf: String,
+struct ListedEntry {
+    kind: String,
     path: PathBuf,
     bytes: u64,
     used: SystemTime,
@@ -59,11 +59,11 @@ impl Cache {
     pub fn contents(&self) -> Result<CacheContents, HostError> {
         self.check_private(&self.root.join(scratch::FOLDER))?;
         let mut shelves = BTreeMap::<String, CacheUsage>::new();
-        for entry in self.stored().map_err(cannot("read the cache", &self.root))? {
-            shelves.entry(entry.shelf).or_default().add(entry.bytes);
+        for entry in self.list_entries().map_err(cannot("read the cache", &self.root))? {
+            shelves.entry(entry.kind).or_default().add(entry.bytes);
         }
-        shelves.keys().try_for_each(|shelf| self.check_private(&self.root.join(shelf)))?;
-        let bytes = shelves.values().map(|shelf| shelf.bytes).sum();
+        shelves.keys().try_for_each(|kind| self.check_private(&self.root.join(kind)))?;
+        let bytes = shelves.values().map(|kind| kind.bytes).sum();
         let cache = self.root.display().to_string();
         Ok(CacheContents { cache, bytes, limit: self.limit, shelves })
     }
@@ -78,7 +78,7 @@ impl Cache {
     pub fn clear(&self) -> Result<Cleared, HostError> {
         scratch::sweep(&self.root);
         let mut cleared = Cleared::default();
-        for entry in self.stored().map_err(cannot("read the cache", &self.root))? {
+        for entry in self.list_entries().map_err(cannot("read the cache", &self.root))? {
             match entry.evict().map_err(cannot("remove", &entry.path))? {
                 true => cleared.removed.add(entry.bytes),
                 false => cleared.in_use.add(entry.bytes),
@@ -90,23 +90,25 @@ impl Cache {
     /// Counts a new entry, and evicts if that passes the limit.
     pub(super) fn make_room(&self, added: u64) -> io::Result<()> {
         let mut options = File::options();
-        let tally = options.read(true).write(true).create(true).open(self.root.join(TALLY))?;
-        tally.lock()?;
-        let before = io::read_to_string(&tally).ok().and_then(|it| it.trim().parse::<u64>().ok());
+        let total_size =
+            options.read(true).write(true).create(true).open(self.root.join(TOTAL_SIZE))?;
+        total_size.lock()?;
+        let before =
+            io::read_to_string(&total_size).ok().and_then(|it| it.trim().parse::<u64>().ok());
         let limit = self.limit.unwrap_or(u64::MAX);
         let total = match before.map(|before| before.saturating_add(added)) {
             Some(total) if total <= limit => total,
             _ => self.trim(limit)?,
         };
-        tally.write_all_at(format!("{total:20}\n").as_bytes(), 0)
+        total_size.write_all_at(format!("{total:20}\n").as_bytes(), 0)
     }
 
     /// Returns the size that is left.
     fn trim(&self, limit: u64) -> io::Result<u64> {
-        let mut entries = self.stored()?;
+        let mut entries = self.list_entries()?;
         entries.sort_by_key(|entry| entry.used);
         let mut total = entries.iter().map(|entry| entry.bytes).sum();
-        // A tenth more goes, so that a full cache is not listed for every new entry.
+        // Eviction goes down to 90%, so that a full cache is not listed for every new entry.
         let target = if total > limit { limit - limit / 10 } else { total };
         for entry in entries {
             if total > target && entry.evict().unwrap_or(false) {
@@ -116,26 +118,31 @@ impl Cache {
         Ok(total)
     }
 
-    fn stored(&self) -> io::Result<Vec<Stored>> {
-        let shelves = match fs::read_dir(&self.root) {
+    fn list_entries(&self) -> io::Result<Vec<ListedEntry>> {
+        let kinds = match fs::read_dir(&self.root) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-            shelves => shelves?.flatten(),
+            kinds => kinds?.flatten(),
         };
-        let in_shelves = shelves.flat_map(|shelf| fs::read_dir(shelf.path())).flatten().flatten();
-        let named = in_shelves.filter(|found| found.file_name().to_str().is_some_and(is_key));
+        let in_kinds = kinds.flat_map(|kind| fs::read_dir(kind.path())).flatten().flatten();
+        let named = in_kinds.filter(|found| found.file_name().to_str().is_some_and(is_key));
         let entries = named.filter_map(|found| {
             let (path, data) = (found.path(), found.metadata().ok().filter(|it| it.is_dir())?);
-            let shelf = path.parent()?.file_name()?.to_string_lossy().into_owned();
-            Some(Stored { shelf, bytes: seal::bytes(&path)?, used: data.modified().ok()?, path })
+            let kind = path.parent()?.file_name()?.to_string_lossy().into_owned();
+            Some(ListedEntry {
+                kind,
+                bytes: seal::bytes(&path)?,
+                used: data.modified().ok()?,
+                path,
+            })
         });
         Ok(entries.collect())
     }
 }
 
-impl Stored {
+impl ListedEntry {
     /// Whether it is gone.
     fn evict(&self) -> io::Result<bool> {
-        match files::seize(&self.path) {
+        match files::try_lock_exclusive(&self.path) {
             Some(_lock) => seal::remove(&self.path).map(|()| true),
             None => Ok(!self.path.exists()),
         }

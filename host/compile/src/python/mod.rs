@@ -16,7 +16,7 @@ pub use script::{Script, Scripts};
 use sha2::{Digest, Sha256};
 
 use crate::cache::{self, Cache};
-use crate::native::Loader;
+use crate::native::NativeCompiler;
 use crate::process::run_tool;
 use crate::{Role, bundle};
 
@@ -56,25 +56,25 @@ const GAME: Recipe = Recipe {
 const BUILT_GAME: Recipe =
     Recipe { title: "Python for built games", packages: &["textarena"], ..GAME };
 
-pub fn interpreter(loader: &Loader, role: Role) -> Result<Interpreter, Error> {
+pub fn interpreter(native: &NativeCompiler, role: Role) -> Result<Interpreter, Error> {
     let recipe = if role == Role::Game { &GAME } else { &HARNESS };
-    let (file, build) = installed(loader, recipe)?;
-    let guest = loader.load_interpreter(&file, &build, recipe.title)?;
+    let (file, build) = installed(native, recipe)?;
+    let guest = native.load_interpreter(&file, &build, recipe.title)?;
     Ok(Interpreter { guest, build })
 }
 
 /// The interpreter that goes into a built component, and the SHA-256 of its build.
-pub fn to_embed(loader: &Loader, role: Role) -> Result<(Vec<u8>, String), Error> {
-    let (file, build) = installed(loader, if role == Role::Game { &BUILT_GAME } else { &HARNESS })?;
+pub fn to_embed(native: &NativeCompiler, role: Role) -> Result<(Vec<u8>, String), Error> {
+    let (file, build) = installed(native, if role == Role::Game { &BUILT_GAME } else { &HARNESS })?;
     Ok((cache::read(&file)?, build))
 }
 
-fn installed(loader: &Loader, recipe: &Recipe) -> Result<(PathBuf, String), Error> {
+fn installed(native: &NativeCompiler, recipe: &Recipe) -> Result<(PathBuf, String), Error> {
     let scripts = [DOWNLOAD.as_bytes(), COMPONENTIZE.as_bytes()];
     let packages: Vec<_> = recipe.packages.iter().map(|name| name.as_bytes()).collect();
     let key = cache::key(&[&scripts, recipe.bundles, &packages, &relink::RECIPE].concat());
-    let cache = &loader.cache;
-    let shipped = loader.worker.shipped.as_ref().map(|root| root.join(recipe.world).join(&key));
+    let cache = &native.cache;
+    let shipped = native.worker.shipped.as_ref().map(|root| root.join(recipe.world).join(&key));
     let folder = match shipped.filter(|folder| folder.is_dir()) {
         Some(folder) => folder,
         None => cache.installed(recipe.world, &key, |to| build(cache, recipe, to))?,
@@ -112,7 +112,7 @@ fn download(cache: &Cache, package: &str) -> Result<PathBuf, Error> {
 
 fn python(script: &str) -> Command {
     let mut command = Command::new("python3");
-    // Isolated, so that no file in the user's folder stands in for a module.
+    // With `-I`, no file in the user's folder can stand in for a module.
     command.args(["-I", "-B", "-c", script]);
     command
 }

@@ -2,7 +2,6 @@
 
 pub mod backtrace;
 mod confine;
-mod head_start;
 pub mod ready;
 mod rustc;
 mod sdk;
@@ -17,22 +16,18 @@ use crate::{Role, Source, bundle};
 const COMPONENT: &str = "component.wasm";
 
 /// A cached source needs no toolchain, so `sdk` is called only on a miss.
-/// `is_found` says whether that call would return at once.
 pub fn compile(
     cache: &Cache,
-    sdk: impl FnOnce() -> Result<Sdk, HostError> + Send,
-    is_found: bool,
+    sdk: impl FnOnce() -> Result<Sdk, HostError>,
     source: &Source,
     role: Role,
     stack: u64,
 ) -> Result<Vec<u8>, Error> {
     let text = source.text()?;
-    let settings = format!("{role:?} {stack} {} {:?}", rustc::ROOM, rustc::FLAGS);
+    let settings = format!("{role:?} {stack} {} {:?}", rustc::INITIAL_HEAP, rustc::FLAGS);
     let key = cache::key(&[bundle::RUST_SDK, settings.as_bytes(), text.as_bytes()]);
     let entry = cache.built("rust", &key, |folder| {
-        let guess = if is_found { None } else { Sdk::newest(cache) };
-        let compiled =
-            head_start::compile(guess, sdk, |sdk| rustc::compile(sdk, &text, role, stack));
+        let compiled = rustc::compile(&sdk()?, &text, role, stack);
         let component = compiled.map_err(|error| match error {
             Error::Guest(Fault { kind, message }) => {
                 Fault::new(kind, with_file_name(&message, &source.name)).into()

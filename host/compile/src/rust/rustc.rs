@@ -14,7 +14,7 @@ pub const SOURCE: &str = "source.rs";
 const OUTPUT: &str = "source.wasm";
 const CPU_SECONDS: u64 = 10;
 /// The heap that is there from the start. An instance whose memory grows cannot be restored.
-pub const ROOM: u64 = 1 << 20;
+pub const INITIAL_HEAP: u64 = 1 << 20;
 
 pub const FLAGS: &[&str] = &[
     "--edition=2024",
@@ -23,7 +23,7 @@ pub const FLAGS: &[&str] = &[
     "--allow=warnings",
     "--allow=static_mut_refs",
     "-Copt-level=3",
-    // Quicker code, from less work.
+    // One codegen unit gives quicker code, and for one file compiles sooner too.
     "-Ccodegen-units=1",
     "-Cpanic=abort",
     "-Cstrip=debuginfo",
@@ -58,7 +58,7 @@ pub fn compile(sdk: &Sdk, text: &str, role: Role, stack: u64) -> Result<Vec<u8>,
     ]);
     let stack = stack.next_multiple_of(16);
     command.arg(format!("-Clink-arg=-zstack-size={stack}"));
-    command.arg(format!("-Clink-arg=--initial-heap={ROOM}"));
+    command.arg(format!("-Clink-arg=--initial-heap={INITIAL_HEAP}"));
     command.arg("--sysroot").arg(&sdk.sysroot).arg("-L").arg(&sdk.libraries);
     for library in &sdk.externs {
         command.arg("--extern").arg(library);
@@ -68,7 +68,7 @@ pub fn compile(sdk: &Sdk, text: &str, role: Role, stack: u64) -> Result<Vec<u8>,
     if finished.status.success() {
         return Ok(cache::read(&folder.join(OUTPUT))?);
     }
-    // The author's text can hold these words too, but cannot fill a disk by holding them.
+    // A source can make rustc print these words, so the disk is checked too.
     if finished.stderr.contains("No space left on device") && is_full(folder) {
         return Err(HostError::new(format!("no space is left in {}", folder.display())).into());
     }

@@ -15,8 +15,6 @@ use crate::{Role, bundle};
 /// The name that authors use for each library, and its crate.
 const EXTERNS: [(&str, &str); 3] =
     [("roundpen_guest", "roundpen_guest"), ("rand", "rand"), ("regex", "regex_lite")];
-const SHELF: &str = "rust-sdk";
-const BUILT_BY: &str = "built-by";
 const LIBRARIES: &str = "lib";
 const TOOL_FILES: &str = "tool-files";
 
@@ -34,8 +32,7 @@ impl Sdk {
     pub fn install(cache: &Cache) -> Result<Self, Error> {
         confine::check_available()?;
         let (sysroot, version) = super::ready::find()?;
-        let key = key(&sysroot, &version);
-        let built_by = format!("{sysroot}\0{version}");
+        let key = cache::key(&[bundle::RUST_SDK, sysroot.as_bytes(), version.as_bytes()]);
 
         let sysroot = PathBuf::from(sysroot);
         if let Some(mut rustup) = target_installer(&sysroot) {
@@ -45,7 +42,7 @@ impl Sdk {
             cache.announce(&format!("Adding Rust's {TARGET} target"));
             run_tool(&mut rustup, &format!("add the {TARGET} target"))?;
         }
-        let folder = cache.installed(SHELF, &key, |folder| {
+        let folder = cache.installed("rust-sdk", &key, |folder| {
             cache.announce("Building the libraries for Rust harnesses");
             build_libraries(&sysroot, folder)?;
             let host = version.lines().find_map(|line| line.strip_prefix("host: "));
@@ -56,27 +53,10 @@ impl Sdk {
                 linkers.join("rust-lld"),
             ];
             cache::write(&folder.join(TOOL_FILES), confine::files_to_run(&tools)?.join("\n"))?;
-            cache::write(&folder.join(BUILT_BY), built_by)?;
-            // Whatever fails here would otherwise be blamed on every harness.
+            // An empty source is compiled now, so that a broken SDK is not blamed on a harness.
             rustc::compile(&Self::open(&sysroot, folder)?, "", Role::Harness, 1 << 20).map(drop)
         })?;
         Ok(Self::open(&sysroot, &folder)?)
-    }
-
-    /// Of those that the cache holds for this version of Roundpen. It runs no rustc to find out.
-    pub fn newest(cache: &Cache) -> Option<Self> {
-        let folders = files_in(&cache.root().join(SHELF)).ok()?;
-        let ours = folders.into_iter().filter_map(|folder| {
-            let built_by = fs::read_to_string(folder.join(BUILT_BY)).ok()?;
-            let (sysroot, version) = built_by.split_once('\0')?;
-            let (key, age) = (key(sysroot, version), folder.metadata().ok()?.modified().ok()?);
-            folder.ends_with(&key).then(|| (age, key, PathBuf::from(sysroot)))
-        });
-        // Without the target, a good source would seem not to compile.
-        let (_, key, sysroot) = ours.max().filter(|it| target_installer(&it.2).is_none())?;
-        // By way of the cache, which checks that nobody else could have written it.
-        let folder = cache.installed(SHELF, &key, |_| Err(HostError::new("it is gone").into()));
-        Self::open(&sysroot, &folder.ok()?).ok()
     }
 
     fn open(sysroot: &Path, folder: &Path) -> Result<Self, HostError> {
@@ -96,10 +76,6 @@ impl Sdk {
         readable.extend([target_libraries(sysroot), libraries.clone()]);
         Ok(Self { sysroot: sysroot.to_owned(), externs: externs.collect(), libraries, readable })
     }
-}
-
-fn key(sysroot: &str, version: &str) -> String {
-    cache::key(&[bundle::RUST_SDK, sysroot.as_bytes(), version.as_bytes()])
 }
 
 fn build_libraries(sysroot: &Path, folder: &Path) -> Result<(), HostError> {

@@ -31,7 +31,7 @@ impl Standalone {
                 let python = compiler.script(source, world.role())?;
                 if world == World::Game && imports_chess(&python.text) {
                     let why = "imports python-chess, which is under the GPL and is never bundled";
-                    return Err(source.unfit(why).into());
+                    return Err(source.compile_error(why).into());
                 }
                 let (interpreter, build) = compiler.python_to_embed(world.role())?;
                 let whole = script::embed(&interpreter, &python);

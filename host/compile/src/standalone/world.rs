@@ -46,7 +46,7 @@ impl World {
     /// The world of a component with these exports.
     pub fn of_exports(exports: &[String]) -> Option<Self> {
         let has = |wanted: &str| exports.iter().any(|name| interface(name) == Some(wanted));
-        // The last interface of each is the one that tells it from the others.
+        // Each world's last interface is the one that tells it from the other worlds.
         Self::ALL.into_iter().find(|world| world.interfaces().last().is_some_and(|it| has(it)))
     }
 

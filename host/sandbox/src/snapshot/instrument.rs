@@ -70,7 +70,7 @@ pub(crate) fn instrument(component: &[u8]) -> Result<Vec<u8>> {
         .instantiate(types.module_count() as u32, sources)
         .append_to_component(&mut changed);
     export_accessors(&types, &mut changed);
-    // The new names may be taken, and a limit of the format's may be passed.
+    // The result can be invalid: an added name may be taken, or a limit of the format passed.
     validated(&changed, |_, _| Ok(()))?;
     Ok(changed)
 }

@@ -45,7 +45,7 @@ impl Overlay {
     pub unsafe fn map(&self, memory: &mut Pages) -> io::Result<Mapped> {
         assert!(self.pages.end <= memory.len());
         let start = memory.get(self.pages.start).as_mut_ptr();
-        // Made first, since a failed call may have removed the old mapping.
+        // The guard exists before `mmap`, since a failed call may have removed the old mapping.
         let mapped =
             Mapped { start: start.expose_provenance(), size: self.pages.len() * *PAGE_SIZE };
         // SAFETY: the range is within the memory, and stays private and writable.
@@ -59,7 +59,7 @@ impl Drop for Mapped {
         let start = std::ptr::with_exposed_provenance_mut(self.start);
         // SAFETY: `map` has been promised that the memory is still there.
         if let Err(error) = unsafe { mmap_anonymous(start, self.size, ACCESS, IN_PLACE) } {
-            // The pool would hand this guest's data to the next one.
+            // If the file stayed mapped, the pool would hand this guest's data to the next one.
             eprintln!("cannot clear a guest's memory: {error}");
             std::process::abort();
         }

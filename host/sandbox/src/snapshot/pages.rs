@@ -56,7 +56,7 @@ impl Pages {
         const FILE: u64 = 1 << 61;
         let mut entries = vec![[0; size_of::<u64>()]; self.count];
         let offset = self.start / *PAGE_SIZE * size_of::<u64>();
-        // Opened each time, since after a fork an open file would tell of the parent.
+        // The pagemap is opened each time: after a fork, an open file would describe the parent.
         File::open("/proc/self/pagemap")?
             .read_exact_at(entries.as_flattened_mut(), offset as u64)?;
         let is_private = |entry: u64| entry & PRESENT_OR_SWAPPED != 0 && entry & FILE == 0;

@@ -25,7 +25,7 @@ pub(crate) struct ClockOrigins {
 
 impl ClockOrigins {
     pub fn new(seed: u64) -> Self {
-        // Not the stream that the guest's random bytes come from.
+        // The clocks get a generator of their own, so that they tell nothing of the random bytes.
         let mut generator = Generator::seed_from_u64(!seed);
         let wall = generator.next_u64() % WALL_SPREAD;
         Self { wall, monotonic: generator.next_u64() % MONOTONIC_SPREAD }

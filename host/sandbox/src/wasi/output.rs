@@ -21,7 +21,7 @@ pub(crate) struct OutputTail {
 
 impl OutputTail {
     pub fn new(limit: u64) -> Self {
-        // No message could show more.
+        // A fault's message is clipped to this size, so keeping more output would be of no use.
         Self { bytes: Arc::default(), limit: limit.min(MAX_MESSAGE_BYTES as u64) as usize }
     }
 
