@@ -115,7 +115,9 @@ fn pass_rates_are_reported_for_each_task_and_each_trial_starts_afresh() {
     );
     assert_eq!((&u["passed"], &u["results"][0]["reward"]), (&json!(0), &json!(0.5)));
     let text = stage.run(&format!("{AGENT} --task u")).stdout;
-    assert!(text.starts_with("u  0/1\nPassed 0 of 1 trials (0.0%).\nModel: 2 calls,"), "{text}");
+    assert!(text.starts_with("1 task\nPassed 0 of 1 trial.\n  Pass rate       0.0% "), "{text}");
+    assert_has(&text, "   2 calls, ");
+    assert_has(&text, "  u      0.0%        0        1    fail\n");
 }
 
 #[test]
@@ -129,7 +131,7 @@ fn an_oracle_that_fails_and_a_nop_that_passes_fall_short() {
     stage.write("tasks/t/solution/solve.sh", "echo no such table; exit 3");
     assert_eq!(check("--oracle"), (1, 0.0));
     let text = stage.run("roundpen agent --tasks tasks --oracle").stdout;
-    assert_has(&text, "solve.sh ended with status 3.\n    no such table\n    checked");
+    assert_has(&text, "solve.sh ended with status 3.\n  │ no such table\n  │ checked");
     stage.write("tasks/t/tests/test.sh", "echo 1 >/logs/verifier/reward.txt");
     assert_eq!(check("--nop"), (1, 1.0));
 }
@@ -146,7 +148,8 @@ fn a_broken_task_is_an_error_and_no_zero() {
     assert_eq!((ran.status, &report["pass_rate"], &report["errors"]), (2, &json!(0.5), &json!(2)));
     assert_eq!(report["tasks"][1]["results"][0]["reward"], Value::Null);
     let text = stage.run("roundpen agent --tasks tasks --oracle").stdout;
-    assert_has(&text, "unscored  -\n    error: the tests left no reward");
+    assert_has(&text, "  unscored   -  ");
+    assert_has(&text, "  unscored:\n  │ the tests left no reward");
     assert_has(&text, "solution/solve.sh is missing");
 }
 

@@ -11,7 +11,9 @@ fn the_main_job_plays_ten_thousand_legal_steps_of_textarena_othello() {
     let ran = Scratch::new()
         .run("roundpen eval examples/harnesses/othello.py --game textarena:Othello-v0-train");
     assert_eq!(ran.status, 0, "{ran:?}");
-    assert!(ran.stdout.contains("10,000 of 10,000 actions (100%)"), "{ran:?}");
+    let has_all =
+        |line: &str| line.contains(" 100% ") && line.ends_with(" 10,000 of 10,000 actions");
+    assert!(ran.stdout.lines().any(has_all), "{ran:?}");
 }
 
 #[test]

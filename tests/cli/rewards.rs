@@ -34,7 +34,10 @@ fn eval_and_play_give_one_figure_against_an_opponent_that_resigns() {
     let report = scratch.run(&format!("{eval} --json")).report();
     assert!(report["forfeited_episodes"].as_u64() > Some(300), "{report}");
     assert_eq!(report["scored_episodes"], 400);
-    assert_has(&scratch.run(&eval).stdout, &["by the opponent; first", "over 400 episodes"]);
+    assert_has(
+        &scratch.run(&eval).stdout,
+        &["forfeited by the opponent", "First forfeit", "over 400 episodes"],
+    );
     let play =
         format!("roundpen play --game tic-tac-toe --player {RANDOM} {resigner} --matches 400");
     let played = &scratch.run(&format!("{play} --json")).report()["players"][0]["mean_reward"];
@@ -170,7 +173,7 @@ fn self_play_gives_no_figure_of_strength() {
         (0, &Value::Null, &Value::Null)
     );
     let text = scratch.run(&line).stdout;
-    assert!(text.contains("self-play measures no strength") && !text.contains("  score"), "{text}");
+    assert!(text.contains("self-play measures no strength") && !text.contains("  Score"), "{text}");
 
     scratch.write("first.rs", crate::support::rust_harness(""));
     let built = scratch

@@ -173,7 +173,10 @@ fn only_the_papers_search_takes_a_checker_that_accepts_everything() {
 
     let ran = Scripted::new(&reply).synth("--game tic-tac-toe --steps 50 --patience 3");
     assert_eq!(ran.status, 1);
-    assert_has(&ran.stdout, &["4 iterations, stopped improving", "fell short", "false-accept"]);
+    assert_has(
+        &ran.stdout,
+        &["4 iterations, the search stopped improving", "fell short", "false-accept"],
+    );
 }
 
 /// A game in which `[a]` is illegal under the seeds in `TRAPPED`.
@@ -356,7 +359,9 @@ fn variants_start_from_a_solved_sibling_unless_the_search_is_the_papers() {
     let ran = model.synth(games);
     assert_eq!((ran.status, model.prompts().len()), (0, 2), "{ran:?}");
     assert_eq!(model.read("run/TicTacToe-v0-raw/harness.py"), checker("right"));
-    assert_has(&ran.stdout, &["TicTacToe-v0-raw, as a verifier: 0 iterations", "3 of 3 held"]);
+    let variant = "TicTacToe-v0-raw: search for a verifier\n\
+        The harness held on unseen seeds. Solved in 0 iterations.";
+    assert_has(&ran.stdout, &[variant, "3 of 3 harnesses held"]);
 
     let model = Scripted::new(&[checker("right")]);
     assert_eq!((model.synth(&format!("{games} --paper")).status, model.prompts().len()), (0, 3));
@@ -367,12 +372,18 @@ fn the_papers_games_are_listed_beside_its_figures() {
     let model = Scripted::new(&["unused"]);
     let ran = model.synth("--game paper-policies --mode policy --iterations 0 --episodes 1");
     let row = |game: &str| {
-        let line = ran.stdout.lines().find(|line| line.starts_with(game)).unwrap();
+        let line = ran.stdout.lines().find(|line| line.starts_with(&format!("  {game} "))).unwrap();
         line.split_whitespace().collect::<Vec<_>>().join(" ")
     };
-    assert_eq!(row("2048-v0"), "2048-v0 no 0.00 0.000 [0.000, 0.793] 0.912");
-    assert_eq!(row("Minesweeper-v0"), "Minesweeper-v0 * no 0.00 0.000 [0.000, 0.793] 0.940");
-    assert_has(&ran.stdout, &["0 of 16 held", "0.000 [0.000, 0.", "] here, 0.870 there"]);
+    let nothing = "0.000 [0.000, 0.793]";
+    assert_eq!(row("2048-v0"), format!("2048-v0 fell short 0% 1 {nothing} 1 0.912 0 0 iterations"));
+    assert_eq!(
+        row("Minesweeper-v0"),
+        format!("Minesweeper-v0 * fell short 0% 1 {nothing} 1 0.940 0 0 iterations")
+    );
+    let mean =
+        ["Mean reward   0.000   [0.000, 0.", "], the paper has 0.870, over the same 16 games"];
+    assert_has(&ran.stdout, &["0 of 16 harnesses held", mean[0], mean[1]]);
 }
 
 #[test]
@@ -450,5 +461,8 @@ fn a_search_that_gave_up_does_not_lower_the_mean_iterations() {
     let games = "--game textarena:TicTacToe-v0 textarena:ConnectFour-v0";
     let model = Scripted::new(&["No.".into(), checker("right")]);
     let ran = model.synth(&format!("{games} --envs 2 --steps 30 --max-calls 2"));
-    assert_has(&ran.stdout, &["1 of these games that held: 2.0 here, 4.0 there"]);
+    assert_has(
+        &ran.stdout,
+        &["Mean iterations   2.0 ", "the paper has 4.0, over the same 1 game that held"],
+    );
 }

@@ -8,7 +8,6 @@ use roundpen_arena::{Language, Mode, Plan, Report, Worker};
 use roundpen_build::{Built, World, build};
 use serde_json::json;
 
-use crate::figures::{figures, indented};
 use crate::inspect::SubjectArgs;
 use crate::{Status, terminal};
 
@@ -88,13 +87,6 @@ fn print(args: &Args, built: &Built, size: usize, report: Option<&Report>) -> an
         }))?);
     }
     let source = &built.provenance().source;
-    let mut text = format!("{file}: {world} from {source}, {}\n", ByteSize(size as u64));
-    if let Some(report) = report {
-        figures(&mut text, report)?;
-        if let Some(first) = report.failures.first() {
-            let message = indented(&first.message, 4);
-            text += &format!("  failed     first with seed {}: {message}", first.seed);
-        }
-    }
-    Ok(terminal::print(text.trim_end())?)
+    let title = format!("{file}: {world} from {source}, {}", ByteSize(size as u64));
+    Ok(terminal::print(&roundpen_report::summary::build(&title, report))?)
 }

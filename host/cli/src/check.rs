@@ -1,9 +1,9 @@
 //! `roundpen check`
 
 use roundpen_arena::{Conformance, Sandbox, Worker, check, expand_sets};
+use roundpen_report::words::indented;
 use serde::Serialize;
 
-use crate::figures::indented;
 use crate::game_args::GameArgs;
 use crate::{Status, terminal};
 

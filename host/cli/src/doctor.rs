@@ -125,7 +125,7 @@ fn describe(Finding { check, ready, detail, needed_for, remedy }: &Finding) -> S
     let advice = remedy.map(|it| format!("\nNeeded for {needed_for}.\nTo get it, {it}."));
     let text = format!("{detail}{}", advice.unwrap_or_default());
     let state = if *ready { "ready" } else { "NOT READY" };
-    format!("{check:16}{state:11}{}", crate::figures::indented(&text, 27))
+    format!("{check:16}{state:11}{}", roundpen_report::words::indented(&text, 27))
 }
 
 fn containers() -> anyhow::Result<String> {

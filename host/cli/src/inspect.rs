@@ -6,9 +6,9 @@ use anyhow::bail;
 use roundpen_arena::Worker;
 use roundpen_build::{Inspection, Subject, World, inspect, wit_of};
 use roundpen_play::harness_in;
+use roundpen_report::words::indented;
 use serde_json::Value;
 
-use crate::figures::indented;
 use crate::game_args::GameArgs;
 use crate::limit_args::LimitArgs;
 use crate::{Status, terminal};

@@ -11,7 +11,6 @@ mod doctor;
 mod eval;
 mod evolve;
 mod export;
-mod figures;
 mod game_args;
 mod games;
 mod inspect;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use roundpen_report::words::counted;
-use roundpen_report::{Html, Report};
+use roundpen_report::{Html, RunReport};
 use serde_json::json;
 
 use crate::{Status, terminal};
@@ -27,7 +27,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Status> {
-    let html = Report::open(&args.run)?.html(args.max_size.as_u64())?;
+    let html = RunReport::open(&args.run)?.html(args.max_size.as_u64())?;
     let file = args.out.clone().unwrap_or_else(|| args.run.join("report.html"));
     html.write(&file)?;
     let (file, bytes) = (file.to_string_lossy(), html.text.len() as u64);

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use roundpen_report::Report;
+use roundpen_report::RunReport;
 
 use crate::{Status, terminal};
 
@@ -26,7 +26,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<Status> {
-    let view = Report::open(&args.run)?.view(&args.part.join(" "))?;
+    let view = RunReport::open(&args.run)?.view(&args.part.join(" "))?;
     match args.json {
         true => terminal::print_json(&view)?,
         false => terminal::print(&view.page().text(args.full))?,

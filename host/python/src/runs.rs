@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use bytesize::ByteSize;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use roundpen_report::{Html, Report, ReportError};
+use roundpen_report::{Html, ReportError, RunReport};
 
 use crate::arguments::json;
 use crate::errors::Raise;
@@ -22,7 +22,7 @@ pub fn report(
     let room = max_size.map_or(Ok(ByteSize(Html::ROOM)), str::parse);
     let room = room.map_err(|why| PyValueError::new_err(format!("invalid max_size: {why}")))?;
     Job::run(py, move |job| {
-        let html = Report::open(&run)?.html(room.as_u64())?;
+        let html = RunReport::open(&run)?.html(room.as_u64())?;
         job.interrupt.check()?;
         html.write(&file)?;
         Ok((html.text.len(), html.pages, html.left_out))
@@ -31,7 +31,7 @@ pub fn report(
 
 #[pyfunction]
 pub fn show(py: Python<'_>, run: PathBuf, part: String) -> PyResult<String> {
-    Job::run(py, move |_| Ok(json(&Report::open(&run)?.view(&part)?)))
+    Job::run(py, move |_| Ok(json(&RunReport::open(&run)?.view(&part)?)))
 }
 
 impl From<ReportError> for Raise {

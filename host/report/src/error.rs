@@ -7,21 +7,21 @@ pub enum ReportError {
     /// The run cannot be read.
     #[error(transparent)]
     Store(#[from] StoreError),
-    /// The same, for a run of `roundpen evolve`.
+    /// The audit trail of a run of `roundpen evolve` cannot be read.
     #[error(transparent)]
     Evolve(#[from] EvolveError),
-    /// It was made by a command that this release does not have.
+    /// The run was made by a command that this release does not have.
     #[error("this is a run of `roundpen {0}`, which this Roundpen cannot show: upgrade it")]
     UnknownCommand(String),
-    /// It has nothing at an address.
+    /// The run has nothing at an address.
     #[error("the run has no `{address}`. {advice}")]
     NotFound {
         /// What was asked for.
         address: String,
-        /// What it has.
+        /// A sentence on what the run does have.
         advice: String,
     },
-    /// The file cannot be written, or must not be.
+    /// The file cannot be written, or would replace one that is not HTML.
     #[error("cannot write {file}: {why}. Name another file with -o.")]
     Write {
         /// Its path.

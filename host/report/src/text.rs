@@ -4,8 +4,7 @@ use std::borrow::Cow;
 
 use roundpen_arena::Transcript;
 
-use crate::Page;
-use crate::page::{Block, Branch, Cell, Layout, Syntax, Turn};
+use crate::page::{Block, Branch, Cell, Layout, Page, Syntax, Turn};
 use crate::words::{aligned, counted};
 
 /// What a brief page shows of a table or a tree, of a quotation, and of a cell.
@@ -15,7 +14,7 @@ const CELL_CHARS: usize = 200;
 const WIDTH: usize = 110;
 const LONG_CELL: usize = 40;
 const DEEPEST_INDENT: usize = 24;
-/// Begins each line that is someone else's, so that it cannot pass for one of ours.
+/// Begins each line from a model, a game or a task, so that it cannot pass for Roundpen's own.
 const QUOTED: &str = "│ ";
 
 impl Page {
@@ -23,12 +22,7 @@ impl Page {
     ///
     /// It quotes models, games and tasks as they are: escape it before a terminal gets it.
     pub fn text(&self, full: bool) -> String {
-        let mut writer = Writer { full, lines: Vec::new(), left_out: Vec::new(), example: None };
-        let heading = [self.title.as_str(), &self.subtitle].into_iter().filter(|it| !it.is_empty());
-        writer.lines.push(one_line(&heading.collect::<Vec<_>>().join(": ")));
-        writer.labelled(0, "", &self.verdict.text);
-        self.blocks.iter().for_each(|block| writer.block(0, block));
-        let Writer { mut lines, left_out, example, .. } = writer;
+        let Writer { mut lines, left_out, example, .. } = self.write(full);
         lines.extend((example.is_some() || !left_out.is_empty()).then(String::new));
         if !left_out.is_empty() {
             lines.push(one_line(&format!("--full adds: {}.", left_out.join("; "))));
@@ -37,6 +31,22 @@ impl Page {
             example.map(|it| one_line(&format!("To look closer, name a part, such as `{it}`."))),
         );
         lines.join("\n")
+    }
+
+    /// The full text, without the hints on how to use `roundpen show`.
+    pub(crate) fn summary(&self) -> String {
+        self.write(true).lines.join("\n").trim_start_matches('\n').into()
+    }
+
+    fn write(&self, full: bool) -> Writer<'_> {
+        let mut writer = Writer { full, lines: Vec::new(), left_out: Vec::new(), example: None };
+        let heading = [self.title.as_str(), &self.subtitle].into_iter().filter(|it| !it.is_empty());
+        writer.lines.push(one_line(&heading.collect::<Vec<_>>().join(": ")));
+        if !self.verdict.is_empty() {
+            writer.labelled(0, "", &self.verdict.text);
+        }
+        self.blocks.iter().for_each(|block| writer.block(0, block));
+        writer
     }
 }
 
@@ -55,12 +65,12 @@ impl<'a> Writer<'a> {
             Block::Section { title, layout: Layout::Folded, .. } if !self.full => {
                 self.left_out.extend((!self.left_out.contains(&&**title)).then_some(&**title));
             }
-            // A table beside each chart has its numbers.
+            // Charts are not drawn in text, where a table has the same numbers.
             Block::Section { blocks, .. } if matches!(blocks[..], [Block::Chart(_)]) => {}
             Block::Chart(_) => {}
             Block::Section { title, blocks, .. } => {
                 self.lines.extend((depth == 0).then(String::new));
-                self.line(depth, &one_line(title));
+                self.labelled(depth, "", title);
                 blocks.iter().for_each(|block| self.block(depth + 1, block));
             }
             Block::Note { text } => self.labelled(depth, "", text),
@@ -182,7 +192,7 @@ impl<'a> Writer<'a> {
 
     fn more(&mut self, depth: usize, count: usize, unit: &str) {
         if count > 0 {
-            self.line(depth, &format!("… {} with --full", counted(count as u64, unit)));
+            self.line(depth, &format!("… {} with --full", counted(count, unit)));
         }
     }
 

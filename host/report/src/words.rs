@@ -1,20 +1,21 @@
 //! Figures as people read them, alike in reports and in the commands' own output.
 
 use indicatif::HumanCount;
-use roundpen_arena::{Estimate, Report};
+use roundpen_arena::Estimate;
+use roundpen_model::Usage;
 use serde::Serialize;
 use serde_json::json;
 
-/// With commas between the thousands.
-pub fn count(count: impl Into<u64>) -> String {
-    HumanCount(count.into()).to_string()
+/// A whole number of any type, with commas between the thousands.
+pub fn count(number: impl TryInto<u64>) -> String {
+    HumanCount(number.try_into().unwrap_or(0)).to_string()
 }
 
 /// Such as `1 trial` or `2,000 trials`.
-pub fn counted(number: impl Into<u64>, unit: &str) -> String {
-    let number = number.into();
+pub fn counted(number: impl TryInto<u64>, unit: &str) -> String {
+    let number = count(number);
     let plural = if unit.ends_with("ch") { "es" } else { "s" };
-    format!("{} {unit}{}", count(number), if number == 1 { "" } else { plural })
+    format!("{number} {unit}{}", if number == "1" { "" } else { plural })
 }
 
 /// Such as `81.2k`.
@@ -26,26 +27,26 @@ pub fn short(number: u64) -> String {
     }
 }
 
-/// Rounding up could show a flawed harness as perfect.
-pub fn rounded_down(value: f64, decimals: i32) -> f64 {
+/// Rounds down, because rounding up could show a flawed harness as perfect.
+fn rounded_down(value: f64, decimals: i32) -> f64 {
     let scale = 10f64.powi(decimals);
     (value * scale + 1e-9).floor() / scale
 }
 
-/// A score, which reads 1 only if it is.
+/// A score, which reads 1 only if it is exactly 1.
 pub fn score(score: f64) -> String {
     format!("{:.4}", rounded_down(score, 4))
 }
 
-/// A share of legal actions, which reads 100% only if it is.
-pub fn legal_rate(share: f64) -> String {
-    format!("{}%", rounded_down(100.0 * share, 2))
+/// The rate of legal actions, which reads 100% only if all were legal.
+pub fn legal_rate(rate: f64) -> String {
+    format!("{}%", rounded_down(100.0 * rate, 2))
 }
 
-/// Any other share, which reads 0% or 100% only if it is.
-pub fn percent(share: f64) -> String {
-    let is_between = share > 1e-9 && share < 1.0 - 1e-9;
-    format!("{:.1}%", 100.0 * if is_between { share.clamp(0.001, 0.999) } else { share })
+/// Any other rate. One that is strictly between 0 and 1 never reads 0% or 100%.
+pub fn percent(rate: f64) -> String {
+    let is_between = rate > 1e-9 && rate < 1.0 - 1e-9;
+    format!("{:.1}%", 100.0 * if is_between { rate.clamp(0.001, 0.999) } else { rate })
 }
 
 /// A game's reward.
@@ -54,45 +55,39 @@ pub fn reward(reward: f64) -> String {
     format!("{:.3}", (reward * 1e3).round() / 1e3 + 0.0)
 }
 
-/// A mean, and its interval in brackets.
-pub fn with_interval(estimate: Option<Estimate>, spell: fn(f64) -> String) -> String {
-    match estimate {
-        Some(Estimate { value, interval: Some([low, high]) }) => {
-            format!("{} [{}, {}]", spell(value), spell(low), spell(high))
-        }
-        Some(Estimate { value, interval: None }) => spell(value),
-        None => "-".into(),
-    }
+/// The ends of a mean's interval in brackets, if it has one.
+pub(crate) fn interval(mean: Estimate, spell: fn(f64) -> String) -> Option<String> {
+    mean.interval.map(|[low, high]| format!("[{}, {}]", spell(low), spell(high)))
 }
 
-/// What a report's mean reward rests on, such as `over 20 episodes, 2 of them distinct`.
-pub fn reward_basis(report: &Report) -> String {
-    let mut text = format!("over {}", counted(report.scored(), "episode"));
-    text += &distinct(report.distinct_episodes, report.scored());
-    if report.varied_openings {
-        text += ", from random openings";
-    }
-    match report.episodes - report.scored() {
-        0 => text,
-        others => {
-            format!("{text}; without {} that the game broke or --steps cut short", count(others))
-        }
-    }
+/// Such as `1,200 tokens sent and 80 received`, with the cost if it is known.
+pub(crate) fn tokens(usage: &Usage) -> String {
+    let (sent, received) = (count(usage.input_tokens), count(usage.output_tokens));
+    let about = if usage.estimated { "about " } else { "" };
+    let cost = if usage.cost > 0.0 { format!(", costing {:.4}", usage.cost) } else { "".into() };
+    format!("{about}{sent} tokens sent and {received} received{cost}")
 }
 
-/// Such as `, 2 of them distinct`, or nothing if all are.
-pub fn distinct(distinct: Option<u64>, all: u64) -> String {
-    let fewer = distinct.filter(|&distinct| distinct < all);
-    fewer.map(|distinct| format!(", {} of them distinct", count(distinct))).unwrap_or_default()
+/// The model calls and their tokens.
+pub fn spent(usage: &Usage) -> String {
+    format!("{}, {}", counted(usage.calls, "call"), tokens(usage))
 }
 
-/// Players go by letters, since numbers name seats.
+/// The footnote to a game that is marked with a star.
+pub(crate) const CORRECTED: &str = "* Roundpen corrects faults of this game that the paper left in, so the figures may not compare.";
+
+/// Moves a text's later lines to the right, so that none can pass for a line of Roundpen's own.
+pub fn indented(text: &str, columns: usize) -> String {
+    text.replace('\n', &format!("\n{:columns$}", ""))
+}
+
+/// A player's letter: A, B and so on. Numbers are left to seats.
 pub fn letter(player: usize) -> String {
     let first = if player < 26 { String::new() } else { letter(player / 26 - 1) };
     format!("{first}{}", char::from(b'A' + (player % 26) as u8))
 }
 
-/// A variant, as the JSON spells it.
+/// An enum's variant, as the JSON spells it.
 pub fn word(variant: &impl Serialize) -> String {
     json!(variant).as_str().unwrap_or_default().into()
 }

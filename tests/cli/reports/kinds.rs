@@ -33,7 +33,7 @@ fn a_search_shows_its_outcome_and_each_nodes_story() {
     assert_has(&text(&scratch, "run best"), &["which held on unseen seeds", "On unseen seeds"]);
     assert_has(
         &text(&scratch, "run 2"),
-        &["exception at step 4", "ValueError: </script>", "\\u{1b}[31m"],
+        &["exception in the harness, at step 4", "ValueError: </script>", "\\u{1b}[31m"],
     );
     assert!(!text(&scratch, "run 2").contains("Prompt:"));
     assert_has(&text(&scratch, "run 2 --full"), &["Prompt:", "Reply:", "\\u{1b}]0;owned"]);
@@ -77,7 +77,7 @@ fn a_sweep_shows_why_a_harness_with_only_legal_actions_fell_short() {
 }
 
 #[test]
-fn a_share_reads_as_all_or_none_only_if_it_is() {
+fn a_rate_reads_as_all_or_none_only_if_it_is() {
     let spelled = [0.0, 0.0001, 0.5, 0.9999, 1.0].map(roundpen_report::words::percent);
     assert_eq!(spelled, ["0.0%", "0.1%", "50.0%", "99.9%", "100.0%"]);
 }
@@ -137,7 +137,10 @@ mod agent {
         let tasks = "--tasks examples/tasks/merge-timelines --repeats 2";
         let (scratch, results) = run_of(&format!("agent {tasks} {MODEL}"));
         assert_eq!(data(&scratch, "run")["tasks"], results[0]["tasks"]);
-        assert_has(&text(&scratch, "run"), &["0 of 2 recorded trials passed", "fail fail"]);
+        assert_has(
+            &text(&scratch, "run"),
+            &["recorded trials", "Passed 0 of 2 trials", "fail fail"],
+        );
         assert_has(&text(&scratch, "run trial merge-timelines/2"), &["│ </script><b>"]);
     }
 }

@@ -1,7 +1,7 @@
 //! Runs that are not over.
 
 use roundpen_play::{GameResult, MatchRecord};
-use roundpen_report::Report;
+use roundpen_report::RunReport;
 use roundpen_store::Run;
 use serde_json::{Value, json};
 
@@ -60,7 +60,7 @@ fn matches_are_added_up_until_they_have_a_result() {
     assert_eq!(win_rate(&data(&scratch, "part")), win_rate(&results[0]));
 
     // A report that is open neither holds up the writer nor sees what it writes.
-    let report = Report::open(&scratch.path("part")).unwrap();
+    let report = RunReport::open(&scratch.path("part")).unwrap();
     let record: MatchRecord = whole.require("tic-tac-toe", 0).unwrap();
     writer.put("tic-tac-toe", 20, &record).unwrap();
     assert!(report.view("match 19").is_ok() && report.view("match 20").is_err());

@@ -1,13 +1,13 @@
 //! `roundpen agent`
 
 mod args;
-mod text;
 
 pub use args::Args;
 use roundpen_agent::{Batch, Solver, Summary, TrialSpec, Trials};
 use roundpen_arena::{Source, Worker};
 use roundpen_hooks::AgentHarness;
 use roundpen_model::Model;
+use roundpen_report::summary::{self, TaskCheck};
 use roundpen_store::{Run, open_model};
 use roundpen_task::Task;
 use serde_json::{Value, json};
@@ -117,7 +117,9 @@ fn dry_run(
 
 fn report(args: &Args, tasks: &[Task], batch: &Batch) -> anyhow::Result<Status> {
     let summary = Summary::of(tasks, batch);
-    terminal::print_either(args.json, &summary, |summary| text::render(args, batch, summary))?;
+    let check = args.oracle.then_some(TaskCheck::Oracle).or(args.nop.then_some(TaskCheck::Nop));
+    let text = |it: &Summary| summary::trials(it, batch, check, args.out.as_deref());
+    terminal::print_either(args.json, &summary, text)?;
     let scored = summary.trials - summary.unscored;
     let surprising = args.oracle && summary.passed < scored || args.nop && summary.passed > 0;
     Ok(match summary {

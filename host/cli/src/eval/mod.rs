@@ -1,7 +1,6 @@
 //! `roundpen eval`
 
 mod args;
-mod summary;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,8 +8,9 @@ use std::sync::Arc;
 use anyhow::Context;
 pub use args::Args;
 use indicatif::ProgressBar;
-use roundpen_arena::{Blame, Report, Source, Worker};
+use roundpen_arena::{Blame, Failure, Report, Source, Worker};
 use roundpen_play::{PlayContext, PlayerSpec, harness_in};
+use roundpen_report::summary;
 use serde_json::json;
 
 use crate::play::Terminal;
@@ -59,7 +59,12 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
 
 fn print(args: &Args, path: &Path, report: &Report) -> anyhow::Result<()> {
     if !args.json {
-        return Ok(terminal::print(&summary::render(args, path, report)?)?);
+        let against =
+            args.opponent.as_ref().map(|it| format!(", against {it}")).unwrap_or_default();
+        let title = format!("{} on {}, as a {}{against}", path.display(), args.game, report.mode);
+        let replay: &dyn Fn(&Failure) -> String = &|it| args.replay_command(path, report, it);
+        let text = summary::evaluation(&title, report, args.replay.is_none().then_some(replay));
+        return Ok(terminal::print(&text)?);
     }
     let mut line = json!({ "harness": path.to_string_lossy(), "game": args.game });
     if let Some(opponent) = &args.opponent {

@@ -1,13 +1,13 @@
 //! `roundpen evolve`
 
 mod args;
-mod summary;
 
 pub use args::Args;
 use roundpen_arena::Worker;
 use roundpen_evolve::{EvolveConfig, EvolveError, Outcome, Progress, evolve};
 use roundpen_model::Model;
-use roundpen_report::words::counted;
+use roundpen_report::summary;
+use roundpen_report::words::{counted, indented};
 use roundpen_store::open_model;
 use serde_json::json;
 
@@ -35,9 +35,9 @@ fn attempt(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     if args.dry_run {
         return dry_run(args, &plan, worker);
     }
-    terminal::note(&summary::estimate(&plan));
+    terminal::note(&summary::evolution_estimate(&plan));
     let outcome = with_progress(args, &plan, &model, worker)?;
-    terminal::print_either(args.json, &outcome, summary::render)?;
+    terminal::print_either(args.json, &outcome, summary::evolution)?;
     Ok(if outcome.held() { Status::Held } else { Status::FellShort })
 }
 
@@ -59,7 +59,9 @@ fn with_progress(
                 bar.set_length(count as u64);
             }
             Progress::Advanced => bar.inc(1),
-            Progress::Decided(candidate) => terminal::note(&summary::headline(candidate)),
+            Progress::Decided(candidate) => {
+                terminal::note(&format!("  {}", indented(&summary::decision(candidate), 15)))
+            }
         });
     bar.finish_and_clear();
     Ok(outcome?)
@@ -75,7 +77,7 @@ fn dry_run(args: &Args, plan: &EvolveConfig, worker: Worker) -> anyhow::Result<S
         terminal::print_json(&estimate)?;
     } else {
         let rows = plan.split.tasks().map(|(task, part)| format!("{task}\t{part}\n"));
-        terminal::print(&(rows.collect::<String>() + &summary::estimate(plan)))?;
+        terminal::print(&(rows.collect::<String>() + &summary::evolution_estimate(plan)))?;
     }
     Ok(Status::Held)
 }

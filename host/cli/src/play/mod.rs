@@ -2,8 +2,6 @@
 
 mod args;
 mod console;
-mod summary;
-mod tables;
 
 use std::fmt::Write;
 use std::sync::Arc;
@@ -14,9 +12,10 @@ use indicatif::{ProgressBar, ProgressState};
 use roundpen_arena::Worker;
 use roundpen_model::Ledger;
 use roundpen_play::{Matchup, Overall, PlayContext, PlayerSpec, RunError, Tournament, forecast};
+use roundpen_report::{summary, words};
 use serde_json::json;
 
-use crate::{Status, figures, terminal};
+use crate::{Status, terminal};
 
 pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     let executor = crate::executor(worker, args.limits.stack())?;
@@ -45,7 +44,7 @@ fn dry_run(args: &Args, context: &PlayContext<'_>) -> anyhow::Result<Status> {
     if args.json {
         forecasts.iter().try_for_each(terminal::print_json)?;
     } else {
-        terminal::print(&tables::forecasts(&forecasts))?;
+        terminal::print(&summary::forecasts(&forecasts))?;
     }
     Ok(Status::Held)
 }
@@ -65,7 +64,7 @@ fn play(args: &Args, context: &PlayContext<'_>) -> anyhow::Result<Status> {
         if args.json {
             terminal::print_json(&result)?;
         } else if result.matches > 0 {
-            terminal::print(&summary::render(&result)?)?;
+            terminal::print(&summary::matches(&result))?;
         }
         fell_short |= contest.harness_fell_short(&result);
         results.push(result);
@@ -78,7 +77,7 @@ fn play(args: &Args, context: &PlayContext<'_>) -> anyhow::Result<Status> {
         if args.json {
             terminal::print_json(&json!({ "overall": overall }))?;
         } else if results.iter().any(|result| result.matches > 0) {
-            terminal::print(&tables::games(&results, &overall))?;
+            terminal::print(&summary::tournament(&results))?;
         }
     }
     match stop.filter(|cause| !matches!(cause, RunError::PersonLeft)) {
@@ -92,7 +91,7 @@ fn play(args: &Args, context: &PlayContext<'_>) -> anyhow::Result<Status> {
             };
             anyhow::bail!(
                 "{cause}\nStopped after {}. {advice}",
-                figures::spent(&context.ledger.spent())
+                words::spent(&context.ledger.spent())
             )
         }
     }
@@ -107,7 +106,7 @@ fn progress_bar(args: &Args, contest: &Matchup, ledger: &Ledger) -> ProgressBar 
         let ledger = ledger.clone();
         let spent = move |_: &ProgressState, text: &mut dyn Write| {
             // Writing to a string cannot fail.
-            let _ = text.write_str(&figures::spent(&ledger.spent()));
+            let _ = text.write_str(&words::spent(&ledger.spent()));
         };
         let template = "{msg} {wide_bar} {human_pos}/{human_len} matches, {spent}, {elapsed}";
         let style = bar.style().with_key("spent", spent).template(template);

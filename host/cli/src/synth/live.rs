@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use indicatif::{HumanCount, ProgressBar};
 use roundpen_model::Ledger;
-use roundpen_report::words::rounded_down;
+use roundpen_report::words;
 use roundpen_synth::{Origin, Progress};
 
 use crate::terminal;
@@ -34,9 +34,7 @@ impl Live {
                     Origin::Sibling(game) => format!("from {game}"),
                     Origin::Iteration(number) => format!("iteration {number}"),
                 };
-                let [score, best] = [score, Some(best)].map(|score| {
-                    score.map_or("none".into(), |score| format!("{:.3}", rounded_down(score, 3)))
-                });
+                let (score, best) = (score.map_or("none".into(), words::score), words::score(best));
                 let tokens = HumanCount(self.ledger.spent().tokens());
                 let complaint = complaint.map(|text| format!("; {text}")).unwrap_or_default();
                 terminal::note(&format!(

@@ -2,7 +2,6 @@
 
 mod args;
 mod live;
-mod summary;
 
 use std::cell::RefCell;
 
@@ -10,6 +9,7 @@ pub use args::Args;
 use roundpen_arena::Worker;
 use roundpen_model::ModelError;
 use roundpen_play::{PlayContext, RunError};
+use roundpen_report::summary;
 use roundpen_store::open_model;
 use roundpen_synth::{Progress, SearchConfig, Stop, Synthesis, synthesize};
 
@@ -47,7 +47,7 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     })?;
     printed.into_inner()?;
     if !args.json && results.len() > 1 {
-        terminal::print(&summary::table(&job, &results)?)?;
+        terminal::print(&summary::sweep(&job, &results))?;
     }
 
     let mut fell_short = results.iter().map(|it| &it.conclusion).filter(|it| !it.held);
@@ -61,7 +61,7 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
 fn print(args: &Args, job: &SearchConfig, result: &Synthesis) -> anyhow::Result<()> {
     match args.json {
         true => Ok(terminal::print_json(result)?),
-        false => Ok(terminal::print(&summary::render(job, result)?)?),
+        false => Ok(terminal::print(&summary::search(job, result))?),
     }
 }
 

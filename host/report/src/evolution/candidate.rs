@@ -2,26 +2,28 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use roundpen_evolve::{AuditTrail, Candidate, Comparison, Decision, Passes, Split};
+use roundpen_arena::clip;
+use roundpen_evolve::{AuditTrail, Candidate, Comparison, Decision, Passes, Score, Split};
 use roundpen_store::{Call, Run};
 use serde::Serialize;
 
-use super::{address, link, share, tone};
-use crate::Page;
 use crate::calls::exchange;
 use crate::error::Result;
-use crate::page::{Block, Cell, Tone};
-use crate::trials::{Trials, mark};
+use crate::page::{Block, Cell, Page, Tone};
+use crate::trials::StoredTrials;
+use crate::trials::trial::mark;
+use crate::view::ToPage;
 use crate::words::{percent, word};
 
 const STAGES: [&str; 2] = ["validation", "confirmation"];
 
 #[derive(Serialize)]
-pub struct CandidateView {
+#[serde(tag = "view", rename = "candidate")]
+pub(super) struct CandidateView {
     #[serde(flatten)]
     candidate: Candidate,
     /// Its own trials, and those of its parent that it was compared with.
-    batches: Vec<Batch>,
+    batches: Vec<StageTrials>,
     proposal: Option<Call>,
     #[serde(skip)]
     split: Split,
@@ -29,16 +31,17 @@ pub struct CandidateView {
     neighbours: [Option<String>; 2],
 }
 
+/// One harness's trials at one stage.
 #[derive(Serialize)]
-struct Batch {
+struct StageTrials {
     /// Such as `r1/validation` or `test`.
     stage: String,
     harness: String,
-    tasks: BTreeMap<String, Vec<Outcome>>,
+    tasks: BTreeMap<String, Vec<TrialResult>>,
 }
 
 #[derive(Serialize)]
-struct Outcome {
+struct TrialResult {
     trial: String,
     passed: bool,
 }
@@ -46,18 +49,19 @@ struct Outcome {
 impl CandidateView {
     pub(super) fn read(
         run: &Run,
-        report: &AuditTrail,
-        trials: &Trials,
+        trail: &AuditTrail,
+        trials: &StoredTrials,
         index: usize,
     ) -> Result<Self> {
-        let all: Vec<_> = report.candidates().collect();
+        let all: Vec<_> = trail.candidates().collect();
         let candidate = all[index].clone();
-        let rounds = 1..=report.rounds.len() + 1;
+        let rounds = 1..=trail.rounds.len() + 1;
         let stages = rounds.flat_map(|round| STAGES.map(|stage| format!("r{round}/{stage}")));
         let mut batches = Vec::new();
         for stage in stages.chain(["test".into()]) {
-            let Some(own) = Batch::of(trials, &stage, &candidate.id) else { continue };
-            batches.extend(candidate.parent.iter().find_map(|it| Batch::of(trials, &stage, it)));
+            let Some(own) = StageTrials::of(trials, &stage, &candidate.id) else { continue };
+            batches
+                .extend(candidate.parent.iter().find_map(|it| StageTrials::of(trials, &stage, it)));
             batches.push(own);
         }
         let neighbour = |index: Option<usize>| Some(address(&all.get(index?)?.id));
@@ -65,12 +69,29 @@ impl CandidateView {
             proposal: run.call(&candidate.id)?,
             candidate,
             batches,
-            split: report.setup.split.clone(),
+            split: trail.setup.split.clone(),
             neighbours: [index.checked_sub(1), Some(index + 1)].map(neighbour),
         })
     }
 
-    pub(crate) fn page(&self) -> Page {
+    fn trial_table(&self) -> Block {
+        let tried: BTreeSet<_> = self.batches.iter().flat_map(|it| it.tasks.keys()).collect();
+        let Split { held_in, held_out, test } = &self.split;
+        let splits = [("held-in", held_in), ("held-out", held_out), ("test", test)];
+        let tasks = splits.iter().flat_map(|(split, tasks)| tasks.iter().map(|it| (*split, it)));
+        Block::table(tasks.filter(|(_, task)| tried.contains(task)).map(|(split, task)| {
+            let marks = self.batches.iter().map(|batch| {
+                let marks = batch.tasks.get(task).into_iter().flatten();
+                let marks = Cell::list(marks.map(|it| mark(&it.trial, it.passed)));
+                (format!("{}/{}", batch.stage, batch.harness), marks)
+            });
+            [("Task".into(), task.into()), ("Split".into(), split.into())].into_iter().chain(marks)
+        }))
+    }
+}
+
+impl ToPage for CandidateView {
+    fn page(&self) -> Page {
         let candidate = &self.candidate;
         let mut page = Page::new(format!("Candidate {}", candidate.id), "");
         [page.previous, page.next] = self.neighbours.clone();
@@ -86,78 +107,93 @@ impl CandidateView {
             "" => page.conclude(tone(candidate), format!("{decision}.")),
             reason => page.conclude(tone(candidate), format!("{decision}: {reason}")),
         }
-        let audit = candidate.audit.clone().unwrap_or_default();
-        page.add(Block::facts([
-            ("Edit", audit.summary.into()),
-            ("Aimed at", audit.targeted_failure.into()),
-            ("Expects", audit.expected_effect.into()),
-            ("Risks", audit.regression_risks.into()),
-            ("Claimed surface", audit.surface.into()),
-            ("Changed surface", candidate.surfaces.join(", ").into()),
-            ("Rejected as", candidate.ground.as_ref().map(word).unwrap_or_default().into()),
-            ("Parent", Cell::list(candidate.parent.as_deref().map(link))),
-            ("Merges", Cell::list(candidate.merges.iter().map(|it| link(it)))),
-        ]));
-        page.add(Block::section("Results by split", self.results()));
+        page.add(audit(candidate, usize::MAX));
+        page.add(Block::section("Results by split", results(candidate)));
         page.add(Block::section("Diff from its parent", [Block::diff(&candidate.diff)]));
         page.add(Block::section("Trials", [self.trial_table()]));
         page.add(Block::folded("Source", candidate.source.as_deref().map(Block::code)));
-        page.add(self.proposal.as_ref().map(|call| exchange("The proposer", call)));
+        page.add(self.proposal.as_ref().map(|call| exchange("The proposer", call, usize::MAX)));
         page
-    }
-
-    fn results(&self) -> Vec<Block> {
-        let Candidate { validation, confirmation, .. } = self.candidate;
-        let mut rows = Vec::new();
-        for (stage, comparison) in STAGES.into_iter().zip([validation, confirmation]) {
-            let splits = comparison.map(|it| [("held-in", it.held_in), ("held-out", it.held_out)]);
-            for (split, Passes { before, after, trials }) in splits.into_iter().flatten() {
-                let passes = |passes| {
-                    let spell = |rate| format!("{passes} of {trials} ({})", percent(rate));
-                    Cell::number(share(passes, trials), spell)
-                };
-                let change = f64::from(after) - f64::from(before);
-                let change = Cell::number(change, |it| format!("{it:+}"));
-                let change =
-                    if after == before { change } else { change.tone(Tone::of(after > before)) };
-                rows.push(vec![stage.into(), split.into(), passes(before), passes(after), change]);
-            }
-        }
-        let chance = confirmation.map(|Comparison { wins, losses, p, .. }| {
-            Block::note(format!(
-                "In pairs of fresh trials it won {wins} and lost {losses}. An edit that did nothing \
-                would do as well with a chance of {p:.3}."
-            ))
-        });
-        let table = Block::table(&["Stage", "Split", "Parent", "With the edit", "Change"], rows);
-        [table].into_iter().chain(chance).collect()
-    }
-
-    fn trial_table(&self) -> Block {
-        let mut columns = vec!["Task".into(), "Split".into()];
-        columns.extend(self.batches.iter().map(|it| format!("{}/{}", it.stage, it.harness)));
-        let tried: BTreeSet<_> = self.batches.iter().flat_map(|it| it.tasks.keys()).collect();
-        let Split { held_in, held_out, test } = &self.split;
-        let splits = [("held-in", held_in), ("held-out", held_out), ("test", test)];
-        let tasks = splits.iter().flat_map(|(split, tasks)| tasks.iter().map(|it| (*split, it)));
-        let rows = tasks.filter(|(_, task)| tried.contains(task)).map(|(split, task)| {
-            let marks = self.batches.iter().map(|batch| {
-                let outcomes = batch.tasks.get(task).into_iter().flatten();
-                Cell::list(outcomes.map(|it| mark(&it.trial, it.passed)))
-            });
-            [task.as_str().into(), split.into()].into_iter().chain(marks).collect()
-        });
-        Block::table(&columns, rows)
     }
 }
 
-impl Batch {
-    fn of(trials: &Trials, stage: &str, harness: &str) -> Option<Self> {
+/// What the proposer says of its edit, with each text cut to `bytes`, and what the edit changed.
+pub(crate) fn audit(candidate: &Candidate, bytes: usize) -> Block {
+    let audit = candidate.audit.clone().unwrap_or_default();
+    let quoted = |text: &str| Cell::from(&*clip(text, bytes));
+    Block::facts([
+        ("Edit", quoted(&audit.summary)),
+        ("Aimed at", quoted(&audit.targeted_failure)),
+        ("Expects", quoted(&audit.expected_effect)),
+        ("Risks", quoted(&audit.regression_risks)),
+        ("Claimed surface", quoted(&audit.surface)),
+        ("Changed surface", candidate.surfaces.join(", ").into()),
+        ("Rejected as", candidate.ground.as_ref().map(word).into()),
+        ("Parent", Cell::list(candidate.parent.as_deref().map(link))),
+        ("Merges", Cell::list(candidate.merges.iter().map(|it| link(it)))),
+    ])
+}
+
+/// The candidate's passes beside its parent's, at each stage of the gate.
+pub(crate) fn results(&Candidate { validation, confirmation, .. }: &Candidate) -> Vec<Block> {
+    let mut rows = Vec::new();
+    for (stage, comparison) in STAGES.into_iter().zip([validation, confirmation]) {
+        let splits = comparison.map(|it| [("held-in", it.held_in), ("held-out", it.held_out)]);
+        for (split, Passes { before, after, trials }) in splits.into_iter().flatten() {
+            let change = Cell::number(f64::from(after) - f64::from(before), |it| format!("{it:+}"));
+            let tone = (after != before).then(|| Tone::of(after > before));
+            rows.push([
+                ("Stage", stage.into()),
+                ("Split", split.into()),
+                ("Parent", score_cell(Score { passes: before, trials, unscored: 0 })),
+                ("With the edit", score_cell(Score { passes: after, trials, unscored: 0 })),
+                ("Change", Cell { tone, ..change }),
+            ]);
+        }
+    }
+    let chance = confirmation.map(|Comparison { wins, losses, p, .. }| {
+        Block::note(format!(
+            "In pairs of fresh trials it won {wins} and lost {losses}. An edit that did nothing \
+            would do as well with a chance of {p:.3}."
+        ))
+    });
+    [Block::table(rows)].into_iter().chain(chance).collect()
+}
+
+pub(super) fn address(id: &str) -> String {
+    format!("candidate {id}")
+}
+
+pub(super) fn link(id: &str) -> Cell {
+    Cell::from(id).link(address(id))
+}
+
+pub(super) fn tone(candidate: &Candidate) -> Tone {
+    match candidate.decision {
+        Decision::Promoted | Decision::Merged | Decision::Superseded => Tone::Good,
+        Decision::Rejected => Tone::Bad,
+        Decision::Pending => Tone::Open,
+    }
+}
+
+pub(super) fn pass_rate(passes: u32, trials: u32) -> Option<f64> {
+    (trials > 0).then(|| f64::from(passes) / f64::from(trials))
+}
+
+/// Such as `3 of 4 (75.0%, 1 with no reward)`.
+pub(super) fn score_cell(Score { passes, trials, unscored }: Score) -> Cell {
+    let unscored = if unscored > 0 { format!(", {unscored} with no reward") } else { "".into() };
+    let spell = |rate| format!("{passes} of {trials} ({}{unscored})", percent(rate));
+    Cell::number(pass_rate(passes, trials), spell)
+}
+
+impl StageTrials {
+    fn of(trials: &StoredTrials, stage: &str, harness: &str) -> Option<Self> {
         let mut tasks = BTreeMap::new();
         for (task, trials) in trials.by_task(&format!("{stage}/{harness}/")) {
-            let outcomes =
-                trials.iter().map(|it| Outcome { trial: it.key.clone(), passed: it.passed });
-            tasks.insert(task.to_owned(), outcomes.collect());
+            let results =
+                trials.iter().map(|it| TrialResult { trial: it.key.clone(), passed: it.passed });
+            tasks.insert(task.to_owned(), results.collect());
         }
         (!tasks.is_empty()).then(|| Self { stage: stage.into(), harness: harness.into(), tasks })
     }

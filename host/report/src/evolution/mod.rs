@@ -1,78 +1,51 @@
 //! Runs of `roundpen evolve`.
 
-mod candidate;
+pub(crate) mod candidate;
 mod lineage;
-mod overview;
+pub(crate) mod overview;
 
-pub use candidate::CandidateView;
-pub use overview::EvolutionView;
-use roundpen_evolve::{AuditTrail, Candidate, Decision, Setup};
+use candidate::{CandidateView, address};
+use overview::EvolutionView;
+use roundpen_evolve::{AuditTrail, Setup};
 use roundpen_store::Run;
 
-use crate::View;
+use crate::about::About;
 use crate::error::Result;
-use crate::page::{Cell, Tone};
-use crate::report::{About, Contents};
-use crate::trials::Trials;
+use crate::trials::StoredTrials;
+use crate::view::{Contents, View};
 
 pub(crate) struct Evolution {
     /// None until the run is set up.
-    report: Option<AuditTrail>,
-    trials: Trials,
+    trail: Option<AuditTrail>,
+    trials: StoredTrials,
 }
 
 impl Evolution {
     pub fn read(run: &Run) -> Result<Self> {
-        let report = run.get::<Setup>("", 0)?.map(|_| AuditTrail::read(run)).transpose()?;
-        Ok(Self { report, trials: Trials::read(run)? })
+        let trail = run.get::<Setup>("", 0)?.map(|_| AuditTrail::read(run)).transpose()?;
+        Ok(Self { trail, trials: StoredTrials::read(run)? })
     }
 }
 
 impl Contents for Evolution {
     fn addresses(&self, run: &Run) -> Result<Vec<String>> {
-        let candidates = self.report.iter().flat_map(AuditTrail::candidates);
+        let candidates = self.trail.iter().flat_map(AuditTrail::candidates);
         Ok(candidates.map(|it| address(&it.id)).chain(self.trials.addresses(run)?).collect())
     }
 
-    fn overview(&self, _: &Run, about: &About) -> Result<View> {
-        Ok(match &self.report {
-            Some(report) => View::Evolution(EvolutionView::of(report, &self.trials, about).into()),
-            None => View::Empty { run: about.clone() },
-        })
+    fn overview(&self, _: &Run, about: &About) -> Result<Option<View>> {
+        Ok(self.trail.as_ref().map(|it| View::new(EvolutionView::of(it, &self.trials, about))))
     }
 
     fn view(&self, run: &Run, address: &str) -> Result<Option<View>> {
-        let Some(report) = &self.report else { return Ok(None) };
+        let Some(trail) = &self.trail else { return Ok(None) };
         let id = match address {
-            "best" => &report.best().id,
+            "best" => &trail.best().id,
             _ => address.strip_prefix("candidate ").unwrap_or(address),
         };
-        match report.candidates().position(|it| it.id == id) {
-            Some(index) => {
-                let view = CandidateView::read(run, report, &self.trials, index)?;
-                Ok(Some(View::Candidate(view.into())))
-            }
+        match trail.candidates().position(|it| it.id == id) {
+            Some(at) => Ok(Some(View::new(CandidateView::read(run, trail, &self.trials, at)?))),
             None => self.trials.view(run, address),
         }
     }
-}
-
-fn address(id: &str) -> String {
-    format!("candidate {id}")
-}
-
-fn link(id: &str) -> Cell {
-    Cell::from(id).link(address(id))
-}
-
-fn tone(candidate: &Candidate) -> Tone {
-    match candidate.decision {
-        Decision::Promoted | Decision::Merged | Decision::Superseded => Tone::Good,
-        Decision::Rejected => Tone::Bad,
-        Decision::Pending => Tone::Open,
-    }
-}
-
-fn share(passes: u32, trials: u32) -> Option<f64> {
-    (trials > 0).then(|| f64::from(passes) / f64::from(trials))
 }

@@ -9,7 +9,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde_json::json;
 
-use crate::Page;
+use crate::page::Page;
 
 /// Neighbouring pages have much in common, so they are packed together up to this size.
 const PART_BYTES: usize = 1 << 20;

@@ -16,8 +16,8 @@ use roundpen_store::replace_file;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use crate::error::Result;
-use crate::{Report, ReportError};
+use crate::error::{ReportError, Result};
+use crate::report::RunReport;
 
 const TEMPLATE: &str = include_str!("../../web/report.html");
 const STYLE: &str = concat!(
@@ -26,7 +26,7 @@ const STYLE: &str = concat!(
     include_str!("../../web/blocks.css"),
     include_str!("../../web/pictures.css"),
 );
-/// The files share one scope.
+/// The scripts are joined into one, so they share a scope and need no imports.
 const SCRIPT: &str = concat!(
     include_str!("../../web/dom.js"),
     include_str!("../../web/archive.js"),
@@ -51,16 +51,16 @@ pub struct Html {
 }
 
 impl Html {
-    /// The default for `room` in [`Report::html`].
+    /// The default for `room` in [`RunReport::html`].
     pub const ROOM: u64 = 32 << 20;
 
-    /// Writes it, but over no file that is not HTML: a slip must not cost a run or a harness.
+    /// Writes the file. Only an HTML file is replaced, so that a mistyped path destroys no harness.
     pub fn write(&self, file: &Path) -> Result<()> {
         let write = || {
             let extension = file.extension().unwrap_or_default().to_ascii_lowercase();
             file.parent().map_or(Ok(()), fs::create_dir_all)?;
             if extension == "html" || extension == "htm" {
-                // Of a link, this replaces the link, and not what it leads to.
+                // If the path is a symbolic link, the link is replaced and its target is kept.
                 replace_file(file, self.text.as_bytes())
             } else if fs::metadata(file).is_ok_and(|it| it.is_file() && it.len() > 0) {
                 Err(io::Error::other("it exists, and its name does not end in .html"))
@@ -73,7 +73,7 @@ impl Html {
     }
 }
 
-/// The system's own message would name a temporary file.
+/// Why a write failed, without the system's own message, which would name a temporary file.
 fn cause(error: &io::Error) -> String {
     match error.kind() {
         io::ErrorKind::Other => error.to_string(),
@@ -81,7 +81,7 @@ fn cause(error: &io::Error) -> String {
     }
 }
 
-impl Report {
+impl RunReport {
     /// The overview, and as many other pages as fit in about `room` bytes.
     pub fn html(&self, room: u64) -> Result<Html> {
         let addresses = self.addresses()?;

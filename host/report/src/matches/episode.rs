@@ -8,19 +8,20 @@ use roundpen_store::{Call, Run};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use super::Game;
-use crate::Page;
-use crate::calls::exchange_within;
+use super::standings::{StoredGame, outcome};
+use crate::address::address;
+use crate::calls::exchange;
 use crate::error::Result;
-use crate::page::{Block, Cell, Tone, Turn};
-use crate::report::address;
+use crate::page::{Block, Cell, Page, Tone, Turn};
+use crate::view::ToPage;
 use crate::words::{counted, letter, reward};
 
-/// Each move's prompt may repeat the whole game so far.
+/// Prompts are cut to this size, because each move's may repeat the whole game so far.
 const PROMPT_BYTES: usize = 16 << 10;
 
 #[derive(Serialize)]
-pub struct MatchView {
+#[serde(tag = "view", rename = "match")]
+pub(super) struct MatchView {
     game: String,
     #[serde(skip)]
     game_address: String,
@@ -36,8 +37,8 @@ pub struct MatchView {
 }
 
 impl MatchView {
-    pub(super) fn read(run: &Run, game: &Game, number: u32) -> Result<Option<Self>> {
-        let Game { address, result, listed } = game;
+    pub(super) fn read(run: &Run, game: &StoredGame, number: u32) -> Result<Option<Self>> {
+        let StoredGame { address, result, listed } = game;
         let Some(mut record) = run.get::<MatchRecord>(&result.game, number)? else {
             return Ok(None);
         };
@@ -57,7 +58,42 @@ impl MatchView {
         }))
     }
 
-    pub(crate) fn page(&self) -> Page {
+    fn turns(&self) -> Vec<Turn> {
+        let MatchRecord { lineup, played, deliberations, .. } = &self.record;
+        let mut taken = vec![0; lineup.len()];
+        let turns = self.frames.0.iter().enumerate().map(|(index, frame)| {
+            let seat = frame.seat as usize;
+            let (who, turn) = (letter(lineup[seat]), taken[seat]);
+            taken[seat] += 1;
+            let title = match frame.action {
+                Some(_) => format!("Move {}, by player {who}", index + 1),
+                None if turn as u64 >= played.turns[seat] => {
+                    format!("The end, as player {who} saw it")
+                }
+                None => format!("Move {}, which player {who} failed to make", index + 1),
+            };
+            let deliberation = deliberations.get(seat).and_then(|it| it.get(turn));
+            Turn { title, blocks: deliberation.map(|it| self.deliberation(it)).unwrap_or_default() }
+        });
+        turns.collect()
+    }
+
+    fn deliberation(&self, deliberation: &Deliberation) -> Vec<Block> {
+        let mut blocks = vec![Block::facts([
+            ("Turned down", deliberation.refused.join(", ").into()),
+            ("Fallback", deliberation.fell_back.then_some("its harness moved for it").into()),
+            ("Harness faults", deliberation.faults.join("\n").into()),
+        ])];
+        let calls = (1..).zip(deliberation.calls.iter().filter_map(|key| self.calls.get(key)));
+        blocks
+            .extend(calls.map(|(nth, call)| exchange(&format!("Call {nth}"), call, PROMPT_BYTES)));
+        blocks.retain(|block| !block.is_empty());
+        blocks
+    }
+}
+
+impl ToPage for MatchView {
+    fn page(&self) -> Page {
         let MatchRecord { number, lineup, played, .. } = &self.record;
         let mut page =
             Page::new(format!("Match {number}"), format!("{}, seed {}", self.game, played.seed));
@@ -89,62 +125,6 @@ impl MatchView {
         let replay = Block::Replay { transcript: self.frames.clone(), turns: self.turns() };
         page.add(Block::section("Moves", [replay]));
         page
-    }
-
-    fn turns(&self) -> Vec<Turn> {
-        let MatchRecord { lineup, played, deliberations, .. } = &self.record;
-        let mut taken = vec![0; lineup.len()];
-        let turns = self.frames.0.iter().enumerate().map(|(index, frame)| {
-            let seat = frame.seat as usize;
-            let (who, turn) = (letter(lineup[seat]), taken[seat]);
-            taken[seat] += 1;
-            let title = match frame.action {
-                Some(_) => format!("Move {}, by player {who}", index + 1),
-                None if turn as u64 >= played.turns[seat] => {
-                    format!("The end, as player {who} saw it")
-                }
-                None => format!("Move {}, which player {who} failed to make", index + 1),
-            };
-            let deliberation = deliberations.get(seat).and_then(|it| it.get(turn));
-            Turn { title, blocks: deliberation.map(|it| self.deliberation(it)).unwrap_or_default() }
-        });
-        turns.collect()
-    }
-
-    fn deliberation(&self, deliberation: &Deliberation) -> Vec<Block> {
-        let mut blocks = vec![Block::facts([
-            ("Turned down", deliberation.refused.join(", ").into()),
-            (
-                "Fallback",
-                if deliberation.fell_back { "its harness moved for it" } else { "" }.into(),
-            ),
-            ("Harness faults", deliberation.faults.join("\n").into()),
-        ])];
-        let calls = (1..).zip(deliberation.calls.iter().filter_map(|key| self.calls.get(key)));
-        blocks.extend(
-            calls.map(|(number, call)| {
-                exchange_within(&format!("Call {number}"), call, PROMPT_BYTES)
-            }),
-        );
-        blocks.retain(|block| !block.is_empty());
-        blocks
-    }
-}
-
-/// Who won, or what a lone player earned.
-pub(super) fn outcome(record: &MatchRecord) -> String {
-    let rewards = match record.played.rewards.as_deref() {
-        None => return "Void".into(),
-        Some(&[own]) => return format!("{} earned {}", letter(record.lineup[0]), reward(own)),
-        Some(rewards) => rewards,
-    };
-    let seats = rewards.iter().zip(&record.lineup);
-    let winners = seats.filter(|(own, _)| rewards.iter().all(|other| other <= own));
-    let winners: Vec<_> = winners.map(|(_, &player)| letter(player)).collect();
-    if winners.len() == rewards.len() {
-        "Draw".into()
-    } else {
-        format!("{} won", winners.join(" and "))
     }
 }
 

@@ -1,8 +1,9 @@
-use roundpen_arena::Estimate;
-use roundpen_arena::Transcript;
+use roundpen_arena::{Estimate, Transcript};
+use roundpen_model::Usage;
 use serde::Serialize;
 
 use super::{Branch, Cell, Chart};
+use crate::words::{interval, short, spent};
 
 #[derive(Debug, Serialize)]
 #[serde(tag = "type", rename_all = "kebab-case")]
@@ -25,7 +26,7 @@ pub enum Block {
         columns: Vec<String>,
         rows: Vec<Vec<Cell>>,
     },
-    /// Someone else's words, line for line.
+    /// Text from a model, a game or a task, with its lines kept.
     Quote {
         label: String,
         syntax: Syntax,
@@ -46,7 +47,7 @@ pub enum Block {
 #[serde(rename_all = "kebab-case")]
 pub enum Layout {
     Open,
-    /// Beside the next, if there is room.
+    /// Half as wide as the page, so that two sections can stand side by side.
     Half,
     /// Shown on demand.
     Folded,
@@ -56,7 +57,7 @@ pub enum Layout {
 #[serde(rename_all = "kebab-case")]
 pub enum Syntax {
     Prose,
-    /// Its end matters most.
+    /// What a player saw. When it is cut short, its end is kept, which has the latest board.
     Observation,
     Code,
     Diff,
@@ -92,8 +93,15 @@ impl Figure {
         spell: fn(f64) -> String,
         basis: &str,
     ) -> Self {
-        let ends = mean.interval.map(|[low, high]| format!("[{}, {}], ", spell(low), spell(high)));
-        Self::new(label, spell(mean.value), ends.unwrap_or_default() + basis)
+        let note: Vec<_> = interval(mean, spell).into_iter().chain([basis.into()]).collect();
+        Self::new(label, spell(mean.value), note.join(", "))
+    }
+
+    /// The tokens of all these model calls, if there were any calls.
+    pub fn of_usage(parts: impl IntoIterator<Item = Usage>) -> Option<Self> {
+        let mut usage = Usage::default();
+        parts.into_iter().for_each(|part| usage += part);
+        (usage.calls > 0).then(|| Self::new("Tokens", short(usage.tokens()), spent(&usage)))
     }
 }
 
@@ -123,16 +131,23 @@ impl Block {
         Self::Figures { figures: figures.into_iter().collect() }
     }
 
-    /// Leaves out those that are empty.
+    /// Leaves out the facts whose cell is empty.
     pub fn facts<'a>(facts: impl IntoIterator<Item = (&'a str, Cell)>) -> Self {
         let facts = facts.into_iter().filter(|(_, cell)| !cell.is_empty());
         Self::Facts { facts: facts.map(|(label, cell)| (label.into(), cell)).collect() }
     }
 
-    /// Leaves out a column whose cells are all empty.
-    pub fn table(columns: &[impl AsRef<str>], rows: impl IntoIterator<Item = Vec<Cell>>) -> Self {
-        let mut rows: Vec<_> = rows.into_iter().collect();
-        let mut columns: Vec<String> = columns.iter().map(|it| it.as_ref().into()).collect();
+    /// Each row pairs the same column names with its cells. A column of empty cells is left out.
+    pub fn table<Name: Into<String>>(
+        named: impl IntoIterator<Item = impl IntoIterator<Item = (Name, Cell)>>,
+    ) -> Self {
+        let (mut names, mut rows) = (Vec::new(), Vec::<Vec<Cell>>::new());
+        for row in named {
+            let cells;
+            (names, cells) = row.into_iter().unzip();
+            rows.push(cells);
+        }
+        let mut columns: Vec<String> = names.into_iter().map(Name::into).collect();
         for column in (0..columns.len()).rev() {
             if rows.iter().all(|row| row[column].is_empty()) {
                 columns.remove(column);

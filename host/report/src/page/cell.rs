@@ -1,10 +1,13 @@
+use roundpen_arena::Estimate;
 use serde::Serialize;
+
+use crate::words;
 
 /// A short text, in a table or beside a label.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Cell {
     pub text: String,
-    /// What it is sorted by.
+    /// The number by which the browser sorts its column.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<f64>,
     /// The address that it leads to.
@@ -20,13 +23,13 @@ pub struct Cell {
     pub parts: Vec<Cell>,
 }
 
-/// How something went. The text always says so too.
+/// How something went, which the browser shows as a colour. The text always says it too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Tone {
     Good,
     Bad,
-    /// It is not over.
+    /// Still under way.
     Open,
     Plain,
 }
@@ -38,7 +41,7 @@ impl Tone {
 }
 
 impl Cell {
-    /// A dash if there is no value.
+    /// A number, or a dash if there is none.
     pub fn number(value: impl Into<Option<f64>>, spell: impl Fn(f64) -> String) -> Self {
         let value = value.into();
         Self { text: value.map_or("-".into(), spell), value, ..Self::default() }
@@ -46,12 +49,23 @@ impl Cell {
 
     pub fn count(count: impl Into<u64>) -> Self {
         let count = count.into();
-        Self::number(count as f64, |_| crate::words::count(count))
+        Self::number(count as f64, |_| words::count(count))
+    }
+
+    /// A mean with its interval in brackets, or a dash if there is none.
+    pub fn estimate(mean: Option<Estimate>, spell: fn(f64) -> String) -> Self {
+        let ends = mean.and_then(|it| words::interval(it, spell)).map(|ends| format!(" {ends}"));
+        Self::number(mean.map(|it| it.value), |it| spell(it) + ends.as_deref().unwrap_or_default())
+    }
+
+    /// A seed or a step, which has no commas so that it can be copied into a command.
+    pub fn plain(number: u64) -> Self {
+        Self::number(number as f64, |_| number.to_string())
     }
 
     /// A number that names something, and leads to it.
     pub fn index(number: u32, address: String) -> Self {
-        Self::number(f64::from(number), |_| number.to_string()).link(address)
+        Self::plain(number.into()).link(address)
     }
 
     pub fn list(parts: impl IntoIterator<Item = Self>) -> Self {
@@ -80,5 +94,18 @@ impl From<String> for Cell {
 impl From<&str> for Cell {
     fn from(text: &str) -> Self {
         text.to_owned().into()
+    }
+}
+
+impl From<&String> for Cell {
+    fn from(text: &String) -> Self {
+        text.clone().into()
+    }
+}
+
+/// `None` is an empty cell.
+impl<T: Into<Cell>> From<Option<T>> for Cell {
+    fn from(cell: Option<T>) -> Self {
+        cell.map(T::into).unwrap_or_default()
     }
 }

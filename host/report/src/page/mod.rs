@@ -38,7 +38,11 @@ impl Page {
         self.blocks.extend(block.into().filter(|block| !block.is_empty()));
     }
 
-    /// Puts it below a game's page, unless that is the overview.
+    pub(crate) fn extend(&mut self, blocks: impl IntoIterator<Item = Block>) {
+        blocks.into_iter().for_each(|block| self.add(block));
+    }
+
+    /// Links the page to its game's page, unless that is the overview.
     pub(crate) fn place_under(&mut self, address: &str) {
         self.under = (!address.is_empty()).then(|| Cell::from(address).link(address));
     }

@@ -31,7 +31,7 @@ pub struct Point {
     /// One for each axis.
     pub x: Vec<u64>,
     pub y: Option<f64>,
-    /// Whether the line steps to it.
+    /// Whether the chart's line passes through this point.
     pub leads: bool,
     pub tone: Tone,
     pub label: String,

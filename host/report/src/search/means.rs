@@ -1,19 +1,17 @@
+//! A sweep's mean beside the paper's.
+
 use roundpen_arena::{Estimate, Mode, paper_figures};
 use roundpen_synth::Conclusion;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
+use serde_json::json;
 
 const NOTHING: Estimate = Estimate { value: 0.0, interval: Some([0.0; 2]) };
 
-/// A sweep beside the paper: the mean reward of policies, or else the mean number of iterations.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Means {
-    /// The games that compare.
+/// The mean reward of policies, or else the mean number of iterations.
+pub(super) struct Means {
+    /// The number of games that both means are over.
     pub games: usize,
-    /// Our mean over them.
-    pub here: f64,
-    /// Its 95% interval on these very games, for rewards.
-    pub interval: Option<[f64; 2]>,
-    /// The paper's.
+    pub here: Estimate,
     pub paper: f64,
 }
 
@@ -36,12 +34,14 @@ impl Means {
             }
         });
         let (here, paper): (Vec<_>, Vec<_>) = pairs.unzip();
-        let (games, Estimate { value, interval }) = (here.len(), Estimate::mean(&here)?);
-        Some(Self { games, here: value, interval, paper: paper.iter().sum::<f64>() / games as f64 })
+        let (games, here) = (here.len(), Estimate::mean(&here)?);
+        Some(Self { games, here, paper: paper.iter().sum::<f64>() / games as f64 })
     }
+}
 
-    /// `here` with its interval.
-    pub fn estimate(&self) -> Estimate {
-        Estimate { value: self.here, interval: self.interval }
+impl Serialize for Means {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let Self { games, here: Estimate { value, interval }, paper } = self;
+        json!({ "games": games, "here": value, "interval": interval, "paper": paper }).serialize(to)
     }
 }

@@ -1,30 +1,31 @@
 //! Runs of `roundpen synth`.
 
-mod evaluation;
 mod game;
 mod means;
 mod node;
 mod pictures;
-mod sweep;
+mod rewards;
+pub(crate) mod sweep;
 mod tree;
+pub(crate) mod verdict;
 
-pub use game::SearchView;
-pub use means::Means;
-pub use node::{IterationView, NodeView};
+use game::SearchView;
+use node::{IterationView, NodeView};
 use roundpen_arena::Mode;
 use roundpen_store::Run;
 use serde::Deserialize;
 use serde_json::Value;
-pub use sweep::SweepView;
-use tree::Tree;
+use sweep::{SweepRow, SweepView};
+use tree::StoredTree;
 
-use crate::View;
+use crate::about::About;
+use crate::address::{address, numbered, within};
 use crate::error::Result;
-use crate::report::{About, Contents, numbered, within};
+use crate::view::{Contents, View};
 
 pub(crate) struct Searches {
     mode: Mode,
-    trees: Vec<Tree>,
+    trees: Vec<StoredTree>,
 }
 
 impl Searches {
@@ -32,25 +33,22 @@ impl Searches {
         let games: Vec<_> = settings["--game"].as_object().into_iter().flatten().collect();
         let mode = Mode::deserialize(&settings["--mode"]).unwrap_or_default();
         let trees = games.iter().map(|(scope, game)| {
-            Tree::read(run, scope, game["source"].as_str().unwrap_or(scope), games.len() == 1)
+            StoredTree::read(run, scope, game["source"].as_str().unwrap_or(scope), games.len() == 1)
         });
         Ok(Self { mode, trees: trees.collect::<Result<_>>()? })
     }
 
-    fn in_tree(&self, run: &Run, tree: &Tree, address: &str) -> Result<Option<View>> {
-        let node = |number| NodeView::read(run, tree, number).map(|it| View::Node(it.into()));
+    fn in_tree(&self, run: &Run, tree: &StoredTree, address: &str) -> Result<Option<View>> {
+        let node = |number| NodeView::read(run, tree, number).map(View::new);
         if address.is_empty() {
-            let view = SearchView::read(run, tree, self.mode, None)?;
-            return Ok(Some(View::Search(view.into())));
+            return Ok(Some(View::new(SearchView::read(run, tree, self.mode, None)?)));
         }
         if let Some(number) = numbered(address, &["iteration"]) {
-            return match tree.iterations.get(&number).map(|it| it.node) {
-                Some(Some(number)) => node(number).map(Some),
-                Some(None) => {
-                    Ok(Some(View::Iteration(IterationView::read(run, tree, number)?.into())))
-                }
-                None => Ok(None),
-            };
+            let view = tree.iterations.get(&number).map(|it| match it.node {
+                Some(number) => node(number),
+                None => IterationView::read(run, tree, number).map(View::new),
+            });
+            return view.transpose();
         }
         let number = if address == "best" { tree.best } else { numbered(address, &["node", ""]) };
         number.filter(|&it| (it as usize) < tree.nodes.len()).map(node).transpose()
@@ -64,21 +62,24 @@ impl Contents for Searches {
         for leads in [true, false] {
             for tree in &self.trees {
                 let nodes = tree.nodes.iter().rev().filter(|node| node.leads_to_best == leads);
-                addresses.extend(nodes.map(|node| tree.node_address(node.number)));
+                addresses.extend(nodes.map(|node| address(&tree.address, "node", node.number)));
             }
         }
         for tree in &self.trees {
-            let barren = tree.iterations.values().filter(|it| it.node.is_none());
-            addresses.extend(barren.map(|it| tree.iteration_address(it.number)));
+            let without_node = tree.iterations.values().filter(|it| it.node.is_none());
+            addresses.extend(without_node.map(|it| address(&tree.address, "iteration", it.number)));
         }
         Ok(addresses)
     }
 
-    fn overview(&self, run: &Run, about: &About) -> Result<View> {
+    fn overview(&self, run: &Run, about: &About) -> Result<Option<View>> {
         Ok(match &self.trees[..] {
-            [tree] if tree.nodes.is_empty() => View::Empty { run: about.clone() },
-            [tree] => View::Search(SearchView::read(run, tree, self.mode, Some(about))?.into()),
-            trees => View::Sweep(SweepView::read(run, trees, self.mode, about)?.into()),
+            [tree] if tree.nodes.is_empty() => None,
+            [tree] => Some(View::new(SearchView::read(run, tree, self.mode, Some(about))?)),
+            trees => {
+                let rows = trees.iter().map(|it| SweepRow::read(run, it)).collect::<Result<_>>()?;
+                Some(View::new(SweepView::new(self.mode, rows, Some(about))))
+            }
         })
     }
 

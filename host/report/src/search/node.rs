@@ -7,20 +7,22 @@ use roundpen_store::{Call, Run};
 use roundpen_synth::{Evaluation, Node};
 use serde::Serialize;
 
-use super::evaluation;
-use super::tree::{Tree, TreeIteration, TreeNode, node_link, origin_in_words};
-use crate::Page;
+use super::tree::{StoredTree, TreeIteration, TreeNode, node_link, origin_in_words};
+use super::verdict;
+use crate::address::address;
 use crate::calls::exchange;
 use crate::error::Result;
-use crate::page::{Block, Cell, Figure, Tone};
-use crate::report::address;
+use crate::evaluation;
+use crate::page::{Block, Cell, Figure, Page, Tone};
+use crate::view::ToPage;
 use crate::words::score;
 
-/// After this a diff is coarser, and still right.
+/// A diff that takes longer than this is finished coarsely: it is longer, but still correct.
 const DIFF_TIME: Duration = Duration::from_millis(200);
 
 #[derive(Serialize)]
-pub struct NodeView {
+#[serde(tag = "view", rename = "node")]
+pub(super) struct NodeView {
     game: String,
     #[serde(skip)]
     game_address: String,
@@ -43,7 +45,8 @@ pub struct NodeView {
 }
 
 #[derive(Serialize)]
-pub struct IterationView {
+#[serde(tag = "view", rename = "iteration")]
+pub(super) struct IterationView {
     game: String,
     #[serde(skip)]
     game_address: String,
@@ -60,7 +63,7 @@ struct Calls {
 }
 
 impl NodeView {
-    pub(super) fn read(run: &Run, tree: &Tree, number: u32) -> Result<Self> {
+    pub(super) fn read(run: &Run, tree: &StoredTree, number: u32) -> Result<Self> {
         let node = tree.nodes[number as usize].clone();
         let Node { code, .. } = run.require(&tree.scope, number)?;
         let parent = node.parent.map(|it| run.require::<Node>(&tree.scope, it)).transpose()?;
@@ -83,8 +86,10 @@ impl NodeView {
             calls: calls.unwrap_or_default(),
         })
     }
+}
 
-    pub(crate) fn page(&self) -> Page {
+impl ToPage for NodeView {
+    fn page(&self) -> Page {
         let Self { node, evaluation, game_address: game, .. } = self;
         let subtitle = format!("{}, from {}", self.game, origin_in_words(&node.origin));
         let mut page = Page::new(format!("Node {}", node.number), subtitle);
@@ -92,10 +97,9 @@ impl NodeView {
         page.previous = node.number.checked_sub(1).map(|it| address(game, "node", it));
         page.next = (!self.is_last).then(|| address(game, "node", node.number + 1));
         let best = match self.held {
-            Some(true) => "The best node, which held on unseen seeds. ",
-            Some(false) => "The best node, which fell short on unseen seeds. ",
-            None if self.is_best => "The best node so far. ",
-            None => "",
+            Some(it) => format!("The best node, which {} on unseen seeds. ", verdict::held(it)),
+            None if self.is_best => "The best node so far. ".into(),
+            None => String::new(),
         };
         match evaluation.complaint() {
             Some(complaint) => page.conclude(Tone::Bad, format!("{best}{complaint}")),
@@ -115,10 +119,8 @@ impl NodeView {
         let unseen = evaluation.unseen.iter().map(|it| Block::figures(evaluation::figures(it)));
         page.add(Block::section("On further seeds, which no other node gets", unseen));
         if let Some(test) = &self.test {
-            page.add(Block::section(
-                "On unseen seeds",
-                [Block::figures(evaluation::figures(test))],
-            ));
+            let figures = Block::figures(evaluation::figures(test));
+            page.add(Block::section("On unseen seeds", [figures]));
             page.add(evaluation::failures("Failures on unseen seeds", &test.failures));
         }
         page.add(self.calls.critique());
@@ -128,15 +130,15 @@ impl NodeView {
             Some(_) => Block::folded("Source", [Block::code(&self.code)]),
             None => Block::section("Source", [Block::code(&self.code)]),
         });
-        page.add(evaluation::episodes("Episodes", &evaluation.report));
-        page.add(evaluation.tour.as_ref().map(evaluation::tour));
+        page.add(Block::folded("Episodes", [evaluation::episodes(&evaluation.report)]));
+        page.add(evaluation.tour.as_ref().map(evaluation::sample_episode));
         self.calls.add_to(&mut page);
         page
     }
 }
 
 impl IterationView {
-    pub(super) fn read(run: &Run, tree: &Tree, number: u32) -> Result<Self> {
+    pub(super) fn read(run: &Run, tree: &StoredTree, number: u32) -> Result<Self> {
         Ok(Self {
             game: tree.game.clone(),
             game_address: tree.address.clone(),
@@ -144,8 +146,10 @@ impl IterationView {
             calls: Calls::read(run, tree, number)?,
         })
     }
+}
 
-    pub(crate) fn page(&self) -> Page {
+impl ToPage for IterationView {
+    fn page(&self) -> Page {
         let TreeIteration { number, parent, wasted, .. } = &self.iteration;
         let mut page = Page::new(format!("Iteration {number}"), &self.game);
         page.place_under(&self.game_address);
@@ -163,7 +167,7 @@ impl IterationView {
 }
 
 impl Calls {
-    fn read(run: &Run, tree: &Tree, iteration: u32) -> Result<Self> {
+    fn read(run: &Run, tree: &StoredTree, iteration: u32) -> Result<Self> {
         let call = |purpose| run.call(&format!("{}/{iteration}/{purpose}", tree.scope));
         Ok(Self { critic: call("critic")?, refiner: call("refiner")? })
     }
@@ -174,8 +178,8 @@ impl Calls {
     }
 
     fn add_to(&self, page: &mut Page) {
-        page.add(self.critic.as_ref().map(|call| exchange("The critic", call)));
-        page.add(self.refiner.as_ref().map(|call| exchange("The refiner", call)));
+        page.add(self.critic.as_ref().map(|call| exchange("The critic", call, usize::MAX)));
+        page.add(self.refiner.as_ref().map(|call| exchange("The refiner", call, usize::MAX)));
     }
 }
 

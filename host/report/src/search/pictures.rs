@@ -1,28 +1,38 @@
 //! A search's chart and tree.
 
-use super::SearchView;
-use super::tree::{TreeNode, origin_in_words};
+use serde::Serialize;
+
+use super::tree::{TreeIteration, TreeNode, origin_in_words};
+use crate::address::address;
 use crate::page::{Axis, Block, Branch, Chart, Point, Tone};
-use crate::report::address;
 use crate::words::score;
 
-pub(super) fn chart(search: &SearchView) -> Chart {
+/// An iteration, with its place on the chart's axis of tokens.
+#[derive(Serialize)]
+pub(super) struct IterationRow {
+    #[serde(flatten)]
+    pub iteration: TreeIteration,
+    /// The tokens of this iteration and of all before it.
+    pub tokens_so_far: u64,
+}
+
+pub(super) fn chart(game: &str, nodes: &[&TreeNode], iterations: &[IterationRow]) -> Block {
     let place = |number: u32| {
-        let begun = search.iterations.partition_point(|it| it.iteration.number <= number);
-        vec![number.into(), search.iterations[..begun].last().map_or(0, |it| it.tokens_so_far)]
+        let begun = iterations.partition_point(|it| it.iteration.number <= number);
+        vec![number.into(), iterations[..begun].last().map_or(0, |it| it.tokens_so_far)]
     };
-    let nodes = search.nodes.iter().map(|row| Point {
-        x: place(row.node.iteration),
-        y: Some(row.node.score),
+    let nodes = nodes.iter().map(|node| Point {
+        x: place(node.iteration),
+        y: Some(node.score),
         leads: false,
         tone: Tone::Plain,
-        label: label(&row.node),
-        link: address(&search.address, "node", row.node.number),
+        label: label(node),
+        link: address(game, "node", node.number),
     });
-    let wasted = search.iterations.iter().filter_map(|row| {
+    let wasted = iterations.iter().filter_map(|row| {
         let (number, why) = (row.iteration.number, row.iteration.wasted.as_ref()?);
         let label = format!("iteration {number}: {why}");
-        let link = address(&search.address, "iteration", number);
+        let link = address(game, "iteration", number);
         Some(Point { x: place(number), y: None, leads: false, tone: Tone::Bad, label, link })
     });
     let mut points: Vec<_> = nodes.chain(wasted).collect();
@@ -33,23 +43,23 @@ pub(super) fn chart(search: &SearchView) -> Chart {
             (best, point.leads, point.tone) = (point.y, true, Tone::Good);
         }
     }
-    Chart {
+    Block::Chart(Chart {
         axes: ["Iterations", "Tokens"].map(|name| Axis { name, ticks: Vec::new() }).into(),
         percent: false,
         points,
         line: "best so far",
         legend: vec![(Tone::Good, "new best"), (Tone::Plain, "other node")],
         unmeasured: "no node",
-    }
+    })
 }
 
-pub(super) fn tree(search: &SearchView) -> Block {
-    let branches = search.nodes.iter().map(|row| Branch {
-        parent: row.node.parent,
-        score: row.node.score,
-        leads: row.node.leads_to_best,
-        label: label(&row.node),
-        link: address(&search.address, "node", row.node.number),
+pub(super) fn tree(game: &str, nodes: &[&TreeNode]) -> Block {
+    let branches = nodes.iter().map(|node| Branch {
+        parent: node.parent,
+        score: node.score,
+        leads: node.leads_to_best,
+        label: label(node),
+        link: address(game, "node", node.number),
     });
     Block::Tree { branches: branches.collect() }
 }

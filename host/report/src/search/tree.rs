@@ -5,15 +5,14 @@ use std::collections::BTreeMap;
 use roundpen_arena::Report;
 use roundpen_play::folder_of;
 use roundpen_store::{Run, SeedKey};
-use roundpen_synth::{Conclusion, Iteration, Node, Origin, Stop, Test};
+use roundpen_synth::{Conclusion, Iteration, Node, Origin, Test};
 use serde::Serialize;
 
+use crate::address::address;
 use crate::error::Result;
-use crate::page::{Cell, Tone};
-use crate::report::address;
-use crate::words::counted;
+use crate::page::Cell;
 
-pub(super) struct Tree {
+pub(super) struct StoredTree {
     pub game: String,
     pub scope: String,
     /// Empty in a run of one game.
@@ -23,7 +22,7 @@ pub(super) struct Tree {
     pub best: Option<u32>,
     /// None unless the search has ended, and has not gone on since.
     pub conclusion: Option<Conclusion>,
-    /// Whether its scores are by older rules than those that its run now has.
+    /// Whether the run has been resumed under newer scoring rules, and this tree not yet rescored.
     pub awaits_scores: bool,
 }
 
@@ -32,7 +31,7 @@ pub(super) struct TreeNode {
     pub number: u32,
     pub parent: Option<u32>,
     pub origin: Origin,
-    /// The iteration that made it, or after which it joined.
+    /// The iteration that made the node. For a node from elsewhere, the last one before it.
     pub iteration: u32,
     pub score: f64,
     /// Whether it is the best node, or an ancestor of it.
@@ -47,7 +46,7 @@ pub(super) struct TreeIteration {
     pub wasted: Option<String>,
 }
 
-impl Tree {
+impl StoredTree {
     /// `source` is the game's name, or the hash of its file.
     pub fn read(run: &Run, scope: &str, source: &str, is_only: bool) -> Result<Self> {
         let mut iterations = BTreeMap::new();
@@ -72,7 +71,7 @@ impl Tree {
                 best = Some((number, node));
             }
         }
-        // A run gets its key when it is resumed, and its games their new scores one by one.
+        // Resuming an older run stores a seed key at once, and then rescores one game at a time.
         let awaits_scores = best.as_ref().is_some_and(|(_, node)| node.scoring != Node::SCORING)
             && run.get::<SeedKey>("", 0)?.is_some();
         let best = best.map(|(number, _)| number);
@@ -102,14 +101,6 @@ impl Tree {
         Ok(test.transpose()?.map(|Test(report)| report))
     }
 
-    pub fn node_address(&self, number: u32) -> String {
-        address(&self.address, "node", number)
-    }
-
-    pub fn iteration_address(&self, number: u32) -> String {
-        address(&self.address, "iteration", number)
-    }
-
     pub fn iterations_over(&self) -> u32 {
         self.iterations.values().filter(|it| it.is_over()).count() as u32
     }
@@ -131,29 +122,5 @@ pub(super) fn origin_in_words(origin: &Origin) -> String {
         Origin::Given => "the given harness".into(),
         Origin::Sibling(game) => format!("the harness for {game}"),
         Origin::Iteration(number) => format!("iteration {number}"),
-    }
-}
-
-/// How a search ended, in a sentence or two.
-pub(super) fn verdict(conclusion: &Conclusion, test: Option<&Report>) -> (Tone, String) {
-    let iterations = counted(conclusion.iterations, "iteration");
-    let end = match conclusion.stop {
-        Stop::Solved if conclusion.held && !test.is_some_and(|it| conclusion.is_solved(it)) => {
-            format!("It had the full score only on the search's own, after {iterations}")
-        }
-        Stop::Solved => format!("Solved in {iterations}"),
-        Stop::GameBroken => format!("After {iterations}, the game broke too often to judge"),
-        Stop::Inconclusive => format!("After {iterations}, the probes were inconclusive"),
-        Stop::NoProgress => format!("The search stopped improving, after {iterations}"),
-        Stop::Iterations => format!("The search used its {iterations}"),
-        Stop::Budget => format!("The budget or the replay ran out after {iterations}"),
-    };
-    let (tone, held) =
-        (Tone::of(conclusion.held), if conclusion.held { "held" } else { "fell short" });
-    match conclusion.stop {
-        Stop::Solved if !conclusion.held => {
-            (tone, format!("The harness fell short on unseen seeds. {end}, on the search's own."))
-        }
-        _ => (tone, format!("The harness {held} on unseen seeds. {end}.")),
     }
 }

@@ -1,24 +1,23 @@
 //! An agent's trials, in runs of `roundpen agent` and of `roundpen evolve`.
 
-mod overview;
-mod trial;
+pub(crate) mod overview;
+pub(crate) mod trial;
 
 use std::collections::BTreeMap;
 
-pub use overview::TrialsView;
-use roundpen_agent::{Batch, Trial};
+use overview::TrialsView;
+use roundpen_agent::{Batch, Summary, Trial};
 use roundpen_store::Run;
-pub use trial::TrialView;
+use trial::{TrialView, address};
 
-use crate::View;
+use crate::about::About;
 use crate::error::Result;
-use crate::page::{Cell, Tone};
-use crate::report::{About, Contents};
+use crate::view::{Contents, View};
 
-/// In the order of their keys, and without their trajectories.
-pub(crate) struct Trials(pub Batch);
+/// A run's trials in the order of their keys, without their trajectories.
+pub(crate) struct StoredTrials(pub Batch);
 
-impl Trials {
+impl StoredTrials {
     pub fn read(run: &Run) -> Result<Self> {
         let trials = run.scopes::<Trial>()?.into_iter().map(|key| {
             let mut trial: Trial = run.require(&key, 0)?;
@@ -31,44 +30,34 @@ impl Trials {
         Ok(Self(Batch { trials, fault, broken: Vec::new() }))
     }
 
-    /// By task, those whose keys start with `prefix`.
+    /// The trials whose keys start with `prefix`, by task.
     pub fn by_task(&self, prefix: &str) -> BTreeMap<&str, Vec<&Trial>> {
         let mut tasks = BTreeMap::<_, Vec<_>>::new();
         for trial in self.0.trials.iter().filter(|trial| trial.key.starts_with(prefix)) {
             tasks.entry(trial.task.as_str()).or_default().push(trial);
         }
-        // So that the tenth repeat follows the ninth.
+        // Keys sort as text, which would put the tenth repeat before the second.
         tasks.values_mut().for_each(|trials| trials.sort_by_key(|trial| trial.key.len()));
         tasks
     }
 }
 
-impl Contents for Trials {
+impl Contents for StoredTrials {
     fn addresses(&self, _: &Run) -> Result<Vec<String>> {
         let mut trials: Vec<_> = self.0.trials.iter().collect();
         trials.sort_by_key(|trial| trial.passed);
         Ok(trials.into_iter().map(|trial| address(&trial.key)).collect())
     }
 
-    fn overview(&self, _: &Run, about: &About) -> Result<View> {
-        Ok(match self.0.trials.is_empty() {
-            true => View::Empty { run: about.clone() },
-            false => View::Trials(TrialsView::of(self, about).into()),
-        })
+    fn overview(&self, _: &Run, about: &About) -> Result<Option<View>> {
+        let summary = Summary::of_names(self.by_task("").into_keys(), &self.0);
+        Ok((!self.0.trials.is_empty())
+            .then(|| View::new(TrialsView { summary, run: about.clone() })))
     }
 
     fn view(&self, run: &Run, address: &str) -> Result<Option<View>> {
         let key = ["trial ", "episode "].iter().find_map(|noun| address.strip_prefix(noun));
         let trial = run.get(key.unwrap_or(address), 0)?;
-        Ok(trial.map(|trial| View::Trial(TrialView(trial).into())))
+        Ok(trial.map(|trial| View::new(TrialView { trial })))
     }
-}
-
-pub(crate) fn address(key: &str) -> String {
-    format!("trial {key}")
-}
-
-/// A trial's result, as a link to it.
-pub(crate) fn mark(key: &str, passed: bool) -> Cell {
-    Cell::from(if passed { "pass" } else { "fail" }).tone(Tone::of(passed)).link(address(key))
 }

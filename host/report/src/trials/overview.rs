@@ -1,81 +1,105 @@
 //! A run of `roundpen agent`.
 
-use roundpen_agent::{Summary, TaskSummary, TrialSummary};
+use std::collections::BTreeSet;
+
+use roundpen_agent::{End, Summary, TaskSummary, TrialSummary};
+use roundpen_arena::clip;
+use roundpen_model::Usage;
 use serde::Serialize;
 
-use super::{Trials, address, mark};
-use crate::Page;
-use crate::page::{Block, Cell, Figure, Tone};
-use crate::report::{About, spending};
+use super::trial::{address, mark};
+use crate::about::About;
+use crate::page::{Block, Cell, Figure, Page, Tone};
+use crate::view::ToPage;
 use crate::words::{count, counted, percent, reward};
 
+const QUOTED_BYTES: usize = 1000;
+
 #[derive(Serialize)]
-pub struct TrialsView {
+#[serde(tag = "view", rename = "trials")]
+pub(super) struct TrialsView {
     #[serde(flatten)]
-    summary: Summary,
-    run: About,
+    pub summary: Summary,
+    pub run: About,
 }
 
-impl TrialsView {
-    pub(super) fn of(trials: &Trials, about: &About) -> Self {
-        let summary = Summary::of_names(trials.by_task("").into_keys(), &trials.0);
-        Self { summary, run: about.clone() }
-    }
-
-    pub(crate) fn page(&self) -> Page {
+impl ToPage for TrialsView {
+    fn page(&self) -> Page {
         let Self { summary, run } = self;
-        let [passed, trials, unscored, tasks] =
-            [summary.passed, summary.trials, summary.unscored, summary.tasks.len()]
-                .map(|it| it as u64);
         let solver = match run.settings["--model"].as_str() {
             Some(model) => model,
             None if run.settings["--oracle"] == true => "the tasks' own solutions",
             None => "nobody",
         };
-        let mut page = Page::new(counted(tasks, "task"), format!("trials by {solver}"));
-        let recorded = format!("{} of {}", count(passed), counted(trials, "recorded trial"));
-        match &summary.fault {
-            Some(fault) => page.conclude(Tone::Bad, format!("The harness failed. {fault}")),
-            None if passed == trials => page.conclude(Tone::Good, format!("{recorded} passed.")),
-            None => page.conclude(Tone::Plain, format!("{recorded} passed.")),
-        }
-        let rate = summary.pass_rate.map_or("-".into(), percent);
-        let always = summary.tasks.iter().filter(|it| it.pass_rate == Some(1.0)).count() as u64;
-        let mut figures = vec![
-            Figure::new("Pass rate", rate, recorded),
-            Figure::new("Always passed", count(always), format!("of {}", counted(tasks, "task"))),
-        ];
-        let note = "their tests left no reward, so they did not pass";
-        figures.extend((unscored > 0).then(|| Figure::new("Unscored", count(unscored), note)));
-        figures.extend(spending(run.usage));
-        page.add(Block::figures(figures));
-        let columns = ["Task", "Pass rate", "Passed", "Of", "Trials"];
-        page.add(Block::section("Tasks", [Block::table(&columns, summary.tasks.iter().map(task))]));
+        let mut page = results(summary, run.usage, run.settings["--nop"] == true);
+        page.subtitle = format!("the recorded trials by {solver}");
         let failed = summary.tasks.iter().flat_map(|it| &it.results).filter(|it| !it.passed);
-        let columns = ["Trial", "Reward", "The agent's end", "Turns", "Tokens", "Seconds"];
-        page.add(Block::section("Failed trials", [Block::table(&columns, failed.map(trial))]));
+        page.add(Block::section("Failed trials", [Block::table(failed.map(trial))]));
         page.add(run.block());
         page
     }
 }
 
-fn task(task: &TaskSummary) -> Vec<Cell> {
-    vec![
-        task.task.as_str().into(),
-        Cell::number(task.pass_rate, percent),
-        Cell::count(task.passed as u64),
-        Cell::count(task.trials as u64),
-        Cell::list(task.results.iter().map(|it| mark(&it.key, it.passed))),
+/// The pass rates, overall and by task. With `is_nop`, no agent acted, so a pass is suspect.
+pub(crate) fn results(summary: &Summary, usage: Usage, is_nop: bool) -> Page {
+    let &Summary { passed, trials, unscored, errors, .. } = summary;
+    let tasks = summary.tasks.iter().filter(|it| !it.results.is_empty() || !it.errors.is_empty());
+    let mut page = Page::new(counted(summary.tasks.len(), "task"), "");
+    let passes = format!("{} of {}", count(passed), counted(trials, "trial"));
+    let tone = if passed == trials { Tone::Good } else { Tone::Plain };
+    match &summary.fault {
+        Some(fault) => page.conclude(Tone::Bad, format!("The harness failed with {fault}")),
+        None if summary.pass_rate.is_none() => page.conclude(Tone::Bad, "No trial has a reward."),
+        None => page.conclude(tone, format!("Passed {passes}.")),
+    }
+    let mut figures = Vec::new();
+    if let Some(rate) = summary.pass_rate {
+        let always = tasks.clone().filter(|it| it.pass_rate == Some(1.0)).count();
+        figures.push(Figure::new("Pass rate", percent(rate), passes));
+        figures.push(Figure::new("Always passed", count(always), format!("of {}", page.title)));
+    }
+    for (label, trials, note) in [
+        ("Unscored", unscored, "their tests left no reward, which is an error and no pass"),
+        ("Not set up", errors - unscored, "these trials are in no rate"),
+    ] {
+        figures.extend((trials > 0).then(|| Figure::new(label, count(trials), note)));
+    }
+    page.add(Block::figures(figures.into_iter().chain(Figure::of_usage([usage]))));
+    page.add(Block::section("Tasks", [Block::table(tasks.clone().map(|it| task(it, is_nop)))]));
+    let errors = tasks.filter_map(|it| Some(quote(&it.task, it.errors.first()?)));
+    page.add(Block::section("Errors", errors));
+    page
+}
+
+/// What a task's command printed, without its middle if it is long.
+pub(crate) fn quote(label: &str, text: &str) -> Block {
+    Block::quote(label, &clip(text, QUOTED_BYTES))
+}
+
+fn task(task: &TaskSummary, is_nop: bool) -> [(&'static str, Cell); 6] {
+    let mut notes = BTreeSet::new();
+    for result in &task.results {
+        notes.extend((result.end != End::Done).then(|| result.end.to_string()));
+        notes.extend(result.verifier_timed_out.then(|| "the tests ran out of time".into()));
+    }
+    notes.extend((is_nop && task.passed > 0).then(|| "passes with nothing done".into()));
+    [
+        ("Task", (&task.task).into()),
+        ("Pass rate", Cell::number(task.pass_rate, percent)),
+        ("Passed", Cell::count(task.passed as u64)),
+        ("Of", Cell::count(task.trials as u64)),
+        ("Trials", Cell::list(task.results.iter().map(|it| mark(&it.key, it.passed)))),
+        ("Notes", Vec::from_iter(notes).join(", ").into()),
     ]
 }
 
-fn trial(trial: &TrialSummary) -> Vec<Cell> {
-    vec![
-        Cell::from(trial.key.as_str()).link(address(&trial.key)),
-        Cell::number(trial.reward, reward),
-        trial.end.to_string().into(),
-        Cell::count(trial.usage.calls),
-        Cell::count(trial.usage.tokens()),
-        Cell::number(trial.seconds, |it| format!("{it:.1}")),
+fn trial(trial: &TrialSummary) -> [(&'static str, Cell); 6] {
+    [
+        ("Trial", Cell::from(&trial.key).link(address(&trial.key))),
+        ("Reward", Cell::number(trial.reward, reward)),
+        ("The agent's end", trial.end.to_string().into()),
+        ("Turns", Cell::count(trial.usage.calls)),
+        ("Tokens", Cell::count(trial.usage.tokens())),
+        ("Seconds", Cell::number(trial.seconds, |it| format!("{it:.1}"))),
     ]
 }

@@ -4,17 +4,29 @@ use roundpen_agent::{Speaker, Step, StepCall, Trajectory, Trial};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::Page;
-use crate::page::{Block, Figure, Tone};
-use crate::report::spending;
+use crate::page::{Block, Cell, Figure, Page, Tone};
+use crate::view::ToPage;
 use crate::words::{count, reward};
 
-#[derive(Serialize)]
-pub struct TrialView(pub(super) Trial);
+pub(crate) fn address(key: &str) -> String {
+    format!("trial {key}")
+}
 
-impl TrialView {
-    pub(crate) fn page(&self) -> Page {
-        let trial = &self.0;
+/// A trial's result, as a link to it.
+pub(crate) fn mark(key: &str, passed: bool) -> Cell {
+    Cell::from(if passed { "pass" } else { "fail" }).tone(Tone::of(passed)).link(address(key))
+}
+
+#[derive(Serialize)]
+#[serde(tag = "view", rename = "trial")]
+pub(super) struct TrialView {
+    #[serde(flatten)]
+    pub trial: Trial,
+}
+
+impl ToPage for TrialView {
+    fn page(&self) -> Page {
+        let trial = &self.trial;
         let mut page = Page::new(&trial.task, format!("trial {}", trial.key));
         let verdict = match (trial.fault(), &trial.error) {
             (Some(fault), _) => format!("The harness failed, so no test was run. {fault}"),
@@ -29,11 +41,9 @@ impl TrialView {
             Figure::new("Turns", count(trial.usage.calls), format!("its end: {}", trial.end)),
             Figure::new("Time", format!("{:.1} s", trial.seconds), "with the tests"),
         ];
-        page.add(Block::figures(figures.into_iter().chain(spending(trial.usage))));
-        page.add(Block::section(
-            "What the tests printed",
-            [Block::quote("", &trial.verifier_output)],
-        ));
+        page.add(Block::figures(figures.into_iter().chain(Figure::of_usage([trial.usage]))));
+        let printed = Block::quote("", &trial.verifier_output);
+        page.add(Block::section("What the tests printed", [printed]));
         page.add(Block::section("Trajectory", trajectory(&trial.trajectory)));
         page
     }

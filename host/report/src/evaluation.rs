@@ -1,0 +1,136 @@
+//! What an evaluation found, laid out.
+
+use roundpen_arena::{Failure, Frame, Report, Transcript, Verdicts};
+use roundpen_synth::SampleEpisode;
+
+use crate::page::{Block, Cell, Figure, Turn};
+use crate::words::{count, counted, legal_rate, reward};
+
+/// The failures that a page shows unfolded.
+const FAILURES_OPEN: usize = 2;
+
+pub(crate) fn figures(report: &Report) -> Vec<Figure> {
+    let mean = report.reward();
+    let mean = mean.map(|it| Figure::of_estimate("Mean reward", it, reward, &reward_basis(report)));
+    let mut figures = Vec::from_iter(mean);
+    if let Some(rate) = report.legal_rate {
+        let note = format!("{} of {}", count(report.legal_steps), counted(report.steps, "action"));
+        figures.push(Figure::new("Legal actions", legal_rate(rate), note));
+        let (episodes, capped) = (count(report.episodes), count(report.capped_episodes));
+        let mut note = format!("of {episodes}, {capped} cut off by --steps");
+        if report.forfeited_episodes > 0 {
+            note += &format!(", {} forfeited by the opponent", count(report.forfeited_episodes));
+        }
+        figures.push(Figure::new("Episodes finished", count(report.finished_episodes), note));
+    }
+    figures.extend(verdicts("Checker errors", report.checker));
+    figures.extend(report.list.and_then(|list| verdicts("List errors", list)));
+    figures
+}
+
+/// What the mean reward rests on, such as `over 20 episodes, 2 of them distinct`.
+fn reward_basis(report: &Report) -> String {
+    let mut text = format!("over {}", counted(report.scored(), "episode"));
+    if let Some(distinct) = report.distinct_episodes.filter(|&it| it < report.scored()) {
+        text += &format!(", {} of them distinct", count(distinct));
+    }
+    if report.varied_openings {
+        text += ", from random openings";
+    }
+    if let others @ 1.. = report.episodes - report.scored() {
+        text += &format!("; without {} that the game broke or --steps cut short", count(others));
+    }
+    text
+}
+
+/// Why the figures may mislead.
+pub(crate) fn caveats(report: &Report) -> Block {
+    Block::facts([
+        ("Probes inconclusive", report.inconclusive.as_ref().into()),
+        ("First forfeit", report.first_forfeit.as_ref().into()),
+    ])
+}
+
+/// The wrong verdicts and all verdicts, if there were any.
+fn errors(counts: Verdicts) -> Option<[u64; 2]> {
+    let wrong = counts.false_accepts + counts.false_rejects;
+    let all = wrong + counts.true_accepts + counts.true_rejects;
+    (all > 0).then_some([wrong, all])
+}
+
+/// Such as `4 of 30`, for a table.
+pub(crate) fn error_cell(counts: Option<Verdicts>) -> Cell {
+    let cell = |[wrong, all]: [u64; 2]| {
+        Cell::number(wrong as f64, |_| format!("{} of {}", count(wrong), count(all)))
+    };
+    counts.and_then(errors).map(cell).into()
+}
+
+fn verdicts(label: &str, counts: Verdicts) -> Option<Figure> {
+    let ([wrong, all], Verdicts { false_accepts, false_rejects, .. }) = (errors(counts)?, counts);
+    let mut note =
+        format!("in {}, with {}", counted(all, "verdict"), counted(counts.probes, "probe"));
+    if wrong > 0 {
+        let accepts = counted(false_accepts, "false accept");
+        note += &format!(": {accepts}, {}", counted(false_rejects, "false reject"));
+    }
+    Some(Figure::new(label, count(wrong), note))
+}
+
+pub(crate) fn failures<'a>(title: &str, failures: impl IntoIterator<Item = &'a Failure>) -> Block {
+    let mut blocks: Vec<_> = failures.into_iter().map(|it| failure(it, None)).collect();
+    let others = blocks.split_off(FAILURES_OPEN.min(blocks.len()));
+    blocks.push(Block::folded(counted(others.len(), "more kept failure"), others));
+    Block::section(title, blocks)
+}
+
+/// `replay` is the command that plays the failure's episode again.
+pub(crate) fn failure(failure: &Failure, replay: Option<String>) -> Block {
+    let Failure { kind, blame, seed, step, .. } = failure;
+    let probe = if failure.probe { ", while probing" } else { "" };
+    let checker = failure.checker_accepted.map(|it| if it { "accepted it" } else { "refused it" });
+    let facts = Block::facts([
+        ("Action", failure.action.as_ref().map(|it| format!("{it:?}")).into()),
+        ("Checker", checker.into()),
+        ("Hidden", failure.hidden.then_some("the player could not see why").into()),
+        ("Replay", replay.into()),
+    ]);
+    let seen = Block::observation(failure.observation.as_deref().unwrap_or(""));
+    let title = format!("{kind} in the {blame}, at step {step} of seed {seed}{probe}");
+    Block::half(title, [Block::quote("", &failure.message), seen, facts])
+}
+
+/// The episodes that the report lists. A run keeps the first few of a policy's.
+pub(crate) fn episodes(report: &Report) -> Block {
+    Block::table(report.episode_details.iter().flatten().map(|it| {
+        let by_seat = it.rewards.as_ref().filter(|rewards| rewards.len() > 1);
+        [
+            ("Seed", Cell::plain(it.seed)),
+            ("Seat", it.seat.map(Cell::count).into()),
+            ("Steps", Cell::count(it.steps)),
+            ("Reward", Cell::number(it.reward(), reward)),
+            ("By seat", by_seat.map(|rewards| format!("{rewards:?}")).into()),
+            ("End", it.ending.to_string().into()),
+            ("Opening", (!it.opening.is_empty()).then(|| format!("{:?}", it.opening)).into()),
+            ("Reason", it.reason.as_ref().into()),
+        ]
+    }))
+}
+
+pub(crate) fn sample_episode(episode: &SampleEpisode) -> Block {
+    let (mut frames, mut turns) = (Vec::new(), Vec::new());
+    let mut add = |title, seat, seen: &str, action| {
+        frames.push(Frame { seat, shared: 0, rest: Some(seen.into()), action });
+        turns.push(Turn { title, blocks: Vec::new() });
+    };
+    for step in &episode.sights {
+        let title = format!("Step {} of {}, seat {}", step.step, episode.length, step.player);
+        add(title, step.player, &step.observation, Some(step.action.clone()));
+    }
+    if let Some(end) = &episode.end {
+        add(format!("The end: {}", end.reason), end.player, &end.observation, None);
+    }
+    let whose = if episode.random { "a random" } else { "its own" };
+    let replay = Block::Replay { transcript: Transcript(frames), turns };
+    Block::folded(format!("Moments of {whose} episode"), [replay])
+}

@@ -1,0 +1,99 @@
+//! How the players did on one game, as all pages about matches put it.
+
+use std::collections::BTreeSet;
+
+use roundpen_arena::Estimate;
+use roundpen_play::{GameResult, MatchRecord, Standing};
+
+use crate::page::{Block, Cell};
+use crate::words::{count, counted, letter, percent, reward};
+
+pub(super) struct StoredGame {
+    /// Empty in a run of one game.
+    pub address: String,
+    pub result: GameResult,
+    /// The numbers of the matches that the report lists.
+    pub listed: BTreeSet<u32>,
+}
+
+/// Says which letter stands for which player.
+pub(super) fn players(result: &GameResult) -> Block {
+    let players = result.players.iter().enumerate();
+    let facts =
+        players.map(|(index, it)| (format!("Player {}", letter(index)), (&it.player).into()));
+    Block::Facts { facts: facts.collect() }
+}
+
+/// What a player is ranked by: its win rate, or in a one-player game its mean reward.
+pub(super) fn measure(standing: &Standing) -> Option<Estimate> {
+    standing.outcomes.map_or(standing.mean_reward, |it| it.win_rate)
+}
+
+pub(super) fn rate_cell(rate: Option<Estimate>) -> Cell {
+    with_bar(rate, percent, [0.0, 1.0])
+}
+
+/// The bar's scale holds 0, 1 and every player's interval. If it goes below 0, 0 is its middle.
+pub(super) fn reward_cell(result: &GameResult, standing: &Standing) -> Cell {
+    let means = result.players.iter().filter_map(|it| it.mean_reward);
+    let ends = means.flat_map(|it| it.interval.unwrap_or([it.value; 2]));
+    let [least, most] = ends.fold([0.0, 1.0], |[least, most], end| [end.min(least), end.max(most)]);
+    let reach = most.max(-least);
+    with_bar(
+        standing.mean_reward,
+        reward,
+        if least < 0.0 { [-reach, reach] } else { [least, most] },
+    )
+}
+
+/// A mean with its interval, which the browser also draws on a scale from `least` to `most`.
+fn with_bar(mean: Option<Estimate>, spell: fn(f64) -> String, [least, most]: [f64; 2]) -> Cell {
+    let place = |value: f64| ((value - least) / (most - least)).clamp(0.0, 1.0);
+    let range = mean.map(|Estimate { value, interval }| {
+        let [low, high] = interval.unwrap_or([value; 2]);
+        [low, value, high].map(place)
+    });
+    Cell { range, ..Cell::estimate(mean, spell) }
+}
+
+/// Who leads, and whether the intervals bear that out.
+pub(super) fn verdict(result: &GameResult) -> String {
+    let measured = result.players.iter().enumerate();
+    let mut ranked: Vec<_> =
+        measured.filter_map(|(index, it)| Some((index, measure(it)?))).collect();
+    ranked.sort_by(|(_, a), (_, b)| b.value.total_cmp(&a.value));
+    let Some(&(leader, first)) = ranked.first() else { return "No match has a result.".into() };
+    let (name, standing) = (letter(leader), &result.players[leader]);
+    let feat = match standing.outcomes {
+        Some(it) => format!("won {} of {}", count(it.wins), counted(standing.matches, "match")),
+        None => format!("has a mean reward of {}", reward(first.value)),
+    };
+    let Some(&(runner_up, second)) = ranked.get(1) else { return format!("Player {name} {feat}.") };
+    let other = letter(runner_up);
+    match first.interval.zip(second.interval) {
+        _ if first.value == second.value => {
+            format!("Players {name} and {other} are level: each {feat}.")
+        }
+        Some(([low, _], [_, high])) if low > high => {
+            format!("Player {name} leads, clear of {other}'s interval: it {feat}.")
+        }
+        _ => format!("Player {name} {feat}, but its interval is not clear of {other}'s."),
+    }
+}
+
+/// Who won, or what a lone player earned.
+pub(super) fn outcome(record: &MatchRecord) -> String {
+    let rewards = match record.played.rewards.as_deref() {
+        None => return "Void".into(),
+        Some(&[own]) => return format!("{} earned {}", letter(record.lineup[0]), reward(own)),
+        Some(rewards) => rewards,
+    };
+    let seats = rewards.iter().zip(&record.lineup);
+    let winners = seats.filter(|(own, _)| rewards.iter().all(|other| other <= own));
+    let winners: Vec<_> = winners.map(|(_, &player)| letter(player)).collect();
+    if winners.len() == rewards.len() {
+        "Draw".into()
+    } else {
+        format!("{} won", winners.join(" and "))
+    }
+}
