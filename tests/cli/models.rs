@@ -1,6 +1,7 @@
 //! The model client, against scripted servers and real programs.
 
 mod budgets;
+mod conversations;
 mod failures;
 mod options;
 mod programs;

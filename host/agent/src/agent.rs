@@ -1,86 +1,119 @@
-//! The loop: ask the model, run its tools, and let the harness steer.
+//! The agent's side of its conversation: it runs the tools, and lets the harness steer.
 
-use std::mem::take;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use roundpen_hooks::HookInstance;
-use roundpen_hooks::{AgentHarness, Hook, Surfaces};
-use roundpen_model::{Message, ModelError, Reply, ToolCall, Unusable, Usage};
-use roundpen_runtime::bindings::hooks::{Directive, ToolResult};
+use roundpen_hooks::{AgentHarness, Hook, HookInstance, Surfaces};
+use roundpen_model::{
+    Arguments, Conversation, Model, ModelError, Reply, Request, ToolCall, Tools, Unusable, Usage,
+};
+use roundpen_runtime::bindings::hooks::{Directive, State, ToolResult};
 use roundpen_runtime::{Error, clip};
+use roundpen_store::Run;
 use roundpen_task::TaskError;
 use serde_json::json;
+use sha2::{Digest, Sha256};
 
-use crate::asker::Asker;
-use crate::conversation::Conversation;
-use crate::tools::{Arguments, Failure, Workspace};
-use crate::{AgentLimits, BatchError, End, Trajectory, context, prompts, tools};
+use crate::history::History;
+use crate::tools::{ToolError, Workspace};
+use crate::{AgentLimits, BatchError, End, Shell, Speaker, Trajectory, prompts, tools};
 
-/// Why the loop cannot go on.
-pub(crate) enum Halt {
+/// Why a conversation ended without an answer.
+enum Exit {
     /// The trial counts.
     End(End),
     /// The trial says nothing of the harness.
     Lost(BatchError),
 }
 
-impl From<Error> for Halt {
-    fn from(error: Error) -> Self {
-        match error {
-            Error::Guest(fault) => Self::End(End::HarnessFault { fault }),
-            Error::Host(error) => Self::Lost(error.into()),
+impl<E: Into<BatchError>> From<E> for Exit {
+    fn from(error: E) -> Self {
+        match error.into() {
+            BatchError::Model(ModelError::TooLong(_)) => Self::End(End::Context),
+            error => Self::Lost(error),
         }
     }
 }
 
-/// The agent's part of one trial.
-pub(crate) struct Agent<'a> {
+impl Exit {
+    fn of_hook(error: Error) -> Self {
+        match error {
+            Error::Guest(fault) => Self::End(End::HarnessFault { fault }),
+            Error::Host(error) => error.into(),
+        }
+    }
+}
+
+/// A model under a harness, in one trial.
+#[derive(Clone, Copy)]
+pub(crate) struct Rollout<'a> {
+    pub harness: &'a AgentHarness,
+    pub model: &'a Model,
+    pub limits: AgentLimits,
+    pub key: &'a str,
+    pub run: Option<&'a Run>,
+    /// Set by another trial's fault, after which this one would be wasted.
+    pub abandoned: &'a AtomicBool,
+}
+
+/// What the agent shares with its subagents.
+struct Shared<'a> {
+    rollout: Rollout<'a>,
     surfaces: &'a Surfaces,
     middleware: Option<HookInstance<'a>>,
-    asker: Asker<'a>,
     workspace: Workspace<'a>,
-    max_turns: u32,
-    context_bytes: usize,
     memory: Vec<(&'a str, String)>,
 }
 
-impl<'a> Agent<'a> {
-    pub fn run(
-        harness: &'a AgentHarness,
-        limits: &AgentLimits,
-        asker: Asker<'a>,
-        mut workspace: Workspace<'a>,
+/// The main agent, or a subagent.
+struct Agent<'s, 'a> {
+    shared: &'s mut Shared<'a>,
+    subagent: Option<&'s str>,
+    task: &'s str,
+    history: History,
+    trajectory: Trajectory,
+    usage: Usage,
+}
+
+impl<'a> Rollout<'a> {
+    /// An inner error is one that cut the trajectory short.
+    pub fn work(
+        self,
+        shell: &'a dyn Shell,
         task: &str,
     ) -> Result<(Result<End, BatchError>, Trajectory, Usage), BatchError> {
-        let surfaces = harness.surfaces();
-        let mut agent = Self {
-            memory: workspace.memory(&surfaces.memory_sources)?,
-            max_turns: limits.turns,
-            context_bytes: (limits.context_tokens as usize)
-                .saturating_mul(context::BYTES_PER_TOKEN),
-            middleware: None,
-            surfaces,
-            asker,
-            workspace,
-        };
-        let mut main = agent.open(None, task);
-        main.trajectory.name_harness(harness);
-        let ended = harness.instance(agent.asker.seed()).map_err(Halt::from).and_then(|instance| {
-            agent.middleware = instance;
-            agent.converse(&mut main)
+        let (surfaces, mut workspace) =
+            (self.harness.surfaces(), Workspace::new(shell, &self.limits));
+        let memory = workspace.memory(&surfaces.memory_sources)?;
+        let mut shared = Shared { rollout: self, surfaces, middleware: None, workspace, memory };
+        let (mut main, opening) = Agent::new(&mut shared, None, task);
+        main.trajectory.name_harness(self.harness);
+        // Middleware gets the same seed whenever this trial is run.
+        let seed =
+            u64::from_le_bytes(*Sha256::digest(self.key).first_chunk().expect("it is longer"));
+        let ended = self.harness.instance(seed).map_err(Exit::of_hook).and_then(|instance| {
+            main.shared.middleware = instance;
+            let conversation = Conversation::new(self.model, self.run);
+            main.converse(&mut conversation.within(self.limits.context_tokens), opening)
         });
         let end = match ended {
             Ok(_) => Ok(End::Done),
-            Err(Halt::End(end)) => Ok(end),
-            Err(Halt::Lost(BatchError::Task(TaskError::NoReward(_)))) => Ok(End::Wrecked),
-            Err(Halt::Lost(error)) => Err(error),
+            Err(Exit::End(end)) => Ok(end),
+            Err(Exit::Lost(BatchError::Task(TaskError::NoReward(_)))) => Ok(End::Wrecked),
+            Err(Exit::Lost(error)) => Err(error),
         };
-        let (trajectory, usage) = main.finish();
-        Ok((end, trajectory, usage))
+        main.trajectory.total(main.usage);
+        Ok((end, main.trajectory, main.usage))
     }
+}
 
-    /// The system prompt never changes within a conversation, so that providers can cache it.
-    fn open(&self, subagent: Option<&str>, task: &str) -> Conversation {
-        let surfaces = self.surfaces;
+impl<'s, 'a> Agent<'s, 'a> {
+    /// The agent and its first request, whose system prompt never changes, so that it is cached.
+    fn new(
+        shared: &'s mut Shared<'a>,
+        subagent: Option<&'s str>,
+        task: &'s str,
+    ) -> (Self, Request) {
+        let (surfaces, Rollout { key, model, .. }) = (shared.surfaces, shared.rollout);
         let own = surfaces.subagents.iter().find(|it| Some(&*it.name) == subagent);
         let always = [&surfaces.execution_instruction, &surfaces.verification_instruction];
         let context = json!({
@@ -88,134 +121,130 @@ impl<'a> Agent<'a> {
             "instructions": if own.is_some() { &[] } else { &always[..] },
             "subagent": subagent.is_some(),
             "skills": surfaces.skills,
-            "memory": self.memory,
+            "memory": shared.memory,
         });
-        let tools = tools::definitions(subagent.is_none().then_some(&surfaces.subagents[..]));
         let system = prompts::render("system.md", context);
-        Conversation::new(self.asker.names(), subagent, system, task, tools)
+        let tools = tools::definitions(subagent.is_none().then_some(&surfaces.subagents[..]));
+        let mut trajectory =
+            Trajectory::new(key, subagent.unwrap_or("roundpen"), Some(model.name()), &tools);
+        trajectory.say(Speaker::System, &system);
+        trajectory.say(Speaker::User, task);
+        let purpose = if subagent.is_some() { "subagent" } else { "agent" };
+        let opening = Request::new(format!("{key}#1"), purpose, task);
+        let (history, usage) = Default::default();
+        let agent = Self { shared, subagent, task, history, trajectory, usage };
+        (agent, Request { system: Some(system), tools, ..opening })
     }
 
     /// Returns the model's last words.
-    fn converse(&mut self, conversation: &mut Conversation) -> Result<String, Halt> {
-        loop {
-            if self.asker.turn() >= self.max_turns {
-                return Err(Halt::End(End::Turns));
-            }
-            self.steer(conversation, None)?;
-            let reply = self.ask(conversation)?;
-            if reply.truncated {
-                conversation.reject(Unusable::Truncated);
-                continue;
-            }
-            if reply.tool_calls.is_empty() {
-                match reply.answer() {
-                    Ok(answer) => return Ok(answer.text),
-                    Err(why) => conversation.reject(why),
-                }
-                continue;
-            }
-            let calls = reply.tool_calls.clone();
-            conversation.request.messages.push(Message::Assistant(reply));
-            for call in &calls {
-                self.carry_out(conversation, call)?;
-            }
-        }
-    }
-
-    /// Passing instructions go last, so that all before them stays as the provider cached it.
-    fn ask(&mut self, conversation: &mut Conversation) -> Result<Reply, Halt> {
-        let mut instructions = match conversation.subagent {
-            None => conversation.history.instructions(self.surfaces),
-            Some(_) => Vec::new(),
-        };
-        instructions.extend(take(&mut conversation.instructions));
-        instructions.retain(|text| !text.trim().is_empty());
-        let text = instructions.join("\n\n");
-        let (request, mut limit) = (&mut conversation.request, self.context_bytes);
-        loop {
-            if !context::fit(request, limit.saturating_sub(text.len())) {
-                return Err(Halt::End(End::Context));
-            }
-            let lasting = request.messages.len();
-            request
-                .messages
-                .extend((!text.is_empty()).then(|| Message::User { text: text.clone() }));
-            let answered = self.asker.ask(request);
-            request.messages.truncate(lasting);
-            match answered {
-                Ok(reply) => {
-                    self.context_bytes = limit;
-                    conversation.record(&text, &reply);
-                    return Ok(reply);
-                }
-                Err(BatchError::Model(ModelError::TooLong(_))) => {
-                    let size = context::size(request) + text.len();
-                    limit = size - size.div_ceil(8);
-                }
-                Err(error) => return Err(Halt::Lost(error)),
-            }
-        }
-    }
-
-    fn carry_out(&mut self, conversation: &mut Conversation, call: &ToolCall) -> Result<(), Halt> {
-        let (mut helper, mut halt) = (None, None);
-        let output = Arguments::of(call, &conversation.request.tools).and_then(|arguments| {
-            match &*call.name {
-                "task" => {
-                    let job = arguments.text("description")?;
-                    let name = tools::subagent(&arguments, &self.surfaces.subagents)?;
-                    match self.converse(helper.insert(self.open(Some(name), job))) {
-                        Ok(report) => Ok(clip(&report, tools::MAX_OUTPUT_BYTES).into()),
-                        Err(Halt::End(End::Context)) => {
-                            Err("the subagent ran out of context".into())
-                        }
-                        Err(Halt::End(end)) => {
-                            let words = format!("the run ended: {}", halt.insert(end));
-                            Err(words.into())
-                        }
-                        Err(Halt::Lost(error)) => Err(Failure::Lost(error)),
-                    }
-                }
-                "execute" if conversation.refuses(arguments.text("command")?) => {
-                    Err("the harness refused to run this command now; try something else".into())
-                }
-                name => self.workspace.call(name, &arguments, &self.surfaces.skills),
-            }
-        });
-        let output = match output {
-            Ok(text) => Ok(text),
-            Err(Failure::Told(why)) => Err(why),
-            Err(Failure::Lost(error)) => return Err(Halt::Lost(error)),
-        };
-        let helper = helper.map(|helper| conversation.absorb(helper));
-        let result = conversation.answer(call, output, helper);
-        match halt {
-            Some(end) => Err(Halt::End(end)),
-            None if self.workspace.is_out_of_time() => Err(Halt::End(End::Time)),
-            None => self.steer(conversation, Some(&result)),
-        }
+    fn converse(
+        &mut self,
+        conversation: &mut Conversation<'_, Exit>,
+        opening: Request,
+    ) -> Result<String, Exit> {
+        let max_turns = self.shared.rollout.limits.turns;
+        let reply = conversation.run(std::iter::once(opening), self, max_turns)?;
+        Ok(reply.ok_or(Exit::End(End::Turns))?.answer().map(|it| it.text).unwrap_or_default())
     }
 
     /// Runs the middleware that follows a result, or else the one that precedes a model call.
-    fn steer(
-        &mut self,
-        conversation: &mut Conversation,
-        after: Option<&ToolResult>,
-    ) -> Result<(), Halt> {
-        let Some(instance) = &mut self.middleware else { return Ok(()) };
+    fn steer(&mut self, turn: u32, after: Option<&ToolResult>) -> Result<(), Exit> {
+        let Shared { middleware: Some(instance), rollout, .. } = &mut *self.shared else {
+            return Ok(());
+        };
         let hook = Hook::MIDDLEWARE[usize::from(after.is_some())];
-        let state = || conversation.state(self.asker.turn(), self.max_turns);
+        let state = || State {
+            task: self.task.into(),
+            subagent: self.subagent.map(Into::into),
+            turn,
+            max_turns: rollout.limits.turns,
+            tool_calls: self.history.calls,
+            tool_errors: self.history.errors,
+            history: self.history.results.iter().cloned().collect(),
+        };
         let directive = instance.call(hook, |hooks, store| match after {
             Some(result) => hooks.call_after_tool_result(store, &state(), result),
             None => hooks.call_before_model_call(store, &state()),
-        })?;
-        let Some(Directive { instruction, refuse, stop }) = directive else { return Ok(()) };
+        });
+        let Some(Directive { instruction, refuse, stop }) = directive.map_err(Exit::of_hook)?
+        else {
+            return Ok(());
+        };
         for (what, text) in
             [("an instruction", &*instruction), ("a reason", stop.as_deref().unwrap_or(""))]
         {
-            roundpen_hooks::check_text(hook.name, what, text).map_err(Error::Guest)?;
+            roundpen_hooks::check_text(hook.name, what, text)
+                .map_err(|fault| Exit::End(End::HarnessFault { fault }))?;
         }
-        conversation.obey(instruction, refuse);
-        stop.map_or(Ok(()), |reason| Err(Halt::End(End::Stopped { reason })))
+        self.history.obey(instruction, refuse);
+        stop.map_or(Ok(()), |reason| Err(Exit::End(End::Stopped { reason })))
+    }
+}
+
+impl Tools<Exit> for Agent<'_, '_> {
+    fn before_turn(&mut self, turns: u32) -> Result<String, Exit> {
+        self.steer(turns, None)?;
+        if self.shared.rollout.abandoned.load(Relaxed) {
+            return Err(TaskError::Stopped.into());
+        }
+        Ok(self.history.take_instructions(self.subagent.is_none().then_some(self.shared.surfaces)))
+    }
+
+    fn after_turn(&mut self, instructions: &str, reply: &Reply) {
+        if !instructions.is_empty() {
+            self.trajectory.say(Speaker::System, instructions);
+        }
+        self.trajectory.reply(reply);
+        self.history.next_turn();
+        self.usage += reply.usage;
+    }
+
+    fn correct(&mut self, why: Unusable) -> Option<String> {
+        let context = json!({ "truncated": why == Unusable::Truncated });
+        let text = prompts::render("unusable.md", context);
+        self.trajectory.say(Speaker::System, &text);
+        Some(text)
+    }
+
+    fn call(
+        &mut self,
+        call: &ToolCall,
+        arguments: Result<Arguments<'_>, String>,
+        conversation: &mut Conversation<'_, Exit>,
+    ) -> Result<String, Exit> {
+        let (surfaces, mut delegated, mut ended) = (self.shared.surfaces, None, None);
+        let output = arguments.map_err(ToolError::Told).and_then(|given| match &*call.name {
+            "task" => {
+                let task = given.text("description")?;
+                let name = tools::subagent(&given, &surfaces.subagents)?;
+                let (mut subagent, opening) = Agent::new(self.shared, Some(name), task);
+                let report = subagent.converse(conversation, opening);
+                self.usage += subagent.usage;
+                delegated.insert(subagent.trajectory).total(subagent.usage);
+                match report {
+                    Ok(report) => Ok(clip(&report, tools::MAX_OUTPUT_BYTES).into()),
+                    Err(Exit::End(End::Context)) => Err("the subagent ran out of context".into()),
+                    Err(Exit::End(end)) => {
+                        Err(format!("the run ended: {}", ended.insert(end)).into())
+                    }
+                    Err(Exit::Lost(error)) => Err(ToolError::Lost(error)),
+                }
+            }
+            "execute" if self.history.refuses(given.text("command")?) => {
+                Err("the harness refused to run this command now; try something else".into())
+            }
+            name => self.shared.workspace.call(name, &given, &surfaces.skills),
+        });
+        let result = match output {
+            Ok(text) => self.history.push(call, text, false),
+            Err(ToolError::Told(why)) => self.history.push(call, format!("Error: {why}"), true),
+            Err(ToolError::Lost(error)) => return Err(Exit::Lost(error)),
+        };
+        self.trajectory.result(&call.id, &result.output, result.is_error, delegated);
+        match ended {
+            Some(end) => Err(Exit::End(end)),
+            None if self.shared.workspace.is_out_of_time() => Err(Exit::End(End::Time)),
+            None => self.steer(conversation.turns(), Some(&result)).map(|()| result.output),
+        }
     }
 }

@@ -10,8 +10,8 @@ use roundpen_task::{Environments, Task, TaskError};
 
 use crate::{AgentLimits, BatchError, Solver, Trial, engines};
 
-/// How often something that the provider or the engine lost is tried, in all.
-pub(crate) const ATTEMPTS: u32 = 3;
+/// How often a trial that the engine loses is tried, in all.
+const ATTEMPTS: u32 = 3;
 
 /// A trial to run.
 #[derive(Clone, Debug)]

@@ -1,10 +1,12 @@
 //! What a conversation's tools have given so far, and which instructions that calls for.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 
 use roundpen_hooks::{RuntimeControlPolicy, Surfaces};
+use roundpen_model::ToolCall;
 use roundpen_runtime::bindings::hooks::ToolResult;
 use roundpen_runtime::clip;
+use serde_json::Value;
 
 const KEPT_RESULTS: usize = 50;
 const KEPT_BYTES: usize = 2 << 10;
@@ -17,15 +19,26 @@ pub(crate) struct History {
     pub errors: u32,
     errors_in_a_row: u32,
     /// Whether a call of the latest reply failed.
-    pub just_failed: bool,
+    just_failed: bool,
+    /// What middleware wants shown in the next call.
+    instructions: Vec<String>,
+    /// The commands that middleware refused before the latest reply, and since.
+    refused: [HashSet<String>; 2],
 }
 
 impl History {
-    pub fn push(&mut self, result: &ToolResult) {
+    /// Adds a result, and returns it whole. The history keeps a shortened copy.
+    pub fn push(&mut self, call: &ToolCall, output: String, is_error: bool) -> ToolResult {
+        let as_text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
+        let arguments = call.arguments.as_object().into_iter().flatten();
+        let arguments = arguments.map(|(key, value)| (key.clone(), as_text(value))).collect();
+        let command = call.arguments["command"].as_str().filter(|_| call.name == "execute");
+        let command = command.unwrap_or_default().into();
+        let result = ToolResult { tool: call.name.clone(), arguments, command, output, is_error };
         self.calls += 1;
-        self.errors += u32::from(result.is_error);
-        self.errors_in_a_row = if result.is_error { self.errors_in_a_row + 1 } else { 0 };
-        self.just_failed |= result.is_error;
+        self.errors += u32::from(is_error);
+        self.errors_in_a_row = if is_error { self.errors_in_a_row + 1 } else { 0 };
+        self.just_failed |= is_error;
         if self.results.len() == KEPT_RESULTS {
             self.results.pop_front();
         }
@@ -35,19 +48,41 @@ impl History {
             arguments: result.arguments.iter().map(|(key, it)| (short(key), short(it))).collect(),
             command: short(&result.command),
             output: short(&result.output),
-            is_error: result.is_error,
+            is_error,
         });
+        result
     }
 
-    /// The harness's conditional instructions that hold now.
-    pub fn instructions(&self, surfaces: &Surfaces) -> Vec<String> {
-        let policy = &surfaces.runtime_control_policy;
-        let all = [
-            (self.calls == 0, &surfaces.bootstrap_instruction),
-            (self.just_failed, &surfaces.failure_recovery_instruction),
-            (self.breaks(policy), &policy.instruction),
-        ];
-        all.into_iter().filter(|(holds, _)| *holds).map(|(_, text)| text.clone()).collect()
+    /// Takes what middleware returned.
+    pub fn obey(&mut self, instruction: String, refuse: Vec<String>) {
+        if !self.instructions.contains(&instruction) {
+            self.instructions.push(instruction);
+        }
+        self.refused[1].extend(refuse.iter().map(|command| command.trim().to_owned()));
+    }
+
+    pub fn refuses(&self, command: &str) -> bool {
+        self.refused.iter().any(|commands| commands.contains(command.trim()))
+    }
+
+    pub fn next_turn(&mut self) {
+        self.just_failed = false;
+        self.refused[0] = std::mem::take(&mut self.refused[1]);
+    }
+
+    /// The conditional instructions of `surfaces` that hold now, and then those of middleware.
+    pub fn take_instructions(&mut self, surfaces: Option<&Surfaces>) -> String {
+        let conditional = surfaces.into_iter().flat_map(|it| {
+            [
+                (self.calls == 0, &it.bootstrap_instruction),
+                (self.just_failed, &it.failure_recovery_instruction),
+                (self.breaks(&it.runtime_control_policy), &it.runtime_control_policy.instruction),
+            ]
+        });
+        let mut texts = Vec::from_iter(conditional.filter(|it| it.0).map(|it| it.1.clone()));
+        texts.append(&mut self.instructions);
+        texts.retain(|text| !text.trim().is_empty());
+        texts.join("\n\n")
     }
 
     fn breaks(&self, policy: &RuntimeControlPolicy) -> bool {

@@ -4,10 +4,7 @@
 //! [`TrialSpec`] a fresh environment, lets the agent work in it, and runs the task's tests.
 
 mod agent;
-mod asker;
 mod batch;
-mod context;
-mod conversation;
 mod engines;
 mod error;
 mod history;

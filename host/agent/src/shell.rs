@@ -7,9 +7,7 @@ use roundpen_hooks::AgentHarness;
 use roundpen_model::Model;
 use roundpen_task::{Environment, Output, TaskError};
 
-use crate::agent::Agent;
-use crate::asker::Asker;
-use crate::tools::Workspace;
+use crate::agent::Rollout;
 use crate::{AgentLimits, BatchError, End, Trajectory};
 
 /// Runs the agent's commands. Every tool is made of them.
@@ -47,10 +45,8 @@ pub fn work(
     key: &str,
     instruction: &str,
 ) -> Result<(Result<End, BatchError>, Trajectory), BatchError> {
-    let time = limits.time.unwrap_or(Duration::MAX);
-    let workspace = Workspace::new(shell, time, limits.command_time);
-    let abandoned = AtomicBool::new(false);
-    let asker = Asker::new(key, model, None, &abandoned);
-    let (end, trajectory, _) = Agent::run(harness, limits, asker, workspace, instruction)?;
+    let abandoned = &AtomicBool::new(false);
+    let rollout = Rollout { harness, model, limits: *limits, key, run: None, abandoned };
+    let (end, trajectory, _) = rollout.work(shell, instruction)?;
     Ok((end, trajectory))
 }

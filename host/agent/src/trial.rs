@@ -11,9 +11,7 @@ use roundpen_store::Record;
 use roundpen_task::{Environment, Task, TaskError};
 use serde::{Deserialize, Serialize};
 
-use crate::agent::Agent;
-use crate::asker::Asker;
-use crate::tools::Workspace;
+use crate::agent::Rollout;
 use crate::{BatchError, Speaker, Trajectory, TrialSpec, Trials};
 
 /// Who works on a task.
@@ -140,12 +138,10 @@ impl Trial {
         let environment = trials.environments.start(task)?;
         let (end, trajectory, usage) = match trials.solver {
             Solver::Agent(harness, model) => {
-                let limits = &trials.limits;
-                let time = limits.time.unwrap_or(task.agent_timeout());
-                let workspace = Workspace::new(&environment, time, limits.command_time);
-                let asker = Asker::new(key, model, trials.run, abandoned);
-                let (end, trajectory, usage) =
-                    Agent::run(harness, limits, asker, workspace, task.instruction())?;
+                let time = trials.limits.time.or(Some(task.agent_timeout()));
+                let limits = AgentLimits { time, ..trials.limits };
+                let rollout = Rollout { harness, model, limits, key, run: trials.run, abandoned };
+                let (end, trajectory, usage) = rollout.work(&environment, task.instruction())?;
                 (end?, trajectory, usage)
             }
             Solver::Oracle => without_model(key, task, Some(&environment))?,

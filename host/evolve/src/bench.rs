@@ -1,14 +1,16 @@
 //! Trials and model calls, each made once and then read from the run.
 
 use std::collections::{HashMap, HashSet};
+use std::iter::successors;
 use std::path::Path;
 
 use roundpen_agent::{BatchError, Solver, Trial, TrialSpec, Trials};
-use roundpen_model::{Model, ModelError, Reply, Request};
+use roundpen_model::{Conversation, Model, Reply, Request};
 use roundpen_runtime::pool::try_spread;
 use roundpen_store::Run;
 use roundpen_task::{Environments, Task};
 
+use crate::plan::Method;
 use crate::version::{Loader, Version};
 use crate::{Candidate, EvolveConfig, Progress};
 
@@ -19,6 +21,7 @@ const LEAST_TRACE_BYTES: usize = 1 << 10;
 /// What every step of a run works with.
 pub(crate) struct Bench<'a> {
     pub plan: &'a EvolveConfig,
+    pub method: Method,
     pub tasks: HashMap<&'a str, &'a Task>,
     pub held_in: HashSet<&'a str>,
     pub run: &'a Run,
@@ -82,15 +85,9 @@ impl Bench<'_> {
 
     /// `request` is told how many bytes it may quote of a trial, and is given fewer until it fits.
     pub fn ask(&self, request: impl Fn(usize) -> Request) -> Result<Reply, BatchError> {
-        let mut bytes = TRACE_BYTES.min(self.plan.agent_limits.context_tokens as usize);
-        loop {
-            match self.run.ask(self.model, &request(bytes)) {
-                Err(BatchError::Model(ModelError::TooLong(_))) if bytes > LEAST_TRACE_BYTES => {
-                    bytes /= 3;
-                }
-                reply => return reply,
-            }
-        }
+        let most = TRACE_BYTES.min(self.plan.agent_limits.context_tokens as usize);
+        let sizes = successors(Some(most), |&it| (it > LEAST_TRACE_BYTES).then_some(it / 3));
+        Conversation::new(self.model, Some(self.run)).ask(sizes.map(request))
     }
 
     /// Records a round's candidates as they stand, and writes their files.

@@ -36,7 +36,7 @@ impl EvolveConfig {
         // With the line ends of a reply, so that a diff shows an edit and nothing else.
         let source = format!("{}\n", source.replace("\r\n", "\n").trim_end());
         let start = self.loader(compiler).load(START, &source)?.map_err(EvolveError::Start)?;
-        if self.paper && !start.harness.middleware().is_empty() {
+        if !self.method().allows_middleware && !start.harness.middleware().is_empty() {
             return Err(HostError::new("--paper rules out the middleware that --from has").into());
         }
         Ok(start)
@@ -68,9 +68,9 @@ pub fn evolve(
     let run = &Run::start(&plan.out, "evolve", &plan.meaning(model))?;
     check_engines(run, environments, &plan.tasks)?;
     run.resume(&[model])?;
-    let (loader, tasks) = (plan.loader(compiler), plan.by_name());
+    let (method, loader, tasks) = (plan.method(), plan.loader(compiler), plan.by_name());
     let held_in = plan.split.held_in.iter().map(String::as_str).collect();
-    let bench = Bench { plan, tasks, held_in, run, model, loader, environments, progress };
+    let bench = Bench { plan, method, tasks, held_in, run, model, loader, environments, progress };
     bench.open(start)?;
     let stop = match bench.rounds().and_then(|stop| bench.test().map(|()| stop)) {
         Err(BatchError::Model(ModelError::Spent(why))) => Stop::Budget(why),

@@ -1,6 +1,7 @@
 //! Decides from trials whether a changed harness is better.
 
 use serde::{Deserialize, Serialize};
+use statrs::distribution::{Binomial, DiscreteCDF};
 
 /// The most that chance may explain of a confirmed gain.
 const SIGNIFICANCE: f64 = 0.1;
@@ -178,16 +179,10 @@ impl Comparison {
 
 /// The share of all ways to flip the pairs' signs that leave at most so many losses.
 fn sign_flip(wins: u32, losses: u32) -> f64 {
-    // Pascal's triangle, halved at each row, neither overflows nor rounds small cases.
-    let mut chances = vec![0.0; losses as usize + 1];
-    chances[0] = 1.0;
-    for _ in 0..wins + losses {
-        let mut one_fewer = 0.0;
-        for chance in &mut chances {
-            (*chance, one_fewer) = ((*chance + one_fewer) / 2.0, *chance);
-        }
-    }
-    chances.iter().sum::<f64>().min(1.0)
+    let flips = Binomial::new(0.5, (wins + losses).into()).expect("a half is a probability");
+    let (p, ways) = (flips.cdf(losses.into()), f64::from(wins + losses).exp2());
+    // `p` is stored and printed, so small cases are rounded to their exact fraction.
+    if wins + losses <= 32 { (p * ways).round() / ways } else { p }
 }
 
 #[cfg(test)]
@@ -232,6 +227,7 @@ mod tests {
             let as_good = (0..flips).filter(|flip| flip.count_ones() >= wins).count();
             assert_eq!(sign_flip(wins, losses), as_good as f64 / f64::from(flips));
         }
+        assert_eq!(sign_flip(30, 2), 529.0 / 32f64.exp2());
         assert!((sign_flip(2000, 2000) - 0.5063).abs() < 1e-4);
         let fewest = Gate::FEWEST_PAIRS as u32;
         assert!(sign_flip(fewest, 0) <= SIGNIFICANCE && sign_flip(fewest - 1, 0) > SIGNIFICANCE);

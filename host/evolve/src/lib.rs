@@ -14,7 +14,6 @@ mod merge;
 mod mining;
 mod outcome;
 mod plan;
-mod prompts;
 #[cfg(test)]
 mod properties;
 mod proposal;

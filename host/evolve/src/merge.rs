@@ -94,7 +94,7 @@ impl Bench<'_> {
         merge: &mut Entry,
         (best, best_gain): (&str, i64),
     ) -> Result<(), BatchError> {
-        if self.plan.paper {
+        if !self.method.validates_merges {
             merge.candidate.reason = "each of its edits passed, and --paper asks no more".into();
             merge.candidate.feedback = "it became the harness".into();
         } else {

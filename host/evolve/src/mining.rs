@@ -8,8 +8,8 @@ use serde_json::json;
 
 use crate::bench::Bench;
 use crate::evidence::{Tally, clusters};
-use crate::trace::{Trace, verdict};
-use crate::{AuditTrail, Cluster, Diagnosis, Progress, prompts};
+use crate::trace::{PROMPTS, Trace, verdict};
+use crate::{AuditTrail, Cluster, Diagnosis, Progress};
 
 const LABELS_SHOWN: usize = 40;
 
@@ -67,7 +67,7 @@ impl Bench<'_> {
         let reply = self.ask(|bytes| {
             let trace = Trace::of(trial, bytes);
             let context = json!({ "trace": trace, "causes": causes, "mechanisms": mechanisms });
-            let prompt = prompts::render("label.md", context);
+            let prompt = PROMPTS.render("label.md", context);
             Request::new(format!("label/{}", trial.key), "label", prompt)
         })?;
         Ok(reply.answer().map(|answer| answer.text).unwrap_or_default())

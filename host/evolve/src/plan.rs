@@ -44,7 +44,18 @@ pub struct EvolveConfig {
     pub fixed: BTreeMap<String, Value>,
 }
 
-/// How much work a [`EvolveConfig`] is.
+/// The parts of a round that the published method lacks, each on or off.
+#[derive(Clone, Copy)]
+pub(crate) struct Method {
+    /// A harness may have middleware.
+    pub allows_middleware: bool,
+    /// A proposer whose edit is refused before any trial is asked once more.
+    pub asks_again: bool,
+    /// A merge must pass the gate too.
+    pub validates_merges: bool,
+}
+
+/// How much work an [`EvolveConfig`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Estimate {
     /// If every proposal is tried, and none passes the paper's rule.
@@ -70,6 +81,12 @@ impl SplitPlan {
 }
 
 impl EvolveConfig {
+    /// Resolves the `--paper` preset.
+    pub(crate) fn method(&self) -> Method {
+        let on = !self.paper;
+        Method { allows_middleware: on, asks_again: on, validates_merges: on }
+    }
+
     /// Refuses a plan that could not work, or whose gate could not be trusted.
     pub fn validate(&self) -> Result<(), HostError> {
         let refuse = |why: String| Err(HostError::new(why));
@@ -115,13 +132,14 @@ impl EvolveConfig {
             self.agent_limits.turns,
         ]
         .map(u64::from);
-        let merges = u64::from(!self.paper && proposals > 1);
+        let Method { asks_again, validates_merges, .. } = self.method();
+        let merges = u64::from(validates_merges && proposals > 1);
         let test = self.split.test.len() as u64 * repeats;
         let trials = rounds * (1 + proposals) * self.gated() * repeats + test;
         let most_trials =
             rounds * (1 + proposals + merges) * self.gated() * (repeats + confirmations) + 2 * test;
         let labels = self.split.held_in.len() as u64 * repeats;
-        let tries = proposals * if self.paper { 1 } else { 2 };
+        let tries = proposals * if asks_again { 2 } else { 1 };
         let most_calls =
             most_trials.saturating_mul(turns).saturating_add(rounds * (labels + tries));
         Estimate { trials, most_trials, most_calls }

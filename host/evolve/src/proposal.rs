@@ -9,9 +9,9 @@ use roundpen_runtime::pool::try_spread;
 use serde_json::{Value, json};
 
 use crate::bench::{Bench, Entry};
-use crate::trace::Trace;
+use crate::trace::{PROMPTS, Trace};
 use crate::version::{MIDDLEWARE, Version};
-use crate::{Addressable, Candidate, Cluster, Ground, Progress, Score, prompts};
+use crate::{Addressable, Candidate, Cluster, Ground, Progress, Score};
 
 /// Dealt out to the proposers in turn, so the likeliest come first.
 const SURFACES: [&str; 10] = [
@@ -47,7 +47,7 @@ impl Bench<'_> {
         let mut entries = Vec::new();
         let numbers: Vec<_> = (1..=self.plan.proposals).collect();
         self.ask_each(brief, &numbers, &mut entries)?;
-        if !self.plan.paper {
+        if self.method.asks_again {
             // A call costs far less than the round that a refused edit would waste its place in.
             let refused = numbers.into_iter().zip(&entries).filter(|(_, entry)| {
                 entry.candidate.ground.is_some_and(|ground| ground != Ground::Declined)
@@ -98,8 +98,8 @@ impl Bench<'_> {
         let left_out = attempts.len().saturating_sub(ATTEMPTS_SHOWN.max(so_far.len()));
         let attempts = attempts.drain(left_out..).map(|it| attempt(it, bytes));
         let context = json!({
-            "reference": roundpen_agent::hook_reference(plan.language, !plan.paper),
-            "middleware": !plan.paper,
+            "reference": roundpen_agent::hook_reference(plan.language, self.method.allows_middleware),
+            "middleware": self.method.allows_middleware,
             "max_turns": plan.agent_limits.turns,
             "language": plan.language.name(),
             "source": brief.parent.source,
@@ -115,12 +115,13 @@ impl Bench<'_> {
             "preferred": self.preferred(number + brief.round - 2),
             "refused": first_try,
         });
-        prompts::render("propose.md", context)
+        PROMPTS.render("propose.md", context)
     }
 
     /// No two proposers of a round get the same surface, while there are enough.
     fn preferred(&self, seat: u32) -> Vec<&'static str> {
-        let allowed = SURFACES.into_iter().filter(|it| !self.plan.paper || *it != MIDDLEWARE);
+        let allowed =
+            SURFACES.into_iter().filter(|it| self.method.allows_middleware || *it != MIDDLEWARE);
         let hands = allowed.clone().count().min(self.plan.proposals as usize);
         allowed.skip(seat as usize % hands).step_by(hands).collect()
     }

@@ -60,7 +60,7 @@ impl Bench<'_> {
     ) -> Result<Version, Refusal> {
         let surfaces = parent.differences(&version);
         candidate.surfaces = surfaces.iter().map(|&surface| surface.into()).collect();
-        if self.plan.paper && surfaces.contains(&MIDDLEWARE) {
+        if !self.method.allows_middleware && surfaces.contains(&MIDDLEWARE) {
             return Err((Ground::NotInPaper, "it has middleware, which --paper rules out".into()));
         }
         if surfaces.len() > 1 {

@@ -1,8 +1,16 @@
 //! A trial as a prompt quotes it, in bounded space.
 
 use roundpen_agent::{Speaker, Step, Trial};
+use roundpen_model::Prompts;
 use roundpen_runtime::clip;
 use serde::Serialize;
+
+/// The prompts that quote a trace.
+pub(crate) static PROMPTS: Prompts = Prompts::new(&[
+    ("label.md", include_str!("../prompts/label.md")),
+    ("propose.md", include_str!("../prompts/propose.md")),
+    ("trace.md", include_str!("../prompts/trace.md")),
+]);
 
 /// However many entries there are, each that is shown keeps this much.
 const LEAST_ENTRY_BYTES: usize = 240;

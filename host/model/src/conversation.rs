@@ -1,135 +1,152 @@
-//! What is sent and what comes back. Runs store these types as JSON.
+//! The one loop in which a model is asked, its tool calls are run, and its prompt is made to fit.
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use crate::{Arguments, Message, Model, ModelError, Reply, Request, ToolCall, Unusable, context};
 
-use crate::Usage;
-
-/// Of a tool's arguments. Runs keep them within further levels, and serde_json reads only 128.
-const MAX_DEPTH: usize = 64;
-
-/// One call.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Request {
-    /// Names the call within its run, alike each time the run gets there. Never sent.
-    pub key: String,
-    /// The kind of call, such as `critic`. Never sent.
-    pub purpose: String,
-    /// The system prompt.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub system: Option<String>,
-    /// Oldest first.
-    pub messages: Vec<Message>,
-    /// What the model may call.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub tools: Vec<Tool>,
+/// Stores calls by key, so that each is paid for once. `E` is the caller's error.
+pub trait Recorder<E> {
+    /// The stored reply, or else the model's. `previous` is the conversation's last request.
+    /// A stored reply may come with the request that it answered, which then replaces `request`.
+    fn ask(
+        &self,
+        model: &Model,
+        request: &mut Request,
+        previous: Option<&Request>,
+    ) -> Result<Result<Reply, ModelError>, E>;
 }
 
-impl Request {
-    /// A call with one prompt and no tools.
-    pub fn new(key: impl Into<String>, purpose: &str, prompt: impl Into<String>) -> Self {
-        let messages = vec![Message::User { text: prompt.into() }];
-        Self { key: key.into(), purpose: purpose.into(), system: None, messages, tools: vec![] }
+/// The caller's side of a [`Conversation`]. An error from any method ends the conversation.
+pub trait Tools<E> {
+    /// Runs one call, and returns what the model is told. `arguments` is an error if the call fits
+    /// no offered tool. A subagent can be run in `conversation`, and then shares its turns.
+    fn call(
+        &mut self,
+        call: &ToolCall,
+        arguments: Result<Arguments<'_>, String>,
+        conversation: &mut Conversation<'_, E>,
+    ) -> Result<String, E>;
+
+    /// A note that only the next request shows, given the turns taken so far.
+    fn before_turn(&mut self, _turns: u32) -> Result<String, E> {
+        Ok(String::new())
+    }
+
+    /// Sees each reply, and the note that it followed.
+    fn after_turn(&mut self, _note: &str, _reply: &Reply) {}
+
+    /// What to tell the model after an empty or cut-off reply. By default that reply is the last.
+    fn correct(&mut self, _why: Unusable) -> Option<String> {
+        None
     }
 }
 
-/// One turn of a conversation.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "role", rename_all = "kebab-case")]
-pub enum Message {
-    /// Our side's words.
-    User {
-        /// The words.
-        text: String,
-    },
-    /// An earlier reply, as it came.
-    Assistant(Reply),
-    /// What a tool call gave.
-    Tool {
-        /// The [`ToolCall::id`] that this answers.
-        call: String,
-        /// The output, or the error.
-        text: String,
-    },
+/// A model's turns on one problem. The first call has its request's key, such as `KEY` or `KEY#1`,
+/// and later ones `KEY#2` and so on.
+pub struct Conversation<'a, E> {
+    model: &'a Model,
+    recorder: Option<&'a dyn Recorder<E>>,
+    /// The most bytes in a request. It falls whenever the provider finds one too long.
+    context_bytes: usize,
+    turns: u32,
+    previous: Option<Request>,
 }
 
-/// A function that the model may call.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Tool {
-    /// Its name.
-    pub name: String,
-    /// When and how to use it.
-    pub description: String,
-    /// The JSON Schema of its arguments.
-    pub parameters: Value,
-}
+impl<'a, E: From<ModelError>> Conversation<'a, E> {
+    /// A conversation whose requests may be as long as the provider allows.
+    pub fn new(model: &'a Model, recorder: Option<&'a impl Recorder<E>>) -> Self {
+        let recorder = recorder.map(|it| it as &dyn Recorder<E>);
+        Self { model, recorder, context_bytes: usize::MAX, turns: 0, previous: None }
+    }
 
-/// The model's wish to call a [`Tool`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ToolCall {
-    /// Unique within the reply.
-    pub id: String,
-    /// Not always the name of a tool that was offered.
-    pub name: String,
-    /// An object, unless the model wrote something else: then that text, as a string.
-    pub arguments: Value,
-}
+    /// Keeps each request within this many tokens.
+    pub fn within(self, tokens: u32) -> Self {
+        Self { context_bytes: (tokens as usize).saturating_mul(context::BYTES_PER_TOKEN), ..self }
+    }
 
-impl ToolCall {
-    /// The name of a call that is too broken to show one.
-    pub(crate) const UNNAMED: &str = "unknown";
+    /// The replies so far.
+    pub fn turns(&self) -> u32 {
+        self.turns
+    }
 
-    /// Models write arguments as JSON, as JSON within a string, or not at all.
-    pub(crate) fn arguments_from(written: &Value) -> Value {
-        let arguments = match written {
-            Value::Object(_) => written.clone(),
-            Value::Null => json!({}),
-            Value::String(text) if text.trim().is_empty() => json!({}),
-            Value::String(text) => {
-                serde_json::from_str(text).map_or_else(|_| written.clone(), Value::Object)
+    /// Takes one turn, and runs no tools. `openings` are ever shorter forms of the first request,
+    /// at least one. Each is made only if the one before was too long.
+    pub fn ask(mut self, mut openings: impl Iterator<Item = Request>) -> Result<Reply, E> {
+        self.turn(&mut openings.next().expect("there is an opening"), openings, "")
+    }
+
+    /// As [`Self::ask`], but goes on until a reply calls no tool, and returns that reply.
+    /// `None` if the conversation has had `max_turns` before then.
+    pub fn run(
+        &mut self,
+        mut openings: impl Iterator<Item = Request>,
+        tools: &mut impl Tools<E>,
+        max_turns: u32,
+    ) -> Result<Option<Reply>, E> {
+        let mut request = openings.next().expect("there is an opening");
+        let mut shorter = Some(openings);
+        while self.turns < max_turns {
+            let note = tools.before_turn(self.turns)?;
+            let reply = self.turn(&mut request, shorter.take().into_iter().flatten(), &note)?;
+            tools.after_turn(&note, &reply);
+            if reply.truncated || reply.tool_calls.is_empty() {
+                // The reply is not kept: providers refuse an empty message or half a tool call.
+                match reply.answer().err().and_then(|why| tools.correct(why)) {
+                    Some(text) => request.messages.push(Message::User { text }),
+                    None => return Ok(Some(reply)),
+                }
+                continue;
             }
-            other => other.to_string().into(),
-        };
-        if depth(&arguments) > MAX_DEPTH { arguments.to_string().into() } else { arguments }
+            request.messages.push(Message::Assistant(reply.clone()));
+            for call in reply.tool_calls {
+                let text = tools.call(&call, Arguments::of(&call, &request.tools), self)?;
+                request.messages.push(Message::Tool { call: call.id, text });
+            }
+        }
+        Ok(None)
+    }
+
+    /// Shrinks the request until the model takes it, and fails with `TooLong` if it cannot.
+    fn turn(
+        &mut self,
+        request: &mut Request,
+        mut shorter: impl Iterator<Item = Request>,
+        note: &str,
+    ) -> Result<Reply, E> {
+        let (mut limit, mut why) = (self.context_bytes, "the prompt is too long".to_owned());
+        loop {
+            if !context::fit(request, limit.saturating_sub(note.len())) {
+                *request = shorter.next().ok_or_else(|| ModelError::TooLong(why.clone()))?;
+                limit = self.context_bytes;
+                continue;
+            }
+            if let Some(Request { key, .. }) = &self.previous {
+                request.key = format!("{}#{}", conversation_of(key).unwrap_or(key), self.turns + 1);
+            }
+            // The note goes last, so that all before it stays as the provider cached it.
+            let mut sent = request.clone();
+            sent.messages.extend((!note.is_empty()).then(|| Message::User { text: note.into() }));
+            let answered = match self.recorder {
+                Some(recorder) => recorder.ask(self.model, &mut sent, self.previous.as_ref())?,
+                None => self.model.ask(&sent),
+            };
+            match answered {
+                Ok(reply) => {
+                    // The conversation goes on from the opening that a stored reply answered.
+                    request.messages[0].clone_from(&sent.messages[0]);
+                    (self.context_bytes, self.previous) = (limit, Some(sent));
+                    self.turns += 1;
+                    return Ok(reply);
+                }
+                Err(ModelError::TooLong(refusal)) => {
+                    let size = context::size(&sent);
+                    (limit, why) = (size - size.div_ceil(8), refusal);
+                }
+                Err(error) => return Err(error.into()),
+            }
+        }
     }
 }
 
-fn depth(value: &Value) -> usize {
-    match value {
-        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
-        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
-        _ => 0,
-    }
-}
-
-/// What the model said.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Reply {
-    /// Unedited, and empty if there was none. See [`Reply::answer`].
-    pub text: String,
-    /// In the model's order.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub tool_calls: Vec<ToolCall>,
-    /// Whether the provider ended the reply before the model did.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub truncated: bool,
-    /// What this call took.
-    #[serde(default)]
-    pub usage: Usage,
-    /// What the provider wants back in later turns, such as signed reasoning, under its name.
-    #[serde(default, skip_serializing_if = "Value::is_null")]
-    pub echo: Value,
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn arguments_too_deep_to_be_read_back_from_a_run_become_text() {
-        let nested =
-            |levels| json!({"path": (0..levels).fold(json!(0), |inner, _| json!([inner]))});
-        assert_eq!(ToolCall::arguments_from(&nested(10)), nested(10));
-        assert_eq!(ToolCall::arguments_from(&nested(125)), nested(125).to_string());
-    }
+/// `KEY`, if this is the key `KEY#N` of a numbered turn.
+pub fn conversation_of(key: &str) -> Option<&str> {
+    key.rsplit_once('#').filter(|(_, turn)| turn.parse::<u32>().is_ok()).map(|(stem, _)| stem)
 }

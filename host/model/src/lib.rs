@@ -1,30 +1,35 @@
-//! One client for every kind of model, with budgets.
+//! One client for every kind of model, with budgets, and one tool-calling [`Conversation`].
 //!
 //! Calls block, and a [`Model`] can be shared between threads.
 
 mod answer;
+mod arguments;
 mod attempt;
 mod budget;
+mod context;
 mod conversation;
 mod error;
 #[cfg(test)]
 mod fuzz;
 mod hosted;
 mod model;
-mod pace;
 mod program;
 mod prompts;
+mod rate_limiter;
+mod request;
 mod retrying;
 mod secrets;
 mod settings;
 mod spec;
 
 pub use answer::{Answer, Block, Unusable};
+pub use arguments::Arguments;
 pub use budget::{Budget, Ledger, Prices, Usage};
-pub use conversation::{Message, Reply, Request, Tool, ToolCall};
+pub use conversation::{Conversation, Recorder, Tools, conversation_of};
 pub use error::ModelError;
-pub use model::{Backend, Model};
+pub use model::{Backend, Model, ReplayedKey};
 pub use prompts::Prompts;
+pub use request::{Message, Reply, Request, Tool, ToolCall};
 pub use secrets::Secrets;
 pub use settings::{Notes, Secret, Settings};
 pub use spec::{ModelSpec, Provider};

@@ -13,6 +13,19 @@ pub trait Backend: Send + Sync {
 
     /// Hears of a call that it answered before the run was resumed. Only a replay cares.
     fn answered_before(&self, _key: &str, _purpose: &str) {}
+
+    /// The seed key of the run that it replays, if it is a replay.
+    fn replayed_key(&self) -> Option<&ReplayedKey> {
+        None
+    }
+}
+
+/// The secret from which a recorded run drew its unseen seeds.
+pub struct ReplayedKey {
+    /// The key, or a stand-in if the recording has none.
+    pub key: String,
+    /// Whether the recording has one.
+    pub is_recorded: bool,
 }
 
 impl<F: Fn(&Request) -> Result<Reply, ModelError> + Send + Sync> Backend for F {
@@ -87,6 +100,11 @@ impl Model {
     /// See [`Backend::answered_before`].
     pub fn answered_before(&self, key: &str, purpose: &str) {
         self.backend.answered_before(key, purpose);
+    }
+
+    /// See [`Backend::replayed_key`].
+    pub fn replayed_key(&self) -> Option<&ReplayedKey> {
+        self.backend.replayed_key()
     }
 
     /// Waits for the reply. From async code, call it on a thread that may block.

@@ -1,3 +1,5 @@
+use std::sync::OnceLock;
+
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
@@ -7,26 +9,34 @@ use serde::Serialize;
 ///
 /// `{{ text | fenced }}` and `{{ code | fenced("python") }}` quote a text in a Markdown fence
 /// that the text cannot close.
-pub struct Prompts(Environment<'static>);
+pub struct Prompts {
+    templates: &'static [(&'static str, &'static str)],
+    parsed: OnceLock<Environment<'static>>,
+}
 
 impl Prompts {
-    /// Takes each template's name and text. Panics on a syntax error.
-    pub fn new(templates: &[(&'static str, &'static str)]) -> Self {
+    /// Takes each template's name and text.
+    pub const fn new(templates: &'static [(&'static str, &'static str)]) -> Self {
+        Self { templates, parsed: OnceLock::new() }
+    }
+
+    /// Panics if the template is unknown or malformed, or prints a value that `context` lacks.
+    pub fn render(&self, name: &str, context: impl Serialize) -> String {
+        let template = self.parsed.get_or_init(|| self.parse()).get_template(name);
+        let rendered = template.and_then(|it| it.render(Serde(context)));
+        rendered.unwrap_or_else(|error| panic!("a built-in template is wrong: {error:#}"))
+    }
+
+    fn parse(&self) -> Environment<'static> {
         let mut environment = Environment::new();
         let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build();
         environment.set_syntax(syntax.expect("the delimiters are the default ones"));
         environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
         environment.add_filter("fenced", fenced);
-        for (name, text) in templates {
+        for &(name, text) in self.templates {
             environment.add_template(name, text).expect("a built-in template parses");
         }
-        Self(environment)
-    }
-
-    /// Panics if the template is unknown or prints a value that `context` lacks.
-    pub fn render(&self, name: &str, context: impl Serialize) -> String {
-        let rendered = self.0.get_template(name).and_then(|it| it.render(Serde(context)));
-        rendered.unwrap_or_else(|error| panic!("a built-in template is wrong: {error:#}"))
+        environment
     }
 }
 

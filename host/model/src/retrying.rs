@@ -1,4 +1,4 @@
-//! Makes a blocking backend of attempts: paced, timed, and repeated while that may help.
+//! Makes a blocking backend of attempts: rate-limited, timed, and repeated while that may help.
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -9,7 +9,7 @@ use tokio::runtime::{Builder, Runtime};
 use tokio::time::{sleep, timeout};
 
 use crate::attempt::{Attempt, Failure, Retry};
-use crate::pace::RateLimiter;
+use crate::rate_limiter::RateLimiter;
 use crate::secrets::Secrets;
 use crate::{Backend, Ledger, ModelError, Reply, Request, Settings};
 
@@ -23,7 +23,7 @@ pub struct Retrying<A> {
     name: String,
     attempts: A,
     secrets: Secrets,
-    pace: RateLimiter,
+    limiter: RateLimiter,
     settings: Settings,
     ledger: Ledger,
     /// The furthest retry noted since the last reply. Calls side by side meet the same outage.
@@ -41,10 +41,10 @@ impl<A: Attempt> Retrying<A> {
         settings: &Settings,
         ledger: &Ledger,
     ) -> Self {
-        let (pace, settings, ledger) =
+        let (limiter, settings, ledger) =
             (RateLimiter::new(settings), settings.clone(), ledger.clone());
         let (noted, runtime) = Default::default();
-        Self { name: name.into(), attempts, secrets, pace, settings, ledger, noted, runtime }
+        Self { name: name.into(), attempts, secrets, limiter, settings, ledger, noted, runtime }
     }
 
     async fn call(&self, request: &Request) -> Result<Reply, ModelError> {
@@ -91,8 +91,8 @@ impl<A: Attempt> Retrying<A> {
     }
 
     async fn once(&self, request: &Request) -> Result<Result<Reply, Failure>, ModelError> {
-        let turn = self.pace.turn(self.ledger.time_left()).await;
-        let _in_flight = turn.ok_or_else(|| Ledger::spent_on("time"))?;
+        let permit = self.limiter.acquire(self.ledger.time_left()).await;
+        let _in_flight = permit.ok_or_else(|| Ledger::spent_on("time"))?;
         self.ledger.still_open()?;
         let limit = self.settings.timeout;
         let attempt = timeout(limit, self.attempts.attempt(request)).await;

@@ -4,10 +4,13 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use strum::{Display, EnumString, VariantNames};
+
 use crate::secrets::Secrets;
 
 /// A service with an API that we speak.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", parse_err_ty = String, parse_err_fn = unknown_provider)]
 pub enum Provider {
     /// `gemini:`
     Gemini,
@@ -21,27 +24,8 @@ pub enum Provider {
     Ollama,
 }
 
-const PREFIXES: [(&str, Provider); 5] = [
-    ("gemini", Provider::Gemini),
-    ("openai", Provider::OpenAi),
-    ("anthropic", Provider::Anthropic),
-    ("openrouter", Provider::OpenRouter),
-    ("ollama", Provider::Ollama),
-];
-
-impl FromStr for Provider {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let known = PREFIXES.iter().find(|(name, _)| *name == text).map(|it| it.1);
-        known.ok_or_else(|| format!("a provider is one of {}", PREFIXES.map(|it| it.0).join(", ")))
-    }
-}
-
-impl fmt::Display for Provider {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(PREFIXES.iter().find(|(_, it)| it == self).expect("all are listed").0)
-    }
+fn unknown_provider(_: &str) -> String {
+    format!("a provider is one of {}", Provider::VARIANTS.join(", "))
 }
 
 /// A MODEL of the command line.
@@ -83,8 +67,8 @@ impl FromStr for ModelSpec {
                 Ok(Self::Hosted(provider, name.into()))
             }
             _ => {
-                let hosted = PREFIXES.map(|(prefix, _)| format!("{prefix}:NAME")).join(", ");
-                Err(format!("a model is {hosted}, cmd:PROGRAM ARGS or replay:RUN"))
+                let hosted = Provider::VARIANTS.join(":NAME, ");
+                Err(format!("a model is {hosted}:NAME, cmd:PROGRAM ARGS or replay:RUN"))
             }
         }
     }

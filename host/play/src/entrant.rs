@@ -12,7 +12,6 @@ use roundpen_model::{Ledger, Model, ModelSpec, Settings};
 use roundpen_store::{Run, open_model};
 
 use crate::RunError;
-use crate::asker::Asker;
 use crate::folder::harness_in;
 use crate::person::Person;
 use crate::thinker::ModelPlayer;
@@ -118,7 +117,9 @@ impl PlayerSpec {
             game: game.clone(),
             code: path.as_deref().map(load).transpose()?,
             retries: context.retries,
-            asker: model.map(|model| Asker::new(model, context.run.clone(), scope)),
+            model,
+            run: context.run.clone(),
+            scope: scope.into(),
             console,
             given,
             interruption: Mutex::default(),
@@ -145,7 +146,10 @@ pub struct LoadedPlayer {
     pub(super) game: Game,
     pub(super) code: Option<Policy>,
     pub(super) retries: u32,
-    asker: Option<Asker>,
+    model: Option<Model>,
+    pub(super) run: Option<Arc<Run>>,
+    /// What the keys of its calls begin with.
+    pub(super) scope: String,
     console: Option<Arc<dyn Console>>,
     given: Option<Arc<dyn PlayerFactory>>,
     interruption: Mutex<Option<RunError>>,
@@ -154,7 +158,7 @@ pub struct LoadedPlayer {
 impl LoadedPlayer {
     /// Its model, for [`Run::resume`].
     pub fn model(&self) -> Option<&Model> {
-        self.asker.as_ref().map(|asker| &asker.model)
+        self.model.as_ref()
     }
 
     /// Why it could not play on, if it could not. An evaluation fails with only the text of this.
@@ -170,15 +174,15 @@ impl LoadedPlayer {
 
     /// Records its calls in this run from now on.
     pub fn record_in(&mut self, run: &Arc<Run>) {
-        self.asker.iter_mut().for_each(|asker| asker.run = Some(run.clone()));
+        self.run = Some(run.clone());
     }
 
     pub(super) fn sit(&self) -> Seated<'_> {
         if let Some(given) = &self.given {
             return Seated::Given(given.mover());
         }
-        match (&self.asker, &self.console, &self.code) {
-            (Some(asker), ..) => Seated::Model(ModelPlayer::new(self, asker)),
+        match (&self.model, &self.console, &self.code) {
+            (Some(model), ..) => Seated::Model(ModelPlayer::new(self, model)),
             (_, Some(console), _) => Seated::Person(Person::new(self, console.as_ref())),
             (.., Some(code)) => Seated::Code(Player::new(&code.harness, code.limits)),
             _ => unreachable!("a player is opened with its model"),

@@ -1,6 +1,5 @@
 //! The three ways to play with a harness, and matches that compare them with other players.
 
-mod asker;
 mod contest;
 mod entrant;
 mod error;

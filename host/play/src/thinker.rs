@@ -1,20 +1,18 @@
 //! A model as a player: alone, with a verifier or with a filter.
 
-use std::sync::LazyLock;
+use std::iter::successors;
 
 use roundpen_arena::{AnyPlayer, Error, Fault, FaultKind, Turn, clip};
-use roundpen_model::{ModelError, Prompts, Reply, Unusable, Usage};
+use roundpen_model::{Conversation, Model, Prompts, Reply, Request, Unusable, Usage};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use sha2::{Digest, Sha256};
 
-use crate::RunError;
-use crate::asker::Asker;
 use crate::guard::Guard;
 use crate::reading::{find_listed, other_spelling, read_move, shows_rules, spelled_for};
 use crate::{LoadedPlayer, PlayerSpec};
 
-static PROMPTS: LazyLock<Prompts> =
-    LazyLock::new(|| Prompts::new(&[("move.md", include_str!("move.md"))]));
+static PROMPTS: Prompts = Prompts::new(&[("move.md", include_str!("move.md"))]);
 
 /// The room for each of the rules, the observation and the list, in bytes.
 const MOST_ROOM: usize = 128 << 10;
@@ -40,7 +38,7 @@ pub struct Deliberation {
 
 pub(super) struct ModelPlayer<'a> {
     entrant: &'a LoadedPlayer,
-    asker: &'a Asker,
+    model: &'a Model,
     guard: Option<Guard>,
     seed: u64,
     /// Shrinks when a prompt does not fit the model's context.
@@ -59,9 +57,9 @@ struct Question<'a> {
 }
 
 impl<'a> ModelPlayer<'a> {
-    pub fn new(entrant: &'a LoadedPlayer, asker: &'a Asker) -> Self {
+    pub fn new(entrant: &'a LoadedPlayer, model: &'a Model) -> Self {
         let guard = entrant.code.as_ref().map(Guard::new);
-        Self { entrant, asker, guard, seed: 0, room: MOST_ROOM, deliberations: Vec::new() }
+        Self { entrant, model, guard, seed: 0, room: MOST_ROOM, deliberations: Vec::new() }
     }
 
     fn decide(&mut self, question: &mut Question<'_>) -> Result<String, Error> {
@@ -111,24 +109,26 @@ impl<'a> ModelPlayer<'a> {
     fn ask(&mut self, question: &mut Question<'_>) -> Result<Reply, Error> {
         let (turn, attempt) = (self.deliberations.len(), question.notes.calls.len());
         let place = format!("{}/{}/{turn}/{attempt}", self.seed, question.turn.player);
-        loop {
-            let request = self.asker.request(&place, self.prompt(question));
-            match self.asker.ask(&request) {
-                Ok(reply) => {
-                    question.notes.calls.push(request.key);
-                    question.notes.usage += reply.usage;
-                    return Ok(reply);
-                }
-                Err(RunError::Model(ModelError::TooLong(_))) if self.room > LEAST_ROOM => {
-                    let longest = question.turn.observation.len();
-                    self.room = (self.room.min(longest) / 2).max(LEAST_ROOM);
-                }
-                Err(error) => return Err(self.entrant.interrupt(error)),
-            }
-        }
+        let longest = question.turn.observation.len();
+        let halved =
+            |&room: &usize| (room > LEAST_ROOM).then(|| (room.min(longest) / 2).max(LEAST_ROOM));
+        let mut sent = Default::default();
+        let requests = successors(Some(self.room), halved).map(|room| {
+            let prompt = self.prompt(question, room);
+            // The prompt's hash tells positions apart.
+            let key = format!("{}/{place}/{:.16x}", self.entrant.scope, Sha256::digest(&prompt));
+            sent = (room, key.clone());
+            Request::new(key, "move", prompt)
+        });
+        let reply = Conversation::new(self.model, self.entrant.run.as_deref()).ask(requests);
+        let reply = reply.map_err(|error| self.entrant.interrupt(error))?;
+        self.room = sent.0;
+        question.notes.calls.push(sent.1);
+        question.notes.usage += reply.usage;
+        Ok(reply)
     }
 
-    fn prompt(&self, question: &Question<'_>) -> String {
+    fn prompt(&self, question: &Question<'_>, room: usize) -> String {
         let Question { turn, listed, unusable, notes } = question;
         let game = self.entrant.game.description();
         let rules = Some(&game.rules).filter(|rules| !shows_rules(&turn.observation, rules));
@@ -140,9 +140,9 @@ impl<'a> ModelPlayer<'a> {
             "game": game.name,
             "players": game.players,
             "seat": turn.player,
-            "rules": rules.map(|rules| clip(rules, self.room)),
-            "observation": clip(&turn.observation, self.room),
-            "listed": clip(&sample.join("\n"), self.room),
+            "rules": rules.map(|rules| clip(rules, room)),
+            "observation": clip(&turn.observation, room),
+            "listed": clip(&sample.join("\n"), room),
             "unlisted": listed.len() - count,
             "refused": notes.refused.join("\n"),
             "unusable": unusable.map(|why| why.to_string()),

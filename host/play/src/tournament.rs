@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use roundpen_arena::{GameSpec, Language, Limits, Schedule, Seeding, Series};
-use roundpen_model::{Model, ModelSpec};
-use roundpen_store::{Run, SeedKey};
+use roundpen_model::Model;
+use roundpen_store::Run;
 use serde_json::{Map, Value, json};
 
 use crate::RunError;
@@ -40,12 +40,8 @@ impl Tournament {
             models.push(shared.unwrap_or_else(|| player.open_model(context))?);
         }
         let mut tournament = Self::with_models(&models, context, games, players, series)?;
-        for model in players.iter().filter_map(PlayerSpec::model) {
-            if let ModelSpec::Replay(recording) = model
-                && !SeedKey::is_in(recording)?
-            {
-                tournament.play_as_keyless_runs_did();
-            }
+        if models.iter().flatten().filter_map(Model::replayed_key).any(|key| !key.is_recorded) {
+            tournament.play_as_keyless_runs_did();
         }
         Ok(tournament)
     }

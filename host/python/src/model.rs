@@ -53,6 +53,10 @@ impl Backend for Interruptible {
     fn answered_before(&self, key: &str, purpose: &str) {
         self.model.answered_before(key, purpose);
     }
+
+    fn replayed_key(&self) -> Option<&roundpen_model::ReplayedKey> {
+        self.model.replayed_key()
+    }
 }
 
 fn refused(why: impl ToString) -> ModelError {

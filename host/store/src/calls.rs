@@ -1,13 +1,15 @@
 //! Model calls, each paid for once.
 
+use std::collections::HashSet;
+use std::sync::{Condvar, Mutex};
 use std::time::Instant;
 
-use roundpen_model::{Model, ModelError, Reply, Request, Usage};
+use roundpen_model::{Model, ModelError, Recorder, Reply, Request, Usage, conversation_of};
 use rusqlite::{OptionalExtension, Row};
 use serde::{Deserialize, Serialize};
 
 use crate::records::Json;
-use crate::{Continues, Run, StoreError};
+use crate::{Run, StoreError};
 
 /// An answered call. `roundpen export` prints one on each line.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,18 +22,68 @@ pub struct Call {
     pub request: Request,
     /// What came back.
     pub reply: Reply,
-    /// What `request` leaves out, in a [`Series`](crate::Series).
+    /// What `request` leaves out, in a later turn of a conversation.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub continues: Option<Continues>,
 }
 
+/// What a recorded request leaves out, because the call before it had the same. A conversation
+/// thus takes space that grows with its length, and not with the square of it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Continues {
+    /// The earlier call, whose system prompt and tools this one had too.
+    pub key: String,
+    /// How many of that call's messages came before those recorded here.
+    pub messages: usize,
+}
+
 /// The `request` column.
 #[derive(Serialize, Deserialize)]
-struct Asked<R> {
+struct StoredRequest {
     #[serde(flatten)]
-    request: R,
+    request: Request,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     continues: Option<Continues>,
+}
+
+impl StoredRequest {
+    fn of(request: &Request, previous: Option<&Request>) -> Self {
+        let alike = |it: &&Request| it.system == request.system && it.tools == request.tools;
+        let Some(Request { key, messages, .. }) = previous.filter(alike) else {
+            return Self { request: request.clone(), continues: None };
+        };
+        let shared = messages.iter().zip(&request.messages).take_while(|(a, b)| a == b).count();
+        let mut short = Request::new(&request.key, &request.purpose, "");
+        short.messages = request.messages[shared..].to_vec();
+        Self { request: short, continues: Some(Continues { key: key.clone(), messages: shared }) }
+    }
+}
+
+/// The keys of the calls under way. Parallel matches can reach the same position, and so the same
+/// key. The later call then waits for the earlier one's reply.
+#[derive(Default)]
+pub(crate) struct InFlight {
+    keys: Mutex<HashSet<String>>,
+    changed: Condvar,
+}
+
+/// A call is answered by its key alone, unless it is a numbered turn of a conversation. Such a
+/// turn's reply is used again only for the request that was recorded.
+impl<E: From<StoreError>> Recorder<E> for Run {
+    fn ask(
+        &self,
+        model: &Model,
+        request: &mut Request,
+        previous: Option<&Request>,
+    ) -> Result<Result<Reply, ModelError>, E> {
+        let (InFlight { keys, changed }, key) = (&self.in_flight, request.key.clone());
+        let lock = || keys.lock().expect("no holder panics");
+        drop(changed.wait_while(lock(), |keys| !keys.insert(key.clone())));
+        let answered = self.ask_once(model, request, previous);
+        lock().remove(&key);
+        changed.notify_all();
+        Ok(answered?)
+    }
 }
 
 impl Run {
@@ -53,38 +105,38 @@ impl Run {
         })
     }
 
-    /// The reply recorded under the request's key, or else the model's, which is then recorded.
-    pub fn ask<E>(&self, model: &Model, request: &Request) -> Result<Reply, E>
-    where
-        E: From<ModelError> + From<StoreError>,
-    {
-        if let Some(call) = self.call(&request.key)? {
-            return Ok(call.reply);
-        }
-        self.ask_and_record(model, request, request, None)
-    }
-
-    pub(crate) fn ask_and_record<E>(
+    fn ask_once(
         &self,
         model: &Model,
-        request: &Request,
-        recorded: &Request,
-        continues: Option<Continues>,
-    ) -> Result<Reply, E>
-    where
-        E: From<ModelError> + From<StoreError>,
-    {
-        let started = Instant::now();
-        let reply = model.ask(request)?;
-        let seconds = started.elapsed().as_secs_f64();
+        request: &mut Request,
+        previous: Option<&Request>,
+    ) -> Result<Result<Reply, ModelError>, StoreError> {
+        let stored = StoredRequest::of(request, previous);
+        let is_outdated = match self.call(&request.key)? {
+            Some(call) if conversation_of(&request.key).is_none() => {
+                *request = call.request;
+                return Ok(Ok(call.reply));
+            }
+            Some(call) if call.request == stored.request && call.continues == stored.continues => {
+                return Ok(Ok(call.reply));
+            }
+            other => other.is_some(),
+        };
+        let (started, Request { key, purpose, .. }) = (Instant::now(), &*request);
+        let answered = model.ask(request);
+        let (Ok(reply), seconds) = (&answered, started.elapsed().as_secs_f64()) else {
+            return Ok(answered);
+        };
         self.with(|database| {
-            let sql = "INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, ?)";
-            let Request { key, purpose, .. } = request;
-            let asked = Json(Asked { request: recorded, continues });
-            let row = (key, purpose, model.name(), seconds, Json(&reply), asked);
-            database.prepare_cached(sql)?.execute(row)
+            if let (Some(conversation), true) = (conversation_of(key), is_outdated) {
+                database.execute(include_str!("supersede.sql"), (key, conversation))?;
+            }
+            let row = (key, purpose, model.name(), seconds, Json(reply), Json(stored));
+            database
+                .prepare_cached("INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, ?)")?
+                .execute(row)
         })?;
-        Ok(reply)
+        Ok(answered)
     }
 
     /// The call with this key.
@@ -118,7 +170,7 @@ impl Run {
 }
 
 fn read_call(row: &Row<'_>) -> rusqlite::Result<Call> {
-    let Json(Asked { request, continues }) = row.get("request")?;
+    let Json(StoredRequest { request, continues }) = row.get("request")?;
     let Json(reply) = row.get("reply")?;
     Ok(Call { model: row.get("model")?, seconds: row.get("seconds")?, request, reply, continues })
 }

@@ -14,11 +14,10 @@ mod records;
 mod replay;
 mod run;
 mod seed_key;
-mod series;
 mod settings;
 mod snapshot;
 
-pub use calls::Call;
+pub use calls::{Call, Continues};
 pub use error::StoreError;
 pub use export::Exported;
 pub use folder::replace_file;
@@ -26,4 +25,3 @@ pub use records::{Batch, Record};
 pub use replay::open_model;
 pub use run::Run;
 pub use seed_key::SeedKey;
-pub use series::{Continues, Series};

@@ -3,12 +3,13 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Mutex;
 
-use roundpen_model::{Backend, Ledger, Model, ModelError, ModelSpec, Reply, Request, Settings};
+use roundpen_model::{
+    Backend, Ledger, Model, ModelError, ModelSpec, ReplayedKey, Reply, Request, Settings,
+    conversation_of,
+};
+use sha2::{Digest, Sha256};
 
-use crate::{Call, export};
-
-/// The purposes of calls whose replies make sense only at their own place in a conversation.
-const TURNS: [&str; 2] = ["agent", "subagent"];
+use crate::{Call, SeedKey, export};
 
 /// As [`Model::open`], for replays too.
 pub fn open_model(
@@ -18,11 +19,13 @@ pub fn open_model(
 ) -> Result<Model, ModelError> {
     let ModelSpec::Replay(path) = spec else { return Model::open(spec, settings, ledger) };
     let lines = export::read(path).map_err(|error| ModelError::Refused(error.to_string()))?;
+    let seed_key = lines.iter().find_map(|line| line.seed_key.clone());
     let calls = lines.into_iter().map(|line| line.call).collect();
-    Ok(Model::with(spec.to_string(), Replay::of(calls), settings, ledger))
+    Ok(Model::with(spec.to_string(), Replay::of(calls, seed_key), settings, ledger))
 }
 
 struct Replay {
+    seed_key: ReplayedKey,
     scopes: HashSet<String>,
     unused: Mutex<Unused>,
 }
@@ -40,17 +43,29 @@ fn scope_of(key: &str) -> String {
     key.split_once('/').map_or("", |(scope, _)| scope).into()
 }
 
+/// The reply in a numbered turn makes sense only at its own place in a conversation.
+fn is_turn(key: &str) -> bool {
+    conversation_of(key).is_some()
+}
+
 impl Replay {
-    fn of(calls: Vec<Call>) -> Self {
+    fn of(calls: Vec<Call>, seed_key: Option<SeedKey>) -> Self {
+        // Replies cannot know their own hash, so it serves a recording that has no key.
+        let replies = calls.iter().map(|call| &call.reply.text);
+        let hash = || hex::encode(replies.fold(Sha256::new(), Digest::chain_update).finalize());
+        let seed_key = ReplayedKey {
+            is_recorded: seed_key.is_some(),
+            key: seed_key.map_or_else(hash, |it| it.0),
+        };
         let scopes = calls.iter().map(|call| scope_of(&call.request.key)).collect();
         let mut unused = Unused::default();
         for Call { request: Request { key, purpose, .. }, reply, .. } in calls {
-            for scope in [None, Some(scope_of(&key))] {
+            for scope in [None, Some(scope_of(&key))].into_iter().filter(|_| !is_turn(&key)) {
                 unused.queues.entry((purpose.clone(), scope)).or_default().push_back(key.clone());
             }
             unused.by_key.entry(key).or_default().push_back(reply);
         }
-        Self { scopes, unused: Mutex::new(unused) }
+        Self { seed_key, scopes, unused: Mutex::new(unused) }
     }
 
     /// By key first, so that calls in parallel do not mix up the order. A game that has replies
@@ -59,7 +74,7 @@ impl Replay {
         let Unused { by_key, queues } = &mut *self.unused.lock().expect("no holder panics");
         let mut take = |key: &str| by_key.get_mut(key)?.pop_front();
         let own = take(key);
-        if own.is_some() || TURNS.contains(&purpose) {
+        if own.is_some() || is_turn(key) {
             return own;
         }
         let scope = self.scopes.get(&scope_of(key)).cloned();
@@ -77,6 +92,10 @@ impl Backend for Replay {
     fn answered_before(&self, key: &str, purpose: &str) {
         self.take(key, purpose);
     }
+
+    fn replayed_key(&self) -> Option<&ReplayedKey> {
+        Some(&self.seed_key)
+    }
 }
 
 #[cfg(test)]
@@ -92,7 +111,7 @@ mod tests {
             reply: Reply { text: (*key).into(), ..Reply::default() },
             continues: None,
         };
-        let replay = Replay::of(keys.iter().map(call).collect());
+        let replay = Replay::of(keys.iter().map(call).collect(), None);
         move |key| replay.take(key, purpose).map(|reply| reply.text)
     }
 

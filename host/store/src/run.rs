@@ -6,6 +6,7 @@ use rusqlite::Connection;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::calls::InFlight;
 use crate::database::{Database, FILE, damaged};
 use crate::error::cannot;
 use crate::export::EXPORT;
@@ -16,6 +17,7 @@ use crate::{StoreError, folder, settings};
 pub struct Run {
     folder: PathBuf,
     database: Database,
+    pub(crate) in_flight: InFlight,
     _lock: Option<File>,
 }
 
@@ -52,7 +54,12 @@ impl Run {
             }
             database.create(command, &wanted)?;
         }
-        let run = Self { folder: folder.into(), database, _lock: Some(lock) };
+        let run = Self {
+            folder: folder.into(),
+            database,
+            in_flight: InFlight::default(),
+            _lock: Some(lock),
+        };
         run.require_origin(command, &wanted)?;
         run.database.accept()?;
         run.erase_keys()?;
@@ -78,7 +85,8 @@ impl Run {
         if !database.holds_run()? {
             return Err(StoreError(format!("{name} has recorded nothing yet")));
         }
-        let run = Self { folder: folder.into(), database, _lock: None };
+        let run =
+            Self { folder: folder.into(), database, in_flight: InFlight::default(), _lock: None };
         run.mask_keys()?;
         Ok(run)
     }

@@ -10,6 +10,7 @@ use roundpen_model::{
 use roundpen_task::{Engine, Environments, Task};
 
 use super::*;
+use crate::server::{Response, Server};
 
 /// One trial, in which `answer` is the provider and is told how many calls came before.
 fn trial(
@@ -37,14 +38,25 @@ fn done() -> Reply {
 }
 
 #[test]
-fn an_outage_is_waited_out_or_stops_the_batch() {
+fn an_outage_is_waited_out_by_the_client_alone_or_stops_the_batch() {
+    let against = |responses: Vec<Response>| {
+        let server = Server::giving(responses);
+        let agent = "roundpen agent --tasks tasks --model openai:m --json";
+        let ran = Stage::new(&[]).run(&format!("{agent} --base-url {}", server.url()));
+        (ran, server.received().len())
+    };
+    let function = json!({ "name": "execute", "arguments": r#"{"command": "touch done"}"# });
+    let message =
+        json!({ "tool_calls": [{ "id": "1", "type": "function", "function": function }] });
+    let touch = Response::json(200, json!({ "choices": [{ "message": message }] }));
+    let down = || Response::error(503, "Down");
+    let (recovered, _) = against(vec![touch, down(), down(), Response::says("Done.")]);
+    assert_eq!(recovered.report()["pass_rate"], 1.0);
+
+    let (stopped, requests) = against(vec![down().header("x-should-retry", "false")]);
+    stopped.assert_refused("Down");
+    assert_eq!(requests, 1);
     let outage = || ModelError::Outage("down".into());
-    let recovered = trial(move |calls, _| match calls {
-        0 => Ok(running("touch done")),
-        1 | 2 => Err(outage()),
-        _ => Ok(done()),
-    });
-    assert!(recovered.unwrap().passed);
     assert_eq!(trial(move |_, _| Err(outage())), Err(outage().into()));
 }
 

@@ -73,6 +73,16 @@ fn what_a_harborignore_names_is_no_part_of_the_task() {
 }
 
 #[test]
+fn a_harborignore_takes_braces_as_text_and_has_a_limit() {
+    let digest = |files: &[(&'static str, &str)]| load(files).unwrap().digest().to_owned();
+    let rules = ("tests/.harborignore", "{a,b}\n\\{c\n");
+    let files = [("tests/a", ""), ("tests/{a,b}", ""), ("tests/{c", ""), rules];
+    assert_eq!(digest(&files), digest(&files[..1]));
+    let many = "x\n".repeat(1001);
+    assert_error(load(&[("tests/.harborignore", &many)]), TaskError::Broken, "limit of 1000 rules");
+}
+
+#[test]
 fn the_digest_changes_with_each_part_of_a_task() {
     let parts = ["task.toml", "instruction.md", "tests/data", "solution/solve.sh", "environment/x"];
     for part in parts {

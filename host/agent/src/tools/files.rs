@@ -1,10 +1,11 @@
 //! Reading and writing a task's files.
 
 use roundpen_hooks::Skill;
+use roundpen_model::Arguments;
 use roundpen_runtime::clip;
 
 use super::workspace::operand;
-use super::{Arguments, Failure, MAX_OUTPUT_BYTES, Workspace};
+use super::{MAX_OUTPUT_BYTES, ToolError, Workspace};
 use crate::BatchError;
 
 const DEFAULT_LINES: u32 = 500;
@@ -36,8 +37,8 @@ impl Workspace<'_> {
                     memory.push((&**source, clip(&text, room).into_owned()));
                     room = room.saturating_sub(text.len());
                 }
-                Ok(_) | Err(Failure::Told(_)) => {}
-                Err(Failure::Lost(error)) => return Err(error),
+                Ok(_) | Err(ToolError::Told(_)) => {}
+                Err(ToolError::Lost(error)) => return Err(error),
             }
         }
         Ok(memory)
@@ -47,7 +48,7 @@ impl Workspace<'_> {
         &mut self,
         given: &Arguments<'_>,
         skills: &[Skill],
-    ) -> Result<String, Failure> {
+    ) -> Result<String, ToolError> {
         let path = given.text("file_path")?;
         if let Some(skill) =
             skills.iter().find(|it| path == format!("/skills/{}/SKILL.md", it.name))
@@ -73,12 +74,12 @@ impl Workspace<'_> {
         }
     }
 
-    pub(super) fn write_file(&mut self, path: &str, content: &str) -> Result<String, Failure> {
+    pub(super) fn write_file(&mut self, path: &str, content: &str) -> Result<String, ToolError> {
         self.script(WRITE, &[&operand(path)], content, MAX_OUTPUT_BYTES)?;
         Ok(format!("Wrote {} bytes to {path}", content.len()))
     }
 
-    pub(super) fn edit_file(&mut self, given: &Arguments<'_>) -> Result<String, Failure> {
+    pub(super) fn edit_file(&mut self, given: &Arguments<'_>) -> Result<String, ToolError> {
         let (path, all) = (given.text("file_path")?, given.flag("replace_all")?);
         let [mut old, mut new] =
             [given.text("old_string")?, given.text("new_string")?].map(String::from);
@@ -111,7 +112,7 @@ impl Workspace<'_> {
     }
 
     /// Some lines of a file, and whether they had bytes that are no text.
-    fn read(&mut self, path: &str, skipped: u32, lines: u32) -> Result<(String, bool), Failure> {
+    fn read(&mut self, path: &str, skipped: u32, lines: u32) -> Result<(String, bool), ToolError> {
         let counts = [skipped.saturating_add(1), lines, MAX_FILE_BYTES as u32 + 1];
         let [first, lines, bytes] = counts.map(|count| count.to_string());
         let output =

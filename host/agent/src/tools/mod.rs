@@ -1,13 +1,11 @@
 //! The agent's tools. All act through the task's own shell, and need only POSIX programs there.
 
-mod arguments;
 mod files;
 mod search;
 mod workspace;
 
-pub(crate) use arguments::Arguments;
 use roundpen_hooks::Subagent;
-use roundpen_model::Tool;
+use roundpen_model::{Arguments, Tool};
 use roundpen_task::TaskError;
 pub(crate) use workspace::Workspace;
 
@@ -18,25 +16,25 @@ pub(crate) const MAX_OUTPUT_BYTES: usize = 16 << 10;
 const GENERAL: (&str, &str) = ("general-purpose", "Works under the same instructions as you.");
 
 /// Why a call gave no output.
-pub(crate) enum Failure {
+pub(crate) enum ToolError {
     /// The model is told, and goes on.
     Told(String),
     Lost(BatchError),
 }
 
-impl From<String> for Failure {
+impl From<String> for ToolError {
     fn from(why: String) -> Self {
         Self::Told(why)
     }
 }
 
-impl From<&str> for Failure {
+impl From<&str> for ToolError {
     fn from(why: &str) -> Self {
         Self::Told(why.into())
     }
 }
 
-impl From<TaskError> for Failure {
+impl From<TaskError> for ToolError {
     fn from(error: TaskError) -> Self {
         Self::Lost(error.into())
     }
@@ -60,7 +58,7 @@ pub(crate) fn definitions(subagents: Option<&[Subagent]>) -> Vec<Tool> {
 pub(crate) fn subagent<'a>(
     arguments: &Arguments<'a>,
     subagents: &[Subagent],
-) -> Result<&'a str, Failure> {
+) -> Result<&'a str, ToolError> {
     let wanted = arguments.optional_text("subagent_type")?.unwrap_or(GENERAL.0);
     let names: Vec<_> = roster(subagents).map(|(name, _)| name).collect();
     if !names.contains(&wanted) {

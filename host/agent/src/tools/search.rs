@@ -4,7 +4,7 @@ use glob::{MatchOptions, Pattern};
 use roundpen_runtime::clip;
 
 use super::workspace::operand;
-use super::{Failure, MAX_OUTPUT_BYTES, Workspace};
+use super::{MAX_OUTPUT_BYTES, ToolError, Workspace};
 
 const MAX_LISTING_BYTES: usize = 4 << 20;
 const MAX_LINE_BYTES: usize = 500;
@@ -14,12 +14,12 @@ const FIND: &str = r#"top=; [ "$1" -ef / ] && top=${1%/}
 find -H "$1" \( -path "$top/proc" -o -path "$top/sys" -o -path "$top/dev" \) -prune -o -name "$2""#;
 
 impl Workspace<'_> {
-    pub(super) fn ls(&mut self, path: &str) -> Result<String, Failure> {
+    pub(super) fn ls(&mut self, path: &str) -> Result<String, ToolError> {
         let listing = self.script(r#"ls -1Ap "$1""#, &[&operand(path)], "", MAX_OUTPUT_BYTES)?.text;
         Ok(if listing.is_empty() { "(an empty directory)".into() } else { listing })
     }
 
-    pub(super) fn glob(&mut self, folder: &str, pattern: &str) -> Result<String, Failure> {
+    pub(super) fn glob(&mut self, folder: &str, pattern: &str) -> Result<String, ToolError> {
         // The search starts at the pattern's last directory without a wildcard.
         let plain = pattern.find(['*', '?', '[']).unwrap_or(pattern.len());
         let (start, pattern) = pattern.split_at(pattern[..plain].rfind('/').map_or(0, |at| at + 1));
@@ -44,7 +44,7 @@ impl Workspace<'_> {
         folder: &str,
         text: &str,
         names: Option<&str>,
-    ) -> Result<String, Failure> {
+    ) -> Result<String, ToolError> {
         let action = r#"-type f -exec grep -nHIF -e "$3" {} +"#;
         let names = names.filter(|it| !it.is_empty()).unwrap_or("*");
         let listing = self.find(&operand(folder), names, action, text)?;
@@ -60,7 +60,7 @@ impl Workspace<'_> {
         pattern: &str,
         action: &str,
         text: &str,
-    ) -> Result<String, Failure> {
+    ) -> Result<String, ToolError> {
         let name = pattern.rsplit('/').next().unwrap_or(pattern);
         let script = format!("{EXISTS}\n{FIND} {action} 2>/dev/null | head -c {MAX_LISTING_BYTES}");
         Ok(self.script(&script, &[root, name, text], "", MAX_LISTING_BYTES)?.text)

@@ -3,11 +3,12 @@
 use std::time::{Duration, Instant};
 
 use roundpen_hooks::Skill;
+use roundpen_model::Arguments;
 use roundpen_runtime::clip;
 use roundpen_task::Output;
 
-use super::{Arguments, Failure, MAX_OUTPUT_BYTES};
-use crate::Shell;
+use super::{MAX_OUTPUT_BYTES, ToolError};
+use crate::{AgentLimits, Shell};
 
 pub(crate) struct Workspace<'a> {
     environment: &'a dyn Shell,
@@ -16,8 +17,9 @@ pub(crate) struct Workspace<'a> {
 }
 
 impl<'a> Workspace<'a> {
-    pub fn new(environment: &'a dyn Shell, time: Duration, command_time: Duration) -> Self {
-        Self { environment, time_left: time, command_time }
+    pub fn new(environment: &'a dyn Shell, limits: &AgentLimits) -> Self {
+        let time_left = limits.time.unwrap_or(Duration::MAX);
+        Self { environment, time_left, command_time: limits.command_time }
     }
 
     pub fn is_out_of_time(&self) -> bool {
@@ -30,24 +32,21 @@ impl<'a> Workspace<'a> {
         tool: &str,
         given: &Arguments<'_>,
         skills: &[Skill],
-    ) -> Result<String, Failure> {
-        let folder = || {
-            Ok::<_, Failure>(
-                given.optional_text("path")?.filter(|it| !it.is_empty()).unwrap_or("."),
-            )
-        };
+    ) -> Result<String, ToolError> {
+        let path = given.optional_text("path");
+        let folder = path.map(|path| path.filter(|it| !it.is_empty()).unwrap_or("."));
         match tool {
-            "ls" => self.ls(folder()?),
+            "ls" => self.ls(folder?),
             "read_file" => self.read_file(given, skills),
             "write_file" => self.write_file(given.text("file_path")?, given.text("content")?),
             "edit_file" => self.edit_file(given),
-            "glob" => self.glob(folder()?, given.text("pattern")?),
-            "grep" => self.grep(folder()?, given.text("pattern")?, given.optional_text("glob")?),
+            "glob" => self.glob(folder?, given.text("pattern")?),
+            "grep" => self.grep(folder?, given.text("pattern")?, given.optional_text("glob")?),
             _ => self.execute(given.text("command")?, given.count("timeout")?),
         }
     }
 
-    fn execute(&mut self, command: &str, seconds: Option<u32>) -> Result<String, Failure> {
+    fn execute(&mut self, command: &str, seconds: Option<u32>) -> Result<String, ToolError> {
         if command.contains('\0') {
             return Err("a command cannot hold a NUL character".into());
         }
@@ -67,7 +66,7 @@ impl<'a> Workspace<'a> {
         words: &[&str],
         input: &str,
         limit: usize,
-    ) -> Result<Output, Failure> {
+    ) -> Result<Output, ToolError> {
         // Taken as it is, such a path would quietly make a folder named `~`.
         if words.first().is_some_and(|path| *path == "./~" || path.starts_with("./~/")) {
             return Err("only a shell knows ~; give the full path".into());
@@ -88,7 +87,7 @@ impl<'a> Workspace<'a> {
         input: &str,
         time: Duration,
         limit: usize,
-    ) -> Result<Output, Failure> {
+    ) -> Result<Output, ToolError> {
         let began = Instant::now();
         let output =
             self.environment.exec(command, input.as_bytes(), time.min(self.time_left), limit)?;

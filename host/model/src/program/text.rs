@@ -1,7 +1,6 @@
 //! A conversation with tools as plain text, for programs that know nothing else.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
 use serde::Serialize;
 use serde_json::{Deserializer, Value, json};
@@ -11,8 +10,7 @@ use crate::{Message, Prompts, Reply, Request, ToolCall};
 const OPEN: &str = "<tool_call>";
 const CLOSE: &str = "</tool_call>";
 
-static PROMPTS: LazyLock<Prompts> =
-    LazyLock::new(|| Prompts::new(&[("conversation.md", include_str!("conversation.md"))]));
+static PROMPTS: Prompts = Prompts::new(&[("conversation.md", include_str!("conversation.md"))]);
 
 #[derive(Serialize)]
 struct Layout<'a> {

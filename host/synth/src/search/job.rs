@@ -46,6 +46,26 @@ pub struct SearchConfig {
     pub effort: SearchLimits,
 }
 
+/// The parts of a search that the published method lacks, each on or off.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Method {
+    pub openings: Openings,
+    pub probes: Option<u64>,
+    pub patience: u32,
+    /// A full score must be earned again on unseen seeds.
+    pub confirms: bool,
+    /// Every failure costs score and is shown, and not only those that end a rollout.
+    pub counts_all_failures: bool,
+    /// A harness that ends no episode loses score.
+    pub penalizes_stalls: bool,
+    /// Prompts show a sample episode.
+    pub shows_episodes: bool,
+    /// Prompts give the sandbox's limits, the checker's errors and the scores of earlier attempts.
+    pub shows_figures: bool,
+    /// A game starts from the harnesses that solved its variants.
+    pub tries_siblings: bool,
+}
+
 /// When a search gives up, and how fast it goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SearchLimits {
@@ -85,6 +105,36 @@ impl SearchConfig {
         }
     }
 
+    /// Resolves the `--paper` preset.
+    pub(super) fn method(&self) -> Method {
+        if self.paper {
+            return Method { openings: Openings::Never, probes: Some(0), ..Method::default() };
+        }
+        Method {
+            openings: self.plan.openings,
+            probes: self.plan.probes,
+            patience: self.effort.patience,
+            confirms: true,
+            counts_all_failures: true,
+            penalizes_stalls: true,
+            shows_episodes: true,
+            shows_figures: true,
+            tries_siblings: true,
+        }
+    }
+
+    /// Why `--paper` cannot go with the other options, if it cannot.
+    fn conflict_with_paper(&self) -> Option<&'static str> {
+        if self.from.is_some() || self.effort.parallel > 1 {
+            Some("the paper's search starts from a stub, and refines one node at a time")
+        } else if self.plan.probes > Some(0) || self.plan.confirm.is_some() {
+            Some("the paper's search makes no probes")
+        } else {
+            let has_openings = self.plan.openings == Openings::Always;
+            has_openings.then_some("the paper's search plays no random openings")
+        }
+    }
+
     /// A candidate's fuel for one evaluation.
     pub(super) fn budget(&self) -> u64 {
         let each =
@@ -120,12 +170,8 @@ impl SearchConfig {
             "a search needs Python or Rust source, and cannot edit a .wasm file".into()
         } else if !(1..=Self::MAX_PARALLEL).contains(&self.effort.parallel) {
             format!("parallel must be from 1 to {}", Self::MAX_PARALLEL)
-        } else if self.paper && (from.is_some() || self.effort.parallel > 1) {
-            "the paper's search starts from a stub, and refines one node at a time".into()
-        } else if self.paper && (self.plan.probes > Some(0) || self.plan.confirm.is_some()) {
-            "the paper's search makes no probes".into()
-        } else if self.paper && self.plan.openings == Openings::Always {
-            "the paper's search plays no random openings".into()
+        } else if let Some(why) = self.conflict_with_paper().filter(|_| self.paper) {
+            why.into()
         } else if self.opponent.is_some() && self.plan.mode != Mode::Policy {
             "only a policy is searched against an opponent; add --mode policy".into()
         } else if let Some(Err(fault)) = from.map(Source::text) {
@@ -160,33 +206,21 @@ impl SearchConfig {
             });
             games.insert(folder_of(name), settings);
         }
-        let Plan {
-            mode,
-            envs,
-            steps,
-            episodes,
-            seed,
-            probes,
-            confirm,
-            budget,
-            openings,
-            limits,
-            ..
-        } = &self.plan;
+        let plan @ Plan { limits, .. } = &self.plan;
         Ok(json!({
             "--game": games,
-            "--mode": mode,
+            "--mode": plan.mode,
             "--language": self.language,
             "--paper": self.paper,
             "--stack": executor.compiler().sandbox().stack(),
-            "--envs": envs,
-            "--steps": steps,
-            "--episodes": episodes,
-            "--seed": seed,
-            "--probes": probes,
-            "--confirm": confirm,
-            "--budget": budget,
-            "--openings": Some(openings).filter(|it| **it != Openings::default()),
+            "--envs": plan.envs,
+            "--steps": plan.steps,
+            "--episodes": plan.episodes,
+            "--seed": plan.seed,
+            "--probes": plan.probes,
+            "--confirm": plan.confirm,
+            "--budget": plan.budget,
+            "--openings": Some(plan.openings).filter(|it| *it != Openings::default()),
             "--fuel": limits.fuel,
             "--memory": limits.memory,
             "--return-size": limits.return_size,

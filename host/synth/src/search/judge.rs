@@ -14,7 +14,8 @@ use roundpen_play::RunError;
 
 use super::evidence::thin_out;
 use super::guide::Guide;
-use super::job::dice;
+use super::job::{Method, dice};
+use super::prompts::Brief;
 use super::seeds::Seeds;
 use super::{Evaluation, Node, Origin, SearchConfig, Stop};
 
@@ -32,6 +33,7 @@ const LEAST_GRACE: Duration = Duration::from_secs(10);
 pub(super) struct Judge<'a> {
     executor: &'a Executor,
     job: &'a SearchConfig,
+    method: Method,
     game: &'a Game,
     plan: Plan,
     seeds: Seeds<'a>,
@@ -46,7 +48,7 @@ pub(super) struct Judge<'a> {
 impl<'a> Judge<'a> {
     pub fn new(
         executor: &'a Executor,
-        job: &'a SearchConfig,
+        Brief { job, method, .. }: Brief<'a>,
         game: &'a Game,
         opponent: Option<Arc<dyn PlayerFactory>>,
         seeds: Seeds<'a>,
@@ -54,12 +56,12 @@ impl<'a> Judge<'a> {
     ) -> Result<Self, RunError> {
         let plan = Plan {
             opponent,
-            openings: if job.paper { Openings::Never } else { job.plan.openings },
+            openings: method.openings,
             strict: true,
-            probes: if job.paper { Some(0) } else { job.plan.probes },
+            probes: method.probes,
             confirm: None,
             budget: Some(job.budget()),
-            trails: !job.paper,
+            trails: method.shows_episodes,
             details: true,
             replay: None,
             ..job.plan.clone()
@@ -67,6 +69,7 @@ impl<'a> Judge<'a> {
         let mut judge = Self {
             executor,
             job,
+            method,
             game,
             plan,
             seeds,
@@ -145,7 +148,7 @@ impl<'a> Judge<'a> {
         let (joined_after, scoring) = (None, Node::SCORING);
         let node = Node { origin, code, score, finishes, ends_search, joined_after, scoring };
 
-        if self.job.paper {
+        if !self.method.counts_all_failures {
             evaluation.report.failures.retain(ends_a_rollout);
         }
         thin_out(&mut evaluation.repeated);
@@ -213,7 +216,7 @@ impl<'a> Judge<'a> {
                 let report = evaluate(&harness, self.game, &plan, &|_| {})?;
                 stalls = self.stalls(&report)?;
                 let passed = self.heuristic(&report) == 1.0 && !stalls && repeated.is_empty();
-                if passed && !self.job.paper {
+                if passed && self.method.confirms {
                     let fuel = self.job.plan.confirm.unwrap_or(CONFIRM_FUEL);
                     let confirm = (plan.mode != Mode::Policy).then_some(fuel);
                     let plan = Plan { seed: self.seeds.confirmation(number), confirm, ..plan };
@@ -226,22 +229,21 @@ impl<'a> Judge<'a> {
         };
         let telling = unseen.as_ref().unwrap_or(&report);
         let needs_tour =
-            !self.job.paper && unseen.as_ref().is_none_or(|it| self.heuristic(it) < 1.0);
+            self.method.shows_episodes && unseen.as_ref().is_none_or(|it| self.heuristic(it) < 1.0);
         let tour = if needs_tour { self.guide.tour(telling)? } else { None };
         Ok(Evaluation { repeated, report, unseen, stalls, tour })
     }
 
     fn heuristic(&self, report: &Report) -> f64 {
+        let counts_all = self.method.counts_all_failures;
         match self.plan.mode {
             Mode::Policy => own_score(report),
-            _ if self.job.paper && report.failures.iter().any(ends_a_rollout) => {
-                // One that failed while loading has cost no step.
+            _ if !counts_all && report.failures.iter().any(ends_a_rollout) => {
+                // A harness that fails to load takes no step, so that failure counts as one.
                 report.legal_steps as f64 / report.steps.max(report.legal_steps + 1) as f64
             }
             // The steps that a game broke on are not held against a harness.
-            _ if report.legal_steps > 0 && (self.job.paper || !report.blames(Blame::Harness)) => {
-                1.0
-            }
+            _ if report.legal_steps > 0 && !(counts_all && report.blames(Blame::Harness)) => 1.0,
             _ => own_score(report),
         }
     }
@@ -249,7 +251,7 @@ impl<'a> Judge<'a> {
     fn stalls(&mut self, report: &Report) -> Result<bool, HostError> {
         let runs_on = report.finished_episodes == 0 && report.capped_episodes > 0;
         Ok(runs_on
-            && !self.job.paper
+            && self.method.penalizes_stalls
             && (self.any_node_finishes || self.guide.random_play_ends()?))
     }
 

@@ -1,34 +1,32 @@
 //! Fills the templates in prompts/.
 
-use std::sync::LazyLock;
-
 use rand::Rng;
 use roundpen_arena::{Blame, Description, FUEL_PER_SECOND, Failure, FailureKind, Mode, clip};
 use roundpen_model::Prompts;
 use serde_json::{Value, json};
 
 use super::evidence::{brief, excerpt};
+use super::job::Method;
 use super::tree::Parent;
 use super::{Origin, SearchConfig};
 
 const MAX_RULES_BYTES: usize = 12_000;
 const MOVES_BEFORE_A_FAILURE: usize = 6;
 
-static PROMPTS: LazyLock<Prompts> = LazyLock::new(|| {
-    Prompts::new(&[
-        ("critic", include_str!("prompts/critic.md")),
-        ("refiner", include_str!("prompts/refiner.md")),
-        ("game", include_str!("prompts/game.md")),
-        ("evidence", include_str!("prompts/evidence.md")),
-        ("sandbox", include_str!("prompts/sandbox.md")),
-        ("stub", include_str!("prompts/stub.txt")),
-    ])
-});
+static PROMPTS: Prompts = Prompts::new(&[
+    ("critic", include_str!("prompts/critic.md")),
+    ("refiner", include_str!("prompts/refiner.md")),
+    ("game", include_str!("prompts/game.md")),
+    ("evidence", include_str!("prompts/evidence.md")),
+    ("sandbox", include_str!("prompts/sandbox.md")),
+    ("stub", include_str!("prompts/stub.txt")),
+]);
 
 /// What all prompts of one search have in common.
 #[derive(Clone, Copy)]
 pub(super) struct Brief<'a> {
     pub job: &'a SearchConfig,
+    pub method: Method,
     pub game: &'a Description,
 }
 
@@ -68,7 +66,7 @@ impl<'a> Case<'a> {
     }
 
     pub fn prompt(&self, template: &str, room: Room) -> String {
-        let (Brief { job, game }, Parent { node, evaluation, earlier_scores }) =
+        let (Brief { job, method, game }, Parent { node, evaluation, earlier_scores }) =
             (self.brief, self.parent);
         let is_stub = node.origin == Origin::Stub;
         let shown = if is_stub || room == Room::Tight { 1 } else { self.failures.len() };
@@ -84,7 +82,7 @@ impl<'a> Case<'a> {
         let wants_tour = template == "refiner" || job.plan.mode == Mode::Policy;
         let milliseconds = |fuel: u64| fuel as f64 * 1000.0 / FUEL_PER_SECOND as f64;
         let context = json!({
-            "paper": job.paper,
+            "shows_figures": method.shows_figures,
             "mode": job.plan.mode,
             "language": job.language,
             "language_name": job.language.title(),

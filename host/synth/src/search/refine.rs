@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rand::rngs::Xoshiro256PlusPlus;
 use roundpen_arena::{FailureKind, FaultKind, clip};
-use roundpen_model::{Model, ModelError, Reply, Request};
+use roundpen_model::{Conversation, Model, ModelError, Reply, Request};
 use roundpen_play::RunError;
 use roundpen_store::Run;
 
@@ -73,13 +73,9 @@ impl Refiner<'_> {
     }
 
     fn ask(&self, iteration: u32, purpose: &str, case: &Case<'_>) -> Result<Reply, RunError> {
-        let ask = |room| {
-            let key = format!("{}/{iteration}/{purpose}", self.scope);
-            self.run.ask(self.model, &Request::new(key, purpose, case.prompt(purpose, room)))
-        };
-        match ask(Room::Ample) {
-            Err(RunError::Model(ModelError::TooLong(_))) => ask(Room::Tight),
-            other => other,
-        }
+        let key = format!("{}/{iteration}/{purpose}", self.scope);
+        let request = |room| Request::new(&key, purpose, case.prompt(purpose, room));
+        let openings = [Room::Ample, Room::Tight].into_iter().map(request);
+        Conversation::new(self.model, Some(self.run)).ask(openings)
     }
 }

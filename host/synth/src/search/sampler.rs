@@ -17,6 +17,8 @@ pub(super) fn pick(nodes: impl Iterator<Item = (f64, u32)>, dice: &mut impl Rng)
 
 #[cfg(test)]
 mod tests {
+    use statrs::distribution::{Continuous, ContinuousCDF};
+
     use super::*;
     use crate::search::job::dice;
 
@@ -27,24 +29,16 @@ mod tests {
 
     /// Each node's chance of the highest draw, by integrating the densities.
     fn chances(shape: impl Fn(f64, f64) -> (f64, f64)) -> Vec<f64> {
-        const CELLS: usize = 20_000;
-        let masses = NODES.map(|(h, n)| {
-            let (a, b) = shape(h, f64::from(n));
-            let points = (0..CELLS).map(|cell| (cell as f64 + 0.5) / CELLS as f64);
-            let density: Vec<f64> =
-                points.map(|x| x.powf(a - 1.0) * (1.0 - x).powf(b - 1.0)).collect();
-            let total: f64 = density.iter().sum();
-            density.iter().map(|it| it / total).collect::<Vec<_>>()
-        });
-        let (mut below, mut chances) = ([0.0; 5], vec![0.0; 5]);
-        for cell in 0..CELLS {
-            for (node, mass) in masses.iter().enumerate() {
-                let others = (0..5).filter(|other| *other != node).map(|other| below[other]);
-                chances[node] += mass[cell] * others.product::<f64>();
-                below[node] += mass[cell];
-            }
-        }
-        chances
+        const CELLS: u32 = 2000;
+        let betas = NODES.map(|(h, n)| shape(h, f64::from(n)));
+        let betas = betas.map(|(a, b)| statrs::distribution::Beta::new(a, b).unwrap());
+        let wins_at = |node: usize, x: f64| {
+            let others = (0..NODES.len()).filter(|other| *other != node);
+            betas[node].pdf(x) * others.map(|other| betas[other].cdf(x)).product::<f64>()
+        };
+        let points = (0..CELLS).map(|cell| (f64::from(cell) + 0.5) / f64::from(CELLS));
+        let chance = |node| points.clone().map(|x| wins_at(node, x) / f64::from(CELLS)).sum();
+        (0..NODES.len()).map(chance).collect()
     }
 
     #[test]

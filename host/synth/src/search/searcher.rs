@@ -201,8 +201,8 @@ impl Searcher<'_> {
         if begun >= effort.iterations {
             return Some(Stop::Iterations);
         }
-        let is_patient = self.job.paper || effort.patience == 0;
-        (!is_patient && begun - improved_at >= effort.patience).then_some(Stop::NoProgress)
+        let patience = self.refiner.brief.method.patience;
+        (patience > 0 && begun - improved_at >= patience).then_some(Stop::NoProgress)
     }
 
     fn conclude(&mut self, stop: Stop) -> Result<(Conclusion, Report), RunError> {

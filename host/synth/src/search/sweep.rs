@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use roundpen_arena::{Executor, Game, GameSpec, HostError, Mode, PlayerFactory};
 use roundpen_model::Model;
-use roundpen_play::{LoadedPlayer, PlayContext, RunError, folder_of};
-use roundpen_store::{Run, SeedKey};
+use roundpen_play::{PlayContext, RunError, folder_of};
+use roundpen_store::Run;
 
 use super::judge::Judge;
 use super::prompts::Brief;
@@ -42,16 +42,30 @@ pub fn synthesize(
     run.resume(&[model].into_iter().chain(&rival_model).collect::<Vec<_>>())?;
     rivals.iter_mut().flatten().for_each(|rival| rival.record_in(&run));
     let key = &run.seed_key(Some(model))?;
-    let mut sweep = Sweep { executor, model, job, run: &run, key, progress, done: Vec::new() };
+    let (run, method, mut done) = (&*run, job.method(), Vec::new());
     for (game, rival) in games.iter().zip(rivals) {
-        let rival = rival.map(Arc::new);
-        let result = sweep.search(game, rival.clone());
+        let (started, name, rival) = (Instant::now(), game.name(), rival.map(Arc::new));
+        let (scope, brief) = (&folder_of(name), Brief { job, method, game: game.description() });
+        let refiner = &Refiner { run, model, scope, brief, called_off: false.into() };
+        let tree = Tree::load(run, scope)?;
+        let mut starts = if method.tries_siblings { siblings(run, &done, name)? } else { vec![] };
+        let (given, to_port): (Vec<_>, Vec<_>) =
+            job.from.iter().partition(|from| from.language() == job.language);
+        starts.extend(given.iter().flat_map(|from| from.text()).map(|code| (Origin::Given, code)));
+        if starts.is_empty() && (tree.nodes().is_empty() || !to_port.is_empty()) {
+            starts.push((Origin::Stub, brief.stub()));
+        }
+        let opponent = rival.clone().map(|it| it as Arc<dyn PlayerFactory>);
         let synthesis =
-            result.map_err(|error| rival.and_then(|it| it.interruption()).unwrap_or(error))?;
+            Judge::new(executor, brief, game, opponent, Seeds { key, scope }, model.ledger())
+                .and_then(|judge| {
+                    Searcher { name, job, refiner, judge, tree, progress }.run(starts, started)
+                })
+                .map_err(|error| rival.and_then(|it| it.interruption()).unwrap_or(error))?;
         progress(Progress::Done(&synthesis));
-        sweep.done.push(synthesis);
+        done.push(synthesis);
     }
-    Ok(sweep.done)
+    Ok(done)
 }
 
 impl SearchConfig {
@@ -80,53 +94,17 @@ fn open(executor: &Executor, job: &SearchConfig, spec: &GameSpec) -> Result<Game
     Ok(game)
 }
 
-struct Sweep<'a> {
-    executor: &'a Executor,
-    model: &'a Model,
-    job: &'a SearchConfig,
-    run: &'a Run,
-    key: &'a SeedKey,
-    progress: &'a dyn Fn(Progress<'_>),
-    done: Vec<Synthesis>,
-}
-
-impl Sweep<'_> {
-    fn search(&self, game: &Game, rival: Option<Arc<LoadedPlayer>>) -> Result<Synthesis, RunError> {
-        let &Self { executor, model, job, run, key, progress, .. } = self;
-        let (started, name) = (Instant::now(), game.name());
-        let (scope, brief) = (&folder_of(name), Brief { job, game: game.description() });
-        let tree = Tree::load(run, scope)?;
-
-        let mut starts = self.siblings(name)?;
-        let (given, to_port): (Vec<_>, Vec<_>) =
-            job.from.iter().partition(|from| from.language() == job.language);
-        starts.extend(given.iter().flat_map(|from| from.text()).map(|code| (Origin::Given, code)));
-        if starts.is_empty() && (tree.nodes().is_empty() || !to_port.is_empty()) {
-            starts.push((Origin::Stub, brief.stub()));
+/// The harnesses that held in other variants of this game.
+fn siblings(run: &Run, done: &[Synthesis], name: &str) -> Result<Vec<(Origin, String)>, RunError> {
+    let is_sibling = |it: &&Synthesis| it.conclusion.held && family(&it.game) == family(name);
+    let mut starts = Vec::new();
+    for sibling in done.iter().rev().filter(is_sibling) {
+        let node: Node = run.require(&folder_of(&sibling.game), sibling.conclusion.best)?;
+        if starts.len() < SIBLINGS_TRIED && starts.iter().all(|(_, code)| *code != node.code) {
+            starts.push((Origin::Sibling(sibling.game.clone()), node.code));
         }
-
-        let opponent = rival.map(|entrant| entrant as Arc<dyn PlayerFactory>);
-        let judge =
-            Judge::new(executor, job, game, opponent, Seeds { key, scope }, model.ledger())?;
-        let refiner = &Refiner { run, model, scope, brief, called_off: false.into() };
-        Searcher { name, job, refiner, judge, tree, progress }.run(starts, started)
     }
-
-    /// The harnesses that held in other variants of this game.
-    fn siblings(&self, name: &str) -> Result<Vec<(Origin, String)>, RunError> {
-        let is_sibling = |other: &&Synthesis| {
-            other.conclusion.held && !self.job.paper && family(&other.game) == family(name)
-        };
-        let mut starts = Vec::new();
-        for sibling in self.done.iter().rev().filter(is_sibling) {
-            let node: Node =
-                self.run.require(&folder_of(&sibling.game), sibling.conclusion.best)?;
-            if starts.len() < SIBLINGS_TRIED && starts.iter().all(|(_, code)| *code != node.code) {
-                starts.push((Origin::Sibling(sibling.game.clone()), node.code));
-            }
-        }
-        Ok(starts)
-    }
+    Ok(starts)
 }
 
 /// What the variants of a game share. TextArena names a variant by what follows the version.

@@ -5,13 +5,12 @@ mod containers;
 mod images;
 
 use std::ffi::OsString;
-use std::fmt;
 use std::path::PathBuf;
-use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
 use bubblewrap::Bubblewrap;
 use containers::Containers;
+use strum::{Display, EnumString};
 
 use crate::environment::channel::Channel;
 use crate::environment::{Base, Environment};
@@ -21,7 +20,8 @@ use crate::task::recipe::{Fit, Recipe};
 use crate::{Task, TaskError};
 
 /// What confines a task's commands.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "lowercase", parse_err_ty = String, parse_err_fn = unknown_engine)]
 pub enum Engine {
     /// Bubblewrap for a task that needs no image, if it works here; else Docker, else Podman.
     #[default]
@@ -188,8 +188,6 @@ impl Environments {
 }
 
 impl Engine {
-    const ALL: [Self; 4] = [Self::Auto, Self::Bubblewrap, Self::Docker, Self::Podman];
-
     /// Checks that it works here, and changes nothing. [`Self::Auto`] works if any other does.
     pub fn try_out(self) -> Result<()> {
         let environments = Environments::new(Self::Auto, "")?;
@@ -203,17 +201,6 @@ impl Engine {
     }
 }
 
-impl fmt::Display for Engine {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.pad(&format!("{self:?}").to_lowercase())
-    }
-}
-
-impl FromStr for Engine {
-    type Err = String;
-
-    fn from_str(name: &str) -> std::result::Result<Self, String> {
-        let found = Self::ALL.into_iter().find(|engine| engine.to_string() == name);
-        found.ok_or("the engines are auto, bubblewrap, docker and podman".into())
-    }
+fn unknown_engine(_: &str) -> String {
+    "the engines are auto, bubblewrap, docker and podman".into()
 }

@@ -2,7 +2,6 @@
 
 use std::io::{self, Read};
 use std::path::Path;
-use std::rc::Rc;
 
 use cap_std::fs::{Dir, PermissionsExt};
 
@@ -47,7 +46,7 @@ impl Folder {
     pub fn tree(&mut self, root: &str) -> Result<Tree, String> {
         let mut tree = Tree::default();
         let heeds_rules = root != "environment";
-        let top = || (root.to_owned(), Rc::new(Ignored::default()));
+        let top = || (root.to_owned(), Ignored::default());
         let mut folders = Vec::from_iter(self.has(root).then(top));
         while let Some((folder, mut ignored)) = folders.pop() {
             if folder.matches('/').count() > MAX_DEPTH {
@@ -55,7 +54,7 @@ impl Folder {
             }
             let rules = format!("{folder}/{}", ignored::FILE_NAME);
             if heeds_rules && self.has(&rules) {
-                Rc::make_mut(&mut ignored).add(&folder, &self.text(&rules)?)?;
+                ignored.add(&folder, &self.text(&rules)?)?;
             }
             for listed in self.dir.read_dir(&folder).map_err(cannot_read(&folder))? {
                 let name = listed.map_err(cannot_read(&folder))?.file_name();

@@ -1,7 +1,8 @@
 //! Keeps a conversation within the model's context.
 
-use roundpen_model::{Message, Request};
 use roundpen_runtime::clip;
+
+use crate::{Message, Request};
 
 /// Low, since commands and their output split into shorter tokens than prose does.
 pub(crate) const BYTES_PER_TOKEN: usize = 3;
@@ -83,9 +84,9 @@ mod tests {
     use proptest::collection::vec;
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
-    use roundpen_model::Reply;
 
     use super::*;
+    use crate::Reply;
 
     /// Ten turns, each with a reply of 100 bytes and a result of 1000.
     fn fitted(limit: usize) -> Option<Vec<usize>> {

@@ -1,56 +1,58 @@
 //! A tool call's arguments, as models really write them.
 
-use roundpen_model::{Tool, ToolCall};
 use roundpen_runtime::clip;
 use serde_json::{Map, Value};
 
-use super::Failure;
+use crate::{Tool, ToolCall};
 
 const QUOTED_BYTES: usize = 200;
 
-pub(crate) struct Arguments<'a>(&'a Map<String, Value>);
+/// The arguments of a [`ToolCall`]. Each error is worded for the model.
+pub struct Arguments<'a>(&'a Map<String, Value>);
 
 impl<'a> Arguments<'a> {
     /// Checks that the call is of an offered tool, with no argument that the tool would ignore.
-    pub fn of(call: &'a ToolCall, offered: &[Tool]) -> Result<Self, Failure> {
+    pub(crate) fn of(call: &'a ToolCall, offered: &[Tool]) -> Result<Self, String> {
         let Some(given) = call.arguments.as_object() else {
             let written = call.arguments.as_str().unwrap_or_default();
             let why = serde_json::from_str::<Value>(written).err().map(|it| format!(" ({it})"));
             let (written, why) = (clip(written, QUOTED_BYTES), why.unwrap_or_default());
-            return Err(
-                format!("the call's arguments are not a JSON object{why}: {written}").into()
-            );
+            return Err(format!("the call's arguments are not a JSON object{why}: {written}"));
         };
         let Some(tool) = offered.iter().find(|tool| tool.name == call.name) else {
             let names = Vec::from_iter(offered.iter().map(|tool| &*tool.name)).join(", ");
             let name = clip(&call.name, QUOTED_BYTES);
-            return Err(format!("there is no tool {name:?}, only {names}").into());
+            return Err(format!("there is no tool {name:?}, only {names}"));
         };
-        let known = tool.parameters["properties"].as_object().expect("each tool has parameters");
+        let known = tool.parameters["properties"].as_object().cloned().unwrap_or_default();
         if let Some(unknown) = given.keys().find(|key| !known.contains_key(*key)) {
             let names = Vec::from_iter(known.keys().map(String::as_str)).join(", ");
             let (tool, unknown) = (&tool.name, clip(unknown, QUOTED_BYTES));
-            return Err(format!("{tool} has no argument {unknown:?}, only {names}").into());
+            return Err(format!("{tool} has no argument {unknown:?}, only {names}"));
         }
         Ok(Self(given))
     }
 
-    pub fn text(&self, name: &str) -> Result<&'a str, Failure> {
-        self.optional_text(name)?.ok_or_else(|| format!("the argument {name} is missing").into())
+    /// A string that must be given.
+    pub fn text(&self, name: &str) -> Result<&'a str, String> {
+        self.optional_text(name)?.ok_or_else(|| format!("the argument {name} is missing"))
     }
 
-    pub fn optional_text(&self, name: &str) -> Result<Option<&'a str>, Failure> {
+    /// A string.
+    pub fn optional_text(&self, name: &str) -> Result<Option<&'a str>, String> {
         self.read(name, "a string", Value::as_str)
     }
 
-    pub fn count(&self, name: &str) -> Result<Option<u32>, Failure> {
+    /// A whole number, in quotes or not.
+    pub fn count(&self, name: &str) -> Result<Option<u32>, String> {
         self.read(name, "a whole number, 0 or more", |value| {
             let number = value.as_f64().or_else(|| value.as_str()?.parse().ok())?;
             (number >= 0.0 && number.fract() == 0.0).then_some(number as u32)
         })
     }
 
-    pub fn flag(&self, name: &str) -> Result<bool, Failure> {
+    /// A boolean, in quotes or not. It is false by default.
+    pub fn flag(&self, name: &str) -> Result<bool, String> {
         let read = |value: &Value| value.as_bool().or_else(|| value.as_str()?.parse().ok());
         Ok(self.read(name, "true or false", read)?.unwrap_or(false))
     }
@@ -60,9 +62,9 @@ impl<'a> Arguments<'a> {
         name: &str,
         expected: &str,
         read: impl FnOnce(&'a Value) -> Option<T>,
-    ) -> Result<Option<T>, Failure> {
+    ) -> Result<Option<T>, String> {
         let value = self.0.get(name).filter(|value| !value.is_null());
-        let wrong = || format!("the argument {name} must be {expected}").into();
+        let wrong = || format!("the argument {name} must be {expected}");
         value.map(|value| read(value).ok_or_else(wrong)).transpose()
     }
 }

@@ -27,7 +27,7 @@ impl RateLimiter {
 
     /// Waits until a request may start. It is in flight until the result is dropped.
     /// `None`, as soon as that is certain, if the wait is longer than `patience`.
-    pub async fn turn(&self, patience: Duration) -> Option<SemaphorePermit<'_>> {
+    pub async fn acquire(&self, patience: Duration) -> Option<SemaphorePermit<'_>> {
         timeout(patience, self.wait(patience)).await.ok()?
     }
 
@@ -56,13 +56,11 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn no_minute_holds_more_starts_than_the_cap() {
-        let pace = RateLimiter::new(&Settings {
-            max_per_minute: NonZeroU32::new(2),
-            ..Settings::default()
-        });
+        let settings = Settings { max_per_minute: NonZeroU32::new(2), ..Settings::default() };
+        let limiter = RateLimiter::new(&settings);
         let (began, mut seconds) = (Instant::now(), Vec::new());
         for _ in 0..5 {
-            drop(pace.turn(Duration::MAX).await.unwrap());
+            drop(limiter.acquire(Duration::MAX).await.unwrap());
             seconds.push(began.elapsed().as_secs());
             tokio::time::sleep(Duration::from_secs(10)).await;
         }
