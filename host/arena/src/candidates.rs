@@ -7,23 +7,36 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
+use crate::syntax::{JUNK, Kind, MAX_ACTION_BYTES, Part, examples, parts, splice};
+
 const POOL_SIZE: usize = 128;
-/// Longer actions are prose, which is not worth varying.
-pub(crate) const MAX_ACTION_BYTES: usize = 256;
 
-/// No game with a syntax takes this.
-pub(crate) const NONSENSE: &str = "qzx vwk";
-pub(crate) const JUNK: [&str; 10] =
-    [NONSENSE, "", "[]", "[", "]", "[qzx]", "[-1]", "[9999]", "[9999, 9999]", "I am not sure."];
-
+/// An action to try on a checker or a game.
+#[derive(Clone, Debug)]
 pub(crate) struct Candidate {
     pub action: String,
     /// Spelled as the game or the harness spells actions, so a checker has no excuse to refuse it.
     pub well_formed: bool,
+    /// A word that was taken from prose. The game may ignore it, or read it as another.
+    pub borrowed: Option<Range<usize>>,
+    /// Whether it was made from an action that seems legal in this state.
+    pub is_near: bool,
 }
 
-pub(crate) struct Candidates {
-    pub dice: Xoshiro256PlusPlus,
+impl Candidate {
+    pub fn well_formed(action: impl Into<String>) -> Self {
+        Self { action: action.into(), well_formed: true, borrowed: None, is_near: false }
+    }
+
+    pub fn junk(action: impl Into<String>) -> Self {
+        Self { well_formed: false, ..Self::well_formed(action) }
+    }
+}
+
+/// Needs nothing but the rules. Stored openings and prompts depend on its every draw, so it stays
+/// apart from the probes' mutator.
+pub(crate) struct Guesser {
+    pub rng: Xoshiro256PlusPlus,
     /// An even sample of the actions that were legal somewhere.
     pool: Vec<String>,
     seen: usize,
@@ -31,12 +44,12 @@ pub(crate) struct Candidates {
     examples: Vec<String>,
 }
 
-impl Candidates {
+impl Guesser {
     pub fn new(seed: u64, rules: &str) -> Self {
-        let dice = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let mut candidates = Self { dice, pool: Vec::new(), seen: 0, examples: Vec::new() };
-        candidates.add_examples(rules);
-        candidates
+        let rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let mut guesser = Self { rng, pool: Vec::new(), seen: 0, examples: Vec::new() };
+        guesser.add_examples(rules);
+        guesser
     }
 
     pub fn add_examples(&mut self, text: &str) {
@@ -50,7 +63,7 @@ impl Candidates {
         self.seen += 1;
         if self.pool.len() < POOL_SIZE {
             self.pool.push(action.to_owned());
-        } else if let Some(old) = self.pool.get_mut(self.dice.random_range(0..self.seen)) {
+        } else if let Some(old) = self.pool.get_mut(self.rng.random_range(0..self.seen)) {
             action.clone_into(old);
         }
     }
@@ -58,11 +71,11 @@ impl Candidates {
     /// Any kind of candidate. `listed` is what the game says is legal now, if anything.
     pub fn any(&mut self, listed: &[String]) -> Candidate {
         let sources = [listed, listed, &self.pool, &self.pool, &self.examples];
-        let source = sources.choose_weighted(&mut self.dice, |source| u8::from(!source.is_empty()));
+        let source = sources.choose_weighted(&mut self.rng, |source| u8::from(!source.is_empty()));
         let source = source.copied().unwrap_or_default();
-        let Some(action) = source.choose(&mut self.dice).cloned() else { return self.junk("") };
-        match self.dice.random_range(0..10) {
-            0..5 => Candidate { action, well_formed: true },
+        let Some(action) = source.choose(&mut self.rng).cloned() else { return self.junk("") };
+        match self.rng.random_range(0..10) {
+            0..5 => Candidate::well_formed(action),
             5..8 => self.near(&action),
             _ => self.junk(&action),
         }
@@ -71,81 +84,40 @@ impl Candidates {
     /// The action with one number or coordinate changed.
     pub fn near(&mut self, action: &str) -> Candidate {
         let parts = variable_parts(action);
-        let Some(part) = parts.choose(&mut self.dice).cloned() else { return self.junk(action) };
-        let old = &action[part.clone()];
-        let distance = *[-1, -1, 1, 1, -2, 2, -3, 3, 9].choose(&mut self.dice).expect("not empty");
-        let new = match old.parse::<u32>() {
-            Ok(number) => (i64::from(number) + distance).abs().to_string(),
-            Err(_) => shifted_letter(old.as_bytes()[0], distance).to_string(),
-        };
-        let action = [&action[..part.start], &new, &action[part.end..]].concat();
-        Candidate { action, well_formed: true }
+        let Some(part) = parts.choose(&mut self.rng).cloned() else { return self.junk(action) };
+        let distance = *[-1, -1, 1, 1, -2, 2, -3, 3, 9].choose(&mut self.rng).expect("not empty");
+        let value = (part.value + distance).abs();
+        let letter = |first: u8| char::from(first + value.min(25) as u8).to_string();
+        Candidate::well_formed(splice(
+            action,
+            &part.span,
+            &match part.kind {
+                Kind::Lower => letter(b'a'),
+                Kind::Upper => letter(b'A'),
+                _ => value.to_string(),
+            },
+        ))
     }
 
     /// Junk, or the action with a piece cut out.
     fn junk(&mut self, action: &str) -> Candidate {
-        let action = match variable_parts(action).choose(&mut self.dice) {
-            Some(part) if self.dice.random() => {
-                [&action[..part.start], &action[part.end..]].concat()
-            }
-            _ => (*JUNK.choose(&mut self.dice).expect("not empty")).to_owned(),
-        };
-        Candidate { action, well_formed: false }
+        Candidate::junk(match variable_parts(action).choose(&mut self.rng) {
+            Some(part) if self.rng.random() => splice(action, &part.span, ""),
+            _ => (*JUNK.choose(&mut self.rng).expect("not empty")).to_owned(),
+        })
     }
-}
-
-/// The actions that a text gives as examples.
-pub(crate) fn examples(text: &str) -> impl Iterator<Item = String> + use<> {
-    // A lone letter, as in `[w]`, is another spelling of a word. X and N stand for numbers.
-    let is_abbreviation =
-        |text: &str| matches!(text.as_bytes(), [_, letter, _] if letter.is_ascii_alphabetic());
-    let examples = bracketed(text).into_iter().filter(move |example| !is_abbreviation(example));
-    examples.map(|example| example.replace(" X]", " 1]").replace(" N]", " 1]"))
-}
-
-/// What a text has in brackets, the latest first.
-pub(crate) fn bracketed(text: &str) -> Vec<String> {
-    let parts = text.rsplit('[').filter_map(|part| part.split_once(']'));
-    let short = parts.filter(|(inside, _)| inside.len() <= MAX_ACTION_BYTES);
-    let mut examples: Vec<_> = short.map(|(inside, _)| format!("[{inside}]")).take(200).collect();
-    examples.dedup();
-    examples
 }
 
 /// Numbers, and the letters of coordinates such as `e4`.
-fn variable_parts(action: &str) -> Vec<Range<usize>> {
-    const MAX_DIGITS: usize = 9;
-    let bytes = action.as_bytes();
-    let is_letter = |at: Option<usize>| at.is_some_and(|at| bytes[at].is_ascii_alphabetic());
-    let (mut parts, mut start) = (Vec::new(), 0usize);
-    for run in bytes.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
-        if run[0].is_ascii_digit() && run.len() <= MAX_DIGITS {
-            if is_letter(start.checked_sub(1)) && !is_letter(start.checked_sub(2)) {
-                parts.push(start - 1..start);
-            }
-            parts.push(start..start + run.len());
-        }
-        start += run.len();
-    }
-    parts
-}
-
-fn shifted_letter(letter: u8, distance: i64) -> char {
-    let first = if letter.is_ascii_lowercase() { b'a' } else { b'A' };
-    char::from(first + (i64::from(letter - first) + distance).unsigned_abs().min(25) as u8)
-}
-
-/// What stands between an action's spaces and punctuation.
-pub(crate) fn words(action: &str) -> impl Iterator<Item = &str> {
-    let separates = |c: char| c.is_ascii() && !c.is_ascii_alphanumeric();
-    action.split(separates).filter(|word| !word.is_empty())
-}
-
-/// Whether two spellings differ only in case, spacing and punctuation.
-pub fn same_action(one: &str, other: &str) -> bool {
-    let mut others = words(other);
-    words(one).all(|word| others.next().is_some_and(|other| word.eq_ignore_ascii_case(other)))
-        && others.next().is_none()
+fn variable_parts(action: &str) -> Vec<Part> {
+    let parts = parts(action);
+    let is_number_at = |at: usize, start| {
+        parts.get(at).is_some_and(|it| it.kind == Kind::Number && it.span.start == start)
+    };
+    let variable = parts.iter().enumerate().filter(|(at, part)| {
+        part.kind == Kind::Number || part.is_ordered() && is_number_at(at + 1, part.span.end)
+    });
+    variable.map(|(_, part)| part.clone()).collect()
 }
 
 #[cfg(test)]
@@ -155,21 +127,14 @@ mod tests {
     #[test]
     fn near_misses_vary_numbers_and_coordinates_but_keep_the_spelling() {
         let parts = |action: &'static str| -> Vec<_> {
-            variable_parts(action).into_iter().map(|part| &action[part]).collect()
+            variable_parts(action).into_iter().map(|part| &action[part.span]).collect()
         };
         assert_eq!(parts("[e2e4q]"), ["e", "2", "e", "4"]);
         assert_eq!(parts("[col3, 12] é7"), ["3", "12", "7"]);
-        let mut candidates = Candidates::new(0, "");
-        let mut near: Vec<_> = (0..200).map(|_| candidates.near("[bid 1]").action).collect();
+        let mut guesser = Guesser::new(0, "");
+        let mut near: Vec<_> = (0..200).map(|_| guesser.near("[bid 1]").action).collect();
         near.sort();
         near.dedup();
         assert_eq!(near, ["[bid 0]", "[bid 10]", "[bid 1]", "[bid 2]", "[bid 3]", "[bid 4]"]);
-    }
-
-    #[test]
-    fn spellings_of_one_action_are_the_same() {
-        assert!(same_action("[2, 3]", "2 3") && same_action("[Up]", "[up]"));
-        assert!(!same_action("[2, 3]", "[23]") && !same_action("[2]", "[2, 3]"));
-        assert!(!same_action("[K♠]", "[K♥]"));
     }
 }

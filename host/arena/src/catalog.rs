@@ -25,12 +25,8 @@ pub(crate) fn listings(compiler: &Compiler) -> Result<Vec<Listing>, Error> {
     let mut listings = Vec::new();
     for name in GameSpec::built_in() {
         let players = Game::open(compiler, &GameSpec::new(name))?.description().players;
-        listings.push(Listing {
-            name: name.into(),
-            min_players: players,
-            max_players: players,
-            refusal: None,
-        });
+        let name = name.into();
+        listings.push(Listing { name, min_players: players, max_players: players, refusal: None });
     }
     let guest = compiler.interpreter(Role::Game)?.guest;
     let limits = GameSpec::new(TEXTARENA).limits;

@@ -5,9 +5,9 @@ use std::time::Instant;
 
 use roundpen_sandbox::HostError;
 
-use crate::opponents::Opponents;
 use crate::parallel::in_parallel;
 use crate::rollout::Rollout;
+use crate::shard::Content;
 use crate::{Concurrency, Game, Harness, Interpreters, Openings, Plan, Report, Shard};
 
 /// Plays a compiled harness in every seat of a game, or against the plan's opponent.
@@ -24,24 +24,30 @@ pub fn evaluate(
     let play = |plan: &Plan, progress: &(dyn Fn(u64) + Sync)| {
         evaluate_shard(harness, game, plan, plan.rollouts(), progress)
     };
-    let with_openings = Plan { openings: Openings::Always, ..plan.clone() };
-    let opponent_is_free =
-        plan.opponent.as_ref().is_some_and(|it| it.pace() == Concurrency::Computes);
-    if plan.replay.is_some() && plan.openings == Openings::Auto && opponent_is_free {
-        // Only the whole run shows whether it had openings.
-        let whole = Plan { replay: None, probes: Some(0), ..plan.clone() };
-        let repeats = Shard::need_openings(&[play(&whole, &|_| {})?]);
-        return Shard::merge([play(if repeats { &with_openings } else { plan }, progress)?], plan);
+    // Only the whole run shows whether it had openings. So a replay plays it first, unless that
+    // would mean asking a model or a person for the opponent's moves.
+    let opponent_computes =
+        plan.opponent.as_ref().is_some_and(|it| it.concurrency() == Concurrency::Computes);
+    let plays_whole = plan.replay.is_some() && plan.openings == Openings::Auto && opponent_computes;
+    let mut shards = [match plays_whole {
+        true => play(&Plan { replay: None, probes: Some(0), ..plan.clone() }, &|_| {})?,
+        false => play(plan, progress)?,
+    }];
+    let repeats = Shard::need_openings(&shards);
+    if repeats || plays_whole {
+        let openings = if repeats { Openings::Always } else { plan.openings };
+        let progress = |work| {
+            if plays_whole {
+                progress(work)
+            }
+        };
+        shards = [play(&Plan { openings, ..plan.clone() }, &progress)?];
     }
-    let mut shares = [play(plan, progress)?];
-    if Shard::need_openings(&shares) {
-        shares = [play(&with_openings, &|_| {})?];
-    }
-    Shard::merge(shares, plan)
+    Shard::merge(shards, plan)
 }
 
 /// Plays some of the plan's [rollouts](Plan::rollouts), just as [`evaluate`] plays them.
-/// Ask [`Shard::need_openings`] before you merge the shares.
+/// Ask [`Shard::need_openings`] before you merge the shards.
 pub fn evaluate_shard(
     harness: &Harness,
     game: &Game,
@@ -56,17 +62,18 @@ pub fn evaluate_shard(
     let threads = threads(game, plan)?;
     let started = Instant::now();
     let tallies = in_parallel(game, threads, rollouts.clone(), |index| {
-        Rollout::new(harness, game, plan, progress).run(index)
+        Rollout::run(harness, game, plan, progress, index)
     })?;
     let seconds = started.elapsed().as_secs_f64();
     let interpreters =
         Interpreters { harness: harness.0.program.interpreter.clone(), game: game.interpreter() };
-    Ok(Shard::new(rollouts, tallies, interpreters, seconds))
+    Ok(Shard(Content::Played { rollouts, tallies, interpreters, seconds }))
 }
 
 fn threads(game: &Game, plan: &Plan) -> Result<Option<usize>, HostError> {
     let Some(opponent) = &plan.opponent else { return Ok(plan.threads) };
     game.require_opponents()?;
-    let room = game.sandbox().capacity() / Opponents::instances(game.description().players);
-    Ok(Some(opponent.pace().threads(plan.threads).unwrap_or(game.threads()).min(room)))
+    let room =
+        game.sandbox().capacity() / Rollout::instances_with_opponents(game.description().players);
+    Ok(Some(opponent.concurrency().threads(plan.threads).unwrap_or(game.threads()).min(room)))
 }

@@ -2,8 +2,7 @@ use std::sync::Arc;
 
 use roundpen_compile::{Compiler, Program};
 use roundpen_runtime::bindings::environment;
-use roundpen_runtime::{FuelUse, TypedInstance, wrong_world};
-use roundpen_runtime::{Load, LoadedState};
+use roundpen_runtime::{FuelUse, Load, LoadedState, TypedInstance, wrong_world};
 use roundpen_sandbox::{Error, Fault, FaultKind, HostError, Instance, Sandbox};
 
 use crate::{Description, GameSpec, NativeGame};

@@ -21,7 +21,7 @@ pub(crate) struct CompiledHarness {
     pub strategy: Option<strategy::GuestIndices>,
     pub shortcuts: Option<shortcuts::GuestIndices>,
     pub calls: Option<calls::GuestIndices>,
-    /// For the limits that it was last played under.
+    /// The loaded state that its players share, and the limits that it was loaded under.
     latest: Mutex<Option<(Limits, Arc<Loading>)>>,
 }
 
@@ -69,32 +69,26 @@ impl Harness {
         const PLAY: &str = "roundpen:guest/rules@0.1.0 (propose-action, is-legal-action, \
             legal-actions) or roundpen:guest/strategy@0.1.0 (policy)";
         let linked = program.guest.linked();
-        let preloading = preloading::GuestIndices::new(linked).ok();
-        let rules = rules::GuestIndices::new(linked).ok();
-        let strategy = strategy::GuestIndices::new(linked).ok();
-        let shortcuts = shortcuts::GuestIndices::new(linked).ok();
-        let calls = calls::GuestIndices::new(linked).ok();
-        let missing =
-            match (lifecycle::GuestIndices::new(linked), rules.is_some() || strategy.is_some()) {
-                (Ok(lifecycle), true) => {
-                    return Ok(Self(
-                        Arc::new(CompiledHarness {
-                            program,
-                            lifecycle,
-                            preloading,
-                            rules,
-                            strategy,
-                            shortcuts,
-                            calls,
-                            latest: Mutex::default(),
-                        }),
-                        Seeding::default(),
-                    ));
-                }
-                (Ok(_), false) => PLAY.to_owned(),
-                (Err(_), true) => LIFECYCLE.to_owned(),
-                (Err(_), false) => format!("{LIFECYCLE}, and {PLAY}"),
-            };
-        Err(wrong_world(&program, "harness", &missing))
+        let (rules, strategy) =
+            (rules::GuestIndices::new(linked).ok(), strategy::GuestIndices::new(linked).ok());
+        let lacks = |missing: &str| Err(wrong_world(&program, "harness", missing));
+        let can_play = rules.is_some() || strategy.is_some();
+        let lifecycle = match (lifecycle::GuestIndices::new(linked), can_play) {
+            (Ok(lifecycle), true) => lifecycle,
+            (Ok(_), false) => return lacks(PLAY),
+            (Err(_), true) => return lacks(LIFECYCLE),
+            (Err(_), false) => return lacks(&format!("{LIFECYCLE}, and {PLAY}")),
+        };
+        let compiled = CompiledHarness {
+            lifecycle,
+            preloading: preloading::GuestIndices::new(linked).ok(),
+            rules,
+            strategy,
+            shortcuts: shortcuts::GuestIndices::new(linked).ok(),
+            calls: calls::GuestIndices::new(linked).ok(),
+            latest: Mutex::default(),
+            program,
+        };
+        Ok(Self(compiled.into(), Seeding::default()))
     }
 }

@@ -2,8 +2,7 @@
 
 use std::sync::OnceLock;
 
-use roundpen_runtime::{FuelUse, TypedInstance};
-use roundpen_runtime::{Load, LoadedState};
+use roundpen_runtime::{FuelUse, Load, LoadedState, TypedInstance};
 use roundpen_sandbox::{Error, Instance, Limits};
 
 use crate::harness::{CompiledHarness, Exports};

@@ -13,13 +13,15 @@
 //! ```
 //!
 //! Whatever a harness does wrong is a [`Failure`] in the [`Report`]. An `Err` means that
-//! the job could not be done. To write a loop of your own, use [`Player`] and [`Table`].
+//! the job could not be done. To write a loop of your own, use [`Player`] and [`Table`],
+//! by themselves or with [`play_episode`].
 
-mod awards;
+mod any_player;
 mod candidates;
 mod catalog;
 mod conformance;
-mod contestant;
+mod coverage;
+mod episode;
 mod estimate;
 mod evaluate;
 mod executor;
@@ -29,12 +31,11 @@ mod game;
 mod game_spec;
 mod harness;
 mod harness_loader;
+mod location;
 mod native;
 mod openings;
-mod opponents;
 mod paper;
 mod parallel;
-mod place;
 mod plan;
 mod player;
 mod probes;
@@ -43,21 +44,24 @@ mod referee;
 mod report;
 mod retry;
 mod rewards;
+mod rewindable;
 mod rollout;
 mod schedule;
 mod seats;
 mod seeding;
-mod share;
+mod shard;
+mod syntax;
 mod table;
 mod tally;
 mod transcript;
-mod trial;
 mod verdict;
 
-pub use candidates::same_action;
+pub use any_player::{AnyPlayer, Concurrency, PlayerFactory, Policy};
 pub use catalog::Listing;
 pub use conformance::{Conformance, Promise, Violation, check};
-pub use contestant::{AnyPlayer, Concurrency, PlayerFactory, Policy};
+pub use episode::{
+    Choice, Env, EpisodeResult, Step, Termination, catch_fault, play_episode, replay_episode,
+};
 pub use estimate::{Estimate, Sample};
 pub use evaluate::{evaluate, evaluate_shard};
 pub use executor::Executor;
@@ -66,13 +70,13 @@ pub use game::Game;
 pub use game_spec::GameSpec;
 pub use harness::Harness;
 pub use native::{NativeGame, NativeTable};
-pub use openings::{Openings, repeats_itself};
+pub use openings::Openings;
 pub use paper::{PaperFigures, corrections, expand_sets, named_set, paper_figures};
 pub use plan::{Mode, Plan};
 pub use player::Player;
 pub use probes::CONFIRM_FUEL;
-pub use random_rollout::{Walk, random_rollout};
-pub use referee::{Match, MatchEnd, Referee};
+pub use random_rollout::{RandomRollout, random_rollout};
+pub use referee::{Match, MatchEnd, Referee, repeats_itself};
 pub use report::{Blame, End, Episode, Failure, FailureKind, Interpreters, Move, Report, Verdicts};
 pub use retry::retry;
 pub use roundpen_compile::{Cache, Compiler, Language, Role, Source, Worker};
@@ -81,8 +85,9 @@ pub use roundpen_runtime::bindings::{Description, Ending, Outcome, Rejection, Tu
 pub use roundpen_sandbox::{
     Error, FUEL_PER_SECOND, Fault, FaultKind, HostError, Interrupt, Limits, Sandbox, clip,
 };
-pub use schedule::{Lane, Schedule, Series};
+pub use schedule::{MatchBatch, MatchPlan, Schedule};
 pub use seeding::Seeding;
-pub use share::Shard;
+pub use shard::Shard;
+pub use syntax::same_action;
 pub use table::Table;
 pub use transcript::{Frame, Transcript};

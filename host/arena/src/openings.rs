@@ -1,31 +1,24 @@
 //! Random first moves, for players who would otherwise repeat one game.
 
 use std::collections::HashSet;
-use std::fmt;
 use std::str::FromStr;
 
-use roundpen_sandbox::HostError;
 use serde::{Deserialize, Serialize};
+use strum::Display;
 
-use crate::random_rollout::random_trail;
-use crate::trial::Trial;
-use crate::{Fingerprint, Game, PlayerFactory, Referee};
-
-/// The most moves in an opening.
-const LONGEST: u64 = 4;
-/// An opening is at most this part of a random episode, so that the players still decide it.
-const PART: u64 = 3;
+use crate::Fingerprint;
 
 /// Whether episodes between several players begin with random moves. A person's never do.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Openings {
     /// Once the players are seen to repeat a game.
     #[default]
     Auto,
     /// From the first episode on.
     Always,
-    /// Whatever repeats.
+    /// Not even if the players repeat a game.
     Never,
 }
 
@@ -43,12 +36,6 @@ impl Openings {
     }
 }
 
-impl fmt::Display for Openings {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
 impl FromStr for Openings {
     type Err = String;
 
@@ -56,33 +43,4 @@ impl FromStr for Openings {
         let mut all = [Self::Auto, Self::Always, Self::Never].into_iter();
         all.find(|it| it.to_string() == name).ok_or("use auto, always or never".into())
     }
-}
-
-/// Whether neither the game nor this contestant leaves anything to chance, so that an opponent
-/// could learn its games by heart.
-pub fn repeats_itself(
-    game: &Game,
-    contestant: &dyn PlayerFactory,
-    steps: u64,
-) -> Result<bool, HostError> {
-    let players = game.description().players;
-    let mut seats: Vec<_> = (0..players).map(|_| contestant.mover()).collect();
-    let mut movers: Vec<_> = seats.iter_mut().map(|mover| &mut **mover as _).collect();
-    let mut referee = Referee::new(game, steps, false);
-    let mut play = |seed| referee.play(seed, false, &mut movers).map(|it| it.fingerprint());
-    let first = play(0)?;
-    Ok(play(1)? == first && play(2)? == first)
-}
-
-/// Legal first moves for the episode with this seed. Episodes with the same `number` get the
-/// same ones, as far as the game's own chance allows.
-pub(crate) fn opening(
-    trial: &mut Trial,
-    game: &Game,
-    seed: u64,
-    number: u64,
-) -> Result<Vec<String>, HostError> {
-    let mut moves = random_trail(trial, game, seed, number, LONGEST * PART)?;
-    moves.truncate(moves.len() / PART as usize);
-    Ok(moves)
 }

@@ -1,15 +1,16 @@
-use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
 use roundpen_sandbox::{HostError, Limits};
 use serde::{Deserialize, Serialize};
+use strum::Display;
 
 use crate::{Openings, PlayerFactory};
 
 /// What a harness is for, and so which of its functions are called and how it is scored.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Mode {
     /// It checks a model's actions. `propose_action` plays.
     #[default]
@@ -19,12 +20,6 @@ pub enum Mode {
     Filter,
     /// It plays by itself, with `policy` or else `propose_action`.
     Policy,
-}
-
-impl fmt::Display for Mode {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
 }
 
 impl FromStr for Mode {

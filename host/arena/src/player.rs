@@ -77,7 +77,7 @@ impl Player {
             self.slot.running = Some(self.loading.state.instance(&self.loader(seed))?);
         }
         self.charge_for_preloading().inspect_err(|_| self.slot.running = None)?;
-        // Also in a new instance: what it cost to make must not show on its clock.
+        // A new instance is reseeded too, so that its clock does not show what it cost to make.
         self.slot.running.iter_mut().for_each(|running| running.instance.reseed(seed));
         self.functions =
             self.call("loading", |exports, store| exports.lifecycle.call_start(store, seed))?;
@@ -171,7 +171,7 @@ impl Player {
         self.slot.fuel
     }
 
-    /// The part of [`fuel`](Self::fuel) that took time.
+    /// [`fuel`](Self::fuel) without the charges for a loading that was done once for all episodes.
     pub(crate) fn fuel_run(&self) -> u64 {
         self.slot.fuel.total - self.preloading_fuel
     }

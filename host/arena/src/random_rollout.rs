@@ -4,21 +4,25 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use roundpen_sandbox::{Error, HostError};
 
-use crate::candidates::{Candidates, NONSENSE};
-use crate::place::recorded_reason;
-use crate::trial::Trial;
-use crate::{Game, Outcome, Table};
+use crate::candidates::Guesser;
+use crate::location::recorded_reason;
+use crate::rewindable::RewindableTable;
+use crate::syntax::NONSENSE;
+use crate::{Choice, Env, Game, Outcome, Step, Table, Turn, catch_fault, play_episode};
 
-/// In a whole walk. Each costs a copy of the game.
+/// The guesses in a whole episode, each of which costs a copy of the game.
 const GUESSES: u32 = 3000;
 const GUESSED_STEPS: usize = 60;
-/// Tried at the first step, for the sake of the game's reasons.
+/// The actions tried at the first step, to collect the game's reasons for rejecting them.
 const FIRST_TRIES: u32 = 40;
 const REJECTIONS_KEPT: usize = 6;
+const LONGEST_OPENING: u64 = 4;
+/// An opening is at most one in this many steps of a random episode, so the players still decide.
+const EPISODE_TO_OPENING: u64 = 3;
 
 /// What [`random_rollout`] found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Walk {
+pub struct RandomRollout {
     /// Accepted actions from the start of the episode, as far as any could be found.
     pub trail: Vec<String>,
     /// Actions that are illegal at the first step, each with another kind of reason.
@@ -26,88 +30,93 @@ pub struct Walk {
 }
 
 /// Plays at random: from the game's list if it has one, or else by varying the examples in its
-/// rules until one is accepted. A fault of the game only ends the walk.
-pub fn random_rollout(game: &Game, seed: u64, steps: u64) -> Result<Walk, HostError> {
-    let trial = &mut Trial::new(Table::new(game));
-    Wanderer::new(trial, game, seed, FIRST_TRIES).walk(seed, steps)
+/// rules until one is accepted. A fault of the game only ends the episode.
+pub fn random_rollout(game: &Game, seed: u64, steps: u64) -> Result<RandomRollout, HostError> {
+    let env = &mut RewindableTable::new(Table::new(game));
+    RandomPlay::new(env, game, seed, FIRST_TRIES).run(seed, steps)
 }
 
-/// The accepted actions of such a walk, whose choices follow from `choices`.
-pub(crate) fn random_trail(
-    trial: &mut Trial,
+/// Legal first moves for the episode with this seed. Episodes with the same `rng_seed` get the
+/// same ones, as far as the game's own chance allows.
+pub(crate) fn random_opening(
+    env: &mut RewindableTable,
     game: &Game,
     seed: u64,
-    choices: u64,
-    steps: u64,
+    rng_seed: u64,
 ) -> Result<Vec<String>, HostError> {
-    Ok(Wanderer::new(trial, game, choices, 0).walk(seed, steps)?.trail)
+    let steps = LONGEST_OPENING * EPISODE_TO_OPENING;
+    let mut moves = RandomPlay::new(env, game, rng_seed, 0).run(seed, steps)?.trail;
+    moves.truncate(moves.len() / EPISODE_TO_OPENING as usize);
+    Ok(moves)
 }
 
-struct Wanderer<'a> {
-    trial: &'a mut Trial,
-    candidates: Candidates,
+struct RandomPlay<'a> {
+    env: &'a mut RewindableTable,
+    guesser: Guesser,
     guesses_left: u32,
     first_tries: u32,
-    walk: Walk,
+    found: RandomRollout,
 }
 
-impl<'a> Wanderer<'a> {
-    fn new(trial: &'a mut Trial, game: &Game, choices: u64, first_tries: u32) -> Self {
-        let candidates = Candidates::new(choices, &game.description().rules);
-        Self { trial, candidates, guesses_left: GUESSES, first_tries, walk: Walk::default() }
+impl Env for RandomPlay<'_> {
+    fn step(&mut self, action: &str) -> Result<Outcome, Error> {
+        self.env.step(action)
+    }
+}
+
+impl<'a> RandomPlay<'a> {
+    fn new(env: &'a mut RewindableTable, game: &Game, rng_seed: u64, first_tries: u32) -> Self {
+        let guesser = Guesser::new(rng_seed, &game.description().rules);
+        Self { env, guesser, guesses_left: GUESSES, first_tries, found: RandomRollout::default() }
     }
 
-    fn walk(mut self, seed: u64, steps: u64) -> Result<Walk, HostError> {
-        match self.play(seed, steps) {
-            Ok(()) | Err(Error::Guest(_)) => Ok(self.walk),
-            Err(Error::Host(error)) => Err(error),
-        }
+    fn run(mut self, seed: u64, steps: u64) -> Result<RandomRollout, HostError> {
+        let start = self.start(seed);
+        let _ = catch_fault(play_episode(&mut self, start, 0..steps, Self::act, Self::observe))?;
+        Ok(self.found)
     }
 
-    fn play(&mut self, seed: u64, steps: u64) -> Result<(), Error> {
-        self.trial.reset(seed)?;
+    fn start(&mut self, seed: u64) -> Result<Turn, Error> {
+        self.env.reset(seed)?;
         // Some games spell out their actions only when they refuse one.
-        match self.trial.attempt(NONSENSE) {
-            Ok(Outcome::Illegal(rejection)) => self.candidates.add_examples(&rejection.reason),
-            Ok(_) | Err(Error::Guest(_)) => {}
-            Err(host) => return Err(host),
+        if let Ok(Outcome::Illegal(rejection)) = catch_fault(self.env.attempt(NONSENSE))? {
+            self.guesser.add_examples(&rejection.reason);
         }
-        // Not a mere step back, since nonsense crashes some games.
-        self.trial.reset(seed)?;
-        for step in 0..steps {
-            let listed = self.trial.table.legal_actions()?.unwrap_or_default();
-            let found = match listed.choose(&mut self.candidates.dice) {
-                Some(action) => Some(action.clone()),
-                None => self.guess()?,
-            };
-            if step == 0 {
-                self.collect_rejections(found.as_slice())?;
-            }
-            let Some(action) = found else { break };
-            let outcome = self.trial.play(&action)?;
-            if !matches!(outcome, Outcome::Illegal(_)) {
-                self.candidates.remember(&action);
-                self.walk.trail.push(action);
-            }
-            if !matches!(outcome, Outcome::Next(_)) {
-                break;
-            }
+        // The episode is reset and not rewound, since nonsense crashes some games.
+        self.env.reset(seed)
+    }
+
+    fn act(&mut self, step: u64, _: &Turn) -> Result<Choice, Error> {
+        let listed = self.env.table.legal_actions()?.unwrap_or_default();
+        let action = match listed.choose(&mut self.guesser.rng) {
+            Some(action) => Some(action.clone()),
+            None => self.guess()?,
+        };
+        if step == 0 {
+            self.collect_rejections(action.as_slice())?;
+        }
+        Ok(Choice::or_truncate(action))
+    }
+
+    fn observe(&mut self, step: Step<'_>) -> Result<(), Error> {
+        if let Some(Outcome::Next(_) | Outcome::Over(_)) = step.outcome {
+            self.guesser.remember(step.action);
+            self.found.trail.push(step.action.into());
         }
         Ok(())
     }
 
     fn guess(&mut self) -> Result<Option<String>, Error> {
-        while self.guesses_left > 0 && self.walk.trail.len() < GUESSED_STEPS {
+        while self.guesses_left > 0 && self.found.trail.len() < GUESSED_STEPS {
             self.guesses_left -= 1;
-            let mut guess = self.candidates.any(&[]);
-            for _ in 0..self.candidates.dice.random_range(0..10) {
-                let near = self.candidates.near(&guess.action);
+            let mut guess = self.guesser.any(&[]);
+            for _ in 0..self.guesser.rng.random_range(0..10) {
+                let near = self.guesser.near(&guess.action);
                 if guess.well_formed && near.well_formed {
                     guess = near;
                 }
             }
-            if guess.well_formed
-                && !matches!(self.trial.attempt(&guess.action)?, Outcome::Illegal(_))
+            if guess.well_formed && !matches!(self.env.attempt(&guess.action)?, Outcome::Illegal(_))
             {
                 return Ok(Some(guess.action));
             }
@@ -123,16 +132,13 @@ impl<'a> Wanderer<'a> {
             reason.split_whitespace().filter(is_plain).take(5).collect()
         };
         for _ in 0..self.first_tries {
-            let action = self.candidates.any(legal).action;
-            if let Outcome::Illegal(rejection) = self.trial.attempt(&action)?
-                && self.walk.rejections.len() < REJECTIONS_KEPT
-                && self
-                    .walk
-                    .rejections
-                    .iter()
-                    .all(|(_, known)| kind(known) != kind(&rejection.reason))
+            let action = self.guesser.any(legal).action;
+            let kept = &mut self.found.rejections;
+            if let Outcome::Illegal(rejection) = self.env.attempt(&action)?
+                && kept.len() < REJECTIONS_KEPT
+                && kept.iter().all(|(_, known)| kind(known) != kind(&rejection.reason))
             {
-                self.walk.rejections.push((action, recorded_reason(&rejection.reason)));
+                kept.push((action, recorded_reason(&rejection.reason)));
             }
         }
         Ok(())

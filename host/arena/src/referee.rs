@@ -1,17 +1,17 @@
-//! Plays one match between movers, and says who gets what.
-
-use std::fmt;
+//! Plays matches between players of any kind, and says who gets what.
 
 use roundpen_sandbox::{Error, Fault, FaultKind, HostError};
 use serde::{Deserialize, Serialize};
+use strum::Display;
 
-use crate::awards::awards;
-use crate::contestant::act_in_episode;
-use crate::openings::opening;
-use crate::place::{illegal, recorded_reason};
-use crate::transcript::Scribe;
-use crate::trial::Trial;
-use crate::{AnyPlayer, Fingerprint, Game, Outcome, Table, Transcript};
+use crate::any_player::Lineup;
+use crate::random_rollout::random_opening;
+use crate::rewindable::RewindableTable;
+use crate::transcript::TranscriptWriter;
+use crate::{
+    AnyPlayer, Choice, Fingerprint, Game, Outcome, PlayerFactory, Table, Termination, Transcript,
+    Turn, catch_fault, play_episode, replay_episode,
+};
 
 /// One played match. Runs store it as JSON.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,7 +35,7 @@ pub struct Match {
     pub opening: Vec<String>,
     /// The turns that each seat had.
     pub turns: Vec<u64>,
-    /// Of its turns. A stored match may have only its transcript to tell.
+    /// A hash of its turns. A stored match may lack it, and is then hashed from its transcript.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fingerprint: Option<Fingerprint>,
     /// If the referee kept one.
@@ -51,9 +51,10 @@ impl Match {
     }
 }
 
-/// How a match ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// A match's [`Termination`], without its details.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum MatchEnd {
     /// The game ended it, and gave the rewards.
     Finished,
@@ -67,137 +68,120 @@ pub enum MatchEnd {
     Void,
 }
 
-impl fmt::Display for MatchEnd {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
-/// A table for one match after another.
-pub struct Referee {
-    game: Game,
-    trial: Trial,
+/// A table and its players, for one match after another.
+pub struct Referee<'a> {
+    game: &'a Game,
+    env: RewindableTable,
+    lineup: Lineup<'a>,
     steps: u64,
     transcripts: bool,
 }
 
-impl Referee {
-    /// A match has at most `steps` moves, by all seats.
-    pub fn new(game: &Game, steps: u64, transcripts: bool) -> Self {
-        Self { game: game.clone(), trial: Trial::new(Table::new(game)), steps, transcripts }
+impl<'a> Referee<'a> {
+    /// `seats` has an entry for each seat of the game. A match has at most `steps` moves in all.
+    pub fn new<F: PlayerFactory + ?Sized + 'a>(
+        game: &'a Game,
+        seats: impl IntoIterator<Item = &'a F>,
+        steps: u64,
+        transcripts: bool,
+    ) -> Self {
+        let (env, lineup) = (RewindableTable::new(Table::new(game)), Lineup::new(seats));
+        Self { game, env, lineup, steps, transcripts }
     }
 
-    /// Plays a match with a mover in each seat, after the seed's random opening if it is `opened`.
-    pub fn play(
-        &mut self,
-        seed: u64,
-        opened: bool,
-        movers: &mut [&mut dyn AnyPlayer],
-    ) -> Result<Match, HostError> {
-        let mut played = Match {
-            seed,
-            ending: MatchEnd::Capped,
-            reason: String::new(),
-            offender: None,
-            hidden: false,
-            rewards: None,
-            opening: if opened {
-                opening(&mut self.trial, &self.game, seed, seed)?
-            } else {
-                vec![]
-            },
-            turns: vec![0; movers.len()],
-            fingerprint: None,
-            transcript: None,
+    /// The player in each seat.
+    pub fn players(&mut self) -> &mut [Box<dyn AnyPlayer + 'a>] {
+        &mut self.lineup.players
+    }
+
+    /// Plays a match, after the seed's random opening if it is `opened`.
+    pub fn play(&mut self, seed: u64, opened: bool) -> Result<Match, HostError> {
+        let Self { game, env, lineup, .. } = self;
+        let opening = if opened { random_opening(env, game, seed, seed)? } else { Vec::new() };
+        let start = start_after(env, seed, &opening);
+        let mut turns = vec![0; lineup.players.len()];
+        let mut fingerprint = start.is_ok().then(Fingerprint::default);
+        let mut writer = self.transcripts.then(|| TranscriptWriter::new(turns.len()));
+        lineup.begin_episode(seed);
+        let act = |env: &mut _, _, turn: &Turn| {
+            turns[turn.player as usize] += 1;
+            act_with_take_backs(lineup, env, turn)
         };
-        let mut scribe = self.transcripts.then(|| Scribe::new(movers.len()));
-        match self.play_out(&mut played, movers, &mut scribe) {
-            Ok(()) => {}
-            Err(Error::Guest(fault)) => {
-                (played.ending, played.reason) = (MatchEnd::Void, fault.to_string());
-            }
-            Err(Error::Host(error)) => return Err(error),
+        let result = play_episode(env, start, opening.len() as u64..self.steps, act, |_, step| {
+            let Turn { player, observation } = step.turn;
+            fingerprint.iter_mut().for_each(|it| it.add_observation(observation));
+            writer.iter_mut().for_each(|it| it.write(*player, observation, Some(step.action)));
+            Ok(())
+        })?;
+        if let (Some(writer), Some(turn)) = (&mut writer, &result.turn) {
+            let last_view = match result.termination {
+                Termination::Finished(_) => env.table.observe(turn.player).ok(),
+                Termination::PlayerFault(_) => Some(turn.observation.clone()),
+                _ => None,
+            };
+            last_view.iter().for_each(|view| writer.write(turn.player, view, None));
         }
-        if !matches!(played.ending, MatchEnd::Finished | MatchEnd::Void) {
-            played.rewards = Some(awards(self.game.description(), played.offender));
+        let played = Match {
+            seed,
+            ending: match result.termination {
+                Termination::Finished(_) => MatchEnd::Finished,
+                Termination::Truncated => MatchEnd::Capped,
+                Termination::Illegal(_) => MatchEnd::IllegalAction,
+                Termination::PlayerFault(_) => MatchEnd::Fault,
+                Termination::GameFault(_) => MatchEnd::Void,
+            },
+            reason: result.reason(),
+            offender: result.offender(),
+            hidden: matches!(&result.termination, Termination::Illegal(it) if it.hidden),
+            rewards: result.rewards(game.description()),
+            opening,
+            turns,
+            fingerprint,
+            transcript: writer.map(|writer| writer.transcript),
+        };
+        for (seat, player) in (0..).zip(&mut lineup.players) {
+            player.finish(&played, seat, &mut env.table);
         }
-        played.transcript = scribe.map(|scribe| scribe.transcript);
         Ok(played)
     }
+}
 
-    /// What a seat sees after a finished match, unless the game fails to say.
-    pub fn last_view(&mut self, seat: u32) -> Option<String> {
-        self.trial.table.observe(seat).ok()
-    }
+fn start_after(env: &mut RewindableTable, seed: u64, opening: &[String]) -> Result<Turn, Error> {
+    let start = env.reset(seed);
+    let turn = replay_episode(env, start, opening, |_| {})?.next_turn()?;
+    let message = "the same seed and actions gave another opening";
+    Ok(turn.ok_or_else(|| Fault::new(FaultKind::BadReturn, message))?)
+}
 
-    /// A fault that comes out of this is the game's.
-    fn play_out(
-        &mut self,
-        played: &mut Match,
-        movers: &mut [&mut dyn AnyPlayer],
-        scribe: &mut Option<Scribe>,
-    ) -> Result<(), Error> {
-        let mut turn = self.trial.reset(played.seed)?;
-        for action in &played.opening {
-            let Outcome::Next(next) = self.trial.play(action)? else {
-                let message = "the same seed and actions gave another opening";
-                return Err(Fault::new(FaultKind::BadReturn, message).into());
-            };
-            turn = next;
+/// A player that may take an illegal action back is asked again. That is not so if the reason is
+/// hidden, since a second try would profit from what the player must not know.
+fn act_with_take_backs(
+    lineup: &mut Lineup<'_>,
+    env: &mut RewindableTable,
+    turn: &Turn,
+) -> Result<Choice, HostError> {
+    loop {
+        let action = catch_fault(lineup.act(turn))?;
+        let player = &mut lineup.players[turn.player as usize];
+        let tried = action.as_ref().ok().filter(|_| player.may_take_back());
+        match catch_fault(tried.map(|action| env.attempt(action)).transpose())? {
+            Ok(Some(Outcome::Illegal(it))) if !it.hidden => player.taken_back(&it),
+            Ok(_) => return Ok(Choice::or_forfeit(action)),
+            Err(fault) => return Ok(Choice::End(Termination::GameFault(fault))),
         }
-        let (mut started_seats, fingerprint) =
-            (0, played.fingerprint.insert(Fingerprint::default()));
-        for _ in played.opening.len() as u64..self.steps {
-            let (seat, mover) = (turn.player, &mut *movers[turn.player as usize]);
-            played.turns[seat as usize] += 1;
-            let action = loop {
-                let action = act_in_episode(mover, &mut started_seats, played.seed, &turn);
-                match &action {
-                    // Taking back an action that is illegal for a hidden reason would be a peek.
-                    Ok(action)
-                        if mover.may_take_back()
-                            && let Outcome::Illegal(rejection) = self.trial.attempt(action)?
-                            && !rejection.hidden =>
-                    {
-                        mover.taken_back(&rejection);
-                    }
-                    _ => break action,
-                }
-            };
-            if let Some(scribe) = scribe {
-                scribe.write(seat, &turn.observation, action.as_deref().ok());
-            }
-            let action = match action {
-                Ok(action) => action,
-                Err(Error::Guest(fault)) => {
-                    (played.ending, played.offender) = (MatchEnd::Fault, Some(seat));
-                    played.reason = fault.to_string();
-                    return Ok(());
-                }
-                Err(host) => return Err(host),
-            };
-            fingerprint.add_observation(&turn.observation);
-            match self.trial.play(&action)? {
-                Outcome::Next(next) => turn = next,
-                Outcome::Over(ending) => {
-                    (played.ending, played.rewards) = (MatchEnd::Finished, Some(ending.rewards));
-                    played.reason = recorded_reason(&ending.reason);
-                    if let Some(scribe) = scribe
-                        && let Some(view) = self.last_view(seat)
-                    {
-                        scribe.write(seat, &view, None);
-                    }
-                    return Ok(());
-                }
-                Outcome::Illegal(rejection) => {
-                    (played.ending, played.offender) = (MatchEnd::IllegalAction, Some(seat));
-                    (played.reason, played.hidden) =
-                        (illegal(&action, &rejection), rejection.hidden);
-                    return Ok(());
-                }
-            }
-        }
-        played.reason = format!("the game was not over after {} moves", self.steps);
-        Ok(())
     }
+}
+
+/// Whether neither the game nor this player leaves anything to chance, so that an opponent could
+/// learn its games by heart.
+pub fn repeats_itself(
+    game: &Game,
+    player: &dyn PlayerFactory,
+    steps: u64,
+) -> Result<bool, HostError> {
+    let seats = (0..game.description().players).map(|_| player);
+    let mut referee = Referee::new(game, seats, steps, false);
+    let mut play = |seed| referee.play(seed, false).map(|it| it.fingerprint());
+    let first = play(0)?;
+    Ok(play(1)? == first && play(2)? == first)
 }

@@ -1,9 +1,8 @@
 //! What an evaluation found. These types are also the JSON of `roundpen eval`, and runs store them.
 
-use std::fmt;
-
 use roundpen_sandbox::{FaultKind, Limits};
 use serde::{Deserialize, Serialize};
+use strum::Display;
 
 use crate::{Estimate, FuelUse, Mode};
 
@@ -180,8 +179,9 @@ pub struct Failure {
 }
 
 /// The kinds of [`Failure`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum FailureKind {
     /// The game rejected the action that the harness played.
     IllegalAction,
@@ -191,18 +191,14 @@ pub enum FailureKind {
     FalseReject,
     /// The code itself failed.
     #[serde(untagged)]
+    #[strum(transparent)]
     Fault(FaultKind),
 }
 
-impl fmt::Display for FailureKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
 /// The two sides of an evaluation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Blame {
     /// The code that plays.
     Harness,
@@ -210,14 +206,8 @@ pub enum Blame {
     Game,
 }
 
-impl fmt::Display for Blame {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
 /// One episode.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Episode {
     /// The seed that the game was given.
     pub seed: u64,
@@ -250,24 +240,20 @@ impl Episode {
     }
 }
 
-/// How an episode ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// An episode's [`Termination`](crate::Termination), seen from the harness's side.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum End {
     /// The game ended it.
     Finished,
     /// The steps ran out.
+    #[default]
     Capped,
     /// The harness or the game failed.
     Failed,
     /// The opponent played an illegal action, or failed to play one.
     Forfeited,
-}
-
-impl fmt::Display for End {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
 }
 
 /// One played action.

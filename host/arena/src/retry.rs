@@ -2,15 +2,18 @@
 
 use roundpen_sandbox::{Error, HostError};
 
+use crate::location::{Location, recorded_reason};
 use crate::parallel::in_parallel;
-use crate::place::{Place, Stop, recorded_reason};
+use crate::rewindable::RewindableTable;
 use crate::seats::Seats;
-use crate::trial::Trial;
 use crate::verdict::{Judge, lists};
-use crate::{Blame, Failure, FailureKind, Game, Harness, Mode, Outcome, Plan, Table, Turn};
+use crate::{
+    Blame, Choice, Failure, FailureKind, Game, Harness, Mode, Outcome, Plan, Table, Turn,
+    catch_fault, play_episode, replay_episode,
+};
 
 /// How far into its own episode a harness is watched for signs that it keeps state.
-const STEPS_WATCHED: usize = 20;
+const STEPS_WATCHED: u64 = 20;
 
 impl Failure {
     /// Whether [`retry`] can hold this step against any other harness.
@@ -35,16 +38,12 @@ pub fn retry(
     earlier: &[Failure],
 ) -> Result<Vec<Failure>, HostError> {
     let earlier: Vec<_> = earlier.iter().filter(|failure| failure.can_be_retried()).collect();
-    let bench = || Bench::new(harness, game, plan);
     let revisit = |index: u64| {
         let earlier = earlier[index as usize];
-        match bench().revisit(earlier) {
-            Ok(()) => Ok(None),
-            Err(Stop::Failure(failure)) if failure.blame == Blame::Game => Ok(None),
-            Err(Stop::Failure(failure)) => {
-                Ok(Some(Failure { trail: earlier.trail.clone(), ..*failure }))
-            }
-            Err(Stop::Host(error)) => Err(error),
+        match Retry::new(harness, game, plan).revisit(earlier) {
+            Ok(()) | Err(Abort::Other(Error::Guest(_))) => Ok(None),
+            Err(Abort::Failure(it)) => Ok(Some(Failure { trail: earlier.trail.clone(), ..*it })),
+            Err(Abort::Other(Error::Host(error))) => Err(error),
         }
     };
     let count = earlier.len() as u64;
@@ -55,124 +54,139 @@ pub fn retry(
     }
     let failures: Vec<Failure> = results.into_iter().flatten().collect();
     let Some(first) = failures.first() else { return Ok(failures) };
-    match bench().needs_memory(first.seed, Seats::new(harness, game.description().players, plan)) {
-        Ok(true) => Ok(Vec::new()),
-        Ok(false) | Err(Error::Guest(_)) => Ok(failures),
-        Err(Error::Host(error)) => Err(error),
+    let stateless = Seats::new(harness, game.description().players, plan);
+    let needs_memory = Retry::new(harness, game, plan).needs_memory(first.seed, stateless);
+    Ok(if catch_fault(needs_memory)? == Ok(true) { Vec::new() } else { failures })
+}
+
+/// Why a retried step was not passed.
+enum Abort {
+    Failure(Box<Failure>),
+    /// A fault of the game, or an error of the host.
+    Other(Error),
+}
+
+impl<E: Into<Error>> From<E> for Abort {
+    fn from(error: E) -> Self {
+        Self::Other(error.into())
     }
 }
 
-struct Bench {
+impl Location<'_> {
+    /// Makes a fault in a call to the harness its failure here.
+    fn blame_harness<T>(self, result: Result<T, Error>) -> Result<T, Abort> {
+        catch_fault(result)?.map_err(|it| Abort::Failure(self.fault(it, Blame::Harness).into()))
+    }
+
+    fn fail(self, (kind, message): (FailureKind, String)) -> Result<(), Abort> {
+        Err(Abort::Failure(self.failure(kind, Blame::Harness, message).into()))
+    }
+}
+
+struct Retry {
     mode: Mode,
-    trial: Trial,
+    env: RewindableTable,
     seats: Seats,
 }
 
-impl Bench {
+impl Retry {
     fn new(harness: &Harness, game: &Game, plan: &Plan) -> Self {
-        let seats = Seats::new(harness, game.description().players, plan);
-        let mut trial = Trial::new(Table::new(game));
+        let mut env = RewindableTable::new(Table::new(game));
         // A few replays cost less than finding out whether the game's copies are true.
-        trial.forgo_copies();
-        Self { mode: plan.mode, trial, seats }
+        env.forgo_copies();
+        Self { mode: plan.mode, env, seats: Seats::new(harness, game.description().players, plan) }
     }
 
-    fn revisit(&mut self, earlier: &Failure) -> Result<(), Stop> {
+    fn revisit(&mut self, earlier: &Failure) -> Result<(), Abort> {
         let &Failure { seed, step, probe, .. } = earlier;
-        let start = Place { seed, step, probe, ..Place::default() };
-        let mut turn = self.trial.reset(seed).map_err(start.blame(Blame::Game))?;
-        for action in earlier.trail.iter().flatten() {
-            match self.trial.play(action).map_err(start.blame(Blame::Game))? {
-                Outcome::Next(next) => turn = next,
-                Outcome::Over(_) | Outcome::Illegal(_) => return Ok(()),
-            }
-        }
-        let place = Place { turn: Some(&turn), ..start };
+        let (start, trail) = (self.env.reset(seed), earlier.trail.as_deref().unwrap_or_default());
+        let replayed = replay_episode(&mut self.env, start, trail, |_| {})?;
+        let Some(turn) = replayed.next_turn()? else { return Ok(()) };
+        let at = Location { seed, step, probe, turn: Some(&turn), ..Location::default() };
         self.seats.begin_episode(seed);
-        self.seats.take(&turn).map_err(place.blame(Blame::Harness))?;
+        at.blame_harness(self.seats.load(&turn))?;
         if let Some(action) = earlier.action.as_ref().filter(|_| self.mode != Mode::Policy) {
             let must_accept = earlier.kind == FailureKind::FalseReject;
-            self.judge(Place { action: Some(action), ..place }, &turn, action, must_accept)?;
+            self.judge(Location { action: Some(action), ..at }, &turn, action, must_accept)?;
         }
-        let action = self.seats.choose(&turn).map_err(place.blame(Blame::Harness))?;
-        let mut place = Place { action: Some(&action), probe: false, ..place };
-        let Some(reason) = self.rejection(&action).map_err(place.blame(Blame::Game))? else {
-            return Ok(());
-        };
+        let action = at.blame_harness(self.seats.choose(&turn))?;
+        let mut at = Location { action: Some(&action), probe: false, ..at };
+        let Some(reason) = rejection(&mut self.env, &action)? else { return Ok(()) };
         let player = self.seats.player(&turn);
         if player.has_checker() {
             let verdict = player.is_legal_action(&turn.observation, &action);
-            place.checker_accepted = Some(verdict.map_err(place.blame(Blame::Harness))?);
+            at.checker_accepted = Some(at.blame_harness(verdict)?);
         }
-        Err(Stop::Failure(place.failure(FailureKind::IllegalAction, Blame::Harness, reason).into()))
+        at.fail((FailureKind::IllegalAction, reason))
     }
 
     fn judge(
         &mut self,
-        place: Place<'_>,
+        at: Location<'_>,
         turn: &Turn,
         action: &str,
         must_accept: bool,
-    ) -> Result<(), Stop> {
-        let rejection = self.rejection(action).map_err(place.blame(Blame::Game))?;
+    ) -> Result<(), Abort> {
+        let rejection = rejection(&mut self.env, action)?;
         let (player, board) = (self.seats.player(turn), &turn.observation);
-        let checked = player.is_legal_action(board, action).map_err(place.blame(Blame::Harness))?;
+        let checked = at.blame_harness(player.is_legal_action(board, action))?;
         if rejection.is_none() && !must_accept {
             return Ok(());
         }
         let mut wrong = Judge::Checker.fault(checked, rejection.as_deref());
         if wrong.is_none() && self.mode == Mode::Filter {
-            let list = player.legal_actions(board).map_err(place.blame(Blame::Harness))?;
+            let list = at.blame_harness(player.legal_actions(board))?;
             let listed = lists(&list, action, rejection.is_none());
             wrong = Judge::List.fault(listed, rejection.as_deref());
         }
-        let place = Place { checker_accepted: Some(checked), probe: true, ..place };
-        wrong.map_or(Ok(()), |(kind, message)| {
-            Err(Stop::Failure(place.failure(kind, Blame::Harness, message).into()))
-        })
+        let at = Location { checker_accepted: Some(checked), probe: true, ..at };
+        wrong.map_or(Ok(()), |wrong| at.fail(wrong))
     }
 
-    /// The game's reason against an action, if it has one that the player could know.
-    fn rejection(&mut self, action: &str) -> Result<Option<String>, Error> {
-        Ok(match self.trial.attempt(action)? {
-            Outcome::Illegal(it) if !it.hidden => Some(recorded_reason(&it.reason)),
-            _ => None,
-        })
-    }
-
-    /// Whether a copy that is loaded afresh at each step does worse than one that plays along.
-    fn needs_memory(&mut self, seed: u64, mut forgetful: Seats) -> Result<bool, Error> {
-        self.seats.begin_episode(seed);
-        let mut turn = self.trial.reset(seed)?;
-        for step in 0..STEPS_WATCHED {
-            self.seats.take(&turn)?;
-            forgetful.begin_episode(seed);
-            forgetful.take(&turn)?;
-            let mut does_worse = || {
-                if let Some(last) = self.trial.played().last()
-                    && forgetful.have_checker()
-                {
-                    let [remembering, forgetting] = [&mut self.seats, &mut forgetful]
-                        .map(|it| it.player(&turn).is_legal_action(&turn.observation, last));
-                    if remembering? != forgetting? {
-                        return Ok(true);
-                    }
-                }
-                let action = forgetful.choose(&turn)?;
-                self.rejection(&action).map(|reason| reason.is_some())
-            };
-            let worse = match does_worse() {
-                Err(Error::Guest(_)) => true,
-                other => other?,
-            };
-            let action = self.seats.choose(&turn)?;
-            match self.trial.play(&action)? {
-                // Before its first move it has nothing to remember.
-                Outcome::Next(_) if worse && step > 0 => return Ok(true),
-                Outcome::Next(next) => turn = next,
-                Outcome::Over(_) | Outcome::Illegal(_) => break,
+    /// Whether `stateless`, which is loaded afresh at each step, does worse than a harness that
+    /// plays along.
+    fn needs_memory(self, seed: u64, mut stateless: Seats) -> Result<bool, Error> {
+        let Self { mut env, mut seats, .. } = self;
+        seats.begin_episode(seed);
+        let (start, mut is_worse) = (env.reset(seed), false);
+        let act = |env: &mut RewindableTable, step, turn: &Turn| {
+            if is_worse {
+                return Ok(Choice::or_truncate(None));
             }
-        }
-        Ok(false)
+            seats.load(turn)?;
+            stateless.begin_episode(seed);
+            stateless.load(turn)?;
+            let does_worse = catch_fault(does_worse(env, turn, &mut seats, &mut stateless))?;
+            // Before its first move it has nothing to remember.
+            is_worse = does_worse.unwrap_or(true) && step > 0;
+            seats.choose(turn).map(Choice::Play)
+        };
+        let result = play_episode(&mut env, start, 0..STEPS_WATCHED, act, |_, _| Ok(()))?;
+        Ok(result.next_turn()?.is_some() && is_worse)
     }
+}
+
+/// Whether `stateless` gives another verdict on the last action, or proposes an illegal one.
+fn does_worse(
+    env: &mut RewindableTable,
+    turn: &Turn,
+    stateful: &mut Seats,
+    stateless: &mut Seats,
+) -> Result<bool, Error> {
+    if let Some(last) = env.played().last().filter(|_| stateless.have_checker()) {
+        let [with_past, without] = [stateful, &mut *stateless]
+            .map(|seats| seats.player(turn).is_legal_action(&turn.observation, last));
+        if with_past? != without? {
+            return Ok(true);
+        }
+    }
+    Ok(rejection(env, &stateless.choose(turn)?)?.is_some())
+}
+
+/// The game's reason against an action, if it has one that the player could know.
+fn rejection(env: &mut RewindableTable, action: &str) -> Result<Option<String>, Error> {
+    Ok(match env.attempt(action)? {
+        Outcome::Illegal(it) if !it.hidden => Some(recorded_reason(&it.reason)),
+        _ => None,
+    })
 }

@@ -14,7 +14,7 @@ pub(crate) struct Rewards {
     pub capped: u64,
     pub forfeited: u64,
     pub with_openings: bool,
-    /// With its seed.
+    /// The lowest seed that the opponent forfeited, and why it did.
     pub first_forfeit: Option<(u64, String)>,
     /// Whether the opponent ever forfeited before the harness had moved.
     forfeited_unprovoked: bool,
@@ -22,7 +22,7 @@ pub(crate) struct Rewards {
     scale: Option<Scale>,
     rewards: Sample,
     policy_scores: Sample,
-    /// Of the episodes in `rewards`.
+    /// The fingerprints of the episodes in `rewards`.
     distinct: HashSet<Fingerprint>,
     /// The plan's first episodes by their numbers, while openings may still be called for.
     first: BTreeMap<u64, Fingerprint>,
@@ -36,7 +36,7 @@ struct Scale {
 }
 
 /// What the figures need to know of an episode, beyond what a report lists.
-pub(crate) struct Course {
+pub(crate) struct EpisodeFacts {
     pub fingerprint: Fingerprint,
     /// Whether it was cut off with fewer steps than the limit, since its rollout had used the rest.
     pub cut_short: bool,
@@ -44,7 +44,13 @@ pub(crate) struct Course {
 }
 
 impl Rewards {
-    pub fn count(&mut self, episode: &Episode, course: &Course, game: &Description, plan: &Plan) {
+    pub fn count(
+        &mut self,
+        episode: &Episode,
+        facts: &EpisodeFacts,
+        game: &Description,
+        plan: &Plan,
+    ) {
         let &Description { players, min_reward, max_reward, .. } = game;
         let self_play = players > 1 && episode.seat.is_none();
         self.scale = Some(Scale { range: [min_reward, max_reward], players, self_play });
@@ -54,15 +60,15 @@ impl Rewards {
         self.with_openings |= !episode.opening.is_empty();
         if episode.ending == End::Forfeited {
             self.forfeited += 1;
-            self.forfeited_unprovoked |= !course.harness_moved;
+            self.forfeited_unprovoked |= !facts.harness_moved;
             let why = || (episode.seed, episode.reason.clone().unwrap_or_default());
             self.first_forfeit.get_or_insert_with(why);
         }
 
         let reward = episode.reward();
         let seat = episode.seat.unwrap_or(0) as usize;
-        let fingerprint = course.fingerprint.with_rewards(episode.rewards.as_deref()).in_seat(seat);
-        if let Some(reward) = reward.filter(|_| !course.cut_short) {
+        let fingerprint = facts.fingerprint.with_rewards(episode.rewards.as_deref()).in_seat(seat);
+        if let Some(reward) = reward.filter(|_| !facts.cut_short) {
             self.rewards.push(reward);
             self.distinct.insert(fingerprint);
         }
@@ -93,7 +99,7 @@ impl Rewards {
         self.distinct.extend(other.distinct);
     }
 
-    /// False after any failure or forfeit, which the same plan with openings might hide.
+    /// Whether episodes repeat. Never after a failure or forfeit, which openings might hide.
     pub fn need_openings<'a>(rollouts: impl Iterator<Item = &'a Self> + Clone) -> bool {
         if rollouts.clone().any(|it| it.finished + it.capped < it.episodes) {
             return false;
@@ -109,7 +115,7 @@ impl Rewards {
     pub fn check_opponent(&self, plan: &Plan) -> Result<(), HostError> {
         // Unless episodes are fixed, each rollout's last one is cut off wherever it stands.
         let cut_off = if plan.episodes.is_none() { self.capped.min(self.forfeited) } else { 0 };
-        // Or a candidate that crashes every opponent would end a whole search.
+        // A candidate that makes the opponent crash must get a score, and not end the search.
         let may_be_provoked = plan.strict && !self.forfeited_unprovoked;
         match &self.first_forfeit {
             Some((seed, why))

@@ -14,36 +14,45 @@ pub(crate) struct Seats {
     budget: Option<u64>,
     seed: u64,
     /// One bit for each seat that has loaded its harness in this episode.
-    seated: u64,
+    loaded: u64,
     /// How often any seat has done so, in all episodes.
-    loads: u64,
-    hold_python: bool,
+    pub loads: u64,
+    pub are_interpreted: bool,
     /// Stands in for the model that ranks a filter's list.
-    picker: Xoshiro256PlusPlus,
+    rng: Xoshiro256PlusPlus,
 }
 
 impl Seats {
     pub fn new(harness: &Harness, count: u32, plan: &Plan) -> Self {
         let players = (0..count).map(|_| Player::new(harness, plan.limits)).collect();
-        let picker = Xoshiro256PlusPlus::seed_from_u64(0);
+        let rng = Xoshiro256PlusPlus::seed_from_u64(0);
         let budget = plan.budget.map(|total| total / plan.rollout_count().max(1));
-        let hold_python = harness.0.program.written_in().is_interpreted();
-        Self { players, mode: plan.mode, budget, seed: 0, seated: 0, loads: 0, hold_python, picker }
+        let are_interpreted = harness.0.program.written_in().is_interpreted();
+        Self {
+            players,
+            mode: plan.mode,
+            budget,
+            seed: 0,
+            loaded: 0,
+            loads: 0,
+            are_interpreted,
+            rng,
+        }
     }
 
     pub fn begin_episode(&mut self, seed: u64) {
-        (self.seed, self.seated) = (seed, 0);
-        self.picker = Xoshiro256PlusPlus::seed_from_u64(!seed);
+        (self.seed, self.loaded) = (seed, 0);
+        self.rng = Xoshiro256PlusPlus::seed_from_u64(!seed);
     }
 
     /// A seat loads its harness at its first turn, since it may never get one.
-    pub fn take(&mut self, turn: &Turn) -> Result<(), Error> {
-        if self.seated >> turn.player & 1 == 0 {
+    pub fn load(&mut self, turn: &Turn) -> Result<(), Error> {
+        if self.loaded >> turn.player & 1 == 0 {
             self.loads += 1;
             let (seed, mode, player) = (self.seed, self.mode, self.player(turn));
             player.start(seed, turn.player)?;
             player.require(mode)?;
-            self.seated |= 1 << turn.player;
+            self.loaded |= 1 << turn.player;
         }
         Ok(())
     }
@@ -62,13 +71,16 @@ impl Seats {
         match self.mode {
             Mode::Verifier => self.player(turn).propose_action(board),
             Mode::Policy => self.player(turn).policy(board),
-            Mode::Filter => {
-                match self.player(turn).legal_actions(board)?.choose(&mut self.picker) {
-                    Some(action) => Ok(action.clone()),
-                    None => self.player(turn).propose_action(board),
-                }
-            }
+            Mode::Filter => match self.player(turn).legal_actions(board)?.choose(&mut self.rng) {
+                Some(action) => Ok(action.clone()),
+                None => self.player(turn).propose_action(board),
+            },
         }
+    }
+
+    /// Loads the seat's harness if need be, and asks it for an action.
+    pub fn propose(&mut self, turn: &Turn) -> Result<String, Error> {
+        self.load(turn).and_then(|()| self.choose(turn))
     }
 
     /// The verdict on what [`choose`](Self::choose) has just returned, if there is a checker.
@@ -84,7 +96,7 @@ impl Seats {
     }
 
     pub fn lift_budget(&mut self) {
-        // Not `None`, under which each player would keep its last allowance.
+        // With `None`, each player would keep the last allowance that it was given.
         self.budget = self.budget.map(|_| u64::MAX);
     }
 
@@ -92,19 +104,11 @@ impl Seats {
         self.budget.is_some_and(|budget| self.fuel().total >= budget)
     }
 
-    pub fn loads(&self) -> u64 {
-        self.loads
-    }
-
-    pub fn hold_python(&self) -> bool {
-        self.hold_python
-    }
-
     pub fn have_checker(&self) -> bool {
         self.players.iter().any(Player::has_checker)
     }
 
-    /// The part of the fuel that took time.
+    /// The fuel that was really burnt, without the charges for a loading that was done once.
     pub fn fuel_run(&self) -> u64 {
         self.players.iter().map(Player::fuel_run).fold(0, u64::saturating_add)
     }

@@ -1,11 +1,10 @@
-use roundpen_runtime::Load;
 use roundpen_runtime::bindings::{environment, faults};
-use roundpen_runtime::{FuelUse, Slot, no_episode};
+use roundpen_runtime::{FuelUse, Load, Slot, no_episode};
 use roundpen_sandbox::{Error, Fault, FaultKind, InstanceState};
 use wasmtime::Store;
 
 use crate::game::Code;
-use crate::{Ending, Game, NativeTable, Outcome, Turn};
+use crate::{Ending, Env, Game, NativeTable, Outcome, Turn};
 
 /// A game being played, in an instance of its own. It holds the game to its description.
 ///
@@ -142,5 +141,11 @@ impl Table {
     ) -> Result<R, Error> {
         let Code::Compiled(compiled) = self.game.code() else { return Err(no_episode()) };
         self.slot.call(&compiled.program, name, call)
+    }
+}
+
+impl Env for Table {
+    fn step(&mut self, action: &str) -> Result<Outcome, Error> {
+        Table::step(self, action)
     }
 }

@@ -3,9 +3,9 @@
 use roundpen_sandbox::{Fault, FaultKind};
 use serde::{Deserialize, Serialize};
 
-use crate::place::Place;
+use crate::location::Location;
 use crate::probes::Evidence;
-use crate::rewards::{Course, Rewards};
+use crate::rewards::{EpisodeFacts, Rewards};
 use crate::{
     Blame, Description, Episode, Failure, FailureKind, FuelUse, Interpreters, Mode, Plan, Report,
     Verdicts,
@@ -37,7 +37,17 @@ impl Tally {
         self.rewards.episodes == 0 && self.probed.probes == 0 && self.failures.is_empty()
     }
 
-    /// Lists a wrong verdict, while this rollout's share of the room lasts.
+    /// Takes the counts so far out, if the plan does not report what happens under this seed.
+    pub fn set_aside(&mut self, plan: &Plan, seed: u64) -> Option<Self> {
+        (!plan.reports(seed)).then(|| std::mem::take(self))
+    }
+
+    /// Forgets all that was counted since a tally was [set aside](Self::set_aside).
+    pub fn put_back(&mut self, set_aside: Option<Self>) {
+        set_aside.into_iter().for_each(|tally| *self = tally);
+    }
+
+    /// Lists a wrong verdict, while this rollout's share of [`MAX_VERDICT_BYTES`] lasts.
     pub fn wrong_verdict(&mut self, plan: &Plan, failure: impl FnOnce() -> Failure) {
         if self.verdict_bytes <= MAX_VERDICT_BYTES / plan.envs as usize {
             let failure = failure();
@@ -53,8 +63,14 @@ impl Tally {
         self.failures.push(failure);
     }
 
-    pub fn episode(&mut self, episode: Episode, course: &Course, game: &Description, plan: &Plan) {
-        self.rewards.count(&episode, course, game, plan);
+    pub fn episode(
+        &mut self,
+        episode: Episode,
+        facts: &EpisodeFacts,
+        game: &Description,
+        plan: &Plan,
+    ) {
+        self.rewards.count(&episode, facts, game, plan);
         if plan.lists_episodes() {
             self.details.push(episode);
         }
@@ -132,27 +148,12 @@ impl Tally {
     }
 }
 
-/// Something that plays episodes into a tally.
-pub(crate) trait Tallying: Sized {
-    fn tally(&mut self) -> &mut Tally;
-
-    /// Plays under a seed, and forgets what that counted unless the plan reports the seed.
-    fn under_seed<R>(&mut self, plan: &Plan, seed: u64, play: impl FnOnce(&mut Self) -> R) -> R {
-        let set_aside = (!plan.reports(seed)).then(|| std::mem::take(self.tally()));
-        let result = play(self);
-        if let Some(tally) = set_aside {
-            *self.tally() = tally;
-        }
-        result
-    }
-}
-
 impl Report {
     /// The report of a run that could not start, because one side did not compile or load.
     pub fn of_fault(fault: Fault, blame: Blame, plan: &Plan) -> Self {
         let mut tally = Tally::default();
-        let start = Place { seed: plan.seed, ..Place::default() };
-        tally.failure(start.failure(FailureKind::Fault(fault.kind), blame, fault.message), true);
+        let start = Location { seed: plan.seed, ..Location::default() };
+        tally.failure(start.fault(fault, blame), true);
         tally.into_report(plan, Interpreters::default(), 0.0)
     }
 }

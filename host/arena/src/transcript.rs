@@ -4,11 +4,11 @@ use roundpen_sandbox::clip;
 use serde::{Deserialize, Serialize};
 
 use crate::Fingerprint;
-use crate::place::{MAX_ACTION_BYTES, MAX_OBSERVATION_BYTES};
+use crate::location::{MAX_ACTION_BYTES, MAX_OBSERVATION_BYTES};
 
 const MAX_TRANSCRIPT_BYTES: usize = 16 << 20;
 
-/// What each mover saw and did. Its texts come from guests: escape them before showing them.
+/// What each player saw and did. Its texts come from guests: escape them before showing them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Transcript(pub Vec<Frame>);
@@ -23,7 +23,7 @@ pub struct Frame {
     pub shared: usize,
     /// The rest of it, cut to 256 KiB. None once a match has 16 MiB of them.
     pub rest: Option<String>,
-    /// None at the end, and where the mover failed.
+    /// None at the end, and where the player failed.
     pub action: Option<String>,
 }
 
@@ -49,14 +49,14 @@ impl Transcript {
     }
 }
 
-pub(crate) struct Scribe {
+pub(crate) struct TranscriptWriter {
     pub transcript: Transcript,
     /// Each seat's last observation, as far as it can be put together again.
     latest: Vec<String>,
     bytes: usize,
 }
 
-impl Scribe {
+impl TranscriptWriter {
     pub fn new(seats: usize) -> Self {
         Self { transcript: Transcript::default(), latest: vec![String::new(); seats], bytes: 0 }
     }
@@ -76,14 +76,14 @@ impl Scribe {
 
 #[cfg(test)]
 mod tests {
-    use super::Scribe;
+    use super::TranscriptWriter;
 
     #[test]
     fn observations_are_kept_as_changes_and_come_back_whole() {
         let seen = [(0, "rules é"), (1, "other"), (0, "rules è, more"), (0, "rules"), (1, "")];
-        let mut scribe = Scribe::new(2);
-        seen.iter().for_each(|(seat, observation)| scribe.write(*seat, observation, None));
-        assert_eq!(scribe.transcript.0[2].rest.as_deref(), Some("è, more"));
-        assert!(scribe.transcript.observations().eq(seen.map(|(_, it)| Some(it.to_owned()))));
+        let mut writer = TranscriptWriter::new(2);
+        seen.iter().for_each(|(seat, observation)| writer.write(*seat, observation, None));
+        assert_eq!(writer.transcript.0[2].rest.as_deref(), Some("è, more"));
+        assert!(writer.transcript.observations().eq(seen.map(|(_, it)| Some(it.to_owned()))));
     }
 }

@@ -1,7 +1,7 @@
 //! A harness's word on an action, held against the game's.
 
 use crate::FailureKind;
-use crate::candidates::same_action;
+use crate::syntax::same_action;
 
 /// The function that gave a verdict.
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ impl Judge {
     }
 }
 
-/// Only the list's own spelling can be held against it, and any spelling speaks for it.
+/// Whether a filter's list has the action: in any spelling if it is legal, and else in this one.
 pub(crate) fn lists(list: &[String], action: &str, legal: bool) -> bool {
     list.iter().any(|listed| if legal { same_action(listed, action) } else { listed == action })
 }

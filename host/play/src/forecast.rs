@@ -3,13 +3,15 @@
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
-use roundpen_arena::{Error, GameSpec, MatchEnd, Outcome, PlayerFactory, Referee, Series, Table};
+use roundpen_arena::{
+    Choice, Error, Fault, FaultKind, GameSpec, HostError, MatchEnd, MatchPlan, Referee, Table,
+    Termination, Turn, catch_fault, play_episode,
+};
 use serde::Serialize;
 
-use crate::RunError;
-use crate::{Matchup, PlayContext, PlayerSpec, Tournament};
+use crate::{Matchup, PlayContext, PlayerSpec, RunError, Tournament};
 
-const TRIAL_MATCHES: u64 = 5;
+const SAMPLE_MATCHES: u64 = 5;
 
 /// The calls for one game.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -18,7 +20,7 @@ pub struct Forecast {
     pub game: String,
     /// Its matches in all.
     pub matches: u32,
-    /// One for each of a model's moves, in matches as long as some trial ones. None if there is
+    /// One for each of a model's moves, in matches as long as a few sample ones. None if there is
     /// neither a harness nor a list of the game's to play those with.
     pub estimated_calls: Option<u64>,
     /// If each match reaches the step limit, and each move takes all its retries.
@@ -30,67 +32,66 @@ pub fn forecast(
     context: &PlayContext<'_>,
     games: &[GameSpec],
     players: &[PlayerSpec],
-    series: Series,
+    plan: MatchPlan,
 ) -> Result<Vec<Forecast>, RunError> {
     context.settings.check_shared_by(players.iter().filter_map(PlayerSpec::model))?;
     let no_models = vec![None; players.len()];
-    let tournament = Tournament::with_models(&no_models, context, games, players, series)?;
+    let tournament = Tournament::with_models(&no_models, context, games, players, plan)?;
     let models = players.iter().filter_map(PlayerSpec::model).count() as u64;
-    let forecast = |contest: &Matchup| {
-        let seats = u64::from(contest.game.description().players);
-        let matches = u64::from(contest.schedule.matches_each());
-        let moves = if models == 0 { Some(0.0) } else { contest.mean_moves(series.seed)? };
+    let forecast = |matchup: &Matchup| {
+        let seats = u64::from(matchup.game.description().players);
+        let matches = u64::from(matchup.schedule.matches_each());
+        let moves = if models == 0 { Some(0.0) } else { matchup.mean_moves(plan.seed)? };
         // One seat may get nearly all the turns.
         let with_a_model = matches * if seats == 1 { models } else { models.min(1) };
-        let most_moves = contest.schedule.steps.saturating_mul(with_a_model);
+        let most_moves = matchup.schedule.steps.saturating_mul(with_a_model);
         Ok(Forecast {
-            game: contest.game.name().into(),
-            matches: contest.schedule.total,
+            game: matchup.game.name().into(),
+            matches: matchup.schedule.total,
             estimated_calls: moves.map(|it| (it * (matches * models) as f64) as u64 / seats),
             most_calls: most_moves.saturating_mul(u64::from(context.retries) + 1),
         })
     };
-    tournament.contests.iter().map(forecast).collect()
+    tournament.matchups.iter().map(forecast).collect()
 }
 
 impl Matchup {
     fn mean_moves(&self, first_seed: u64) -> Result<Option<f64>, RunError> {
         let mut lengths = Vec::new();
-        for seed in (0..TRIAL_MATCHES).map(|trial| first_seed.wrapping_add(trial)) {
-            let by_harness = self.moves_by_harness(seed).transpose();
-            match by_harness.or_else(|| self.moves_by_list(seed).transpose()) {
-                Some(Ok(moves)) => lengths.push(moves as f64),
-                Some(Err(Error::Host(error))) => return Err(error.into()),
-                Some(Err(Error::Guest(_))) | None => {}
-            }
+        for seed in (0..SAMPLE_MATCHES).map(|index| first_seed.wrapping_add(index)) {
+            lengths.extend(match self.moves_by_harness(seed)? {
+                Some(moves) => Some(moves),
+                None => catch_fault(self.moves_by_list(seed))?.ok(),
+            });
         }
-        Ok((!lengths.is_empty()).then(|| lengths.iter().sum::<f64>() / lengths.len() as f64))
+        Ok((!lengths.is_empty()).then(|| lengths.iter().sum::<u64>() as f64 / lengths.len() as f64))
     }
 
-    fn moves_by_harness(&self, seed: u64) -> Result<Option<u64>, Error> {
-        let Some(code) = self.entrants.iter().find_map(|it| it.code.as_ref()) else {
+    fn moves_by_harness(&self, seed: u64) -> Result<Option<u64>, HostError> {
+        let Some(code) = self.players.iter().find_map(|it| it.code.as_ref()) else {
             return Ok(None);
         };
-        let mut seats: Vec<_> =
-            (0..self.game.description().players).map(|_| code.mover()).collect();
-        let mut movers: Vec<_> = seats.iter_mut().map(|mover| &mut **mover as _).collect();
+        let seats = (0..self.game.description().players).map(|_| code);
         let played =
-            Referee::new(&self.game, self.schedule.steps, false).play(seed, false, &mut movers)?;
+            Referee::new(&self.game, seats, self.schedule.steps, false).play(seed, false)?;
         let whole = matches!(played.ending, MatchEnd::Finished | MatchEnd::Capped);
         Ok(whole.then(|| played.turns.iter().sum()))
     }
 
-    fn moves_by_list(&self, seed: u64) -> Result<Option<u64>, Error> {
-        let (mut table, mut dice) =
+    /// The length of a match of random moves. A game that lists none gives a fault.
+    fn moves_by_list(&self, seed: u64) -> Result<u64, Error> {
+        let (mut table, mut rng) =
             (Table::new(&self.game), Xoshiro256PlusPlus::seed_from_u64(seed));
-        table.reset(seed)?;
-        for moves in 1..self.schedule.steps {
-            let listed = table.legal_actions()?.unwrap_or_default();
-            let Some(action) = listed.choose(&mut dice) else { return Ok(None) };
-            if !matches!(table.step(action)?, Outcome::Next(_)) {
-                return Ok(Some(moves));
-            }
+        let act = |table: &mut Table, _, _: &Turn| -> Result<_, Error> {
+            let action = table.legal_actions()?.unwrap_or_default().choose(&mut rng).cloned();
+            let unlisted = || Fault::new(FaultKind::BadReturn, "the game lists no action");
+            Ok(Choice::Play(action.ok_or_else(unlisted)?))
+        };
+        let start = table.reset(seed);
+        let result = play_episode(&mut table, start, 1..self.schedule.steps, act, |_, _| Ok(()))?;
+        match result.termination {
+            Termination::GameFault(fault) => Err(fault.into()),
+            _ => Ok(result.step),
         }
-        Ok(Some(self.schedule.steps))
     }
 }

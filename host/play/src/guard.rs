@@ -1,6 +1,6 @@
 //! A model's verifier or filter. A checker that fails has refused.
 
-use roundpen_arena::{Error, Fault, HostError, Player, Policy};
+use roundpen_arena::{Error, Fault, HostError, Player, Policy, catch_fault};
 
 pub(super) struct Guard {
     player: Player,
@@ -42,13 +42,6 @@ impl Guard {
         let loading = if self.loaded { Ok(()) } else { self.player.start(self.seed, self.seat) };
         let result = loading.and_then(|()| function(&mut self.player));
         self.loaded = result.is_ok();
-        match result {
-            Ok(value) => Ok(Ok(value)),
-            Err(Error::Guest(fault)) => {
-                self.faults.push(fault.clone());
-                Ok(Err(fault))
-            }
-            Err(Error::Host(error)) => Err(error),
-        }
+        Ok(catch_fault(result)?.inspect_err(|fault| self.faults.push(fault.clone())))
     }
 }

@@ -1,28 +1,27 @@
 //! The three ways to play with a harness, and matches that compare them with other players.
 
-mod contest;
-mod entrant;
 mod error;
 mod folder;
 mod forecast;
 #[cfg(test)]
 mod fuzz;
 mod guard;
+mod loaded_player;
+mod matchup;
 mod overall;
 mod person;
 mod reading;
 mod results;
 mod scoreboard;
-mod so_far;
 mod spec;
 mod thinker;
 mod tournament;
 
-pub use contest::Matchup;
-pub use entrant::{LoadedPlayer, PlayContext, digest_of};
 pub use error::RunError;
 pub use folder::{folder_of, harness_in};
 pub use forecast::{Forecast, forecast};
+pub use loaded_player::{LoadedPlayer, PlayContext, digest_of};
+pub use matchup::Matchup;
 pub use overall::{Average, Overall};
 pub use person::Console;
 pub use results::{GameResult, MatchRecord, MoveCounts, Outcomes, Standing};

@@ -1,10 +1,9 @@
 //! A person as a player.
 
-use roundpen_arena::{AnyPlayer, Description, Error, Match, Rejection, Turn};
+use roundpen_arena::{AnyPlayer, Description, Error, Match, MatchEnd, Rejection, Table, Turn};
 
-use crate::LoadedPlayer;
-use crate::RunError;
 use crate::reading::{shows_rules, spelled_for};
+use crate::{LoadedPlayer, RunError};
 
 /// Where a person reads and types.
 pub trait Console: Send + Sync {
@@ -16,20 +15,20 @@ pub trait Console: Send + Sync {
 }
 
 pub(super) struct Person<'a> {
-    entrant: &'a LoadedPlayer,
+    loaded: &'a LoadedPlayer,
     console: &'a dyn Console,
     /// The last observation, which many games only add to.
     seen: Option<String>,
 }
 
 impl<'a> Person<'a> {
-    pub fn new(entrant: &'a LoadedPlayer, console: &'a dyn Console) -> Self {
-        Self { entrant, console, seen: None }
+    pub fn new(loaded: &'a LoadedPlayer, console: &'a dyn Console) -> Self {
+        Self { loaded, console, seen: None }
     }
 
     /// Shows what is new in an observation.
-    pub fn look(&mut self, observation: &str) {
-        let Description { rules, .. } = self.entrant.game.description();
+    fn look(&mut self, observation: &str) {
+        let Description { rules, .. } = self.loaded.game.description();
         if self.seen.is_none() && !shows_rules(observation, rules) {
             self.console.show(rules);
         }
@@ -37,20 +36,12 @@ impl<'a> Person<'a> {
         self.console.show(news.unwrap_or(observation).trim_matches('\n'));
         self.seen = Some(observation.into());
     }
-
-    pub fn hear_ending(&self, played: &Match, seat: usize) {
-        let by = played.offender.map(|seat| format!(" by player {seat}")).unwrap_or_default();
-        self.console.show(&format!("The match is over ({}{by}): {}", played.ending, played.reason));
-        if let Some(rewards) = &played.rewards {
-            self.console.show(&format!("Your reward as player {seat}: {}", rewards[seat]));
-        }
-    }
 }
 
 impl AnyPlayer for Person<'_> {
     fn start(&mut self, seed: u64, seat: u32) -> Result<(), Error> {
         self.seen = None;
-        let name = &self.entrant.game.description().name;
+        let name = &self.loaded.game.description().name;
         self.console.show(&format!("\n=== {name}, seed {seed}: you are player {seat} ==="));
         Ok(())
     }
@@ -62,10 +53,10 @@ impl AnyPlayer for Person<'_> {
         loop {
             self.console.show(&format!("Your move, player {}:", turn.player));
             let line = self.console.read_line();
-            let line = line.ok_or_else(|| self.entrant.interrupt(RunError::PersonLeft))?;
+            let line = line.ok_or_else(|| self.loaded.interrupt(RunError::PersonLeft))?;
             let typed = line.trim_start_matches('\u{feff}').trim();
             if !typed.is_empty() {
-                let rules = &self.entrant.game.description().rules;
+                let rules = &self.loaded.game.description().rules;
                 return Ok(spelled_for(typed, rules, &turn.observation));
             }
         }
@@ -77,5 +68,18 @@ impl AnyPlayer for Person<'_> {
 
     fn taken_back(&mut self, rejection: &Rejection) {
         self.console.show(&format!("That is illegal: {}", rejection.reason));
+    }
+
+    fn finish(&mut self, played: &Match, seat: u32, table: &mut Table) {
+        if played.ending == MatchEnd::Finished
+            && let Ok(view) = table.observe(seat)
+        {
+            self.look(&view);
+        }
+        let by = played.offender.map(|seat| format!(" by player {seat}")).unwrap_or_default();
+        self.console.show(&format!("The match is over ({}{by}): {}", played.ending, played.reason));
+        if let Some(rewards) = &played.rewards {
+            self.console.show(&format!("Your reward as player {seat}: {}", rewards[seat as usize]));
+        }
     }
 }

@@ -2,26 +2,29 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use roundpen_arena::{Estimate, Fingerprint, Match, MatchEnd, Openings, Sample};
+use roundpen_arena::{Estimate, Fingerprint, Match, MatchEnd, Openings, Sample, corrections};
+use roundpen_store::{Run, StoreError};
 
-use crate::{Deliberation, MatchRecord, MoveCounts, Outcomes, Standing};
+use crate::results::RewardRange;
+use crate::{Deliberation, GameResult, MatchRecord, MoveCounts, Outcomes, Standing};
 
 const INCIDENTS_LISTED: usize = 10;
 
+#[derive(Default)]
 pub(super) struct Scoreboard {
-    pub matches: u64,
-    pub capped: u64,
-    pub void: u64,
-    pub varied_openings: u64,
-    pub rows: Vec<Row>,
-    pub incidents: Vec<MatchRecord>,
-    pub details: Option<Vec<MatchRecord>>,
+    matches: u64,
+    capped: u64,
+    void: u64,
+    varied_openings: u64,
+    rows: Vec<Row>,
+    incidents: Vec<MatchRecord>,
+    details: Option<Vec<MatchRecord>>,
     /// The first matches by their numbers, to tell whether the players repeat a game.
     first: BTreeMap<u32, Fingerprint>,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Row {
+struct Row {
     wins: u64,
     draws: u64,
     losses: u64,
@@ -33,8 +36,7 @@ pub(super) struct Row {
 impl Scoreboard {
     pub fn new(players: usize, details: bool) -> Self {
         let (rows, details) = (vec![Row::default(); players], details.then(Vec::new));
-        let (incidents, first) = (Vec::new(), BTreeMap::new());
-        Self { matches: 0, capped: 0, void: 0, varied_openings: 0, rows, incidents, details, first }
+        Self { rows, details, ..Self::default() }
     }
 
     pub fn needs_openings(&self) -> bool {
@@ -80,6 +82,55 @@ impl Scoreboard {
         if let Some(details) = &mut self.details {
             details.extend(other.details.into_iter().flatten());
         }
+    }
+
+    /// The result of the matches counted, as if no others had been scheduled.
+    pub fn into_result(
+        mut self,
+        game: &str,
+        seats: u32,
+        players: impl Iterator<Item = String>,
+        range: [f64; 2],
+    ) -> GameResult {
+        self.details.iter_mut().for_each(|details| details.sort_by_key(|record| record.number));
+        let rows = self.rows.into_iter().zip(players);
+        GameResult {
+            game: game.into(),
+            seats,
+            corrections: corrections(game).into_iter().map(String::from).collect(),
+            scheduled: self.matches as u32,
+            matches: self.matches,
+            capped: self.capped,
+            void: self.void,
+            varied_openings: self.varied_openings,
+            seconds: 0.0,
+            players: rows.map(|(row, player)| row.into_standing(player, seats, range)).collect(),
+            incidents: self.incidents,
+            match_details: self.details,
+            stopped: None,
+        }
+    }
+}
+
+impl GameResult {
+    /// The result that a run has for a game, or else the sum of its matches so far.
+    ///
+    /// Such a sum is `stopped`, and knows neither the schedule nor the time.
+    pub fn so_far(run: &Run, game: &str, players: &[String]) -> Result<Self, StoreError> {
+        let numbers = run.numbers::<MatchRecord>(game)?;
+        let stored = run.get::<Self>(game, 0)?;
+        if let Some(result) = stored.filter(|it| it.matches == numbers.len() as u64) {
+            return Ok(result);
+        }
+        let (mut board, mut seats) = (Scoreboard::new(players.len(), false), 0);
+        for number in numbers {
+            let record: MatchRecord = run.require(game, number)?;
+            seats = record.lineup.len() as u32;
+            board.count(record);
+        }
+        let range = run.get(game, 0)?.map_or([-f64::INFINITY, f64::INFINITY], |RewardRange(it)| it);
+        let stopped = Some("the run has not finished this game".into());
+        Ok(Self { stopped, ..board.into_result(game, seats, players.iter().cloned(), range) })
     }
 }
 
@@ -134,7 +185,7 @@ impl Row {
         conduct.usage += other.usage;
     }
 
-    pub fn into_standing(self, player: String, seats: u32, range: [f64; 2]) -> Standing {
+    fn into_standing(self, player: String, seats: u32, range: [f64; 2]) -> Standing {
         let Self { wins, draws, losses, rewards, distinct, conduct } = self;
         let (matches, distinct) = (wins + draws + losses, distinct.len() as u64);
         let [win_rate, draw_rate, loss_rate] =

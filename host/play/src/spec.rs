@@ -36,7 +36,7 @@ impl PlayerSpec {
         }
     }
 
-    pub(super) fn pace(&self) -> Concurrency {
+    pub(super) fn concurrency(&self) -> Concurrency {
         match self {
             Self::Harness(_) => Concurrency::Computes,
             Self::Model(_) | Self::Verifier(..) | Self::Filter(..) => Concurrency::Waits,

@@ -44,7 +44,7 @@ pub(super) struct ModelPlayer<'a> {
     /// Shrinks when a prompt does not fit the model's context.
     room: usize,
     /// One for each of its turns in this episode.
-    pub deliberations: Vec<Deliberation>,
+    deliberations: Vec<Deliberation>,
 }
 
 /// One move being decided.
@@ -167,5 +167,9 @@ impl AnyPlayer for ModelPlayer<'_> {
         question.notes.faults = faults.map(|fault| fault.to_string()).collect();
         self.deliberations.push(question.notes);
         action
+    }
+
+    fn take_info(&mut self) -> Option<Box<dyn std::any::Any>> {
+        Some(Box::new(std::mem::take(&mut self.deliberations)))
     }
 }

@@ -5,20 +5,19 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use roundpen_arena::{GameSpec, Language, Limits, Schedule, Seeding, Series};
+use roundpen_arena::{GameSpec, Language, Limits, MatchPlan, Schedule, Seeding};
 use roundpen_model::Model;
 use roundpen_store::Run;
 use serde_json::{Map, Value, json};
 
-use crate::RunError;
-use crate::entrant::digest_of;
-use crate::{LoadedPlayer, Matchup, PlayContext, PlayerSpec};
+use crate::loaded_player::digest_of;
+use crate::{LoadedPlayer, Matchup, PlayContext, PlayerSpec, RunError};
 
 /// Games and players that are ready. Whatever is wrong with one shows before a match is played.
 pub struct Tournament {
     /// One for each game, in the order given.
-    pub contests: Vec<Matchup>,
-    /// What gives the results their meaning, named as users know it.
+    pub matchups: Vec<Matchup>,
+    /// The settings that a resumed run must not change, under the names of their flags.
     settings: Value,
     seeding: Seeding,
 }
@@ -29,7 +28,7 @@ impl Tournament {
         context: &PlayContext<'_>,
         games: &[GameSpec],
         players: &[PlayerSpec],
-        series: Series,
+        plan: MatchPlan,
     ) -> Result<Self, RunError> {
         context.settings.check_shared_by(players.iter().filter_map(PlayerSpec::model))?;
         let mut models: Vec<Option<Model>> = Vec::new();
@@ -39,7 +38,7 @@ impl Tournament {
             let shared = opened.map(|(_, model)| Ok(model.clone()));
             models.push(shared.unwrap_or_else(|| player.open_model(context))?);
         }
-        let mut tournament = Self::with_models(&models, context, games, players, series)?;
+        let mut tournament = Self::with_models(&models, context, games, players, plan)?;
         if models.iter().flatten().filter_map(Model::replayed_key).any(|key| !key.is_recorded) {
             tournament.play_as_keyless_runs_did();
         }
@@ -51,50 +50,50 @@ impl Tournament {
         context: &PlayContext<'_>,
         games: &[GameSpec],
         players: &[PlayerSpec],
-        series: Series,
+        plan: MatchPlan,
     ) -> Result<Self, RunError> {
         context.limits.validate()?;
-        let (mut contests, mut digests) = (Vec::new(), Map::new());
-        let paces: Vec<_> = players.iter().map(PlayerSpec::pace).collect();
+        let (mut matchups, mut digests) = (Vec::new(), Map::new());
+        let concurrencies: Vec<_> = players.iter().map(PlayerSpec::concurrency).collect();
         for spec in games {
             let name = &spec.name;
             let game = context.executor.playable_game(spec)?;
             if Language::of(Path::new(name)).is_some() {
                 digests.insert(name.clone(), digest_of(Path::new(name))?.into());
             }
-            let schedule = Schedule::new(&game, series, &paces)?;
-            let mut entrants = Vec::new();
+            let schedule = Schedule::new(&game, plan, &concurrencies)?;
+            let mut loaded = Vec::new();
             for (index, (player, model)) in players.iter().zip(models).enumerate() {
                 let scope = format!("{name}/player-{index}");
-                entrants.push(player.open_with(model.clone(), context, &game, &scope)?);
+                loaded.push(player.open_with(model.clone(), context, &game, &scope)?);
                 if let Some(digest) = player.harness_digest(name)? {
                     digests.insert(format!("the harness of {player} for {name}"), digest.into());
                 }
             }
-            contests.push(Matchup { game, schedule, entrants, run: None });
+            matchups.push(Matchup { game, schedule, players: loaded, run: None });
         }
         let settings = json!({
             "game": games.iter().map(|spec| &spec.name).collect::<Vec<_>>(),
             "player": players.iter().map(PlayerSpec::to_string).collect::<Vec<_>>(),
-            "seed": series.seed,
-            "steps": series.steps,
-            "openings": Some(series.openings).filter(|it| *it != Default::default()),
+            "seed": plan.seed,
+            "steps": plan.steps,
+            "openings": Some(plan.openings).filter(|it| *it != Default::default()),
             "move-retries": context.retries,
             "model-option": context.settings.options.iter().cloned().collect::<BTreeMap<_, _>>(),
             // The timeout is only a backstop.
             "limits": Limits { timeout: Duration::ZERO, ..context.limits },
             "sha-256": digests,
         });
-        Ok(Self { contests, settings, seeding: Seeding::default() })
+        Ok(Self { matchups, settings, seeding: Seeding::default() })
     }
 
     /// Recorded moves fit only the games that they were made in. Without a key, those were
     /// seeded plainly and had no openings.
     fn play_as_keyless_runs_did(&mut self) {
         self.seeding = Seeding::Plain;
-        for contest in &mut self.contests {
-            contest.schedule.forgo_auto_openings();
-            let policies = contest.entrants.iter_mut().flat_map(|entrant| &mut entrant.code);
+        for matchup in &mut self.matchups {
+            matchup.schedule.forgo_auto_openings();
+            let policies = matchup.players.iter_mut().flat_map(|player| &mut player.code);
             policies.for_each(|policy| policy.harness.set_seeding(Seeding::Plain));
         }
     }
@@ -114,13 +113,13 @@ impl Tournament {
         } else if self.seeding == Seeding::Hashed {
             run.seed_key(None)?;
         }
-        let entrants = self.contests.iter().flat_map(|contest| &contest.entrants);
+        let players = self.matchups.iter().flat_map(|matchup| &matchup.players);
         let by_name: BTreeMap<_, _> =
-            entrants.filter_map(LoadedPlayer::model).map(|it| (it.name(), it)).collect();
+            players.filter_map(LoadedPlayer::model).map(|it| (it.name(), it)).collect();
         run.resume(&by_name.into_values().collect::<Vec<_>>())?;
-        for contest in &mut self.contests {
-            contest.entrants.iter_mut().for_each(|entrant| entrant.record_in(&run));
-            contest.run = Some(run.clone());
+        for matchup in &mut self.matchups {
+            matchup.players.iter_mut().for_each(|player| player.record_in(&run));
+            matchup.run = Some(run.clone());
         }
         Ok(())
     }

@@ -81,7 +81,7 @@ impl Agent {
 }
 
 fn answer(entrant: &LoadedPlayer, inbox: &Receiver<Question>) {
-    let mut mover = entrant.mover();
+    let mut mover = entrant.new_player();
     for Question { episode, observation, answer } in inbox {
         let started = episode.map_or(Ok(()), |(seed, seat)| mover.start(seed, seat));
         let action = started.and_then(|()| mover.act(&Turn { player: 0, observation }));

@@ -88,7 +88,7 @@ pub fn play(
             tournament.record_in(folder, args.run_settings())?;
         }
         let mut results = Vec::new();
-        for contest in &tournament.contests {
+        for contest in &tournament.matchups {
             let (result, stop) = contest.play(args.details, &|| {})?;
             results.push(result);
             match stop {

@@ -55,7 +55,7 @@ impl Given {
 struct PythonAgent(Given, Job);
 
 impl PlayerFactory for PythonAgent {
-    fn mover(&self) -> Box<dyn AnyPlayer + '_> {
+    fn new_player(&self) -> Box<dyn AnyPlayer + '_> {
         Box::new(self.clone())
     }
 }

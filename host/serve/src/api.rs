@@ -18,10 +18,10 @@ use serde_json::json;
 use tokio::sync::{mpsc, oneshot};
 
 use crate::Settings;
-use crate::call::{Answer, Arguments, Call, Episode, Function, awaited};
-use crate::lanes::Job;
+use crate::call::{Arguments, Call, EpisodeSeed, Function, Returned, awaited};
+use crate::error::ApiError;
+use crate::lanes::OneShot;
 use crate::metrics::Metrics;
-use crate::refusal::Refusal;
 use crate::sessions::Sessions;
 
 pub const HEALTH: &str = "/health";
@@ -39,16 +39,16 @@ pub struct Shared {
     pub metrics: Metrics,
 }
 
-/// One front thread's view.
+/// What the routes of one front thread use.
 struct Api {
     shared: Arc<Shared>,
-    quick_lane: mpsc::Sender<Job>,
+    quick_lane: mpsc::Sender<OneShot>,
 }
 
 type Context = State<Arc<Api>>;
 type SessionId = Result<Path<String>, PathRejection>;
 
-pub fn router(shared: Arc<Shared>, quick_lane: mpsc::Sender<Job>) -> Router {
+pub fn router(shared: Arc<Shared>, quick_lane: mpsc::Sender<OneShot>) -> Router {
     let mut router = Router::new()
         .route(HEALTH, get(async || json(&json!({ "status": "ok" }))))
         .route("/metrics", get(metrics))
@@ -64,8 +64,8 @@ pub fn router(shared: Arc<Shared>, quick_lane: mpsc::Sender<Job>) -> Router {
             .route(&format!("/v1/sessions/{{id}}/{name}"), post(in_session));
     }
     router
-        .fallback(async || Refusal::NoRoute)
-        .method_not_allowed_fallback(async || Refusal::WrongMethod)
+        .fallback(async || ApiError::NoRoute)
+        .method_not_allowed_fallback(async || ApiError::WrongMethod)
         .with_state(Arc::new(Api { shared, quick_lane }))
 }
 
@@ -89,18 +89,18 @@ async fn one_shot(
     State(api): Context,
     function: Function,
     body: Body,
-) -> Result<Response, Refusal> {
+) -> Result<Response, ApiError> {
     let (call, episode) = api.read_call(function, body).await?;
     let (reply, answer) = oneshot::channel();
-    let job = Job { call, episode: episode.unwrap_or_default(), reply };
-    api.quick_lane.try_send(job).map_err(|_| Refusal::QueueFull)?;
+    let one_shot = OneShot { call, episode: episode.unwrap_or_default(), reply };
+    api.quick_lane.try_send(one_shot).map_err(|_| ApiError::QueueFull)?;
     api.answer(function, awaited(answer).await)
 }
 
-async fn open_session(State(api): Context, body: Body) -> Result<Response, Refusal> {
+async fn open_session(State(api): Context, body: Body) -> Result<Response, ApiError> {
     let episode = api.read(body).await?;
     let Shared { metrics, sessions, .. } = &*api.shared;
-    let id = sessions.open(episode).await.inspect_err(|refusal| metrics.refusal(refusal))?;
+    let id = sessions.open(episode).await.inspect_err(|error| metrics.error(error))?;
     Ok((StatusCode::CREATED, json(&json!({ "id": id }))).into_response())
 }
 
@@ -109,16 +109,16 @@ async fn in_session(
     id: SessionId,
     function: Function,
     body: Body,
-) -> Result<Response, Refusal> {
-    let Path(id) = id.map_err(|_| Refusal::NoSession)?;
+) -> Result<Response, ApiError> {
+    let Path(id) = id.map_err(|_| ApiError::NoSession)?;
     let (call, None) = api.read_call(function, body).await? else {
-        return Err(Refusal::BadRequest("a session gets `seed` and `seat` when it opens".into()));
+        return Err(ApiError::BadRequest("a session gets `seed` and `seat` when it opens".into()));
     };
     api.answer(function, api.shared.sessions.call(&id, call).await)
 }
 
-async fn close_session(State(api): Context, id: SessionId) -> Result<StatusCode, Refusal> {
-    let Path(id) = id.map_err(|_| Refusal::NoSession)?;
+async fn close_session(State(api): Context, id: SessionId) -> Result<StatusCode, ApiError> {
+    let Path(id) = id.map_err(|_| ApiError::NoSession)?;
     api.shared.sessions.close(&id).await.map(|()| StatusCode::NO_CONTENT)
 }
 
@@ -127,43 +127,43 @@ impl Api {
         &self,
         function: Function,
         body: Body,
-    ) -> Result<(Call, Option<Episode>), Refusal> {
+    ) -> Result<(Call, Option<EpisodeSeed>), ApiError> {
         let arguments: Arguments = self.read(body).await?;
         if !function.is_among(&self.shared.functions) {
-            return Err(Refusal::NoFunction(function));
+            return Err(ApiError::NoFunction(function));
         }
         arguments.of(function)
     }
 
     /// The body is JSON whatever its content type, which `curl -d` gets wrong.
-    async fn read<T: DeserializeOwned>(&self, body: Body) -> Result<T, Refusal> {
+    async fn read<T: DeserializeOwned>(&self, body: Body) -> Result<T, ApiError> {
         let limit = self.shared.settings.max_body;
         if body.size_hint().lower() > limit as u64 {
-            return Err(Refusal::TooLarge { limit });
+            return Err(ApiError::TooLarge { limit });
         }
         let bytes = match tokio::time::timeout(READ_TIME, Limited::new(body, limit).collect()).await
         {
             Ok(Ok(collected)) => collected.to_bytes(),
-            Ok(Err(it)) if it.is::<LengthLimitError>() => return Err(Refusal::TooLarge { limit }),
-            Ok(Err(error)) => return Err(Refusal::BadRequest(error.to_string())),
-            Err(_) => return Err(Refusal::SlowBody),
+            Ok(Err(it)) if it.is::<LengthLimitError>() => return Err(ApiError::TooLarge { limit }),
+            Ok(Err(error)) => return Err(ApiError::BadRequest(error.to_string())),
+            Err(_) => return Err(ApiError::SlowBody),
         };
         let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
         let text = if text.is_empty() { b"{}" } else { text };
         // serde would take an array for the fields in their order.
         if !text.trim_ascii_start().starts_with(b"{") {
-            return Err(Refusal::BadRequest("the body must be a JSON object".into()));
+            return Err(ApiError::BadRequest("the body must be a JSON object".into()));
         }
         serde_json::from_slice(text)
-            .map_err(|error| Refusal::BadRequest(format!("the body's JSON does not fit: {error}")))
+            .map_err(|error| ApiError::BadRequest(format!("the body's JSON does not fit: {error}")))
     }
 
     fn answer(
         &self,
         function: Function,
-        result: Result<Answer, Refusal>,
-    ) -> Result<Response, Refusal> {
-        let answer = result.inspect_err(|refusal| self.shared.metrics.refusal(refusal))?;
+        result: Result<Returned, ApiError>,
+    ) -> Result<Response, ApiError> {
+        let answer = result.inspect_err(|error| self.shared.metrics.error(error))?;
         self.shared.metrics.call(function);
         Ok(json(&answer))
     }

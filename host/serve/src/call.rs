@@ -6,9 +6,9 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Number;
 use tokio::sync::oneshot;
 
-use crate::refusal::Refusal;
+use crate::error::ApiError;
 
-/// As many as a game can have.
+/// The most seats that a game can have.
 const SEATS: u32 = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,7 +42,7 @@ impl Function {
 /// What the harness's randomness derives from, as in an evaluation.
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Episode {
+pub struct EpisodeSeed {
     #[serde(deserialize_with = "whole")]
     pub seed: u64,
     #[serde(deserialize_with = "seat")]
@@ -82,13 +82,13 @@ pub struct Arguments {
 
 impl Arguments {
     /// The call, and the episode if any part of one was given.
-    pub fn of(self, function: Function) -> Result<(Call, Option<Episode>), Refusal> {
+    pub fn of(self, function: Function) -> Result<(Call, Option<EpisodeSeed>), ApiError> {
         let Self { board, action, seed, seat } = self;
         if action.is_some() != (function == Function::IsLegalAction) {
             let needs = if action.is_some() { "takes no" } else { "needs an" };
-            return Err(Refusal::BadRequest(format!("{} {needs} `action`", function.name())));
+            return Err(ApiError::BadRequest(format!("{} {needs} `action`", function.name())));
         }
-        let episode = Episode { seed: seed.unwrap_or(0), seat: seat.unwrap_or(0) };
+        let episode = EpisodeSeed { seed: seed.unwrap_or(0), seat: seat.unwrap_or(0) };
         let call = Call { function, board, action: action.unwrap_or_default() };
         Ok((call, (seed.is_some() || seat.is_some()).then_some(episode)))
     }
@@ -102,26 +102,26 @@ pub struct Call {
 
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Answer {
+pub enum Returned {
     Action(String),
     Legal(bool),
     Actions(Vec<String>),
 }
 
-pub type Reply<T = Answer> = oneshot::Sender<Result<T, Refusal>>;
+pub type Reply<T = Returned> = oneshot::Sender<Result<T, ApiError>>;
 
-pub async fn awaited<T>(reply: oneshot::Receiver<Result<T, Refusal>>) -> Result<T, Refusal> {
-    reply.await.map_err(|error| Refusal::internal("the call was lost", error))?
+pub async fn awaited<T>(reply: oneshot::Receiver<Result<T, ApiError>>) -> Result<T, ApiError> {
+    reply.await.map_err(|error| ApiError::internal("the call was lost", error))?
 }
 
 impl Call {
-    pub fn make(&self, player: &mut Player) -> Result<Answer, Error> {
+    pub fn make(&self, player: &mut Player) -> Result<Returned, Error> {
         let Self { function, board, action } = self;
         match function {
-            Function::Policy => player.policy(board).map(Answer::Action),
-            Function::ProposeAction => player.propose_action(board).map(Answer::Action),
-            Function::IsLegalAction => player.is_legal_action(board, action).map(Answer::Legal),
-            Function::LegalActions => player.legal_actions(board).map(Answer::Actions),
+            Function::Policy => player.policy(board).map(Returned::Action),
+            Function::ProposeAction => player.propose_action(board).map(Returned::Action),
+            Function::IsLegalAction => player.is_legal_action(board, action).map(Returned::Legal),
+            Function::LegalActions => player.legal_actions(board).map(Returned::Actions),
         }
     }
 }

@@ -19,15 +19,15 @@ use tokio::sync::{OwnedSemaphorePermit, mpsc, watch};
 use tower_service::Service;
 
 use crate::api::{self, READ_TIME, Shared};
-use crate::guard;
-use crate::lanes::{Done, Lane};
+use crate::auth;
+use crate::lanes::{Finished, Lane};
 
 /// How long calls are made before the connections get their turn.
 const TURN: Duration = Duration::from_millis(1);
 
 pub struct Connection {
     pub stream: std::net::TcpStream,
-    pub place: OwnedSemaphorePermit,
+    pub permit: OwnedSemaphorePermit,
 }
 
 /// Returns when no connection is left and no more can come.
@@ -38,64 +38,69 @@ pub fn run(
     mut connections: mpsc::UnboundedReceiver<Connection>,
     stopping: watch::Receiver<bool>,
 ) {
-    let (quick_lane, mut jobs) = mpsc::channel(shared.settings.queue);
+    let (quick_lane, mut queue) = mpsc::channel(shared.settings.queue);
     let router = api::router(shared.clone(), quick_lane);
     runtime.spawn(async move {
         while let Some(connection) = connections.recv().await {
-            tokio::spawn(converse(connection, router.clone(), shared.clone(), stopping.clone()));
+            tokio::spawn(serve_connection(
+                connection,
+                router.clone(),
+                shared.clone(),
+                stopping.clone(),
+            ));
         }
     });
     let (mut finished, mut player) = (Vec::new(), lane.player());
     loop {
         let waiting = runtime.block_on(async {
-            // From outside the runtime, each would wake it with a system call.
-            finished.drain(..).for_each(Done::send);
+            // Results are sent in the runtime. From outside, each would take a system call.
+            finished.drain(..).for_each(Finished::send);
             tokio::task::yield_now().await;
-            jobs.try_recv().ok()
+            queue.try_recv().ok()
         });
         let next = waiting.or_else(|| {
-            // The job will meet the same fault, and report it.
+            // If this fails, the next call meets the same fault and reports it.
             let _ = player.prepare();
-            runtime.block_on(jobs.recv())
+            runtime.block_on(queue.recv())
         });
         let Some(first) = next else { return };
         let started = Instant::now();
         finished.extend(lane.attempt(first, &mut player));
         while started.elapsed() < TURN
-            && let Ok(job) = jobs.try_recv()
+            && let Ok(one_shot) = queue.try_recv()
         {
-            finished.extend(lane.attempt(job, &mut player));
+            finished.extend(lane.attempt(one_shot, &mut player));
         }
     }
 }
 
-async fn converse(
+async fn serve_connection(
     connection: Connection,
     router: Router,
     shared: Arc<Shared>,
     mut stopping: watch::Receiver<bool>,
 ) {
-    let Connection { stream, place: _place } = connection;
+    let Connection { stream, permit: _permit } = connection;
     let Ok(stream) = TcpStream::from_std(stream) else { return };
     let (shared, router) = (&*shared, &router);
     let service = service_fn(move |request| async move {
         let started = Instant::now();
-        let response = match guard::admit(shared.settings.token.as_ref(), &request) {
+        let response = match auth::admit(shared.settings.token.as_ref(), &request) {
             Ok(()) => router.clone().call(request).await?,
-            Err(refusal) => refusal.into_response(),
+            Err(error) => error.into_response(),
         };
         shared.metrics.request(response.status(), started.elapsed());
         Ok::<_, Infallible>(response)
     });
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(READ_TIME).writev(false);
-    let mut conversation = pin!(http.serve_connection(TokioIo::new(stream), service));
+    let mut serving = pin!(http.serve_connection(TokioIo::new(stream), service));
     // A connection's error is its client's business.
     tokio::select! {
         biased;
-        _ = conversation.as_mut() => return,
+        _ = serving.as_mut() => return,
         _ = stopping.wait_for(|stopping| *stopping) => {}
     }
-    conversation.as_mut().graceful_shutdown();
-    let _ = tokio::time::timeout(shared.settings.grace, conversation).await;
+    serving.as_mut().graceful_shutdown();
+    let _ = tokio::time::timeout(shared.settings.grace, serving).await;
 }

@@ -13,8 +13,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use prometheus_client::metrics::gauge::Gauge;
 use roundpen_arena::{Error, FUEL_PER_SECOND, FaultKind, Harness, HostError, Limits, Player};
 
-use crate::call::{Answer, Call, Episode, Reply};
-use crate::refusal::Refusal;
+use crate::call::{Call, EpisodeSeed, Reply, Returned};
+use crate::error::ApiError;
 use crate::{Settings, threads};
 
 /// The middle lane's threads beyond [`Settings::threads`]. Each may hold an instance.
@@ -24,16 +24,16 @@ const QUICK_FUEL: u64 = FUEL_PER_SECOND / 500;
 const MOST_QUICK_FUEL: u64 = FUEL_PER_SECOND / 50;
 const MIDDLE_FUEL: u64 = FUEL_PER_SECOND / 5;
 
-pub struct Job {
+pub struct OneShot {
     pub call: Call,
-    pub episode: Episode,
+    pub episode: EpisodeSeed,
     pub reply: Reply,
 }
 
-/// A job's result, still to be sent.
-pub struct Done(Reply, Result<Answer, Refusal>);
+/// A call's result, still to be sent.
+pub struct Finished(Reply, Result<Returned, ApiError>);
 
-impl Done {
+impl Finished {
     pub fn send(self) {
         // The client may have left.
         let _ = self.0.send(self.1);
@@ -46,7 +46,7 @@ pub struct Lane {
     limits: Limits,
     /// What each call gets here.
     fuel: u64,
-    next: Option<SyncSender<Job>>,
+    next: Option<SyncSender<OneShot>>,
     waiting: Gauge,
 }
 
@@ -69,11 +69,11 @@ impl Lane {
         let quick = fuel_to_load.saturating_mul(2).clamp(QUICK_FUEL, MOST_QUICK_FUEL);
         for fuel in [MIDDLE_FUEL, quick].into_iter().filter(|fuel| *fuel < limits.fuel) {
             let sharing = if lane.next.is_some() { SHARING_THREADS } else { 0 };
-            let (sender, jobs) = sync_channel(settings.queue);
-            let jobs = Arc::new(Mutex::new(jobs));
+            let (sender, queue) = sync_channel(settings.queue);
+            let queue = Arc::new(Mutex::new(queue));
             for _ in 0..settings.threads + sharing {
-                let (lane, jobs) = (lane.clone(), jobs.clone());
-                threads::spawn("lane", stack, move || lane.work(&jobs))?;
+                let (lane, queue) = (lane.clone(), queue.clone());
+                threads::spawn("lane", stack, move || lane.work(&queue))?;
             }
             lane = Self { fuel, next: Some(sender), ..lane };
         }
@@ -85,34 +85,34 @@ impl Lane {
         Player::new(&self.harness, self.limits).with_fuel(self.fuel)
     }
 
-    /// Tries a job. There is no result if it moved on, or if its client has left.
-    pub fn attempt(&self, job: Job, player: &mut Player) -> Option<Done> {
-        if job.reply.is_closed() {
+    /// Tries a call. There is no result if it moved on, or if its client has left.
+    pub fn attempt(&self, one_shot: OneShot, player: &mut Player) -> Option<Finished> {
+        if one_shot.reply.is_closed() {
             return None;
         }
-        let Episode { seed, seat } = job.episode;
-        let result = player.start(seed, seat).and_then(|()| job.call.make(player));
+        let EpisodeSeed { seed, seat } = one_shot.episode;
+        let result = player.start(seed, seat).and_then(|()| one_shot.call.make(player));
         // Real time may have run out only because the cores were shared.
         let lacks = [FaultKind::OutOfFuel, FaultKind::Timeout];
-        let ran_dry = matches!(&result, Err(Error::Guest(it)) if lacks.contains(&it.kind));
-        let Some(next) = self.next.as_ref().filter(|_| ran_dry) else {
-            return Some(Done(job.reply, result.map_err(Refusal::Failed)));
+        let ran_out = matches!(&result, Err(Error::Guest(it)) if lacks.contains(&it.kind));
+        let Some(next) = self.next.as_ref().filter(|_| ran_out) else {
+            return Some(Finished(one_shot.reply, result.map_err(ApiError::Failed)));
         };
         self.waiting.inc();
-        let (TrySendError::Full(job) | TrySendError::Disconnected(job)) =
-            next.try_send(job).err()?;
+        let (TrySendError::Full(one_shot) | TrySendError::Disconnected(one_shot)) =
+            next.try_send(one_shot).err()?;
         self.waiting.dec();
-        Some(Done(job.reply, Err(Refusal::QueueFull)))
+        Some(Finished(one_shot.reply, Err(ApiError::QueueFull)))
     }
 
-    fn work(&self, jobs: &Mutex<Receiver<Job>>) {
-        threads::give_way();
-        let next = || jobs.lock().unwrap_or_else(PoisonError::into_inner).recv().ok();
+    fn work(&self, queue: &Mutex<Receiver<OneShot>>) {
+        threads::lower_priority();
+        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).recv().ok();
         let mut player = self.player();
-        while let Some(job) = next() {
+        while let Some(one_shot) = next() {
             self.waiting.dec();
-            self.attempt(job, &mut player).into_iter().for_each(Done::send);
-            // Frees what the job allocated. The next job will meet any fault, and report it.
+            self.attempt(one_shot, &mut player).into_iter().for_each(Finished::send);
+            // Frees what the call allocated. The next call will meet any fault, and report it.
             let _ = player.prepare();
         }
     }

@@ -5,17 +5,17 @@
 //! the `lanes`, and each of the `sessions` has a thread of its own.
 
 mod api;
+mod auth;
 mod call;
+mod error;
 mod front;
-mod guard;
 mod lanes;
 mod metrics;
-mod refusal;
 mod server;
 mod sessions;
 mod settings;
 mod threads;
 
-pub use guard::Token;
+pub use auth::Token;
 pub use server::{Server, Stopper};
 pub use settings::Settings;

@@ -12,7 +12,7 @@ use prometheus_client::registry::Registry;
 use roundpen_arena::Error;
 
 use crate::call::Function;
-use crate::refusal::Refusal;
+use crate::error::ApiError;
 
 type CountsBy<Value> = Family<[(&'static str, Value); 1], Counter>;
 
@@ -52,8 +52,8 @@ impl Metrics {
         self.calls.get_or_create(&[("function", function.name())]).inc();
     }
 
-    pub fn refusal(&self, refusal: &Refusal) {
-        if let Refusal::Failed(Error::Guest(fault)) = refusal {
+    pub fn error(&self, error: &ApiError) {
+        if let ApiError::Failed(Error::Guest(fault)) = error {
             self.faults.get_or_create(&[("kind", fault.kind.to_string())]).inc();
         }
     }

@@ -16,7 +16,7 @@ use crate::{Settings, threads};
 
 /// Further clients wait in the system's backlog.
 const MAX_CONNECTIONS: usize = 4096;
-/// As when the process has no file descriptor left.
+/// The pause after a failed accept, as when the process has no file descriptor left.
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(20);
 
 /// A harness that loads, and a port that is open for it.
@@ -116,16 +116,16 @@ async fn accept(
 ) -> io::Result<()> {
     listener.set_nonblocking(true)?;
     let listener = tokio::net::TcpListener::from_std(listener)?;
-    let places = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+    let permits = Arc::new(Semaphore::new(MAX_CONNECTIONS));
     for front in fronts.iter().cycle() {
-        let place = places.clone().acquire_owned().await.expect("it is never closed");
+        let permit = permits.clone().acquire_owned().await.expect("it is never closed");
         let accepted = listener.accept().await.and_then(|(stream, _)| {
             stream.set_nodelay(true)?;
             stream.into_std()
         });
         match accepted {
             Ok(stream) => front
-                .send(Connection { stream, place })
+                .send(Connection { stream, permit })
                 .map_err(|_| io::Error::other("a thread has ended"))?,
             Err(_) => tokio::time::sleep(PAUSE_AFTER_ERROR).await,
         }

@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use roundpen_arena::{Harness, Player};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
-use crate::call::{Answer, Call, Episode, Reply, awaited};
-use crate::refusal::Refusal;
+use crate::call::{Call, EpisodeSeed, Reply, Returned, awaited};
+use crate::error::ApiError;
 use crate::{Settings, threads};
 
 /// An episode's calls come one after another, so a longer queue would serve nobody.
@@ -18,79 +18,79 @@ pub struct Sessions {
     harness: Harness,
     settings: Settings,
     stack: usize,
-    /// A place is held until the instance is gone, which may be after its session's end.
-    places: Arc<Semaphore>,
+    /// A permit is held until the instance is gone, which may be after its session's end.
+    permits: Arc<Semaphore>,
     open: Mutex<HashMap<String, Session>>,
 }
 
 struct Session {
     calls: SyncSender<(Call, Reply)>,
-    /// Closes once the place is free.
+    /// Closes once the permit is free.
     freed: oneshot::Receiver<()>,
 }
 
-/// Dropped in this order.
-struct Seated {
+/// The fields are dropped in this order, so the instance is gone before its permit is free.
+struct SessionInstance {
     player: Player,
-    _place: OwnedSemaphorePermit,
+    _permit: OwnedSemaphorePermit,
     _freed: oneshot::Sender<()>,
 }
 
 impl Sessions {
     pub fn new(harness: &Harness, settings: &Settings, stack: usize) -> Arc<Self> {
-        let places = Arc::new(Semaphore::new(settings.max_sessions));
+        let permits = Arc::new(Semaphore::new(settings.max_sessions));
         let (harness, settings) = (harness.clone(), settings.clone());
-        Arc::new(Self { harness, settings, stack, places, open: Mutex::default() })
+        Arc::new(Self { harness, settings, stack, permits, open: Mutex::default() })
     }
 
     pub fn count(&self) -> usize {
-        self.table().len()
+        self.by_id().len()
     }
 
     /// Returns the new session's id, once the harness has loaded.
-    pub async fn open(self: &Arc<Self>, episode: Episode) -> Result<String, Refusal> {
-        let full = |_| Refusal::TooManySessions { limit: self.settings.max_sessions };
-        let _place = self.places.clone().try_acquire_owned().map_err(full)?;
+    pub async fn open(self: &Arc<Self>, episode: EpisodeSeed) -> Result<String, ApiError> {
+        let full = |_| ApiError::TooManySessions { limit: self.settings.max_sessions };
+        let _permit = self.permits.clone().try_acquire_owned().map_err(full)?;
         let mut random = [0; 16];
-        getrandom::fill(&mut random).map_err(|it| Refusal::internal("cannot make an id", it))?;
+        getrandom::fill(&mut random).map_err(|it| ApiError::internal("cannot make an id", it))?;
         let id = hex::encode(random);
         let ((calls, inbox), (_freed, freed)) = (sync_channel(QUEUE), oneshot::channel());
         let player = Player::new(&self.harness, self.settings.limits);
         let (sessions, (reply, opened)) = (self.clone(), oneshot::channel());
         let work = move || {
-            threads::give_way();
-            let mut seated = Seated { player, _place, _freed };
-            if let Err(error) = seated.player.start(episode.seed, episode.seat) {
-                drop(seated);
-                return drop(reply.send(Err(Refusal::Failed(error))));
+            threads::lower_priority();
+            let mut instance = SessionInstance { player, _permit, _freed };
+            if let Err(error) = instance.player.start(episode.seed, episode.seat) {
+                drop(instance);
+                return drop(reply.send(Err(ApiError::Failed(error))));
             }
-            sessions.table().insert(id.clone(), Session { calls, freed });
+            sessions.by_id().insert(id.clone(), Session { calls, freed });
             let is_wanted = reply.send(Ok(id.clone())).is_ok();
-            let last = is_wanted.then(|| sessions.play(&mut seated.player, &inbox)).flatten();
-            // A client that hears of the end must find the session gone and its place free.
-            sessions.table().remove(&id);
-            drop(seated);
-            if let Some((reply, refusal)) = last {
-                let _ = reply.send(Err(refusal));
+            let last = is_wanted.then(|| sessions.play(&mut instance.player, &inbox)).flatten();
+            // A client that hears of the end must find the session gone and its permit free.
+            sessions.by_id().remove(&id);
+            drop(instance);
+            if let Some((reply, error)) = last {
+                let _ = reply.send(Err(error));
             }
         };
-        threads::spawn("session", self.stack, work).map_err(|it| Refusal::Failed(it.into()))?;
+        threads::spawn("session", self.stack, work).map_err(|it| ApiError::Failed(it.into()))?;
         awaited(opened).await
     }
 
-    pub async fn call(&self, id: &str, call: Call) -> Result<Answer, Refusal> {
+    pub async fn call(&self, id: &str, call: Call) -> Result<Returned, ApiError> {
         let (reply, answer) = oneshot::channel();
-        let sent = self.table().get(id).ok_or(Refusal::NoSession)?.calls.try_send((call, reply));
+        let sent = self.by_id().get(id).ok_or(ApiError::NoSession)?.calls.try_send((call, reply));
         if let Err(TrySendError::Full(_)) = sent {
-            return Err(Refusal::QueueFull);
+            return Err(ApiError::QueueFull);
         }
         drop(sent);
-        answer.await.unwrap_or(Err(Refusal::NoSession))
+        answer.await.unwrap_or(Err(ApiError::NoSession))
     }
 
     /// Returns once the calls before it are answered.
-    pub async fn close(&self, id: &str) -> Result<(), Refusal> {
-        let Session { calls, freed } = self.table().remove(id).ok_or(Refusal::NoSession)?;
+    pub async fn close(&self, id: &str) -> Result<(), ApiError> {
+        let Session { calls, freed } = self.by_id().remove(id).ok_or(ApiError::NoSession)?;
         drop(calls);
         let _ = freed.await;
         Ok(())
@@ -101,17 +101,17 @@ impl Sessions {
         &self,
         player: &mut Player,
         inbox: &Receiver<(Call, Reply)>,
-    ) -> Option<(Reply, Refusal)> {
+    ) -> Option<(Reply, ApiError)> {
         loop {
             let (call, reply) = inbox.recv_timeout(self.settings.idle).ok()?;
             match call.make(player) {
                 Ok(answer) => drop(reply.send(Ok(answer))),
-                Err(error) => return Some((reply, Refusal::Failed(error))),
+                Err(error) => return Some((reply, ApiError::Failed(error))),
             }
         }
     }
 
-    fn table(&self) -> MutexGuard<'_, HashMap<String, Session>> {
+    fn by_id(&self) -> MutexGuard<'_, HashMap<String, Session>> {
         self.open.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -6,7 +6,7 @@ use roundpen_arena::{HostError, Limits};
 use crate::Token;
 use crate::lanes::Lane;
 
-/// Each takes a thread and 8 GiB of address space.
+/// Each session takes a thread and 8 GiB of address space.
 const MAX_SESSIONS: usize = 2_000;
 const MAX_THREADS: usize = 512;
 const MAX_QUEUE: usize = 65_536;

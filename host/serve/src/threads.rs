@@ -14,7 +14,7 @@ pub fn spawn(
 }
 
 /// For a thread that may be held for long: the threads that own connections go first.
-pub fn give_way() {
+pub fn lower_priority() {
     // Elsewhere niceness is the whole process's. If it is refused, the shares are merely equal.
     #[cfg(target_os = "linux")]
     let _ = rustix::process::nice(5);

@@ -1,13 +1,13 @@
 //! What a check of a game comes to.
 
-use std::fmt;
-
 use roundpen_sandbox::Fault;
 use serde::Serialize;
+use strum::Display;
 
 /// What every game must do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Promise {
     /// The same seed and actions give the same episode, in any instance.
     Repeatable,
@@ -20,12 +20,6 @@ pub enum Promise {
     /// States that look the same to a player have the same list and the same verdicts,
     /// except for rejections that are marked as hidden.
     KeepsSecrets,
-}
-
-impl fmt::Display for Promise {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
 }
 
 /// A broken promise, and how to get there.

@@ -9,9 +9,10 @@ pub use findings::{Conformance, Promise, Violation};
 use rand::seq::IndexedRandom;
 use roundpen_sandbox::{Error, HostError, clip};
 
-use crate::candidates::{Candidates, NONSENSE, bracketed, same_action};
-use crate::trial::Trial;
-use crate::{Game, Outcome, Table, Turn};
+use crate::candidates::Guesser;
+use crate::rewindable::RewindableTable;
+use crate::syntax::{NONSENSE, bracketed, same_action};
+use crate::{Choice, Env, Game, Outcome, Table, Turn, play_episode};
 
 const ATTEMPTS_PER_STATE: usize = 12;
 /// For finding any legal action in a game that lists none.
@@ -22,9 +23,9 @@ enum Broken {
     Host(HostError),
 }
 
-impl From<Error> for Broken {
-    fn from(error: Error) -> Self {
-        match error {
+impl<E: Into<Error>> From<E> for Broken {
+    fn from(error: E) -> Self {
+        match error.into() {
             Error::Guest(fault) => Self::Promise(Promise::NeverCrashes, fault.to_string()),
             Error::Host(error) => Self::Host(error),
         }
@@ -39,9 +40,10 @@ fn require(holds: bool, promise: Promise, message: impl FnOnce() -> String) -> R
 pub fn check(game: &Game, episodes: u64, steps: u64) -> Result<Conformance, HostError> {
     let mut check = Check {
         game,
-        trial: Trial::new(Table::without_restoring(game)),
-        candidates: Candidates::new(0, &game.description().rules),
+        env: RewindableTable::new(Table::without_restoring(game)),
+        guesser: Guesser::new(0, &game.description().rules),
         known: HashMap::new(),
+        foreseen: None,
         result: Conformance { rejects_nonsense: true, ..Conformance::default() },
     };
     for seed in 0..episodes {
@@ -49,7 +51,7 @@ pub fn check(game: &Game, episodes: u64, steps: u64) -> Result<Conformance, Host
             Ok(()) => {}
             Err(Broken::Host(error)) => return Err(error),
             Err(Broken::Promise(promise, message)) => {
-                let actions = check.trial.played().to_vec();
+                let actions = check.env.played().to_vec();
                 check.result.violation = Some(Violation { promise, message, seed, actions });
                 break;
             }
@@ -60,47 +62,55 @@ pub fn check(game: &Game, episodes: u64, steps: u64) -> Result<Conformance, Host
 
 struct Check<'a> {
     game: &'a Game,
-    trial: Trial,
-    candidates: Candidates,
-    /// By hashes: the answer that a question got before, behind the same observation.
+    env: RewindableTable,
+    guesser: Guesser,
+    /// The hash of each list and verdict so far, by the hash of its observation and action.
     known: HashMap<u64, u64>,
+    /// The outcome that the action being played had when it was attempted.
+    foreseen: Option<Outcome>,
     result: Conformance,
+}
+
+impl Env for Check<'_> {
+    fn step(&mut self, action: &str) -> Result<Outcome, Error> {
+        self.env.step(action)
+    }
 }
 
 impl Check<'_> {
     fn episode(&mut self, seed: u64, steps: u64) -> Result<(), Broken> {
         // The witness is a new instance that only plays: no copies, no attempts, no past.
         let mut witness = Table::new(self.game);
-        let mut turn = self.trial.reset(seed)?;
+        let turn = self.env.reset(seed)?;
         require(turn == witness.reset(seed)?, Promise::Repeatable, || {
             "the same seed gave another first turn in a new instance".into()
         })?;
-        self.result.copies_state = self.trial.table.save(0)?;
+        self.result.copies_state = self.env.table.save(0)?;
         self.result.rejects_nonsense &= matches!(self.attempt(NONSENSE)?, Outcome::Illegal(_));
-        for _ in 0..steps {
-            let Some((action, foreseen)) = self.examine(&turn, seed)? else { return Ok(()) };
-            let (outcome, witnessed) = (self.trial.play(&action)?, witness.step(&action)?);
-            self.result.moves += 1;
-            let promise = self.promise_of_undoing();
-            require(outcome == foreseen && outcome == witnessed, promise, || {
+        let act = |check: &mut Self, _, turn: &Turn| check.examine(turn, seed);
+        let result = play_episode(self, Ok(turn), 0..steps, act, |check, step| {
+            let Some(outcome) = step.outcome else { return Ok(()) };
+            let agrees =
+                witness.step(step.action)? == *outcome && step.outcome == check.foreseen.as_ref();
+            check.result.moves += 1;
+            require(agrees, check.promise_of_undoing(), || {
                 "the last action has another outcome after other actions were tried and taken back"
                     .into()
-            })?;
-            let Outcome::Next(next) = outcome else {
-                self.result.finished_episodes += 1;
-                return self.observe_all();
-            };
-            turn = next;
+            })
+        })?;
+        if result.next_turn()?.is_none() {
+            self.result.finished_episodes += 1;
+            self.observe_all()?;
         }
         Ok(())
     }
 
-    /// Tries actions in one state. Returns a legal one, if any was found, with its outcome.
-    fn examine(&mut self, turn: &Turn, seed: u64) -> Result<Option<(String, Outcome)>, Broken> {
+    /// Tries actions in one state, and chooses one of the legal ones that it found.
+    fn examine(&mut self, turn: &Turn, seed: u64) -> Result<Choice, Broken> {
         self.result.states += 1;
-        self.trial.come_back()?;
+        self.env.come_back()?;
         self.observe_all()?;
-        let listed = self.trial.table.legal_actions()?;
+        let listed = self.env.table.legal_actions()?;
         self.result.lists_actions |= listed.is_some();
         require(listed.as_ref().is_none_or(|list| !list.is_empty()), Promise::ExactList, || {
             "the episode goes on, but the list of actions is empty".into()
@@ -115,18 +125,15 @@ impl Check<'_> {
             if attempt >= ATTEMPTS_PER_STATE && !legal.is_empty() {
                 break;
             }
-            let candidate = self.candidates.any(&examples);
+            let candidate = self.guesser.any(&examples);
             let (action, outcome) = (&candidate.action, self.attempt(&candidate.action)?);
             let accepted = !matches!(outcome, Outcome::Illegal(_));
             if accepted && legal.is_empty() {
                 self.require_unchanged(turn)?;
             }
             if !matches!(&outcome, Outcome::Illegal(rejection) if rejection.hidden) {
-                self.same_as_before(
-                    (&turn.observation, action),
-                    accepted,
-                    &format!("the verdict on {action:?}"),
-                )?;
+                let what = format!("the verdict on {action:?}");
+                self.same_as_before((&turn.observation, action), accepted, &what)?;
             }
             if let Some(list) = &listed {
                 require(accepted || !list.contains(action), Promise::ExactList, || {
@@ -147,19 +154,18 @@ impl Check<'_> {
         }
 
         self.require_unchanged(turn)?;
-        let chosen = legal.choose(&mut self.candidates.dice).cloned();
-        // Where any text is taken, it is no sample of the game's syntax.
-        if let Some((action, _)) =
-            chosen.as_ref().filter(|_| listed.is_some() || !self.result.lists_actions)
-        {
-            self.candidates.remember(action);
+        let action;
+        (action, self.foreseen) = legal.choose(&mut self.guesser.rng).cloned().unzip();
+        // A state without a list, in a game that has lists, takes any text and shows no syntax.
+        if listed.is_some() || !self.result.lists_actions {
+            action.iter().for_each(|action| self.guesser.remember(action));
         }
-        Ok(chosen)
+        Ok(Choice::or_truncate(action))
     }
 
     fn require_unchanged(&mut self, turn: &Turn) -> Result<(), Broken> {
-        self.trial.come_back()?;
-        let observation = self.trial.table.observe(turn.player)?;
+        self.env.come_back()?;
+        let observation = self.env.table.observe(turn.player)?;
         require(observation == turn.observation, self.promise_of_undoing(), || {
             "the observation is another after an action was tried and taken back".into()
         })
@@ -169,7 +175,7 @@ impl Check<'_> {
         if self.result.copies_state { Promise::IndependentCopies } else { Promise::Repeatable }
     }
 
-    /// In any spelling: two actions with one outcome are the same.
+    /// Whether the list has the action in any spelling. Two actions with one outcome are the same.
     fn is_listed(
         &mut self,
         action: &str,
@@ -189,7 +195,7 @@ impl Check<'_> {
 
     fn attempt(&mut self, action: &str) -> Result<Outcome, Broken> {
         self.result.attempts += 1;
-        self.trial.attempt(action).map_err(|error| match error.into() {
+        self.env.attempt(action).map_err(|error| match error.into() {
             Broken::Promise(promise, message) => {
                 Broken::Promise(promise, format!("on {:?}: {message}", clip(action, 100)))
             }
@@ -199,7 +205,7 @@ impl Check<'_> {
 
     fn observe_all(&mut self) -> Result<(), Broken> {
         for player in 0..self.game.description().players {
-            self.trial.table.observe(player)?;
+            self.env.table.observe(player)?;
         }
         Ok(())
     }
@@ -211,11 +217,9 @@ impl Check<'_> {
         what: &str,
     ) -> Result<(), Broken> {
         let answer = hash(answer);
-        require(
-            *self.known.entry(hash(question)).or_insert(answer) == answer,
-            Promise::KeepsSecrets,
-            || format!("{what} was another in a state with the same observation"),
-        )
+        let is_same = *self.known.entry(hash(question)).or_insert(answer) == answer;
+        let message = || format!("{what} was another in a state with the same observation");
+        require(is_same, Promise::KeepsSecrets, message)
     }
 }
 

@@ -3,12 +3,12 @@
 //! A copy may differ from its original, as when a deep copy builds a wrapped environment anew. So
 //! what copies say is compared with replays from the seed, which take over if the two differ.
 
-use roundpen_sandbox::{Error, Fault, FaultKind};
+use roundpen_sandbox::{Error, Fault};
 
 use super::budget::Work;
-use super::{Halt, Prober, prices};
-use crate::trial::unrepeatable;
-use crate::{Blame, FailureKind, Outcome, Turn};
+use super::{Abort, Prober, is_costly, prices};
+use crate::rewindable::unrepeatable;
+use crate::{Blame, Outcome, Turn, catch_fault};
 
 /// How often each kind of audit is made, whatever it costs.
 const FIRST_AUDITS: u32 = 2;
@@ -18,9 +18,9 @@ const FAILED_STARTS: u32 = 12;
 
 #[derive(Default)]
 pub(super) struct Audits {
-    /// Of first moves, of later ones, and of those that the game rejected.
+    /// The audits of first moves, of later ones, and of those that the game rejected.
     moves: [u32; 3],
-    /// Of rejections, and of acceptances, that the checker did not foresee.
+    /// The audits of rejections, and of acceptances, that the checker did not foresee.
     verdicts: [u32; 2],
     crashes: u32,
     broken_limits: u32,
@@ -29,16 +29,16 @@ pub(super) struct Audits {
 
 impl Prober<'_> {
     /// What playing the action would give. None if the game fails on it.
-    pub(super) fn attempt(&mut self, turn: &Turn, action: &str) -> Result<Option<Outcome>, Halt> {
-        self.evidence.trials += 1;
-        match self.trial.attempt(action) {
+    pub(super) fn attempt(&mut self, turn: &Turn, action: &str) -> Result<Option<Outcome>, Abort> {
+        self.evidence.attempts += 1;
+        match self.env.attempt(action) {
             Ok(outcome) => Ok(Some(outcome)),
             Err(error) => match self.game_failed(Some(turn), Some(action), error) {
-                Halt::Walk => {
+                Abort::Walk => {
                     self.evidence.crashes += 1;
-                    if self.evidence.is_hopeless() { Err(Halt::Rollout) } else { Ok(None) }
+                    if self.evidence.is_hopeless() { Err(Abort::Rollout) } else { Ok(None) }
                 }
-                halt => Err(halt),
+                abort => Err(abort),
             },
         }
     }
@@ -49,28 +49,28 @@ impl Prober<'_> {
         turn: &Turn,
         outcome: &Outcome,
         surveyed: bool,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), Abort> {
         self.audits.failed_starts = 0;
-        let depth = self.trial.played().len() - 1;
+        let depth = self.env.played().len() - 1;
         let kind = match outcome {
-            Outcome::Illegal(_) if self.trial.has_copied() => 2,
-            _ if surveyed && self.evidence.trials > 0 => depth.min(1),
+            Outcome::Illegal(_) if self.env.has_copied => 2,
+            _ if surveyed && self.evidence.attempts > 0 => depth.min(1),
             _ => return Ok(()),
         };
         if self.audits.moves[kind] >= FIRST_AUDITS && !self.budget.allows_audit() {
             return Ok(());
         }
         self.audits.moves[kind] += 1;
-        let has_copied = self.trial.has_copied();
-        let replayed = self.trial.replay();
+        let has_copied = self.env.has_copied;
+        let replayed = self.env.replay();
         self.book(Work::Audit);
         self.require_same(turn, has_copied, replayed.map(|it| agree(&it, outcome)))
     }
 
     /// Checks that a replay leads to this state.
-    pub(super) fn audit_state(&mut self, turn: &Turn) -> Result<(), Halt> {
-        let has_copied = self.trial.has_copied();
-        let replayed = self.trial.replay().map(|it| matches!(it, Outcome::Next(it) if it == *turn));
+    pub(super) fn audit_state(&mut self, turn: &Turn) -> Result<(), Abort> {
+        let has_copied = self.env.has_copied;
+        let replayed = self.env.replay().map(|it| matches!(it, Outcome::Next(it) if it == *turn));
         self.require_same(turn, has_copied, replayed)
     }
 
@@ -80,22 +80,19 @@ impl Prober<'_> {
         turn: &Turn,
         action: &str,
         legal: bool,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), Abort> {
         let audits = &mut self.audits.verdicts[usize::from(legal)];
         if *audits >= FIRST_AUDITS && !self.budget.allows_audit() {
             return Ok(());
         }
         *audits += 1;
-        self.book(Work::Trial);
-        let has_copied = self.trial.has_copied();
+        self.book(Work::Attempt);
+        let has_copied = self.env.has_copied;
         self.audit_state(turn)?;
-        let outcome = self.trial.attempt_unsaved(action);
+        let outcome = self.env.attempt_unsaved(action);
         self.book(Work::Audit);
-        self.require_same(
-            turn,
-            has_copied,
-            outcome.map(|it| matches!(it, Outcome::Illegal(_)) != legal),
-        )
+        let is_same = outcome.map(|it| matches!(it, Outcome::Illegal(_)) != legal);
+        self.require_same(turn, has_copied, is_same)
     }
 
     fn require_same(
@@ -103,51 +100,49 @@ impl Prober<'_> {
         turn: &Turn,
         has_copied: bool,
         same: Result<bool, Error>,
-    ) -> Result<(), Halt> {
-        let fault = match same {
+    ) -> Result<(), Abort> {
+        let fault = match catch_fault(same)? {
             Ok(true) => return Ok(()),
-            Err(Error::Host(error)) => return Err(Halt::Host(error)),
             _ if has_copied => return Err(self.forgo_copies()),
             Ok(false) => unrepeatable(),
-            Err(Error::Guest(fault)) => fault,
+            Err(fault) => fault,
         };
         self.evidence.break_down(format!("{}; see `roundpen check`", unrepeatable().message));
         self.list_game_failure(Some(turn), None, fault);
-        Err(Halt::Rollout)
+        Err(Abort::Rollout)
     }
 
-    fn forgo_copies(&mut self) -> Halt {
-        self.trial.forgo_copies();
+    fn forgo_copies(&mut self) -> Abort {
+        self.env.forgo_copies();
         self.audits = Audits::default();
-        Halt::StartOver
+        Abort::Restart
     }
 
-    /// Deals with a fault in the present state. A replay can restore that state afterwards.
+    /// Lists a fault of the game, unless a copy caused it, and decides how much probing it ends.
     pub(super) fn game_failed(
         &mut self,
         turn: Option<&Turn>,
         action: Option<&str>,
         error: Error,
-    ) -> Halt {
+    ) -> Abort {
         let fault = match error {
             Error::Guest(fault) => fault,
-            Error::Host(error) => return Halt::Host(error),
+            Error::Host(error) => return Abort::Host(error),
         };
         self.budget.charge(prices::FAULT);
         let audits = &mut self.audits;
         audits.crashes += 1;
-        audits.broken_limits +=
-            u32::from(matches!(fault.kind, FaultKind::OutOfFuel | FaultKind::Timeout));
+        audits.broken_limits += u32::from(is_costly(&fault));
         audits.failed_starts += u32::from(action.is_none());
         if audits.crashes <= CRASHES_LISTED {
-            if self.trial.has_copied() {
+            if self.env.has_copied {
                 let again = match action {
-                    Some(action) => self.trial.attempt_unsaved(action).map(drop),
-                    None => self.trial.legal_actions().map(drop),
+                    Some(action) => self.env.attempt_unsaved(action).map(drop),
+                    None => self.env.legal_actions().map(drop),
                 };
                 match again {
                     Ok(()) => return self.forgo_copies(),
-                    Err(Error::Host(error)) => return Halt::Host(error),
+                    Err(Error::Host(error)) => return Abort::Host(error),
                     Err(Error::Guest(_)) => {}
                 }
             }
@@ -158,20 +153,19 @@ impl Prober<'_> {
         } else if self.audits.failed_starts >= FAILED_STARTS {
             self.evidence.break_down("the game kept failing before its first move".into());
         } else {
-            return Halt::Walk;
+            return Abort::Walk;
         }
-        Halt::Rollout
+        Abort::Rollout
     }
 
     /// The game's trouble with a probe says nothing about the harness, and lowers no score.
     fn list_game_failure(&mut self, turn: Option<&Turn>, action: Option<&str>, fault: Fault) {
-        let kind = FailureKind::Fault(fault.kind);
-        let failure = self.place(turn, action).failure(kind, Blame::Game, fault.message);
+        let failure = self.location(turn, action).fault(fault, Blame::Game);
         self.tally.failure(self.with_trail(failure), false);
     }
 }
 
-/// A reason may quote what changes from one try to the next, such as an object's address.
+/// Reasons are not compared: they may quote what differs between tries, such as an address.
 fn agree(one: &Outcome, other: &Outcome) -> bool {
     match (one, other) {
         (Outcome::Illegal(_), Outcome::Illegal(_)) => true,

@@ -4,25 +4,25 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Mode, Plan};
 
-/// With fewer, a second legal action could well have been missed.
-const TRIALS_TO_SEEM_FORCED: u64 = 100;
+/// A move seems forced only after this many attempts have found no second legal action.
+const ATTEMPTS_TO_SEEM_FORCED: u64 = 100;
 const HOPELESS_CRASHES: u64 = 40;
 
 /// What the probes had to go by, over any number of rollouts.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Evidence {
     rollouts: u64,
-    /// Those that could not go on, and why the first of them could not.
+    /// The rollouts that could not go on, and why the first of them could not.
     breakdowns: u64,
     cause: Option<String>,
     /// Whether the harness's budget of fuel ended any.
     pub(super) ran_out: bool,
     /// Whether any could only follow the harness, since it needs its own past.
-    pub(super) own_path_only: bool,
+    pub(super) on_policy_only: bool,
     /// Wrong verdicts and crashes of the checker, which leave no doubt.
     pub(super) faults: u64,
     /// Actions that the game was given, and those of them that it failed on.
-    pub(super) trials: u64,
+    pub(super) attempts: u64,
     pub(super) crashes: u64,
     /// Verdicts on illegal actions, which show up a checker that accepts everything.
     pub(super) rejections: u64,
@@ -42,7 +42,7 @@ impl Evidence {
         Self { rollouts: 1, ..Self::default() }
     }
 
-    pub(super) fn start_over(&mut self) {
+    pub(super) fn restart(&mut self) {
         *self = Self { faults: self.faults, ..Self::of_rollout() };
     }
 
@@ -55,9 +55,9 @@ impl Evidence {
         self.breakdowns += other.breakdowns;
         self.cause = self.cause.take().or(other.cause);
         self.ran_out |= other.ran_out;
-        self.own_path_only |= other.own_path_only;
+        self.on_policy_only |= other.on_policy_only;
         self.faults += other.faults;
-        self.trials += other.trials;
+        self.attempts += other.attempts;
         self.crashes += other.crashes;
         self.rejections += other.rejections;
         self.choices += other.choices;
@@ -74,13 +74,13 @@ impl Evidence {
 
     /// Whether the game fails on so much that the result will be in doubt whatever follows.
     pub(super) fn is_hopeless(&self) -> bool {
-        self.crashes >= HOPELESS_CRASHES && 2 * self.crashes > self.trials
+        self.crashes >= HOPELESS_CRASHES && 2 * self.crashes > self.attempts
     }
 
     fn offers_no_choice(&self) -> bool {
         self.unexplored == 0
             && self.free + self.forced + self.seemed_forced > 0
-            && (self.seemed_forced == 0 || self.trials >= TRIALS_TO_SEEM_FORCED)
+            && (self.seemed_forced == 0 || self.attempts >= ATTEMPTS_TO_SEEM_FORCED)
     }
 
     /// Why a checker that made no mistake may be wrong all the same.
@@ -90,11 +90,11 @@ impl Evidence {
         if !judges || self.rollouts == 0 || self.faults > 0 {
             return None;
         }
-        let Self { trials, crashes, .. } = *self;
+        let Self { attempts, crashes, .. } = *self;
         if let Some(cause) = self.cause.as_ref().filter(|_| 2 * self.breakdowns >= self.rollouts) {
             return Some(format!("probing broke down, because {cause}"));
         }
-        if self.own_path_only && plays_one_game && plan.confirm.is_some() {
+        if self.on_policy_only && plays_one_game && plan.confirm.is_some() {
             let why = "the checker needs its own past, so it was probed only in the one game that \
                 its harness always plays";
             return Some(why.into());
@@ -104,13 +104,13 @@ impl Evidence {
         } else if self.choices == 0 && !self.offers_no_choice() {
             "the probes found no second legal action in any state, so a checker that accepts only \
              its own proposal would have passed"
-        } else if 2 * crashes > trials {
+        } else if 2 * crashes > attempts {
             "most probes got no verdict from the game"
         } else {
             return None;
         };
         let cause = if crashes > 0 {
-            format!("the game failed on {crashes} of the {trials} actions that were tried")
+            format!("the game failed on {crashes} of the {attempts} actions that were tried")
         } else if self.ran_out {
             "the budget of fuel ran out".into()
         } else if plan.probes.is_some() && plan.confirm.is_none() {

@@ -2,210 +2,205 @@
 //!
 //! A rollout probes after its scored episodes, in further walks, so probes cannot change those
 //! episodes. It learns only from its own walks, so threads and shards change no result.
+//!
+//! The prober is a coverage-guided fuzzer. A `walk` plays an episode, on the harness's policy or off
+//! it. In some states a `survey` asks the checker about many actions from the `mutator`, and between
+//! those `deltas` asks about what has joined or left the game's list. States that add coverage go
+//! into the `archive`, and later walks branch off from them. Before a mistake counts, `audit` rules
+//! out a fault of the game, and `fairness` one that the walk has caused.
 
+mod archive;
 mod audit;
 mod budget;
-mod coverage;
+mod corpus;
+mod deltas;
+mod dictionary;
 mod evidence;
 mod fairness;
-mod landmarks;
-mod offers;
+mod mutator;
 mod prices;
 mod priority;
 mod probe;
-mod repertoire;
-mod spots;
 mod survey;
-mod syntax;
-mod variation;
 mod walk;
 
+use archive::{Archive, Rarity};
 use audit::Audits;
 pub use budget::CONFIRM_FUEL;
-pub(crate) use budget::Scored;
 use budget::{Budget, Work};
-use coverage::Coverage;
+pub(crate) use budget::{Scored, are_planned};
+pub(crate) use corpus::Corpus;
 pub(crate) use evidence::Evidence;
-use landmarks::Landmarks;
 use prices::Prices;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus as Rng;
-use repertoire::Repertoire;
-use roundpen_sandbox::HostError;
+use roundpen_sandbox::{Fault, FaultKind, HostError};
 
-use crate::place::{Place, Trail};
+use crate::candidates::Candidate;
+use crate::coverage::{Coverage, Feature};
+use crate::location::{Location, Trail};
+use crate::rewindable::RewindableTable;
 use crate::seats::Seats;
-use crate::tally::{Tally, Tallying};
-use crate::trial::Trial;
+use crate::tally::Tally;
 use crate::{Failure, Game, Plan, Table, Turn};
 
-/// Walks in a row that share a seed, and so need not load the harness again.
+/// This many walks in a row share a seed, so that the harness need not be loaded for each.
 const WALKS_OF_A_SEED: usize = 3;
 
-/// One rollout's probes. They watch its scored episodes, and run after them.
-pub(crate) struct Probes<'a> {
-    game: &'a Game,
-    plan: &'a Plan,
-    rollout: u64,
-    repertoire: Repertoire,
-}
-
-impl<'a> Probes<'a> {
-    /// None if the rollout is to make none.
-    pub fn of_rollout(game: &'a Game, plan: &'a Plan, rollout: u64) -> Option<Self> {
-        let repertoire = || Repertoire::new(&game.description().rules);
-        Budget::allows_any(plan, rollout).then(|| Self {
-            game,
-            plan,
-            rollout,
-            repertoire: repertoire(),
-        })
+/// Makes one rollout's probes, with the table and the seats of its scored episodes.
+pub(crate) fn run(
+    game: &Game,
+    plan: &Plan,
+    scored: &Scored,
+    corpus: Corpus,
+    table: Table,
+    mut seats: Seats,
+    tally: &mut Tally,
+) -> Result<(), HostError> {
+    if plan.confirm.is_some() {
+        seats.lift_budget();
     }
-
-    /// Takes note of an action that the game accepted in a scored episode.
-    pub fn saw(&mut self, _turn: &Turn, action: &str) {
-        if !self.repertoire.is_full() {
-            self.repertoire.add(action);
-        }
-    }
-
-    pub fn run(
-        self,
-        table: Table,
-        mut seats: Seats,
-        scored: &Scored,
-        tally: &mut Tally,
-    ) -> Result<(), HostError> {
-        let Self { game, plan, rollout, repertoire } = self;
-        if plan.confirm.is_some() {
-            seats.lift_budget();
-        }
-        let (prices, trial) = (Prices::new(game, &seats), Trial::new(table));
-        let budget = Budget::new(plan, rollout, scored, prices, prices.total(&seats, &trial));
-        let prober = Prober {
-            plan,
-            rules: &game.description().rules,
-            trial,
-            seats,
-            tally,
-            prices,
-            budget,
-            rng: Rng::seed_from_u64(plan.seed + rollout),
-            repertoire,
-            coverage: Coverage::default(),
-            landmarks: Landmarks::default(),
-            evidence: Evidence::of_rollout(),
-            audits: Audits::default(),
-            seed: plan.seed,
-            loaded_for: None,
-            strayed_at: None,
-            own_path_only: false,
-        };
-        match plan.confirm {
-            Some(_) => {
-                let seeds = plan.confirmation_seeds().skip(rollout as usize);
-                prober.run(seeds.step_by(plan.envs as usize))
-            }
-            None => prober.run(plan.seeds(rollout).take(scored.episodes as usize)),
-        }
+    let (rollout, prices, env) =
+        (scored.rollout, Prices::new(game, &seats), RewindableTable::new(table));
+    let prober = Prober {
+        plan,
+        rules: &game.description().rules,
+        budget: Budget::new(plan, scored, prices, prices.total(&seats, &env)),
+        env,
+        seats,
+        tally,
+        prices,
+        rng: Rng::seed_from_u64(plan.seed + rollout),
+        corpus,
+        coverage: Coverage::default(),
+        archive: Archive::default(),
+        evidence: Evidence::of_rollout(),
+        audits: Audits::default(),
+        seed: plan.seed,
+        loaded_for: None,
+        off_policy_from: None,
+        on_policy_only: false,
+    };
+    let confirmation_seeds = plan.confirmation_seeds().skip(rollout as usize);
+    match plan.confirm {
+        Some(_) => prober.run(confirmation_seeds.step_by(plan.envs as usize)),
+        None => prober.run(plan.seeds(rollout).take(scored.episodes as usize)),
     }
 }
 
 /// Why a walk cannot go on.
-enum Halt {
-    /// The next one can.
+enum Abort {
+    /// Only this walk is over.
     Walk,
-    /// What has been done so far rested on a wrong assumption, which is now dropped.
-    StartOver,
+    /// The walks so far wrongly took the game's copies to be true, or the harness to be stateless.
+    /// Probing begins again without that assumption.
+    Restart,
+    /// The rollout's probes are over.
     Rollout,
     Host(HostError),
+}
+
+impl From<HostError> for Abort {
+    fn from(error: HostError) -> Self {
+        Self::Host(error)
+    }
 }
 
 struct Prober<'a> {
     plan: &'a Plan,
     rules: &'a str,
-    trial: Trial,
+    env: RewindableTable,
     seats: Seats,
     tally: &'a mut Tally,
     prices: Prices,
     budget: Budget,
     rng: Rng,
-    repertoire: Repertoire,
+    corpus: Corpus,
     coverage: Coverage,
-    landmarks: Landmarks,
+    archive: Archive,
     evidence: Evidence,
     audits: Audits,
-    /// The running walk's.
+    /// The current walk's seed.
     seed: u64,
     /// The seed under which the seats' instances were loaded, while they can be used again.
     loaded_for: Option<u64>,
-    /// The running walk's first move that was made for the harness.
-    strayed_at: Option<usize>,
+    /// The current walk's first step whose action the harness did not choose.
+    off_policy_from: Option<usize>,
     /// Set once the harness is found to need its own past. It then makes every move itself.
-    own_path_only: bool,
+    on_policy_only: bool,
 }
 
 impl Prober<'_> {
     fn run(mut self, seeds: impl Iterator<Item = u64> + Clone) -> Result<(), HostError> {
-        let plan = self.plan;
         let mut seeds = seeds.cycle().flat_map(|seed| [seed; WALKS_OF_A_SEED]);
         while !self.is_done() {
-            let outcome = match self.next_landmark() {
-                Some(landmark) => {
-                    self.under_seed(plan, landmark.path.seed, |this| this.explore(&landmark))
-                }
-                None => {
-                    let Some(seed) = seeds.next() else { break };
-                    self.under_seed(plan, seed, |this| this.walk(seed))
-                }
+            let checkpoint = self.next_checkpoint();
+            let seed = checkpoint.as_ref().map(|it| it.path.seed).or_else(|| seeds.next());
+            let Some(seed) = seed else { break };
+            let set_aside = self.tally.set_aside(self.plan, seed);
+            let outcome = match &checkpoint {
+                Some(checkpoint) => self.explore(checkpoint),
+                None => self.walk(seed),
             };
-            self.budget.end_walk();
+            self.tally.put_back(set_aside);
+            self.budget.walks += 1;
             match outcome {
-                Ok(()) | Err(Halt::Walk) => {}
-                Err(Halt::StartOver) => self.start_over(),
-                Err(Halt::Rollout) => break,
-                Err(Halt::Host(error)) => return Err(error),
+                Ok(()) | Err(Abort::Walk) => {}
+                Err(Abort::Restart) => self.restart(),
+                Err(Abort::Rollout) => break,
+                Err(Abort::Host(error)) => return Err(error),
             }
-            if self.repertoire.is_full() {
-                self.repertoire = Repertoire::new(self.rules);
+            if self.corpus.is_full() {
+                self.corpus = Corpus::new(self.rules);
             }
         }
-        self.evidence.own_path_only = self.own_path_only;
+        self.evidence.on_policy_only = self.on_policy_only;
         self.tally.evidence.add(self.evidence);
         Ok(())
     }
 
-    fn start_over(&mut self) {
+    fn restart(&mut self) {
         self.book(Work::Audit);
-        self.budget.start_over();
-        self.evidence.start_over();
-        (self.coverage, self.landmarks) = Default::default();
+        self.budget.restart();
+        self.evidence.restart();
+        (self.coverage, self.archive) = Default::default();
         self.loaded_for = None;
     }
 
-    /// Puts all that has been burnt since the last booking down to this kind of work.
+    /// Counts all that has been spent since the last call as this kind of work.
     fn book(&mut self, work: Work) {
-        self.budget.book(work, self.prices.total(&self.seats, &self.trial));
+        self.budget.book(work, self.prices.total(&self.seats, &self.env));
     }
 
     fn is_done(&self) -> bool {
         self.budget.is_spent(self.evidence.is_enough())
     }
 
-    fn place<'p>(&self, turn: Option<&'p Turn>, action: Option<&'p str>) -> Place<'p> {
-        let step = self.trial.played().len() as u64;
-        Place { seed: self.seed, step, turn, action, checker_accepted: None, probe: true }
+    /// Ends the rollout's probes if the harness has burnt its share of the plan's budget.
+    fn require_fuel(&mut self) -> Result<(), Abort> {
+        let is_spent = self.seats.budget_is_spent();
+        self.evidence.ran_out |= is_spent;
+        if is_spent { Err(Abort::Rollout) } else { Ok(()) }
+    }
+
+    /// Keeps the current state for later walks, because `focus` showed a rare feature in it.
+    fn checkpoint(&mut self, rarity: Rarity, feature: Feature, focus: Candidate) {
+        self.archive.add(rarity, feature, self.env.played().len(), focus);
+    }
+
+    fn location<'p>(&self, turn: Option<&'p Turn>, action: Option<&'p str>) -> Location<'p> {
+        let step = self.env.played().len() as u64;
+        Location { seed: self.seed, step, turn, action, checker_accepted: None, probe: true }
     }
 
     fn with_trail(&self, failure: Failure) -> Failure {
         let mut trail = Trail::new(self.plan.trails);
-        self.trial.played().iter().for_each(|action| trail.push(action));
+        self.env.played().iter().for_each(|action| trail.push(action));
         Failure { trail: trail.actions(), ..failure }
     }
 }
 
-impl Tallying for Prober<'_> {
-    fn tally(&mut self) -> &mut Tally {
-        self.tally
-    }
+/// Whether the guest used up its limits, so that meeting the fault again would be slow.
+fn is_costly(fault: &Fault) -> bool {
+    matches!(fault.kind, FaultKind::OutOfFuel | FaultKind::Timeout)
 }

@@ -3,8 +3,8 @@
 use super::Scored;
 use crate::Game;
 use crate::game::Code;
+use crate::rewindable::{Calls, RewindableTable};
 use crate::seats::Seats;
-use crate::trial::{Calls, Trial};
 
 /// Entering a guest, and copying text in and out.
 pub(super) const CALL: u64 = 2_000;
@@ -26,11 +26,11 @@ const RESTORE_OF_PROBED_PYTHON_GAME: u64 = 5_000_000;
 const NATIVE_CALL: u64 = 2_000_000;
 const NATIVE_COPY: u64 = 8_000_000;
 
-/// Those that depend on what the harness and the game are.
+/// The prices that depend on the kinds of harness and game.
 #[derive(Clone, Copy)]
 pub(super) struct Prices {
     load: u64,
-    /// In the scored episodes, and in the probes.
+    /// The price of a reset in the scored episodes, and in the probes.
     resets: [u64; 2],
     copy: u64,
     call: u64,
@@ -38,7 +38,7 @@ pub(super) struct Prices {
 
 impl Prices {
     pub fn new(game: &Game, seats: &Seats) -> Self {
-        let load = if seats.hold_python() { RESTORE_OF_PYTHON_HARNESS } else { RESTORE };
+        let load = if seats.are_interpreted { RESTORE_OF_PYTHON_HARNESS } else { RESTORE };
         let (resets, copy, call) = match game.code() {
             Code::Native(_) => ([NATIVE_CALL; 2], NATIVE_COPY, NATIVE_CALL),
             Code::Compiled(it) if it.loaded.is_none() => ([CALL; 2], 0, CALL),
@@ -54,10 +54,10 @@ impl Prices {
     }
 
     /// All that both sides have cost so far, their fuel included.
-    pub fn total(self, seats: &Seats, trial: &Trial) -> u64 {
-        let fuel = seats.fuel_run().saturating_add(trial.table.fuel().total);
-        let Calls { resets, copies, others } = trial.calls();
+    pub fn total(self, seats: &Seats, env: &RewindableTable) -> u64 {
+        let fuel = seats.fuel_run().saturating_add(env.table.fuel().total);
+        let Calls { resets, copies, others } = env.calls;
         let calls = resets * self.resets[1] + copies * self.copy + others * self.call;
-        fuel.saturating_add(seats.loads() * self.load + calls)
+        fuel.saturating_add(seats.loads * self.load + calls)
     }
 }

@@ -1,39 +1,38 @@
-//! Which of the actions that a checker was asked about are worth a trial on the game.
+//! Which of the actions that a checker was asked about are worth an attempt on the game.
 
 use rand::RngExt;
 
 use super::Rng;
-use super::coverage::{Coverage, Feature};
-use super::probe::Answer;
-use super::repertoire::{Repertoire, value_in_place};
-use super::syntax::{form, parts, shape};
+use super::corpus::{Corpus, value_at};
+use super::probe::Verdict;
+use crate::coverage::{Coverage, Feature};
+use crate::syntax::{form, parts, shape};
 
-/// An answer that waits for a trial.
-pub(super) struct Waiting {
-    pub answer: Answer,
+/// A verdict that waits for an attempt.
+pub(super) struct Queued {
+    pub verdict: Verdict,
     /// Its shape, the checker's fuel, the action itself, and its least tried value.
     features: [Feature; 4],
     weight: f64,
 }
 
-/// What answers are compared by in one state.
-pub(super) struct Scale<'a> {
+/// What verdicts are compared by in one state.
+pub(super) struct Ranking<'a> {
     pub player: u32,
-    /// What the checker's costliest answer burnt. The others differ from it by the path they took.
+    /// The fuel of the checker's costliest verdict. The gap to it hints at the code path taken.
     pub most_fuel: u64,
-    pub known: &'a Repertoire,
+    pub corpus: &'a Corpus,
     pub coverage: &'a Coverage,
 }
 
-impl Scale<'_> {
-    pub fn weigh(&self, answer: Answer, rng: &mut Rng) -> Waiting {
-        let Answer { candidate, accepted, fuel } = &answer;
+impl Ranking<'_> {
+    pub fn weigh(&self, verdict: Verdict, rng: &mut Rng) -> Queued {
+        let Verdict { candidate, accepted, fuel } = &verdict;
         let parts = parts(&candidate.action);
         let form = form(&candidate.action, &parts);
         let shape = shape(form, &parts);
         let tried = |feature: Feature| feature.and(u64::from(*accepted) + 2);
-        let values =
-            parts.iter().enumerate().map(|(at, it)| tried(value_in_place(form, at, it.value)));
+        let values = parts.iter().enumerate().map(|(at, it)| tried(value_at(form, at, it.value)));
         let saving = (self.most_fuel - fuel).max(self.most_fuel / 256);
         let features = [
             tried(shape.directed.and(self.player.into())),
@@ -45,7 +44,7 @@ impl Scale<'_> {
         // Most actions are rightly refused, so a refusal is tried only as far as it looks wrong.
         let mut weight = rng.random_range(0.5..1.0);
         if !accepted {
-            let known = self.known.form(form);
+            let known = self.corpus.form(form);
             let in_range = known.is_some_and(|known| {
                 let mut ranges = known.ranges.iter().zip(&parts);
                 ranges.all(|(range, part)| !part.is_ordered() || range.contains(&part.value))
@@ -54,21 +53,21 @@ impl Scale<'_> {
                 (!candidate.well_formed, 0.01),
                 (candidate.is_near, 2.0),
                 (candidate.borrowed.is_some(), 0.5),
-                (self.known.has_trait(shape.undirected), 4.0),
+                (self.corpus.has_trait(shape.undirected), 4.0),
                 (!in_range, 0.3),
                 (known.is_some_and(|known| shape.reach > known.reach + 1), 0.2),
             ];
             weight *= signs.iter().filter(|(holds, _)| *holds).map(|(_, by)| by).product::<f64>();
         }
-        Waiting { answer, features, weight }
+        Queued { verdict, features, weight }
     }
 }
 
-impl Waiting {
+impl Queued {
     fn priority(&self, coverage: &Coverage) -> f64 {
         let [shape, fuel, action, value] = self.features.map(|it| coverage.novelty(it));
         let novelty = 2.0 * shape + fuel + 0.2 * action + value;
-        self.weight * if self.answer.accepted { novelty } else { novelty.sqrt() }
+        self.weight * if self.verdict.accepted { novelty } else { novelty.sqrt() }
     }
 
     pub fn mark_tried(&self, coverage: &mut Coverage) {
@@ -76,7 +75,7 @@ impl Waiting {
     }
 }
 
-pub(super) fn take_first(queue: &mut Vec<Waiting>, coverage: &Coverage) -> Option<Waiting> {
+pub(super) fn take_first(queue: &mut Vec<Queued>, coverage: &Coverage) -> Option<Queued> {
     let priorities = queue.iter().map(|it| it.priority(coverage)).enumerate();
     let (first, _) = priorities.max_by(|(_, one), (_, other)| one.total_cmp(other))?;
     Some(queue.swap_remove(first))

@@ -3,25 +3,25 @@
 use std::cell::OnceCell;
 
 use rand::RngExt;
-use roundpen_sandbox::{Error, Fault, FaultKind};
+use roundpen_sandbox::Error;
 
+use super::archive::Rarity;
 use super::budget::Work;
-use super::coverage::{Feature, FeatureSet};
-use super::landmarks::Rarity;
-use super::prices;
-use super::syntax::meaning;
-use super::variation::{Candidate, cases};
-use super::{Halt, Prober};
-use crate::candidates::NONSENSE;
-use crate::place::recorded_reason;
+use super::mutator::cases;
+use super::{Abort, Prober, is_costly, prices};
+use crate::candidates::Candidate;
+use crate::coverage::{Feature, FeatureSet};
+use crate::location::recorded_reason;
+use crate::syntax::{NONSENSE, meaning, splice};
 use crate::verdict::{Judge, lists};
-use crate::{Blame, FailureKind, Outcome, Turn};
+use crate::{Blame, FailureKind, Outcome, Turn, catch_fault};
 
 /// One state being probed.
-pub(super) struct Site<'a> {
+pub(super) struct State<'a> {
     pub turn: &'a Turn,
-    /// The game's list, or nothing.
+    /// The game's list. Empty if it has none.
     pub listed: Vec<String>,
+    /// The [`meaning`] of each listed action.
     meanings: OnceCell<FeatureSet>,
     /// The filter's list, in a survey in filter mode.
     pub filtered: Option<Vec<String>>,
@@ -35,7 +35,7 @@ pub(super) struct Site<'a> {
     pub wrong: u32,
 }
 
-impl<'a> Site<'a> {
+impl<'a> State<'a> {
     pub fn new(turn: &'a Turn, listed: Vec<String>) -> Self {
         Self {
             turn,
@@ -62,124 +62,107 @@ impl<'a> Site<'a> {
     }
 }
 
-/// What the checker said.
-pub(super) struct Answer {
+/// What the checker said of a candidate, and the fuel that it burnt for that.
+pub(super) struct Verdict {
     pub candidate: Candidate,
     pub accepted: bool,
     pub fuel: u64,
 }
 
 impl Prober<'_> {
-    pub(super) fn spot_probe(
-        &mut self,
-        site: &mut Site<'_>,
-        candidate: Candidate,
-    ) -> Result<(), Halt> {
-        self.budget.charge(prices::CANDIDATE);
-        self.budget.count_spot_probe();
-        let answer = self.ask(site.turn, candidate)?;
-        self.book(Work::Spot);
-        self.judge(site, &answer)
-    }
-
-    pub(super) fn ask(&mut self, turn: &Turn, candidate: Candidate) -> Result<Answer, Halt> {
-        self.seats.take(turn).map_err(|error| self.harness_failed(turn, None, error))?;
+    pub(super) fn ask(&mut self, turn: &Turn, candidate: Candidate) -> Result<Verdict, Abort> {
+        let loaded = self.seats.load(turn);
+        self.blame_harness(turn, None, loaded)?;
         self.budget.count_question(&turn.observation);
         let player = self.seats.player(turn);
         let before = player.fuel().total;
         let verdict = player.is_legal_action(&turn.observation, &candidate.action);
         let fuel = player.fuel().total - before;
-        let accepted =
-            verdict.map_err(|error| self.harness_failed(turn, Some(&candidate.action), error))?;
+        let accepted = self.blame_harness(turn, Some(&candidate.action), verdict)?;
         let feature = Feature(3).and(accepted.into()).and_roughly(fuel);
         if candidate.well_formed && self.coverage.see(feature) == 0 {
-            self.landmarks.add(Rarity::Fuel, feature, self.trial.played().len(), candidate.clone());
+            self.checkpoint(Rarity::Fuel, feature, candidate.clone());
         }
-        Ok(Answer { candidate, accepted, fuel })
+        Ok(Verdict { candidate, accepted, fuel })
     }
 
-    pub(super) fn ask_for_list(&mut self, turn: &Turn) -> Result<Vec<String>, Halt> {
-        let list = self
-            .seats
-            .take(turn)
-            .and_then(|()| self.seats.player(turn).legal_actions(&turn.observation));
-        list.map_err(|error| self.harness_failed(turn, None, error))
+    pub(super) fn ask_for_list(&mut self, turn: &Turn) -> Result<Vec<String>, Abort> {
+        let loaded = self.seats.load(turn);
+        let list = loaded.and_then(|()| self.seats.player(turn).legal_actions(&turn.observation));
+        self.blame_harness(turn, None, list)
     }
 
-    /// Ends the rollout's probes: code that has crashed or looped would only do so again.
-    fn harness_failed(&mut self, turn: &Turn, action: Option<&str>, error: Error) -> Halt {
-        let Fault { kind, message } = match error {
-            Error::Guest(fault) => fault,
-            Error::Host(error) => return Halt::Host(error),
+    /// A fault in a call to the harness is its failure, and ends the rollout's probes: code that
+    /// has crashed or looped would only do so again.
+    fn blame_harness<T>(
+        &mut self,
+        turn: &Turn,
+        action: Option<&str>,
+        result: Result<T, Error>,
+    ) -> Result<T, Abort> {
+        let fault = match catch_fault(result)? {
+            Ok(value) => return Ok(value),
+            Err(fault) => fault,
         };
-        if self.seats.budget_is_spent() && self.budget.is_by_fuel() {
-            self.evidence.ran_out = true;
-            return Halt::Rollout;
+        if self.budget.is_by_fuel() {
+            self.require_fuel()?;
         }
         if let Some(action) = action {
-            let is_costly = matches!(kind, FaultKind::OutOfFuel | FaultKind::Timeout);
-            let fair = self.audit_state(turn).and_then(|()| match is_costly {
-                true => Ok(()),
-                false => self.require_fairness(turn, action, None),
-            });
-            let legal = match fair.and_then(|()| self.is_taken(turn, action)) {
-                Ok(legal) => legal,
-                Err(halt) => return halt,
-            };
+            self.audit_state(turn)?;
+            if !is_costly(&fault) {
+                self.require_fairness(turn, action, None)?;
+            }
+            let legal = self.is_accepted(turn, action)?;
             self.count_probe();
-            // Or a checker that crashes in place of refusing would look nearly perfect.
+            // The crash is a wrong verdict, or crashing instead of refusing would score well.
             self.tally.probed.count(!legal, legal);
         }
         self.evidence.faults += 1;
-        let failure = self.place(Some(turn), action).failure(
-            FailureKind::Fault(kind),
-            Blame::Harness,
-            message,
-        );
+        let failure = self.location(Some(turn), action).fault(fault, Blame::Harness);
         self.tally.failure(self.with_trail(failure), true);
-        Halt::Rollout
+        Err(Abort::Rollout)
     }
 
     /// Whether the lists and the checker are at odds over an action.
-    pub(super) fn is_disputed(&self, site: &Site<'_>, answer: &Answer) -> bool {
-        let Answer { candidate: Candidate { action, well_formed, .. }, accepted, .. } = answer;
+    pub(super) fn is_disputed(&self, state: &State<'_>, verdict: &Verdict) -> bool {
+        let Verdict { candidate: Candidate { action, well_formed, .. }, accepted, .. } = verdict;
         let by_game = match accepted {
-            true => !self.repertoire.is_listed(&site.listed, action),
-            false => *well_formed && site.lists_in_any_spelling(action),
+            true => !self.corpus.is_listed(&state.listed, action),
+            false => *well_formed && state.lists_in_any_spelling(action),
         };
-        site.has_list() && by_game
-            || site.filtered.as_ref().is_some_and(|list| {
+        state.has_list() && by_game
+            || state.filtered.as_ref().is_some_and(|list| {
                 lists(list, action, *accepted) != *accepted && (*well_formed || !accepted)
             })
     }
 
-    /// Settles an answer by the game's list where the two agree, and else by a trial.
-    pub(super) fn judge(&mut self, site: &mut Site<'_>, answer: &Answer) -> Result<(), Halt> {
-        let Answer { candidate, accepted, .. } = answer;
-        self.budget
-            .charge(site.filtered.as_ref().map_or(0, |it| it.len() as u64) * prices::BYTE_READ * 4);
-        if !site.has_list() || self.is_disputed(site, answer) {
+    /// Counts a verdict as right where the game's list agrees, and else tries it on the game.
+    pub(super) fn judge(&mut self, state: &mut State<'_>, verdict: &Verdict) -> Result<(), Abort> {
+        let Verdict { candidate, accepted, .. } = verdict;
+        self.budget.charge(
+            state.filtered.as_ref().map_or(0, |it| it.len() as u64) * prices::BYTE_READ * 4,
+        );
+        if !state.has_list() || self.is_disputed(state, verdict) {
             let respellings = self.coverage.count(respelling(&candidate.action));
             if respellings < 2 || self.rng.random_ratio(1, respellings) {
                 self.book(Work::Ask);
-                self.try_on_game(site, answer)?;
-                self.book(Work::Trial);
+                self.try_on_game(state, verdict)?;
+                self.book(Work::Attempt);
             }
         } else if *accepted || candidate.well_formed {
-            self.count_probe();
-            site.probes_left -= 1;
-            self.count(site, answer, *accepted, site.filtered.as_ref().map(|_| *accepted));
+            self.count_probe_in(state);
+            self.count(state, verdict, *accepted, state.filtered.as_ref().map(|_| *accepted));
         }
         Ok(())
     }
 
-    /// Returns whether the game gave a new kind of reason.
+    /// Compares a verdict with the game's own. Returns whether the game gave a new kind of reason.
     pub(super) fn try_on_game(
         &mut self,
-        site: &mut Site<'_>,
-        answer: &Answer,
-    ) -> Result<bool, Halt> {
-        let (turn, Answer { candidate, accepted, .. }) = (site.turn, answer);
+        state: &mut State<'_>,
+        verdict: &Verdict,
+    ) -> Result<bool, Abort> {
+        let (turn, Verdict { candidate, accepted, .. }) = (state.turn, verdict);
         let action = candidate.action.as_str();
         let outcome = self.attempt(turn, action)?;
         match &outcome {
@@ -191,82 +174,90 @@ impl Prober<'_> {
             }
             _ => {}
         }
-        let (rejection, is_news) = match outcome {
+        let (rejection, is_new_reason) = match outcome {
             Some(Outcome::Illegal(it)) if !it.hidden => {
                 (Some(recorded_reason(&it.reason)), self.note_reason(&it.reason, candidate))
             }
-            Some(Outcome::Next(_) | Outcome::Over(_)) if self.is_well_formed(site, answer) => {
+            Some(Outcome::Next(_) | Outcome::Over(_)) if self.is_well_formed(state, verdict) => {
                 (None, false)
             }
             _ => {
-                self.count_probe();
-                site.probes_left -= 1;
+                self.count_probe_in(state);
                 return Ok(false);
             }
         };
         let legal = rejection.is_none();
-        let in_list = site.filtered.as_ref().map(|list| lists(list, action, legal));
+        let in_list = state.filtered.as_ref().map(|list| lists(list, action, legal));
         let is_wrong = *accepted != legal || in_list == Some(!legal);
-        let counts = !is_wrong || self.stands(site, answer, legal)?;
-        self.count_probe();
-        site.probes_left -= 1;
+        let counts = !is_wrong || self.is_to_blame(state, verdict, legal)?;
+        self.count_probe_in(state);
         if !counts {
             return Ok(false);
         }
-        self.count(site, answer, legal, in_list);
+        self.count(state, verdict, legal, in_list);
         if is_wrong {
-            site.wrong += 1;
+            state.wrong += 1;
             self.evidence.faults += 1;
             self.budget.count_wrong_verdict();
-            self.list_if_wrong(turn, answer, Judge::Checker.fault(*accepted, rejection.as_deref()));
+            self.list_if_wrong(
+                turn,
+                verdict,
+                Judge::Checker.fault(*accepted, rejection.as_deref()),
+            );
             let by_list = in_list.and_then(|it| Judge::List.fault(it, rejection.as_deref()));
-            self.list_if_wrong(turn, answer, by_list);
+            self.list_if_wrong(turn, verdict, by_list);
         }
-        // A word from prose may be one that the game ignores, unless the checker knows it too.
+        // An action with a word from prose stays out of the corpus: the game may have ignored it.
         if legal
-            && !site.has_list()
-            && site.takes_any_text != Some(true)
+            && !state.has_list()
+            && state.takes_any_text != Some(true)
             && candidate.borrowed.is_none()
-            && let Some(place) = self.repertoire.add(action)
+            && let Some(id) = self.corpus.add(action)
         {
-            self.note_legal(place, false);
+            self.note_legal(id, false);
         }
-        Ok(is_news)
+        Ok(is_new_reason)
     }
 
-    /// For an action that the game has taken.
-    fn is_well_formed(&mut self, site: &mut Site<'_>, answer: &Answer) -> bool {
-        let Candidate { action, well_formed, .. } = &answer.candidate;
+    /// Whether a checker must accept this spelling of an action that the game has accepted.
+    fn is_well_formed(&mut self, state: &mut State<'_>, verdict: &Verdict) -> bool {
+        let Candidate { action, well_formed, .. } = &verdict.candidate;
         if action == NONSENSE {
-            site.takes_any_text = Some(true);
+            state.takes_any_text = Some(true);
         }
         // What a game takes but does not list is another spelling, such as e1h1 for castling.
-        let well_formed = *well_formed && (!site.has_list() || site.lists_in_any_spelling(action));
-        if site.has_list() && !self.repertoire.is_listed(&site.listed, action) {
+        let well_formed =
+            *well_formed && (!state.has_list() || state.lists_in_any_spelling(action));
+        if state.has_list() && !self.corpus.is_listed(&state.listed, action) {
             self.coverage.see(respelling(action));
         }
         well_formed
     }
 
     /// Whether a verdict that differs from the game's can be held against the harness.
-    fn stands(&mut self, site: &mut Site<'_>, answer: &Answer, legal: bool) -> Result<bool, Halt> {
-        let (turn, action) = (site.turn, answer.candidate.action.as_str());
-        if answer.accepted == legal {
+    fn is_to_blame(
+        &mut self,
+        state: &mut State<'_>,
+        verdict: &Verdict,
+        legal: bool,
+    ) -> Result<bool, Abort> {
+        let (turn, action) = (state.turn, verdict.candidate.action.as_str());
+        if verdict.accepted == legal {
             // It is the filter's list that is contradicted.
             self.audit_verdict(turn, action, legal)?;
         }
         if legal {
-            // As when a player must pass. Acceptance then says nothing about an action.
-            if site.takes_any_text.is_none() {
-                site.takes_any_text = Some(self.is_taken(turn, NONSENSE)?);
+            // Where the game takes any text, as when a player must pass, acceptance proves nothing.
+            if state.takes_any_text.is_none() {
+                state.takes_any_text = Some(self.is_accepted(turn, NONSENSE)?);
             }
-            if site.takes_any_text == Some(true)
-                || self.is_other_spelling(site, &answer.candidate)?
+            if state.takes_any_text == Some(true)
+                || self.is_other_spelling(state, &verdict.candidate)?
             {
                 return Ok(false);
             }
         }
-        self.require_fairness(turn, action, Some(answer.accepted))?;
+        self.require_fairness(turn, action, Some(verdict.accepted))?;
         Ok(true)
     }
 
@@ -274,70 +265,76 @@ impl Prober<'_> {
     /// word in another case.
     fn is_other_spelling(
         &mut self,
-        site: &mut Site<'_>,
+        state: &mut State<'_>,
         candidate: &Candidate,
-    ) -> Result<bool, Halt> {
-        let (turn, action) = (site.turn, &candidate.action);
+    ) -> Result<bool, Abort> {
+        let (turn, action) = (state.turn, &candidate.action);
         let Some(span) = candidate.borrowed.clone() else { return Ok(false) };
-        if self.repertoire.has(action) || self.repertoire.examples.contains(action) {
+        if self.corpus.has(action) || self.corpus.examples.contains(action) {
             return Ok(false);
         }
         let word = &action[span.clone()];
-        let with = |word: &str| [&action[..span.start], word, &action[span.end..]].concat();
+        let with = |word: &str| splice(action, &span, word);
         for other in cases(word).iter().filter(|it| *it != word) {
             if self.ask(turn, Candidate::junk(with(other)))?.accepted {
                 return Ok(true);
             }
         }
         for longer in [format!("{word}qzx"), format!("qzx{word}")] {
-            if self.is_taken(turn, &with(&longer))? {
-                site.accepts_other_spelling = true;
+            if self.is_accepted(turn, &with(&longer))? {
+                state.accepts_other_spelling = true;
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
-    pub(super) fn is_taken(&mut self, turn: &Turn, action: &str) -> Result<bool, Halt> {
+    pub(super) fn is_accepted(&mut self, turn: &Turn, action: &str) -> Result<bool, Abort> {
         Ok(matches!(self.attempt(turn, action)?, Some(Outcome::Next(_) | Outcome::Over(_))))
     }
 
     fn note_reason(&mut self, reason: &str, candidate: &Candidate) -> bool {
         // Some games spell out their actions only when they refuse one.
         if candidate.action == NONSENSE && !reason.contains(NONSENSE) {
-            self.repertoire.add_examples(reason);
+            self.corpus.add_examples(reason);
         }
         let feature = Feature::of_reason(reason, &candidate.action).and(4);
         let seen = self.coverage.see(feature);
         if seen < 3 && candidate.well_formed {
-            self.landmarks.add(
-                Rarity::Reason,
-                feature,
-                self.trial.played().len(),
-                candidate.clone(),
-            );
+            self.checkpoint(Rarity::Reason, feature, candidate.clone());
         }
         if seen == 0 {
-            self.budget.count_news();
+            self.budget.since_new_coverage = 0;
         }
         seen == 0
     }
 
     fn count_probe(&mut self) {
-        self.budget.count_probe();
+        self.budget.probes += 1;
         self.tally.checker.probes += 1;
         self.tally.probed.probes += 1;
     }
 
-    fn count(&mut self, site: &mut Site<'_>, answer: &Answer, legal: bool, in_list: Option<bool>) {
-        self.tally.checker.count(answer.accepted, legal);
-        self.tally.probed.count(answer.accepted, legal);
+    fn count_probe_in(&mut self, state: &mut State<'_>) {
+        self.count_probe();
+        state.probes_left -= 1;
+    }
+
+    fn count(
+        &mut self,
+        state: &mut State<'_>,
+        verdict: &Verdict,
+        legal: bool,
+        in_list: Option<bool>,
+    ) {
+        self.tally.checker.count(verdict.accepted, legal);
+        self.tally.probed.count(verdict.accepted, legal);
         if let Some(in_list) = in_list {
             self.tally.list.probes += 1;
             self.tally.list.count(in_list, legal);
         }
         match legal {
-            true => site.legal.push(answer.candidate.action.clone()),
+            true => state.legal.push(verdict.candidate.action.clone()),
             false => self.evidence.rejections += 1,
         }
     }
@@ -345,20 +342,21 @@ impl Prober<'_> {
     fn list_if_wrong(
         &mut self,
         turn: &Turn,
-        answer: &Answer,
+        verdict: &Verdict,
         wrong: Option<(FailureKind, String)>,
     ) {
         let Some((kind, mut message)) = wrong else { return };
-        if self.strayed_at.is_some() {
+        if self.off_policy_from.is_some() {
             message += "\nSome earlier moves of this episode were made for the harness.";
         }
-        let mut place = self.place(Some(turn), Some(&answer.candidate.action));
-        place.checker_accepted = Some(answer.accepted);
-        let failure = self.with_trail(place.failure(kind, Blame::Harness, message));
+        let mut location = self.location(Some(turn), Some(&verdict.candidate.action));
+        location.checker_accepted = Some(verdict.accepted);
+        let failure = self.with_trail(location.failure(kind, Blame::Harness, message));
         self.tally.wrong_verdict(self.plan, || failure);
     }
 }
 
+/// Counts how often the game has accepted an action that it does not list in that spelling.
 fn respelling(action: &str) -> Feature {
     Feature::of(action).and(5)
 }

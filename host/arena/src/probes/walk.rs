@@ -1,124 +1,131 @@
 //! The walks that lead to the states to probe.
 
+use std::cell::Cell;
+
 use rand::RngExt;
 use rand::seq::IndexedRandom;
-use roundpen_sandbox::{Error, FaultKind};
+use roundpen_sandbox::Error;
 
+use super::archive::{Checkpoint, Path, Rarity};
 use super::budget::Work;
-use super::coverage::Feature;
-use super::landmarks::{Landmark, Path, Rarity};
-use super::prices;
-use super::probe::Site;
-use super::spots::Focus;
-use super::variation::Candidate;
-use super::{Halt, Prober};
-use crate::{Outcome, Turn};
+use super::deltas::Focus;
+use super::probe::State;
+use super::{Abort, Prober, is_costly, prices};
+use crate::candidates::Candidate;
+use crate::coverage::Feature;
+use crate::{
+    Choice, Env, EpisodeResult, Outcome, Step, Termination, Turn, catch_fault, play_episode,
+    replay_episode,
+};
 
 /// Most walks end early, since many rules apply only while an episode is young.
 const WALK_LENGTHS: [u64; 8] = [30, 30, 50, 50, 50, 100, 100, u64::MAX];
-/// Of all steps, those that go to landmarks.
-const LANDMARK_SHARE: f64 = 0.35;
+/// The share of all steps that goes to walks from checkpoints.
+const CHECKPOINT_SHARE: f64 = 0.35;
 
 const LONGEST_BRANCH: u64 = 10;
 
-/// An example is a landmark for this many sightings, and then ever less often.
+/// An example from the rules makes a checkpoint the first times that it is legal, then less often.
 const SIGHTINGS_KEPT: u32 = 16;
 
 /// How a walk picks its moves.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Style {
+enum Exploration {
     /// The harness picks them.
-    Own,
+    OnPolicy,
     Uniform,
     LeastPlayed,
-    /// By a liking that lasts for the walk, which leads to extremes such as a full column.
+    /// By a random ranking that lasts for the walk, which leads to extremes such as a full column.
     Biased(u64),
 }
 
 struct Walk<'a> {
-    style: Style,
+    exploration: Exploration,
     steps: u64,
     focus: Option<Focus<'a>>,
-    /// For each player, the places in the repertoire of its last list.
+    /// For each player, its last list, as ids in the corpus.
     lists: Vec<Vec<usize>>,
 }
 
+impl Env for Prober<'_> {
+    /// An action that the game fails on is taken back, so that a replay leads to the state before.
+    fn step(&mut self, action: &str) -> Result<Outcome, Error> {
+        let depth = self.env.played().len();
+        self.env.step(action).inspect_err(|_| self.env.take_back_to(depth))
+    }
+}
+
 impl Prober<'_> {
-    pub(super) fn next_landmark(&mut self) -> Option<Landmark> {
-        let is_due = (self.landmarks.steps as f64) < LANDMARK_SHARE * self.budget.steps() as f64;
-        if !is_due || self.own_path_only || self.budget.walks() < 2 {
+    pub(super) fn next_checkpoint(&mut self) -> Option<Checkpoint> {
+        let is_due = (self.archive.steps as f64) < CHECKPOINT_SHARE * self.budget.steps as f64;
+        if !is_due || self.on_policy_only || self.budget.walks < 2 {
             return None;
         }
-        self.landmarks.choose(&self.coverage, &mut self.rng)
+        self.archive.choose(&self.coverage, &mut self.rng)
     }
 
-    pub(super) fn walk(&mut self, seed: u64) -> Result<(), Halt> {
-        let is_own = match self.budget.walks() {
-            _ if self.own_path_only => true,
-            0 => self.budget.starts_on_own_path(),
-            1 => !self.budget.starts_on_own_path() && self.rng.random(),
+    pub(super) fn walk(&mut self, seed: u64) -> Result<(), Abort> {
+        let is_on_policy = match self.budget.walks {
+            _ if self.on_policy_only => true,
+            0 => self.budget.starts_on_policy(),
+            1 => !self.budget.starts_on_policy() && self.rng.random(),
             _ => self.rng.random_ratio(1, 16),
         };
-        let style = if is_own { Style::Own } else { self.any_style() };
+        let exploration = if is_on_policy { Exploration::OnPolicy } else { self.any_exploration() };
         // The first walk is whole, since a small budget may allow no other.
-        let is_whole = is_own || self.budget.walks() == 0;
+        let is_whole = is_on_policy || self.budget.walks == 0;
         let steps = if is_whole {
             u64::MAX
         } else {
             *WALK_LENGTHS.choose(&mut self.rng).expect("not empty")
         };
         let turn = self.begin(seed)?;
-        self.go(turn, Walk { style, steps, focus: None, lists: Vec::new() })
+        self.go(turn, Walk { exploration, steps, focus: None, lists: Vec::new() })
     }
 
-    /// Takes short branches from a landmark, to find where its action turns legal or illegal.
-    pub(super) fn explore(&mut self, landmark: &Landmark) -> Result<(), Halt> {
-        let Landmark { path, depth, focus, branches, .. } = landmark;
-        let steps_before = self.budget.steps();
+    /// Takes short branches from a checkpoint, to find where its action turns legal or illegal.
+    pub(super) fn explore(&mut self, checkpoint: &Checkpoint) -> Result<(), Abort> {
+        let Checkpoint { path, depth, focus, branches, .. } = checkpoint;
+        let steps_before = self.budget.steps;
         // A step of a replay costs about a quarter of one that reads a list.
-        self.landmarks.steps += *depth as u64 / 4 + 1;
-        let mut turn = self.begin(path.seed)?;
-        for action in &path.actions[..*depth] {
-            let Outcome::Next(next) = self.play(&turn, action)? else { return Ok(()) };
-            turn = next;
-        }
-        self.trial.mark().map_err(|error| self.game_failed(Some(&turn), None, error))?;
+        self.archive.steps += *depth as u64 / 4 + 1;
+        let start = self.begin(path.seed)?;
+        let turn = self.follow(Ok(start), &path.actions[..*depth], |_| {})?;
+        self.env.mark().map_err(|error| self.game_failed(Some(&turn), None, error))?;
+        let player = turn.player;
         for branch in 0..*branches {
             if self.is_done() {
                 break;
             }
             if branch > 0 {
-                self.trial.rewind().map_err(|error| self.game_failed(Some(&turn), None, error))?;
+                self.env.rewind().map_err(|error| self.game_failed(Some(&turn), None, error))?;
             }
-            self.strayed_at = path.strayed_at.filter(|at| at < depth);
-            let (style, steps) =
-                (self.any_style(), self.rng.random_range(LONGEST_BRANCH / 2..=LONGEST_BRANCH));
-            let focus = Some(Focus {
-                candidate: focus,
-                player: turn.player,
-                was_listed: false,
-                is_lost: false,
-            });
-            self.go(turn.clone(), Walk { style, steps, focus, lists: Vec::new() })?;
+            self.off_policy_from = path.off_policy_from.filter(|at| at < depth);
+            let (exploration, steps) = (
+                self.any_exploration(),
+                self.rng.random_range(LONGEST_BRANCH / 2..=LONGEST_BRANCH),
+            );
+            let focus = Some(Focus { candidate: focus, player, was_listed: false, is_lost: false });
+            self.go(turn.clone(), Walk { exploration, steps, focus, lists: Vec::new() })?;
         }
-        self.landmarks.steps += self.budget.steps() - steps_before;
+        self.archive.steps += self.budget.steps - steps_before;
         Ok(())
     }
 
-    fn any_style(&mut self) -> Style {
+    fn any_exploration(&mut self) -> Exploration {
         match self.rng.random_range(0..4) {
-            0 => Style::LeastPlayed,
-            1 => Style::Biased(self.rng.random()),
-            _ => Style::Uniform,
+            0 => Exploration::LeastPlayed,
+            1 => Exploration::Biased(self.rng.random()),
+            _ => Exploration::Uniform,
         }
     }
 
-    fn begin(&mut self, seed: u64) -> Result<Turn, Halt> {
-        (self.seed, self.strayed_at) = (seed, None);
-        if self.own_path_only || self.loaded_for != Some(seed) {
+    fn begin(&mut self, seed: u64) -> Result<Turn, Abort> {
+        (self.seed, self.off_policy_from) = (seed, None);
+        if self.on_policy_only || self.loaded_for != Some(seed) {
             self.reload();
         }
-        let turn = self.trial.reset(seed).map_err(|error| self.game_failed(None, None, error));
+        let turn = self.env.reset(seed).map_err(|error| self.game_failed(None, None, error));
         self.book(Work::Walk);
         turn
     }
@@ -129,129 +136,144 @@ impl Prober<'_> {
         self.loaded_for = Some(self.seed);
     }
 
-    fn go(&mut self, mut turn: Turn, mut walk: Walk<'_>) -> Result<(), Halt> {
-        let steps = walk.steps.min(self.plan.steps - self.trial.played().len() as u64);
-        let mut outcome = Ok(());
-        for _ in 0..steps {
+    /// Plays recorded actions, and returns the turn that they lead to.
+    pub(super) fn follow(
+        &mut self,
+        start: Result<Turn, Error>,
+        actions: &[String],
+        observe: impl FnMut(Step<'_>),
+    ) -> Result<Turn, Abort> {
+        let result = replay_episode(self, start, actions, observe)?;
+        self.next_turn(result)
+    }
+
+    /// The turn from which the walk can go on. If the game has failed, that is dealt with.
+    fn next_turn(&mut self, result: EpisodeResult) -> Result<Turn, Abort> {
+        let EpisodeResult { termination, turn, action, .. } = result;
+        Err(match (termination, turn) {
+            (Termination::Truncated, Some(turn)) => return Ok(turn),
+            (Termination::GameFault(it), turn) => {
+                self.game_failed(turn.as_ref(), action.as_deref(), it.into())
+            }
+            _ => Abort::Walk,
+        })
+    }
+
+    fn go(&mut self, turn: Turn, mut walk: Walk<'_>) -> Result<(), Abort> {
+        let steps = walk.steps.min(self.plan.steps - self.env.played().len() as u64);
+        let (surveyed, fuel_before) = (Cell::new(false), Cell::new(0));
+        let act = |this: &mut Self, _, turn: &Turn| -> Result<_, Abort> {
             let is_lost = walk.focus.as_ref().is_some_and(|it| it.is_lost);
-            if is_lost || self.is_done() || self.repertoire.is_full() {
-                break;
+            if is_lost || this.is_done() || this.corpus.is_full() {
+                return Ok(Choice::End(Termination::Truncated));
             }
-            match self.step(&turn, &mut walk) {
-                Ok(Outcome::Next(next)) => turn = next,
-                ending => {
-                    outcome = ending.map(drop);
-                    break;
-                }
+            let (action, has_surveyed) = this.probe_state(turn, &mut walk)?;
+            surveyed.set(has_surveyed);
+            fuel_before.set(this.env.table.fuel().total);
+            Ok(Choice::Play(action))
+        };
+        let result = play_episode(self, Ok(turn), 0..steps, act, |this, step| {
+            let Some(outcome) = step.outcome else { return Ok(()) };
+            if matches!(outcome, Outcome::Next(_)) {
+                this.note_game_fuel(fuel_before.get(), step.action);
             }
-        }
-        let (seed, strayed_at) = (self.seed, self.strayed_at);
-        let path = || Path { seed, actions: self.trial.played().to_vec(), strayed_at };
-        self.landmarks.end_walk(path, &mut self.rng);
+            this.book(Work::Walk);
+            this.audit_move(step.turn, outcome, surveyed.get())
+        });
+        let outcome = match result {
+            Ok(result @ EpisodeResult { termination: Termination::GameFault(_), .. }) => {
+                self.next_turn(result).map(drop)
+            }
+            other => other.map(drop),
+        };
+        let (seed, off_policy_from) = (self.seed, self.off_policy_from);
+        let path = || Path { seed, actions: self.env.played().to_vec(), off_policy_from };
+        self.archive.end_walk(path, &mut self.rng);
         self.book(Work::Walk);
         outcome
     }
 
-    /// Probes one state as far as the budget wants, and moves on.
-    fn step(&mut self, turn: &Turn, walk: &mut Walk<'_>) -> Result<Outcome, Halt> {
+    /// Probes one state as far as the budget wants. Returns the action to go on with, and whether
+    /// the state was surveyed.
+    fn probe_state(&mut self, turn: &Turn, walk: &mut Walk<'_>) -> Result<(String, bool), Abort> {
         self.budget.count_step();
-        let listed = self
-            .trial
-            .legal_actions()
-            .map_err(|error| self.game_failed(Some(turn), None, error))?;
-        let mut site = Site::new(turn, listed.unwrap_or_default());
-        let changes = self.read_list(&site, walk);
+        let listed = self.env.legal_actions();
+        let listed = listed.map_err(|error| self.game_failed(Some(turn), None, error))?;
+        let mut state = State::new(turn, listed.unwrap_or_default());
+        let changes = self.read_list(&state, walk);
         let focus = walk.focus.as_mut().filter(|it| it.player == turn.player);
-        let harness_moves = walk.style == Style::Own || !site.has_list();
+        let harness_moves = walk.exploration == Exploration::OnPolicy || !state.has_list();
 
-        // One that keeps state may count its proposal as played, so it proposes after the probes.
-        if harness_moves && !self.own_path_only {
-            site.proposal = self.propose(turn)?;
+        // A stateful harness may count its proposal as played, so it proposes after the probes.
+        if harness_moves && !self.on_policy_only {
+            state.proposal = self.propose(turn)?;
         }
         self.book(Work::Walk);
-        let surveys = self.wants_survey(&site);
+        let surveys = self.wants_survey(&state);
         if surveys {
-            self.survey(&mut site, focus.map(|it| it.candidate))?;
-        } else if site.has_list() {
-            self.spot_probes(&mut site, changes, focus)?;
+            self.survey(&mut state, focus.map(|it| it.candidate))?;
+        } else if state.has_list() {
+            self.delta_probes(&mut state, changes, focus)?;
         }
-        if self.own_path_only {
-            site.proposal = self.propose(turn)?;
+        if self.on_policy_only {
+            state.proposal = self.propose(turn)?;
         }
 
-        let stray = self.stray(&site, walk);
-        if stray.is_some() && stray != site.proposal {
-            self.strayed_at.get_or_insert(self.trial.played().len());
+        let off_policy = self.off_policy_action(&state, walk);
+        if off_policy.is_some() && off_policy != state.proposal {
+            self.off_policy_from.get_or_insert(self.env.played().len());
         }
-        let action = stray.or(site.proposal.take()).ok_or(Halt::Walk)?;
-        if surveys || site.has_list() {
-            self.trial.come_back().map_err(|error| self.game_failed(Some(turn), None, error))?;
-            self.book(if surveys { Work::Trial } else { Work::Scout });
+        let action = off_policy.or(state.proposal.take()).ok_or(Abort::Walk)?;
+        if surveys || state.has_list() {
+            self.env.come_back().map_err(|error| self.game_failed(Some(turn), None, error))?;
+            self.book(if surveys { Work::Attempt } else { Work::Scout });
         }
-        let fuel_before = self.trial.table.fuel().total;
-        let outcome = self.play(turn, &action)?;
-        if matches!(outcome, Outcome::Next(_)) {
-            let depth = self.trial.played().len() - 1;
-            self.note_game_fuel(fuel_before, depth, &action);
-        }
-        self.book(Work::Walk);
-        self.audit_move(turn, &outcome, surveys)?;
-        Ok(outcome)
+        Ok((action, surveys))
     }
 
-    pub(super) fn play(&mut self, turn: &Turn, action: &str) -> Result<Outcome, Halt> {
-        let depth = self.trial.played().len();
-        self.trial.play(action).map_err(|error| {
-            self.trial.take_back_to(depth);
-            self.game_failed(Some(turn), Some(action), error)
-        })
+    pub(super) fn play(&mut self, turn: &Turn, action: &str) -> Result<Outcome, Abort> {
+        self.step(action).map_err(|error| self.game_failed(Some(turn), Some(action), error))
     }
 
-    /// None if the harness has no answer. Its play is judged in the scored episodes, not here,
+    /// None if the harness has no action. Its play is judged in the scored episodes, not here,
     /// where it may have been led off the path that it knows.
-    fn propose(&mut self, turn: &Turn) -> Result<Option<String>, Halt> {
+    fn propose(&mut self, turn: &Turn) -> Result<Option<String>, Abort> {
         self.budget.charge(prices::CALL);
-        match self.seats.take(turn).and_then(|()| self.seats.choose(turn)) {
-            Ok(action) => Ok(Some(action)),
-            Err(Error::Host(error)) => Err(Halt::Host(error)),
-            Err(Error::Guest(_)) if self.seats.budget_is_spent() => {
-                self.evidence.ran_out = true;
-                Err(Halt::Rollout)
-            }
-            Err(Error::Guest(fault)) => {
-                self.budget.charge(prices::FAULT);
-                self.reload();
-                // A search that never ends would burn the budget at each stray move.
-                let is_costly = matches!(fault.kind, FaultKind::OutOfFuel | FaultKind::Timeout);
-                if is_costly && !std::mem::replace(&mut self.own_path_only, true) {
-                    return Err(Halt::StartOver);
-                }
-                Ok(None)
-            }
+        let fault = match catch_fault(self.seats.propose(turn))? {
+            Ok(action) => return Ok(Some(action)),
+            Err(fault) => fault,
+        };
+        self.require_fuel()?;
+        self.budget.charge(prices::FAULT);
+        self.reload();
+        // A harness that loops in unfamiliar states would burn the budget at each off-policy move.
+        if is_costly(&fault) && !std::mem::replace(&mut self.on_policy_only, true) {
+            return Err(Abort::Restart);
         }
+        Ok(None)
     }
 
     /// Returns the actions that have become legal for this player, and those that no longer are.
-    fn read_list(&mut self, site: &Site<'_>, walk: &mut Walk<'_>) -> [Vec<usize>; 2] {
-        let player = site.turn.player as usize;
+    fn read_list(&mut self, state: &State<'_>, walk: &mut Walk<'_>) -> [Vec<usize>; 2] {
+        let player = state.turn.player as usize;
         walk.lists.resize(walk.lists.len().max(player + 1), Vec::new());
         let is_first_of_branch = walk.focus.is_some() && walk.lists[player].is_empty();
-        let known = self.repertoire.actions.len();
-        let changes = self.repertoire.add_list(&site.listed, &mut walk.lists[player]);
-        let added = (self.repertoire.actions.len() - known) as u64;
+        let known = self.corpus.actions.len();
+        let changes = self.corpus.add_list(&state.listed, &mut walk.lists[player]);
+        let added = (self.corpus.actions.len() - known) as u64;
         self.budget
-            .charge(site.listed.len() as u64 * prices::LISTED_ACTION + added * prices::CANDIDATE);
+            .charge(state.listed.len() as u64 * prices::LISTED_ACTION + added * prices::CANDIDATE);
         if is_first_of_branch {
             return Default::default();
         }
-        changes[0].iter().for_each(|&place| self.note_legal(place, walk.focus.is_some()));
+        changes[0].iter().for_each(|&id| self.note_legal(id, walk.focus.is_some()));
         changes
     }
 
     /// Takes note of an action that has become legal, and of the state if that is rare.
-    pub(super) fn note_legal(&mut self, place: usize, in_branch: bool) {
-        let (known, depth) = (&mut self.repertoire.actions[place], self.trial.played().len());
-        // Branches are made to meet their landmark's action, and would make it look common.
+    pub(super) fn note_legal(&mut self, id: usize, in_branch: bool) {
+        let (known, depth) = (&mut self.corpus.actions[id], self.env.played().len());
+        // Branches seek out their checkpoint's action, so counting them would make it look common.
         if in_branch && known.sightings > 0 {
             return;
         }
@@ -268,54 +290,56 @@ impl Prober<'_> {
         } else {
             return;
         };
-        self.landmarks.add(rarity, feature, depth, Candidate::well_formed(&known.text));
+        self.archive.add(rarity, feature, depth, Candidate::well_formed(&known.text));
         if seen == 0 {
-            self.budget.count_news();
+            self.budget.since_new_coverage = 0;
         }
     }
 
-    fn note_game_fuel(&mut self, fuel_before: u64, depth: usize, action: &str) {
-        let feature = Feature(2).and_roughly(self.trial.table.fuel().total - fuel_before);
+    fn note_game_fuel(&mut self, fuel_before: u64, action: &str) {
+        let depth = self.env.played().len() - 1;
+        let feature = Feature(2).and_roughly(self.env.table.fuel().total - fuel_before);
         if self.budget.is_by_fuel() && self.coverage.see(feature) == 0 {
-            self.landmarks.add(Rarity::Fuel, feature, depth, Candidate::well_formed(action));
+            self.archive.add(Rarity::Fuel, feature, depth, Candidate::well_formed(action));
         }
     }
 
-    fn wants_survey(&mut self, site: &Site<'_>) -> bool {
-        if !self.rng.random_bool(self.budget.chance_of_survey(site.has_list())) {
+    fn wants_survey(&mut self, state: &State<'_>) -> bool {
+        if !self.rng.random_bool(self.budget.chance_of_survey(state.has_list())) {
             return false;
         }
-        // Every walk passes through the first few states.
-        let state = Feature::of(&site.turn.observation).and(0);
+        // States seen before are surveyed less often, since every walk passes through the first.
+        let feature = Feature::of(&state.turn.observation).and(0);
         let is_optional = self.budget.is_by_fuel() && self.evidence.is_enough();
-        if is_optional && !self.rng.random_bool(self.coverage.novelty(state).max(0.1)) {
+        if is_optional && !self.rng.random_bool(self.coverage.novelty(feature).max(0.1)) {
             return false;
         }
-        self.coverage.see(state);
+        self.coverage.see(feature);
         true
     }
 
-    /// A legal move to make for the harness, if the walk makes any.
-    fn stray(&mut self, site: &Site<'_>, walk: &Walk<'_>) -> Option<String> {
+    /// A legal move to make for the harness, unless the walk is on its policy.
+    fn off_policy_action(&mut self, state: &State<'_>, walk: &Walk<'_>) -> Option<String> {
         let found: Vec<_>;
-        let places = match site.has_list() {
-            _ if walk.style == Style::Own => return None,
-            true => &walk.lists[site.turn.player as usize],
+        let ids = match state.has_list() {
+            _ if walk.exploration == Exploration::OnPolicy => return None,
+            true => &walk.lists[state.turn.player as usize],
             false => {
-                found = site.legal.iter().filter_map(|it| self.repertoire.add(it)).collect();
+                found = state.legal.iter().filter_map(|it| self.corpus.add(it)).collect();
                 &found
             }
         };
-        let actions = &mut self.repertoire.actions;
-        let draws = if walk.style == Style::Uniform && site.has_list() { 1 } else { 3 };
-        let drawn = (0..draws).filter_map(|_| places.choose(&mut self.rng).copied());
-        let Some(place) = drawn.min_by_key(|&place| match walk.style {
-            Style::Biased(liking) => actions[place].feature.and(liking).0,
-            _ => actions[place].plays.into(),
+        let actions = &mut self.corpus.actions;
+        let draws =
+            if walk.exploration == Exploration::Uniform && state.has_list() { 1 } else { 3 };
+        let drawn = (0..draws).filter_map(|_| ids.choose(&mut self.rng).copied());
+        let Some(id) = drawn.min_by_key(|&id| match walk.exploration {
+            Exploration::Biased(ranking) => actions[id].feature.and(ranking).0,
+            _ => actions[id].plays.into(),
         }) else {
-            return site.listed.choose(&mut self.rng).cloned();
+            return state.listed.choose(&mut self.rng).cloned();
         };
-        actions[place].plays += 1;
-        Some(actions[place].text.clone())
+        actions[id].plays += 1;
+        Some(actions[id].text.clone())
     }
 }

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use roundpen_arena::{GameSpec, Openings, Series, expand_sets};
+use roundpen_arena::{GameSpec, MatchPlan, Openings, expand_sets};
 use roundpen_play::{PlayContext, PlayerSpec};
 use serde_json::{Value, json};
 
@@ -71,8 +71,8 @@ impl Args {
         [("game settings", json!(self.settings.words())), ("stack", json!(self.limits.stack()))]
     }
 
-    pub fn series(&self) -> Series {
+    pub fn series(&self) -> MatchPlan {
         let &Self { matches, seed, steps, openings, parallel, .. } = self;
-        Series { matches, seed, steps, openings, parallel }
+        MatchPlan { matches, seed, steps, openings, parallel }
     }
 }

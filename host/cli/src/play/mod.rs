@@ -55,7 +55,7 @@ fn play(args: &Args, context: &PlayContext<'_>) -> anyhow::Result<Status> {
         tournament.record_in(folder, args.run_settings())?;
     }
     let (mut results, mut stop, mut fell_short) = (Vec::new(), None, false);
-    for contest in &tournament.contests {
+    for contest in &tournament.matchups {
         let bar = progress_bar(args, contest, &context.ledger);
         let played = contest.play(args.details, &|| bar.inc(1));
         bar.finish_and_clear();
@@ -72,7 +72,7 @@ fn play(args: &Args, context: &PlayContext<'_>) -> anyhow::Result<Status> {
             break;
         }
     }
-    if tournament.contests.len() > 1 {
+    if tournament.matchups.len() > 1 {
         let overall = Overall::of(&results);
         if args.json {
             terminal::print_json(&json!({ "overall": overall }))?;

@@ -88,7 +88,7 @@ impl<'a> Judge<'a> {
 
     fn opponent_repeats_itself(&self) -> Result<bool, HostError> {
         match (self.plan.openings, self.plan.opponent.as_deref()) {
-            (Openings::Auto, Some(opponent)) if opponent.pace() == Concurrency::Computes => {
+            (Openings::Auto, Some(opponent)) if opponent.concurrency() == Concurrency::Computes => {
                 repeats_itself(self.game, opponent, self.plan.steps)
             }
             _ => Ok(false),

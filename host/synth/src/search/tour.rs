@@ -1,6 +1,6 @@
 //! A few moments of one episode, for a model that has never seen the game in play.
 
-use roundpen_arena::{Error, Outcome, Table, Walk};
+use roundpen_arena::{Error, Outcome, RandomRollout, Table};
 use serde::{Deserialize, Serialize};
 
 use super::evidence::{brief, excerpt};
@@ -106,7 +106,11 @@ impl SampleEpisode {
     }
 
     /// Shows a walk that no harness made.
-    pub(super) fn of_walk(table: &mut Table, seed: u64, walk: &Walk) -> Result<Self, Error> {
+    pub(super) fn of_walk(
+        table: &mut Table,
+        seed: u64,
+        walk: &RandomRollout,
+    ) -> Result<Self, Error> {
         let rejections = walk.rejections.iter().map(|(action, why)| (brief(action), brief(why)));
         let tour = Self::along(table, seed, &walk.trail, None)?;
         let start = Some(excerpt(&table.reset(seed)?.observation));

@@ -2,101 +2,79 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
-use std::ops::Range;
 
 use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom};
 
 use super::Rng;
-use super::offers::Offers;
-use super::repertoire::{Repertoire, value_in_place};
-use super::syntax::{Kind, Part, form, kinds, parts};
-use crate::candidates::{JUNK, MAX_ACTION_BYTES};
+use super::corpus::{Corpus, value_at};
+use super::dictionary::Dictionary;
+use crate::candidates::Candidate;
+use crate::syntax::{JUNK, Kind, MAX_ACTION_BYTES, Part, form, kinds, parts, splice};
 
-#[derive(Clone, Debug)]
-pub(super) struct Candidate {
-    pub action: String,
-    /// Spelled as the game or the harness spells actions, so a checker has no excuse to refuse it.
-    pub well_formed: bool,
-    /// A word that was taken from prose. The game may ignore it, or read it as another.
-    pub borrowed: Option<Range<usize>>,
-    /// Whether it was made from an action that seems legal in this state.
-    pub is_near: bool,
-}
-
-impl Candidate {
-    pub fn well_formed(action: impl Into<String>) -> Self {
-        Self { action: action.into(), well_formed: true, borrowed: None, is_near: false }
-    }
-
-    pub fn junk(action: impl Into<String>) -> Self {
-        Self { well_formed: false, ..Self::well_formed(action) }
-    }
-}
-
-/// The maker of candidates for one state.
-pub(super) struct Variations<'a> {
+/// Makes the candidates for one state.
+pub(super) struct Mutator<'a> {
     rules: &'a str,
     observation: &'a str,
-    offers: OnceCell<Offers>,
+    dictionary: OnceCell<Dictionary>,
 }
 
-impl<'a> Variations<'a> {
+impl<'a> Mutator<'a> {
     pub fn new(rules: &'a str, observation: &'a str) -> Self {
-        Self { rules, observation, offers: OnceCell::new() }
+        Self { rules, observation, dictionary: OnceCell::new() }
     }
 
-    pub fn offers(&self) -> &Offers {
-        self.offers.get_or_init(|| Offers::new(self.rules, self.observation))
+    pub fn dictionary(&self) -> &Dictionary {
+        self.dictionary.get_or_init(|| Dictionary::new(self.rules, self.observation))
     }
 
     pub fn bytes_read(&self) -> usize {
-        self.offers.get().map_or(0, Offers::bytes)
+        self.dictionary.get().map_or(0, Dictionary::bytes)
     }
 
-    /// `anchors` seem to be legal in this state.
-    pub fn any(&self, anchors: &[String], known: &Repertoire, rng: &mut Rng) -> Candidate {
+    /// A candidate of any kind. Most are near one of the `anchors`, which seem to be legal here.
+    pub fn any(&self, anchors: &[String], corpus: &Corpus, rng: &mut Rng) -> Candidate {
         let anchor = anchors.choose(rng).filter(|it| it.len() <= MAX_ACTION_BYTES);
         let made = match (rng.random_range(0..100), anchor) {
             (0..55, Some(anchor)) => {
-                self.vary(anchor, known, rng).map(|it| Candidate { is_near: true, ..it })
+                self.mutate(anchor, corpus, rng).map(|it| Candidate { is_near: true, ..it })
             }
-            (55..60, Some(anchor)) => graft(anchor, known, rng),
-            (60..64, Some(anchor)) => mangle(anchor, known, rng),
+            (55..60, Some(anchor)) => crossover(anchor, corpus, rng),
+            (60..64, Some(anchor)) => mangle(anchor, corpus, rng),
             (64..66, _) => None,
-            (66..70, _) => known.examples.choose(rng).map(Candidate::well_formed),
-            (70..73, _) => known.examples.choose(rng).and_then(|it| self.vary(it, known, rng)),
-            (73..75, _) => self.shown(known, rng),
-            (75..82, _) => known
-                .specimens
+            (66..70, _) => corpus.examples.choose(rng).map(Candidate::well_formed),
+            (70..73, _) => corpus.examples.choose(rng).and_then(|it| self.mutate(it, corpus, rng)),
+            (73..75, _) => self.shown(corpus, rng),
+            (75..82, _) => corpus
+                .representatives
                 .choose(rng)
-                .and_then(|&place| self.vary(&known.actions[place].text, known, rng)),
-            (82..86, _) => seen(known, rng).and_then(|it| self.vary(it, known, rng)),
-            _ => seen(known, rng).or(known.examples.choose(rng)).map(Candidate::well_formed),
+                .and_then(|&id| self.mutate(&corpus.actions[id].text, corpus, rng)),
+            (82..86, _) => seen(corpus, rng).and_then(|it| self.mutate(it, corpus, rng)),
+            _ => seen(corpus, rng).or(corpus.examples.choose(rng)).map(Candidate::well_formed),
         };
         made.unwrap_or_else(|| Candidate::junk(*JUNK.choose(rng).expect("not empty")))
     }
 
     /// Something that the observation has in brackets, which may be a drawing or a name.
-    fn shown(&self, known: &Repertoire, rng: &mut Rng) -> Option<Candidate> {
-        let action = self.offers().shown.choose(rng)?;
+    fn shown(&self, corpus: &Corpus, rng: &mut Rng) -> Option<Candidate> {
+        let action = self.dictionary().shown.choose(rng)?;
         let parts = parts(action);
         let word = parts.iter().find(|part| part.kind == Kind::Word);
-        let well_formed = known.form(form(action, &parts)).is_some()
-            || word.is_some() && !known.has_trait(kinds(&parts));
+        let well_formed = corpus.form(form(action, &parts)).is_some()
+            || word.is_some() && !corpus.has_trait(kinds(&parts));
         let borrowed = word.map(|word| word.span.clone());
         Some(Candidate { action: action.clone(), well_formed, borrowed, is_near: false })
     }
 
     /// The action with other values in the same form.
-    pub fn vary(&self, action: &str, known: &Repertoire, rng: &mut Rng) -> Option<Candidate> {
+    pub fn mutate(&self, action: &str, corpus: &Corpus, rng: &mut Rng) -> Option<Candidate> {
         let old = parts(action);
         let form = form(action, &old);
         let ordered: Vec<_> = (0..old.len()).filter(|&index| old[index].is_ordered()).collect();
         if ordered.is_empty() || ordered.len() < old.len() && rng.random_bool(0.15) {
-            return self.reword(action, &old, known, rng);
+            return self.reword(action, &old, corpus, rng);
         }
-        let range = |index: usize| match known.form(form).and_then(|it| it.ranges.get(index)) {
+        let range = |index: usize| match corpus.form(form).and_then(|it| it.ranges.get(index)) {
             Some(range) => (*range.start(), *range.end()),
             None => (0, old[index].value),
         };
@@ -116,7 +94,7 @@ impl<'a> Variations<'a> {
         let (first_half, second_half) = ordered.split_at(ordered.len() / 2);
         match (rng.random_range(0..100), twin) {
             (0..10, Some(twin)) => {
-                // What keeps a sum, or a direction.
+                // Two values change together, so that their sum or their difference stays.
                 let by = if rng.random() { nudge(rng) } else { -old[one].value };
                 new[one].value += by;
                 new[twin].value += if rng.random_bool(0.7) { -by } else { by };
@@ -127,7 +105,7 @@ impl<'a> Variations<'a> {
             (14..18, Some(twin)) => new[one].value = old[twin].value,
             (18..24, _) => [one, other].into_iter().for_each(|it| new[it].value += nudge(rng)),
             (24..40, _) if !first_half.is_empty() => {
-                // The same start, and an end close to it.
+                // The first half is taken for a square to move from, and the second gets near it.
                 let by = rng.random_range(1..=2);
                 for (&from, &to) in first_half.iter().zip(second_half) {
                     let base = if old[from].kind == old[to].kind { from } else { to };
@@ -143,9 +121,9 @@ impl<'a> Variations<'a> {
                 new[one].value =
                     *[0, low - 1, low, high, high + 1, high + 1, high + 2, far].choose(rng)?;
             }
-            (74..78, _) => new[one].value = self.offers().instead_of(&old[one], rng)?.0.value,
+            (74..78, _) => new[one].value = self.dictionary().instead_of(&old[one], rng)?.0.value,
             (78..81, Some(_)) if old[one].kind == Kind::Number => {
-                // The whole sum in one place.
+                // One number takes the sum of all.
                 for other in ordered.iter().copied().filter(alike) {
                     new[one].value += std::mem::take(&mut new[other].value);
                 }
@@ -166,10 +144,10 @@ impl<'a> Variations<'a> {
         for (index, part) in new.iter_mut().enumerate() {
             if matches!(part.kind, Kind::Lower | Kind::Upper) && part.value != old[index].value {
                 part.value = part.value.rem_euclid(26);
-                // Any other letter may be short for a word.
+                // A letter that is no coordinate and was never seen may be short for a word.
                 well_formed &= touches_digit(action, part)
-                    || known.has_trait(value_in_place(form, index, part.value))
-                    || self.offers().has(part);
+                    || corpus.has_trait(value_at(form, index, part.value))
+                    || self.dictionary().has(part);
             }
         }
         Some(Candidate { well_formed, ..Candidate::well_formed(spell(action, &new)) })
@@ -180,16 +158,16 @@ impl<'a> Variations<'a> {
         &self,
         action: &str,
         old: &[Part],
-        known: &Repertoire,
+        corpus: &Corpus,
         rng: &mut Rng,
     ) -> Option<Candidate> {
         let part = old.iter().filter(|part| !part.is_ordered()).choose(rng)?;
-        let (new, text) = self.offers().instead_of(part, rng)?;
+        let (new, text) = self.dictionary().instead_of(part, rng)?;
         let text = in_case_of(&action[part.span.clone()], text);
         let form = form(action, old);
         Some(Candidate {
-            action: [&action[..part.span.start], &text, &action[part.span.end..]].concat(),
-            well_formed: known.form(form).is_some() && !known.is_out_of_place(new, form),
+            action: splice(action, &part.span, &text),
+            well_formed: corpus.form(form).is_some() && !corpus.is_misplaced(new, form),
             borrowed: Some(part.span.start..part.span.start + text.len()),
             is_near: false,
         })
@@ -197,17 +175,17 @@ impl<'a> Variations<'a> {
 }
 
 /// An action that was legal somewhere, more likely one that rarely is.
-fn seen<'k>(known: &'k Repertoire, rng: &mut Rng) -> Option<&'k String> {
-    let drawn = [known.actions.choose(rng)?, known.actions.choose(rng)?];
+fn seen<'k>(corpus: &'k Corpus, rng: &mut Rng) -> Option<&'k String> {
+    let drawn = [corpus.actions.choose(rng)?, corpus.actions.choose(rng)?];
     let rarer = usize::from(rng.random() && drawn[1].sightings < drawn[0].sightings);
     Some(&drawn[rarer].text)
 }
 
 /// The action's numbers and letters in another form, as `[e2e4q]` comes of `[e7e8q]`.
-fn graft(action: &str, known: &Repertoire, rng: &mut Rng) -> Option<Candidate> {
-    let stock = match known.examples.choose(rng).filter(|_| rng.random()) {
+fn crossover(action: &str, corpus: &Corpus, rng: &mut Rng) -> Option<Candidate> {
+    let stock = match corpus.examples.choose(rng).filter(|_| rng.random()) {
         Some(example) => example,
-        None => &known.actions[*known.specimens.choose(rng)?].text,
+        None => &corpus.actions[*corpus.representatives.choose(rng)?].text,
     };
     let mut new = parts(stock);
     let own = parts(action).into_iter().filter(Part::is_ordered);
@@ -220,7 +198,7 @@ fn graft(action: &str, known: &Repertoire, rng: &mut Rng) -> Option<Candidate> {
 }
 
 /// The action with a part cut out or said twice.
-fn mangle(action: &str, known: &Repertoire, rng: &mut Rng) -> Option<Candidate> {
+fn mangle(action: &str, corpus: &Corpus, rng: &mut Rng) -> Option<Candidate> {
     let old = parts(action);
     let index = rng.random_range(0..old.len().max(1));
     let span = old.get(index)?.span.clone();
@@ -231,7 +209,7 @@ fn mangle(action: &str, known: &Repertoire, rng: &mut Rng) -> Option<Candidate> 
         _ => [&action[..span.end], &action[with_gap], &action[span.end..]],
     };
     let action = pieces.concat();
-    Some(Candidate { well_formed: known.has(&action), ..Candidate::junk(action) })
+    Some(Candidate { well_formed: corpus.has(&action), ..Candidate::junk(action) })
 }
 
 /// The text with the values of these parts.
@@ -254,7 +232,7 @@ fn spell(text: &str, parts: &[Part]) -> String {
     spelled + &text[end..]
 }
 
-/// As the letter of a square or a card does.
+/// Whether a digit stands next to the part, as with the letter of a square or a card.
 fn touches_digit(text: &str, part: &Part) -> bool {
     let is_digit = |c: char| c.is_ascii_digit();
     text[..part.span.start].ends_with(is_digit) || text[part.span.end..].starts_with(is_digit)

@@ -1,22 +1,16 @@
-//! Where in an episode something went wrong.
+//! Where in an episode something went wrong, and how much of its text a report keeps.
 
-use roundpen_sandbox::{Error, HostError, clip};
+use roundpen_sandbox::{Fault, clip};
 
-use crate::{Blame, Failure, FailureKind, Move, Rejection, Turn};
+use crate::{Blame, Failure, FailureKind, Move, Turn};
 
 pub(crate) const MAX_OBSERVATION_BYTES: usize = 256 << 10;
 pub(crate) const MAX_ACTION_BYTES: usize = 4 << 10;
 const MAX_REASON_BYTES: usize = 4 << 10;
 const MAX_TRAIL_BYTES: usize = 64 << 10;
 
-/// Why an episode cannot go on.
-pub(crate) enum Stop {
-    Failure(Box<Failure>),
-    Host(HostError),
-}
-
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Place<'a> {
+pub(crate) struct Location<'a> {
     pub seed: u64,
     pub step: u64,
     pub turn: Option<&'a Turn>,
@@ -25,7 +19,7 @@ pub(crate) struct Place<'a> {
     pub probe: bool,
 }
 
-impl Place<'_> {
+impl Location<'_> {
     pub fn failure(self, kind: FailureKind, blame: Blame, message: String) -> Failure {
         Failure {
             kind,
@@ -43,14 +37,8 @@ impl Place<'_> {
         }
     }
 
-    pub fn blame(self, side: Blame) -> impl FnOnce(Error) -> Stop {
-        move |error| match error {
-            Error::Guest(fault) => {
-                let kind = FailureKind::Fault(fault.kind);
-                Stop::Failure(self.failure(kind, side, fault.message).into())
-            }
-            Error::Host(error) => Stop::Host(error),
-        }
+    pub fn fault(self, fault: Fault, blame: Blame) -> Failure {
+        self.failure(FailureKind::Fault(fault.kind), blame, fault.message)
     }
 }
 
@@ -63,7 +51,6 @@ pub(crate) fn recorded_move(turn: &Turn, action: &str) -> Move {
 }
 
 /// An episode's accepted actions so far, for as long as they are wanted and fit.
-#[derive(Default)]
 pub(crate) struct Trail {
     actions: Option<Vec<String>>,
     bytes: usize,
@@ -90,9 +77,4 @@ impl Trail {
 /// A game's reason for an ending or a rejection, cut to a size that can be kept.
 pub(crate) fn recorded_reason(reason: &str) -> String {
     clip(reason, MAX_REASON_BYTES).into()
-}
-
-/// Says which action was rejected, and why.
-pub(crate) fn illegal(action: &str, rejection: &Rejection) -> String {
-    format!("{:?} is illegal: {}", clip(action, 200), recorded_reason(&rejection.reason))
 }

@@ -1,15 +1,21 @@
-//! An action as parts that can be varied, and the punctuation between them.
+//! The text of actions: their parts and punctuation, their spellings, and examples in prose.
 
 use std::ops::Range;
 
-use super::coverage::Feature;
-use crate::candidates::words;
+use crate::coverage::Feature;
 
+/// Longer actions are prose, which is not worth varying.
+pub(crate) const MAX_ACTION_BYTES: usize = 256;
+
+/// No game with a syntax takes this.
+pub(crate) const NONSENSE: &str = "qzx vwk";
+pub(crate) const JUNK: [&str; 10] =
+    [NONSENSE, "", "[]", "[", "]", "[qzx]", "[-1]", "[9999]", "[9999, 9999]", "I am not sure."];
 /// Longer numbers are left alone.
 const MAX_DIGITS: usize = 9;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Number,
     /// A letter with no other beside it.
     Lower,
@@ -20,7 +26,7 @@ pub(super) enum Kind {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Part {
+pub(crate) struct Part {
     pub kind: Kind,
     pub span: Range<usize>,
     /// The number, the letter's place in the alphabet, or a hash that ignores case.
@@ -34,7 +40,7 @@ impl Part {
     }
 }
 
-pub(super) fn parts(text: &str) -> Vec<Part> {
+pub(crate) fn parts(text: &str) -> Vec<Part> {
     let (mut parts, mut start) = (Vec::new(), 0);
     while let Some(first) = text[start..].chars().next() {
         let run = |is_in: fn(&u8) -> bool| text[start..].bytes().take_while(is_in).count();
@@ -62,17 +68,53 @@ pub(super) fn parts(text: &str) -> Vec<Part> {
     parts
 }
 
+/// The text with `new` in the place of a span.
+pub(crate) fn splice(text: &str, span: &Range<usize>, new: &str) -> String {
+    [&text[..span.start], new, &text[span.end..]].concat()
+}
+
 fn caseless(start: Feature, text: &str) -> Feature {
     text.bytes().fold(start, |hash, byte| hash.and(byte.to_ascii_lowercase().into()))
 }
 
-/// What all spellings of one action share, as [`same_action`](crate::same_action) sees them.
-pub(super) fn meaning(action: &str) -> Feature {
+/// The actions that a text gives as examples.
+pub(crate) fn examples(text: &str) -> impl Iterator<Item = String> + use<> {
+    // A lone letter, as in `[w]`, is another spelling of a word. X and N stand for numbers.
+    let is_abbreviation =
+        |text: &str| matches!(text.as_bytes(), [_, letter, _] if letter.is_ascii_alphabetic());
+    let examples = bracketed(text).into_iter().filter(move |example| !is_abbreviation(example));
+    examples.map(|example| example.replace(" X]", " 1]").replace(" N]", " 1]"))
+}
+
+/// What a text has in brackets, the latest first.
+pub(crate) fn bracketed(text: &str) -> Vec<String> {
+    let parts = text.rsplit('[').filter_map(|part| part.split_once(']'));
+    let short = parts.filter(|(inside, _)| inside.len() <= MAX_ACTION_BYTES);
+    let mut examples: Vec<_> = short.map(|(inside, _)| format!("[{inside}]")).take(200).collect();
+    examples.dedup();
+    examples
+}
+
+/// What stands between an action's spaces and punctuation.
+fn words(action: &str) -> impl Iterator<Item = &str> {
+    let separates = |c: char| c.is_ascii() && !c.is_ascii_alphanumeric();
+    action.split(separates).filter(|word| !word.is_empty())
+}
+
+/// Whether two spellings differ only in case, spacing and punctuation.
+pub fn same_action(one: &str, other: &str) -> bool {
+    let mut others = words(other);
+    words(one).all(|word| others.next().is_some_and(|other| word.eq_ignore_ascii_case(other)))
+        && others.next().is_none()
+}
+
+/// What all spellings of one action share, as [`same_action`] sees them.
+pub(crate) fn meaning(action: &str) -> Feature {
     words(action).fold(Feature::default(), |hash, word| caseless(hash.and(256), word))
 }
 
 /// What `[e2e4]` and `[g1f3]` share: the kinds of their parts, and their punctuation.
-pub(super) fn form(text: &str, parts: &[Part]) -> Feature {
+pub(crate) fn form(text: &str, parts: &[Part]) -> Feature {
     let (mut form, mut end) = (Feature::default(), 0);
     for part in parts {
         form = caseless(form, &text[end..part.span.start]).and(256 + part.kind as u64);
@@ -82,13 +124,13 @@ pub(super) fn form(text: &str, parts: &[Part]) -> Feature {
 }
 
 /// The kinds of the parts alone.
-pub(super) fn kinds(parts: &[Part]) -> Feature {
+pub(crate) fn kinds(parts: &[Part]) -> Feature {
     parts.iter().fold(Feature(1), |kinds, part| kinds.and(part.kind as u64))
 }
 
 /// How an action's parts stand to each other, whatever their values.
 #[derive(Clone, Copy)]
-pub(super) struct Shape {
+pub(crate) struct Shape {
     /// Its form, its words, and either the way from its first half to its second or its sum.
     pub directed: Feature,
     /// The same, for any direction of that way.
@@ -97,7 +139,7 @@ pub(super) struct Shape {
     pub reach: u64,
 }
 
-pub(super) fn shape(form: Feature, parts: &[Part]) -> Shape {
+pub(crate) fn shape(form: Feature, parts: &[Part]) -> Shape {
     let words = parts.iter().filter(|part| part.kind == Kind::Word);
     let start = words.take(3).fold(form, |hash, word| hash.and(word.value as u64));
     let ordered = || parts.iter().filter(|part| part.is_ordered());
@@ -144,5 +186,12 @@ mod tests {
         assert_eq!(one.directed, parallel.directed);
         assert!(one.directed != mirrored.directed && one.undirected == mirrored.undirected);
         assert_ne!(one.undirected, longer.undirected);
+    }
+
+    #[test]
+    fn spellings_of_one_action_are_the_same() {
+        assert!(same_action("[2, 3]", "2 3") && same_action("[Up]", "[up]"));
+        assert!(!same_action("[2, 3]", "[23]") && !same_action("[2]", "[2, 3]"));
+        assert!(!same_action("[K♠]", "[K♥]"));
     }
 }

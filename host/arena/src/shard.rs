@@ -11,50 +11,41 @@ use crate::{Blame, Interpreters, Plan, Report};
 
 /// What came of some of a plan's [rollouts](Plan::rollouts). Only the same release reads its JSON.
 #[derive(Serialize, Deserialize)]
-pub struct Shard(Outcome);
+pub struct Shard(pub(crate) Content);
 
 #[derive(Serialize, Deserialize)]
-enum Outcome {
+pub(crate) enum Content {
     Played { rollouts: Range<u64>, tallies: Vec<Tally>, interpreters: Interpreters, seconds: f64 },
     Unfit(Fault, Blame),
 }
 
 impl Shard {
-    pub(crate) fn new(
-        rollouts: Range<u64>,
-        tallies: Vec<Tally>,
-        interpreters: Interpreters,
-        seconds: f64,
-    ) -> Self {
-        Self(Outcome::Played { rollouts, tallies, interpreters, seconds })
-    }
-
-    /// The share of a run that could not start, because one side did not compile or load.
+    /// The shard of a run that could not start, because one side did not compile or load.
     pub fn of_fault(fault: Fault, blame: Blame) -> Self {
-        Self(Outcome::Unfit(fault, blame))
+        Self(Content::Unfit(fault, blame))
     }
 
-    /// Whether a plan's shares repeat a game, and are to be played again with
+    /// Whether a plan's shards repeat a game, and are to be played again with
     /// [`Openings::Always`](crate::Openings::Always).
-    pub fn need_openings(shares: &[Self]) -> bool {
-        let tallies = shares.iter().flat_map(|Self(outcome)| match outcome {
-            Outcome::Played { tallies, .. } => tallies.as_slice(),
-            Outcome::Unfit(..) => &[],
+    pub fn need_openings(shards: &[Self]) -> bool {
+        let tallies = shards.iter().flat_map(|Self(content)| match content {
+            Content::Played { tallies, .. } => tallies.as_slice(),
+            Content::Unfit(..) => &[],
         });
         Rewards::need_openings(tallies.map(|tally| &tally.rewards))
     }
 
-    /// The report of a plan, from shares that hold each of its rollouts once, in order.
+    /// The report of a plan, from shards that hold each of its rollouts once, in order.
     /// Its `seconds` are the sum of theirs.
-    pub fn merge(shares: impl IntoIterator<Item = Self>, plan: &Plan) -> Result<Report, HostError> {
-        let gap = || HostError::new("the shares do not hold each rollout once, in order");
+    pub fn merge(shards: impl IntoIterator<Item = Self>, plan: &Plan) -> Result<Report, HostError> {
+        let gap = || HostError::new("the shards do not hold each rollout once, in order");
         let (mut total, mut builds, mut all_seconds) = (Tally::default(), None, 0.0);
         let mut next = plan.rollouts().start;
-        for Self(outcome) in shares {
-            match outcome {
-                Outcome::Unfit(fault, blame) => return Ok(Report::of_fault(fault, blame, plan)),
-                Outcome::Played { rollouts, .. } if rollouts.start != next => return Err(gap()),
-                Outcome::Played { rollouts, tallies, interpreters, seconds } => {
+        for Self(content) in shards {
+            match content {
+                Content::Unfit(fault, blame) => return Ok(Report::of_fault(fault, blame, plan)),
+                Content::Played { rollouts, .. } if rollouts.start != next => return Err(gap()),
+                Content::Played { rollouts, tallies, interpreters, seconds } => {
                     if *builds.get_or_insert_with(|| interpreters.clone()) != interpreters {
                         return Err(HostError::new(
                             "the machines have different builds of the Python interpreters, which \
@@ -80,16 +71,21 @@ impl Shard {
 mod tests {
     use super::*;
 
-    fn merge(shares: &[(Range<u64>, &str)]) -> Result<Report, String> {
-        let shares = shares.iter().map(|(rollouts, build)| {
+    fn merge(shards: &[(Range<u64>, &str)]) -> Result<Report, String> {
+        let shards = shards.iter().map(|(rollouts, build)| {
             let interpreters = Interpreters { harness: None, game: Some(build.to_string()) };
-            Shard::new(rollouts.clone(), Vec::new(), interpreters, 1.0)
+            Shard(Content::Played {
+                rollouts: rollouts.clone(),
+                tallies: vec![],
+                interpreters,
+                seconds: 1.0,
+            })
         });
-        Shard::merge(shares, &Plan::default()).map_err(|error| error.to_string())
+        Shard::merge(shards, &Plan::default()).map_err(|error| error.to_string())
     }
 
     #[test]
-    fn shares_must_hold_each_rollout_once() {
+    fn shards_must_hold_each_rollout_once() {
         assert_eq!(merge(&[(0..4, "a"), (4..10, "a")]).unwrap().seconds, 2.0);
         for second in [3..10, 5..10, 4..9] {
             assert!(merge(&[(0..4, "a"), (second, "a")]).unwrap_err().contains("each rollout"));
@@ -97,7 +93,7 @@ mod tests {
     }
 
     #[test]
-    fn shares_from_different_interpreters_are_refused() {
+    fn shards_from_different_interpreters_are_refused() {
         assert!(merge(&[(0..4, "a"), (4..10, "b")]).unwrap_err().contains("different builds"));
     }
 }

@@ -6,18 +6,18 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::Rng;
-use super::coverage::{Coverage, Feature};
-use super::variation::Candidate;
+use crate::candidates::Candidate;
+use crate::coverage::{Coverage, Feature};
 
 const KEPT_OF_A_KIND: usize = 128;
 const COMPARED: usize = 4;
 /// What a visit costs beside the replay that leads there, in steps.
 const VISIT_STEPS: usize = 30;
 
-/// What was rare. Each kind gets its turn, however many landmarks the others have.
+/// What was rare. Each kind gets its turn, however many checkpoints the others have.
 #[derive(Clone, Copy)]
 pub(super) enum Rarity {
-    /// An action that the rules take the trouble to show was legal.
+    /// An example from the rules was legal.
     Example,
     Action,
     Shape,
@@ -28,36 +28,35 @@ pub(super) enum Rarity {
 }
 
 /// The moves of one walk.
-#[derive(Default)]
 pub(super) struct Path {
     pub seed: u64,
     pub actions: Vec<String>,
-    pub strayed_at: Option<usize>,
+    pub off_policy_from: Option<usize>,
 }
 
 #[derive(Clone)]
-pub(super) struct Landmark {
+pub(super) struct Checkpoint {
     pub path: Rc<Path>,
     /// How many of the path's actions lead to it.
     pub depth: usize,
     /// The action that showed what is rare.
     pub focus: Candidate,
-    /// How many a visit takes.
+    /// How many short walks a visit takes from it.
     pub branches: usize,
     feature: Feature,
     visits: usize,
 }
 
 #[derive(Default)]
-pub(super) struct Landmarks {
-    kept: [Vec<Landmark>; 6],
-    /// Those of the running walk, which will share one copy of its path.
+pub(super) struct Archive {
+    kept: [Vec<Checkpoint>; 6],
+    /// Those of the current walk, which will share one copy of its path.
     found: Vec<(Rarity, Feature, usize, Candidate)>,
     /// The steps that visits have taken.
     pub steps: u64,
 }
 
-impl Landmarks {
+impl Archive {
     pub fn add(&mut self, rarity: Rarity, feature: Feature, depth: usize, focus: Candidate) {
         self.found.push((rarity, feature, depth, focus));
     }
@@ -71,25 +70,25 @@ impl Landmarks {
         for (rarity, feature, depth, focus) in
             self.found.drain(..).filter(|it| it.2 <= path.actions.len())
         {
-            // A rare effect is the surest sign of a rule of its own.
+            // A rare effect most often means a special rule, such as castling.
             let branches = if matches!(rarity, Rarity::Effect) { 16 } else { 4 };
-            let landmark =
-                Landmark { path: path.clone(), depth, focus, branches, feature, visits: 0 };
+            let checkpoint =
+                Checkpoint { path: path.clone(), depth, focus, branches, feature, visits: 0 };
             let kept = &mut self.kept[rarity as usize];
             if kept.len() < KEPT_OF_A_KIND {
-                kept.push(landmark);
+                kept.push(checkpoint);
             } else {
-                kept[rng.random_range(0..KEPT_OF_A_KIND)] = landmark;
+                kept[rng.random_range(0..KEPT_OF_A_KIND)] = checkpoint;
             }
         }
     }
 
     /// One whose feature is still rare, that has had few visits, and that is quick to reach.
-    pub fn choose(&mut self, coverage: &Coverage, rng: &mut Rng) -> Option<Landmark> {
+    pub fn choose(&mut self, coverage: &Coverage, rng: &mut Rng) -> Option<Checkpoint> {
         use Rarity::*;
         let rarity = [Example, Effect, Effect, Effect, Action, Shape, Reason, Fuel].choose(rng)?;
         let kept = &mut self.kept[*rarity as usize];
-        let cost = |it: &Landmark| {
+        let cost = |it: &Checkpoint| {
             coverage.count(it.feature) as usize * (1 + it.visits) * (it.depth + VISIT_STEPS)
         };
         let drawn = (0..COMPARED.min(kept.len())).map(|_| rng.random_range(0..kept.len() as u32));

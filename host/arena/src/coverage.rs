@@ -10,7 +10,7 @@ const MAX_FEATURES: usize = 1 << 18;
 
 /// The hash of something that can be seen again. It is the same on every machine.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Feature(pub u64);
+pub(crate) struct Feature(pub u64);
 
 impl Feature {
     pub fn of(text: &str) -> Self {
@@ -43,7 +43,7 @@ impl Feature {
 
 /// Features are hashes already.
 #[derive(Default)]
-pub(super) struct Unhashed(u64);
+pub(crate) struct Unhashed(u64);
 
 impl Hasher for Unhashed {
     fn finish(&self) -> u64 {
@@ -59,11 +59,11 @@ impl Hasher for Unhashed {
     }
 }
 
-pub(super) type FeatureMap<T> = HashMap<Feature, T, BuildHasherDefault<Unhashed>>;
-pub(super) type FeatureSet = HashSet<Feature, BuildHasherDefault<Unhashed>>;
+pub(crate) type FeatureMap<T> = HashMap<Feature, T, BuildHasherDefault<Unhashed>>;
+pub(crate) type FeatureSet = HashSet<Feature, BuildHasherDefault<Unhashed>>;
 
 #[derive(Default)]
-pub(super) struct Coverage(FeatureMap<u32>);
+pub(crate) struct Coverage(FeatureMap<u32>);
 
 impl Coverage {
     pub fn count(&self, feature: Feature) -> u32 {

@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
 use crate::api::HEALTH;
-use crate::refusal::Refusal;
+use crate::error::ApiError;
 
 const TOKEN_LENGTHS: std::ops::RangeInclusive<usize> = 16..=1024;
 
@@ -61,12 +61,14 @@ impl fmt::Debug for Token {
 /// Without a token the server is on loopback, where a web page in the user's browser can still
 /// reach it: from its own site, which gives an `Origin`, or under a name of its own that it has
 /// pointed at this machine, which gives a foreign `Host`.
-pub fn admit<B>(token: Option<&Token>, request: &Request<B>) -> Result<(), Refusal> {
+pub fn admit<B>(token: Option<&Token>, request: &Request<B>) -> Result<(), ApiError> {
     let headers = request.headers();
     match token {
         Some(token) if token.is_in(headers) || request.uri().path() == HEALTH => Ok(()),
-        Some(_) => Err(Refusal::Unauthorized),
-        None if headers.contains_key(ORIGIN) || !names_loopback(headers) => Err(Refusal::Forbidden),
+        Some(_) => Err(ApiError::Unauthorized),
+        None if headers.contains_key(ORIGIN) || !names_loopback(headers) => {
+            Err(ApiError::Forbidden)
+        }
         None => Ok(()),
     }
 }

@@ -4,23 +4,22 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::Rng;
-use super::syntax::{Kind, Part, parts};
-use crate::candidates::examples;
+use crate::syntax::{Kind, Part, examples, parts};
 
-/// An observation's end tells how things stand, and its start what may be played.
+/// Only an observation's start and end are read, which tend to hold the rules and the state.
 const HEAD_BYTES: usize = 1500;
 const TAIL_BYTES: usize = 1500;
-/// Options tend to be named side by side.
+/// A replacement mostly comes from this near the old part, since options are named side by side.
 const NEIGHBOURS: usize = 5;
 
-pub(super) struct Offers {
+pub(super) struct Dictionary {
     text: String,
     parts: Vec<Part>,
     /// What the observation has in brackets.
     pub shown: Vec<String>,
 }
 
-impl Offers {
+impl Dictionary {
     pub fn new(rules: &str, observation: &str) -> Self {
         let tail = observation.ceil_char_boundary(observation.len().saturating_sub(TAIL_BYTES));
         let head = &observation[..observation.floor_char_boundary(HEAD_BYTES.min(tail))];

@@ -1,4 +1,4 @@
-//! Every answer but a good one.
+//! Error responses.
 
 use axum::http::header::{RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::http::{HeaderValue, StatusCode};
@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::call::Function;
 
-pub enum Refusal {
+pub enum ApiError {
     BadRequest(String),
     Unauthorized,
     Forbidden,
@@ -23,14 +23,14 @@ pub enum Refusal {
     Failed(Error),
 }
 
-impl Refusal {
+impl ApiError {
     pub fn internal(what: &str, cause: impl std::fmt::Display) -> Self {
         Self::Failed(roundpen_arena::HostError::because(what, cause).into())
     }
 
     fn parts(&self) -> (u16, String, String) {
         let (status, kind, message) = match self {
-            // serde quotes the request.
+            // The text is cut, because serde's errors quote the request.
             Self::BadRequest(why) => (400, "bad-request", clip(why, 1 << 10).into_owned()),
             Self::Unauthorized => {
                 (401, "unauthorized", "send the token as `Authorization: Bearer TOKEN`".into())
@@ -67,7 +67,7 @@ impl Refusal {
     }
 }
 
-impl IntoResponse for Refusal {
+impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
         let (status, kind, message) = self.parts();
         let (blame, header) = match status {

@@ -11,11 +11,10 @@ use roundpen_arena::{
 use roundpen_model::{Ledger, Model, ModelSpec, Settings};
 use roundpen_store::{Run, open_model};
 
-use crate::RunError;
 use crate::folder::harness_in;
 use crate::person::Person;
 use crate::thinker::ModelPlayer;
-use crate::{Console, Deliberation, PlayerSpec};
+use crate::{Console, PlayerSpec, RunError};
 
 /// What players need in order to play.
 #[derive(Clone)]
@@ -44,7 +43,7 @@ impl<'a> PlayContext<'a> {
     /// The default of [`Self::retries`].
     pub const RETRIES: u32 = 3;
 
-    /// A venue with no run and no console.
+    /// A context with no run and no console.
     pub fn new(executor: &'a Executor, settings: Settings, ledger: Ledger, limits: Limits) -> Self {
         Self {
             executor,
@@ -176,58 +175,21 @@ impl LoadedPlayer {
     pub fn record_in(&mut self, run: &Arc<Run>) {
         self.run = Some(run.clone());
     }
-
-    pub(super) fn sit(&self) -> Seated<'_> {
-        if let Some(given) = &self.given {
-            return Seated::Given(given.mover());
-        }
-        match (&self.model, &self.console, &self.code) {
-            (Some(model), ..) => Seated::Model(ModelPlayer::new(self, model)),
-            (_, Some(console), _) => Seated::Person(Person::new(self, console.as_ref())),
-            (.., Some(code)) => Seated::Code(Player::new(&code.harness, code.limits)),
-            _ => unreachable!("a player is opened with its model"),
-        }
-    }
-}
-
-/// An entrant in one seat.
-pub(super) enum Seated<'a> {
-    Code(Player),
-    Model(ModelPlayer<'a>),
-    Person(Person<'a>),
-    Given(Box<dyn AnyPlayer + 'a>),
-}
-
-impl Seated<'_> {
-    pub fn mover(&mut self) -> &mut dyn AnyPlayer {
-        match self {
-            Self::Code(player) => player,
-            Self::Model(thinker) => thinker,
-            Self::Person(person) => person,
-            Self::Given(mover) => mover.as_mut(),
-        }
-    }
-
-    pub fn take_deliberations(&mut self) -> Vec<Deliberation> {
-        match self {
-            Self::Model(thinker) => std::mem::take(&mut thinker.deliberations),
-            Self::Code(_) | Self::Person(_) | Self::Given(_) => Vec::new(),
-        }
-    }
 }
 
 impl PlayerFactory for LoadedPlayer {
-    fn mover(&self) -> Box<dyn AnyPlayer + '_> {
-        match self.sit() {
-            Seated::Code(player) => Box::new(player),
-            Seated::Model(thinker) => Box::new(thinker),
-            Seated::Person(person) => Box::new(person),
-            Seated::Given(mover) => mover,
+    fn new_player(&self) -> Box<dyn AnyPlayer + '_> {
+        match (&self.given, &self.model, &self.console, &self.code) {
+            (Some(given), ..) => given.new_player(),
+            (_, Some(model), ..) => Box::new(ModelPlayer::new(self, model)),
+            (.., Some(console), _) => Box::new(Person::new(self, console.as_ref())),
+            (.., Some(code)) => code.new_player(),
+            _ => unreachable!("a player is opened with its model"),
         }
     }
 
-    fn pace(&self) -> Concurrency {
-        self.spec.pace()
+    fn concurrency(&self) -> Concurrency {
+        self.spec.concurrency()
     }
 
     fn is_person(&self) -> bool {

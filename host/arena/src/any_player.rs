@@ -1,22 +1,23 @@
 //! Whoever can take a seat at a game.
 
+use std::any::Any;
 use std::fmt;
 
 use roundpen_sandbox::{Error, Limits};
 
-use crate::{Harness, Mode, Player, Rejection, Turn};
+use crate::{Harness, Match, Mode, Player, Rejection, Table, Turn};
 
-/// A harness, a person, or anything else that can choose actions.
+/// Makes players of one kind: a harness, a model, a person, or whatever else chooses actions.
 pub trait PlayerFactory: Send + Sync {
-    /// Makes the state for one seat of one rollout. It may hold one instance, and no more.
-    fn mover(&self) -> Box<dyn AnyPlayer + '_>;
+    /// A player for one seat of one rollout. It may hold one instance, and none until it starts.
+    fn new_player(&self) -> Box<dyn AnyPlayer + '_>;
 
     /// Decides how many episodes are played at once.
-    fn pace(&self) -> Concurrency {
+    fn concurrency(&self) -> Concurrency {
         Concurrency::Computes
     }
 
-    /// Nobody makes a person's first moves for them.
+    /// Whether its players are people, whose episodes never begin with random moves.
     fn is_person(&self) -> bool {
         false
     }
@@ -24,11 +25,11 @@ pub trait PlayerFactory: Send + Sync {
 
 impl fmt::Debug for dyn PlayerFactory {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Contestant").finish_non_exhaustive()
+        f.debug_struct("PlayerFactory").finish_non_exhaustive()
     }
 }
 
-/// A contestant in one seat.
+/// A player of any kind in one seat. [`Player`] is the kind that a harness makes.
 ///
 /// An [`Error::Guest`] costs it the episode. An [`Error::Host`] ends the whole job.
 pub trait AnyPlayer {
@@ -45,9 +46,17 @@ pub trait AnyPlayer {
 
     /// Hears that its last action was taken back, before it is asked for another.
     fn taken_back(&mut self, _rejection: &Rejection) {}
+
+    /// Hears how a match ended. The table is as the match left it.
+    fn finish(&mut self, _played: &Match, _seat: u32, _table: &mut Table) {}
+
+    /// Hands over what it has noted about this episode's turns, like `info` in Gymnasium.
+    fn take_info(&mut self) -> Option<Box<dyn Any>> {
+        None
+    }
 }
 
-/// How a contestant spends its time. The slowest at a table sets the pace.
+/// How a player spends its time. The slowest at a table decides how many episodes run at once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Concurrency {
     /// On this machine's cores.
@@ -81,7 +90,7 @@ pub struct Policy {
 }
 
 impl PlayerFactory for Policy {
-    fn mover(&self) -> Box<dyn AnyPlayer + '_> {
+    fn new_player(&self) -> Box<dyn AnyPlayer + '_> {
         Box::new(Player::new(&self.harness, self.limits))
     }
 }
@@ -97,16 +106,29 @@ impl AnyPlayer for Player {
     }
 }
 
-/// A mover that is started at its first turn of an episode, since it may never get one.
-pub(crate) fn act_in_episode(
-    mover: &mut (impl AnyPlayer + ?Sized),
-    started_seats: &mut u64,
+/// One player for each seat. Each is started at its first turn, since it may never get one.
+pub(crate) struct Lineup<'a> {
+    pub players: Vec<Box<dyn AnyPlayer + 'a>>,
     seed: u64,
-    turn: &Turn,
-) -> Result<String, Error> {
-    if *started_seats >> turn.player & 1 == 0 {
-        mover.start(seed, turn.player)?;
-        *started_seats |= 1 << turn.player;
+    /// One bit for each seat that has been started in this episode.
+    started: u64,
+}
+
+impl<'a> Lineup<'a> {
+    pub fn new<F: PlayerFactory + ?Sized + 'a>(seats: impl IntoIterator<Item = &'a F>) -> Self {
+        Self { players: seats.into_iter().map(F::new_player).collect(), seed: 0, started: 0 }
     }
-    mover.act(turn)
+
+    pub fn begin_episode(&mut self, seed: u64) {
+        (self.seed, self.started) = (seed, 0);
+    }
+
+    pub fn act(&mut self, turn: &Turn) -> Result<String, Error> {
+        let player = &mut self.players[turn.player as usize];
+        if self.started >> turn.player & 1 == 0 {
+            player.start(self.seed, turn.player)?;
+            self.started |= 1 << turn.player;
+        }
+        player.act(turn)
+    }
 }

@@ -1,0 +1,201 @@
+//! One episode of a rollout, in which the harness's steps are scored.
+
+use roundpen_sandbox::{Error, Fault, FaultKind, HostError};
+
+use super::{Rollout, STEPS_PER_PROGRESS};
+use crate::episode::default_rewards;
+use crate::location::{Location, Trail, recorded_move, recorded_reason};
+use crate::rewards::EpisodeFacts;
+use crate::{
+    Blame, Choice, End, Env, Episode, EpisodeResult, Failure, FailureKind, Fingerprint, Outcome,
+    Step, Termination, Turn, catch_fault, play_episode,
+};
+
+pub(super) struct ScoredEpisode<'r, 'a> {
+    rollout: &'r mut Rollout<'a>,
+    episode: Episode,
+    trail: Trail,
+    fingerprint: Fingerprint,
+    /// Whether the current step is the harness's, and not the opening's or the opponent's.
+    is_scored: bool,
+    /// What the checker said of the current step's action.
+    checker_accepted: Option<bool>,
+    /// The action on which the checker failed, which the game is therefore never given.
+    unplayed: Option<String>,
+}
+
+impl Env for ScoredEpisode<'_, '_> {
+    fn step(&mut self, action: &str) -> Result<Outcome, Error> {
+        self.rollout.table.step(action)
+    }
+}
+
+impl<'r, 'a> ScoredEpisode<'r, 'a> {
+    pub fn new(rollout: &'r mut Rollout<'a>, seed: u64) -> Result<Self, HostError> {
+        let episode = Episode {
+            seed,
+            seat: rollout.begin_episode(seed),
+            opening: rollout.opening(seed)?,
+            ..Episode::default()
+        };
+        Ok(Self {
+            trail: Trail::new(rollout.plan.trails),
+            rollout,
+            episode,
+            fingerprint: Fingerprint::default(),
+            is_scored: false,
+            checker_accepted: None,
+            unplayed: None,
+        })
+    }
+
+    /// Plays the episode and tallies it. Returns the failure that ended it, if one did.
+    pub fn play(mut self, max_steps: u64) -> Result<Option<(FailureKind, Blame)>, HostError> {
+        let (game, plan) = (self.rollout.game.description(), self.rollout.plan);
+        let steps_before = self.rollout.tally.steps;
+        let start = self.rollout.table.reset(self.episode.seed);
+        let result = play_episode(&mut self, start, 0..max_steps, Self::act, Self::observe)?;
+        let failure = self.failure(&result);
+        let failed = failure.as_ref().map(|it| (it.kind, it.blame));
+
+        let Self { rollout: Rollout { tally, .. }, mut episode, trail, fingerprint, .. } = self;
+        (episode.ending, episode.reason) = match result.termination {
+            _ if failure.is_some() => (End::Failed, None),
+            Termination::Truncated => (End::Capped, None),
+            Termination::Finished(_) => (End::Finished, Some(result.reason())),
+            _ => (End::Forfeited, Some(result.reason())),
+        };
+        episode.rewards = match plan.strict && episode.ending != End::Finished {
+            true => Some(default_rewards(game, episode.seat.or(Some(0)))),
+            false => result.rewards(game),
+        };
+        episode.trail = trail.actions();
+        if let Some(failure) = failure {
+            // A failure in a step has lowered the legal rate already. One before it counts now.
+            tally.failure(failure, episode.steps == result.step);
+        }
+        let facts = EpisodeFacts {
+            fingerprint,
+            cut_short: episode.ending == End::Capped && max_steps < plan.steps,
+            harness_moved: tally.steps > steps_before,
+        };
+        tally.episode(episode, &facts, game, plan);
+        Ok(failed)
+    }
+
+    fn act(&mut self, step: u64, turn: &Turn) -> Result<Choice, HostError> {
+        let is_own_turn = self.episode.seat.is_none_or(|seat| seat == turn.player);
+        self.is_scored = is_own_turn && step >= self.episode.opening.len() as u64;
+        self.checker_accepted = None;
+        Ok(Choice::or_forfeit(match self.is_scored {
+            true => catch_fault(self.harness_action(turn))?,
+            false => self.other_action(step, turn)?,
+        }))
+    }
+
+    fn harness_action(&mut self, turn: &Turn) -> Result<String, Error> {
+        self.rollout.seats.load(turn)?;
+        self.count_step();
+        self.rollout.tally.steps += 1;
+        let action = self.rollout.seats.choose(turn)?;
+        self.checker_accepted =
+            self.rollout.seats.check_choice(turn, &action).inspect_err(|_| {
+                self.record(turn, &action);
+                self.unplayed = Some(action.clone());
+            })?;
+        Ok(action)
+    }
+
+    /// The opening's action or the opponent's. Out of line, to keep the loop of self-play small.
+    #[inline(never)]
+    fn other_action(&mut self, step: u64, turn: &Turn) -> Result<Result<String, Fault>, HostError> {
+        self.count_step();
+        if let Some(action) = self.episode.opening.get(step as usize) {
+            return Ok(Ok(action.clone()));
+        }
+        match catch_fault(self.rollout.opponents.act(turn))? {
+            Err(fault) if fault.kind == FaultKind::CompileError => {
+                Err(HostError::because("the opponent cannot play", fault))
+            }
+            action => Ok(action),
+        }
+    }
+
+    fn observe(&mut self, step: Step<'_>) -> Result<(), HostError> {
+        self.record(step.turn, step.action);
+        let legal = match step.outcome {
+            Some(Outcome::Next(_) | Outcome::Over(_)) => true,
+            Some(Outcome::Illegal(rejection)) if !rejection.hidden => false,
+            _ => return Ok(()),
+        };
+        let Rollout { tally, corpus, plan, .. } = &mut *self.rollout;
+        if let Some(accepted) = self.checker_accepted {
+            tally.checker.count(accepted, legal);
+        }
+        if !legal {
+            return Ok(());
+        }
+        tally.legal_steps += u64::from(self.is_scored);
+        if let Some(corpus) = corpus.as_mut().filter(|it| self.is_scored && !it.is_full()) {
+            corpus.add(step.action);
+        }
+        if self.checker_accepted == Some(false) {
+            let location = Location {
+                seed: self.episode.seed,
+                step: step.number,
+                turn: Some(step.turn),
+                action: Some(step.action),
+                checker_accepted: Some(false),
+                probe: false,
+            };
+            let message = "is_legal_action refused an action that the game accepted";
+            tally.wrong_verdict(plan, || Failure {
+                trail: self.trail.actions(),
+                ..location.failure(FailureKind::FalseReject, Blame::Harness, message.into())
+            });
+        }
+        self.trail.push(step.action);
+        Ok(())
+    }
+
+    /// The harness's forfeit and the game's fault are failures. Anyone else's forfeit is not.
+    fn failure(&self, result: &EpisodeResult) -> Option<Failure> {
+        let location = Location {
+            seed: self.episode.seed,
+            step: result.step,
+            turn: result.turn.as_ref(),
+            action: result.action.as_deref().or(self.unplayed.as_deref()),
+            checker_accepted: self.checker_accepted,
+            probe: false,
+        };
+        let failure = match &result.termination {
+            Termination::GameFault(fault) => location.fault(fault.clone(), Blame::Game),
+            Termination::PlayerFault(fault) if self.is_scored => {
+                location.fault(fault.clone(), Blame::Harness)
+            }
+            Termination::Illegal(rejection) if self.is_scored => {
+                let reason = recorded_reason(&rejection.reason);
+                let failure = location.failure(FailureKind::IllegalAction, Blame::Harness, reason);
+                Failure { hidden: rejection.hidden, ..failure }
+            }
+            _ => return None,
+        };
+        Some(Failure { trail: self.trail.actions(), ..failure })
+    }
+
+    fn record(&mut self, turn: &Turn, action: &str) {
+        self.fingerprint.add_observation(&turn.observation);
+        if self.rollout.plan.replay == Some(self.episode.seed) {
+            self.episode.moves.push(recorded_move(turn, action));
+        }
+    }
+
+    fn count_step(&mut self) {
+        let Rollout { plan, progress, steps, .. } = &mut *self.rollout;
+        self.episode.steps += 1;
+        *steps += 1;
+        if plan.episodes.is_none() && steps.is_multiple_of(STEPS_PER_PROGRESS) {
+            progress(STEPS_PER_PROGRESS);
+        }
+    }
+}
