@@ -213,7 +213,7 @@ impl Tools<Exit> for Agent<'_, '_> {
         conversation: &mut Conversation<'_, Exit>,
     ) -> Result<String, Exit> {
         let (surfaces, mut delegated, mut ended) = (self.shared.surfaces, None, None);
-        let output = arguments.map_err(ToolError::Told).and_then(|given| match &*call.name {
+        let output = arguments.map_err(ToolError::Reported).and_then(|given| match &*call.name {
             "task" => {
                 let task = given.text("description")?;
                 let name = tools::subagent(&given, &surfaces.subagents)?;
@@ -237,7 +237,7 @@ impl Tools<Exit> for Agent<'_, '_> {
         });
         let result = match output {
             Ok(text) => self.history.push(call, text, false),
-            Err(ToolError::Told(why)) => self.history.push(call, format!("Error: {why}"), true),
+            Err(ToolError::Reported(why)) => self.history.push(call, format!("Error: {why}"), true),
             Err(ToolError::Lost(error)) => return Err(Exit::Lost(error)),
         };
         self.trajectory.result(&call.id, &result.output, result.is_error, delegated);

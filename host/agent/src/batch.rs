@@ -26,11 +26,11 @@ pub struct TrialSpec {
 impl TrialSpec {
     /// Each task once for each repeat, keyed `{prefix}{task}/{repeat}`.
     pub fn all(prefix: &str, tasks: &[Task], repeats: impl IntoIterator<Item = u32>) -> Vec<Self> {
-        let job = |task: &Task, repeat| {
+        let spec = |task: &Task, repeat| {
             let name = task.name().replace('%', "%25").replace('#', "%23");
             Self { key: format!("{prefix}{name}/{repeat}"), task: task.clone() }
         };
-        repeats.into_iter().flat_map(|repeat| tasks.iter().map(move |it| job(it, repeat))).collect()
+        repeats.into_iter().flat_map(|n| tasks.iter().map(move |task| spec(task, n))).collect()
     }
 }
 
@@ -55,7 +55,7 @@ pub struct Trials<'a> {
 /// What came of a batch.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Batch {
-    /// In the jobs' order: one for each job, but for those after a fault and those in `broken`.
+    /// In the order given, without those after a fault and those in `broken`.
     pub trials: Vec<Trial>,
     /// What the harness did wrong, which ended the batch early.
     pub fault: Option<Fault>,
@@ -63,7 +63,7 @@ pub struct Batch {
     pub broken: Vec<SetupFailure>,
 }
 
-/// A job whose task could not be set up.
+/// A trial whose task could not be set up.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SetupFailure {
     /// The task's name.
@@ -82,17 +82,17 @@ impl<'a> Trials<'a> {
         Self { solver, environments, limits, parallel: 4, run: None, skip_broken: false }
     }
 
-    /// Runs each job in a fresh environment. `progress` hears of every trial, recorded ones too.
+    /// Runs each trial in a fresh environment. `progress` hears of every trial, recorded ones too.
     pub fn run(
         &self,
-        jobs: &[TrialSpec],
+        specs: &[TrialSpec],
         progress: &(dyn Fn(&Trial) + Sync),
     ) -> Result<Batch, BatchError> {
         let (mut done, mut waiting) = (Vec::new(), Vec::new());
-        for (index, job) in jobs.iter().enumerate() {
-            match self.recorded(job)?.inspect(progress) {
+        for (index, spec) in specs.iter().enumerate() {
+            match self.recorded(spec)?.inspect(progress) {
                 Some(trial) => done.push((index, Ok(trial))),
-                None => waiting.push((index, job)),
+                None => waiting.push((index, spec)),
             }
         }
         let is_fault =
@@ -101,18 +101,18 @@ impl<'a> Trials<'a> {
             waiting.clear();
         }
         if let Some(run) = self.run.filter(|_| !waiting.is_empty()) {
-            engines::check_engines(run, self.environments, jobs.iter().map(|job| &job.task))?;
+            engines::check_engines(run, self.environments, specs.iter().map(|spec| &spec.task))?;
         }
         let threads = self.parallel.clamp(1, Self::MAX_PARALLEL).min(waiting.len());
-        // After an error, trials under way may yet finish. After a fault, they would be wasted.
+        // After an error, running trials finish and are kept. After a fault they are abandoned.
         let abandoned = AtomicBool::new(false);
-        let work = |(index, job)| {
-            let result = self.finish(job, &abandoned).inspect(progress);
+        let work = |(index, spec)| {
+            let result = self.finish(spec, &abandoned).inspect(progress);
             abandoned.fetch_or(is_fault(&result), Relaxed);
             (index, result)
         };
         done.extend(spread(waiting.into_iter(), threads, None, work, |(_, result)| {
-            is_fault(result) || result.as_ref().is_err_and(|it| self.excuse(it).is_none())
+            is_fault(result) || result.as_ref().is_err_and(|it| self.skip_reason(it).is_none())
         }));
         done.sort_by_key(|(index, _)| *index);
 
@@ -121,9 +121,9 @@ impl<'a> Trials<'a> {
         for (index, result) in done {
             match result {
                 Ok(trial) => batch.trials.push(trial),
-                Err(ref error) if let Some(why) = self.excuse(error) => {
+                Err(ref error) if let Some(why) = self.skip_reason(error) => {
                     batch.broken.push(SetupFailure {
-                        task: jobs[index].task.name().into(),
+                        task: specs[index].task.name().into(),
                         error: why.into(),
                     });
                 }
@@ -134,16 +134,16 @@ impl<'a> Trials<'a> {
         Ok(batch)
     }
 
-    /// The run's trial for a job, if it has one.
-    pub fn recorded(&self, job: &TrialSpec) -> Result<Option<Trial>, StoreError> {
-        let trial = self.run.map(|run| run.get::<Trial>(&job.key, 0)).transpose()?.flatten();
-        Ok(trial.filter(|trial| trial.task_digest == job.task.digest()))
+    /// The run's trial for this spec, if it has one.
+    pub fn recorded(&self, spec: &TrialSpec) -> Result<Option<Trial>, StoreError> {
+        let trial = self.run.map(|run| run.get::<Trial>(&spec.key, 0)).transpose()?.flatten();
+        Ok(trial.filter(|trial| trial.task_digest == spec.task.digest()))
     }
 
-    fn finish(&self, job: &TrialSpec, abandoned: &AtomicBool) -> Result<Trial, BatchError> {
+    fn finish(&self, spec: &TrialSpec, abandoned: &AtomicBool) -> Result<Trial, BatchError> {
         let mut attempts = 1..=ATTEMPTS;
         let trial = loop {
-            match Trial::attempt(self, job, abandoned) {
+            match Trial::attempt(self, spec, abandoned) {
                 Err(BatchError::Task(it))
                     if it.is_retryable() && attempts.next() < Some(ATTEMPTS) => {}
                 result => break result?,
@@ -151,15 +151,15 @@ impl<'a> Trials<'a> {
         };
         if let Some(run) = self.run {
             let atif = serde_json::to_string_pretty(&trial.trajectory).expect("it is plain data");
-            run.write_file(Path::new(&format!("trajectories/{}.json", job.key)), &atif)?;
-            engines::record(run, self.environments, &job.task)?;
-            run.put(&job.key, 0, &trial)?;
+            run.write_file(Path::new(&format!("trajectories/{}.json", spec.key)), &atif)?;
+            engines::record(run, self.environments, &spec.task)?;
+            run.put(&spec.key, 0, &trial)?;
         }
         Ok(trial)
     }
 
     /// What is wrong with the task, if the batch goes on after this error.
-    fn excuse<'e>(&self, error: &'e BatchError) -> Option<&'e str> {
+    fn skip_reason<'e>(&self, error: &'e BatchError) -> Option<&'e str> {
         match error {
             BatchError::Task(TaskError::Broken(why) | TaskError::NoReward(why)) => {
                 self.skip_broken.then_some(why)

@@ -1,4 +1,4 @@
-//! What a conversation's tools have given so far, and which instructions that calls for.
+//! An agent's tool results so far, and the instructions and refusals that follow from them.
 
 use std::collections::{HashSet, VecDeque};
 

@@ -21,7 +21,7 @@ pub enum Solver<'a> {
     Agent(&'a AgentHarness, &'a Model),
     /// The task's own solution, which should pass.
     Oracle,
-    /// Nobody, which should not.
+    /// Nobody. A task should not pass this way.
     Nop,
 }
 

@@ -12,21 +12,21 @@ const QUOTED: usize = 600;
 
 /// A backend that can fail for a while. Dropping the future cancels the attempt.
 pub trait Attempt: Send + Sync {
-    /// Unless the user says otherwise.
+    /// How often a call is retried, unless the user gives a number.
     const RETRIES: u32;
-    /// Before the first retry. It doubles from there.
+    /// The wait before the first retry. It doubles from there.
     const FIRST_WAIT: Duration;
 
-    async fn attempt(&self, request: &Request) -> Result<Reply, Failure>;
+    async fn attempt(&self, request: &Request) -> Result<Reply, AttemptError>;
 
     /// A failure of which the other side said nothing, such as a timeout.
-    fn mishap(&self, what: String) -> Failure {
-        Failure::passing(what)
+    fn unexplained(&self, what: String) -> AttemptError {
+        AttemptError::transient(what)
     }
 }
 
-pub struct Failure {
-    /// What the error becomes if it is the last.
+pub struct AttemptError {
+    /// The kind of [`ModelError`] to return if there is no further retry.
     pub kind: fn(String) -> ModelError,
     pub retry: Retry,
     what: String,
@@ -37,18 +37,18 @@ pub struct Failure {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Retry {
     Never,
-    /// Only a few times, unless the user gave a number.
+    /// Retry only a few times, unless the user gave a number.
     Briefly,
     Soon,
     After(Duration),
 }
 
-impl Failure {
-    pub fn passing(what: impl Into<String>) -> Self {
-        Self { retry: Retry::Soon, ..Self::lasting(ModelError::Outage, what) }
+impl AttemptError {
+    pub fn transient(what: impl Into<String>) -> Self {
+        Self { retry: Retry::Soon, ..Self::permanent(ModelError::Outage, what) }
     }
 
-    pub fn lasting(kind: fn(String) -> ModelError, what: impl Into<String>) -> Self {
+    pub fn permanent(kind: fn(String) -> ModelError, what: impl Into<String>) -> Self {
         Self { kind, retry: Retry::Never, what: what.into(), quote: String::new() }
     }
 
@@ -56,7 +56,7 @@ impl Failure {
         Self { quote: quote.into(), ..self }
     }
 
-    /// One line. Keys go before it is shortened, which could leave half of one.
+    /// One line. Keys are hidden before the quote is shortened, since a cut could leave half a key.
     pub fn describe(&self, secrets: &Secrets) -> String {
         let what = secrets.scrub(&self.what);
         let quote = secrets.scrub(&self.quote).split_whitespace().collect::<Vec<_>>().join(" ");
@@ -72,7 +72,7 @@ impl Failure {
     }
 }
 
-pub fn too_large() -> Failure {
+pub fn too_large() -> AttemptError {
     let what = format!("the reply is over the limit of {} MiB", MAX_REPLY_BYTES >> 20);
-    Failure::lasting(ModelError::Outage, what)
+    AttemptError::permanent(ModelError::Outage, what)
 }

@@ -4,7 +4,7 @@ use roundpen_runtime::clip;
 
 use crate::{Message, Request};
 
-/// Low, since commands and their output split into shorter tokens than prose does.
+/// A low estimate, since commands and their output split into shorter tokens than prose does.
 pub(crate) const BYTES_PER_TOKEN: usize = 3;
 const DROPPED: &str = "[This output was dropped to save context.]";
 const FORGOTTEN: &str = "\n\n[Your earliest steps on this task were dropped to save context.]";
@@ -31,8 +31,8 @@ fn size_of(message: &Message) -> usize {
 
 /// Shortens the conversation, if it is past `limit`, and says whether it fits now.
 ///
-/// Every change costs the provider's cache all that follows it, so one change makes room for many
-/// turns. Old tool output goes first, then the oldest turns, then the middle of the latest output.
+/// Providers cache a request's unchanged start, so it is shortened rarely and by a third.
+/// Old tool output goes first, then the oldest turns, then the middle of the latest output.
 pub(crate) fn fit(request: &mut Request, limit: usize) -> bool {
     let mut size = size(request);
     if size <= limit {

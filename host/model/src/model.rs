@@ -11,7 +11,7 @@ pub trait Backend: Send + Sync {
     /// Makes the call. It need only fill in the tokens of the reply's usage.
     fn ask(&self, request: &Request) -> Result<Reply, ModelError>;
 
-    /// Hears of a call that it answered before the run was resumed. Only a replay cares.
+    /// Is told of each call that it answered before a resume, so that a replay can skip the reply.
     fn answered_before(&self, _key: &str, _purpose: &str) {}
 
     /// The seed key of the run that it replays, if it is a replay.

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::Usage;
 
-/// Of a tool's arguments. Runs keep them within further levels, and serde_json reads only 128.
+/// The deepest nesting of a tool's arguments. Runs add levels, and serde_json reads only 128.
 const MAX_DEPTH: usize = 64;
 
 /// One call.
@@ -64,7 +64,7 @@ pub struct Tool {
     pub parameters: Value,
 }
 
-/// The model's wish to call a [`Tool`].
+/// The model's request to call a [`Tool`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ToolCall {
     /// Unique within the reply.

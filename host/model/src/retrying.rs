@@ -8,15 +8,15 @@ use backon::{BackoffBuilder, ExponentialBuilder};
 use tokio::runtime::{Builder, Runtime};
 use tokio::time::{sleep, timeout};
 
-use crate::attempt::{Attempt, Failure, Retry};
+use crate::attempt::{Attempt, AttemptError, Retry};
 use crate::rate_limiter::RateLimiter;
 use crate::secrets::Secrets;
 use crate::{Backend, Ledger, ModelError, Reply, Request, Settings};
 
 const FEW_RETRIES: u32 = 2;
-/// Before jitter, which adds up to as much again.
+/// The longest wait between retries. Jitter can double it.
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
-/// A server that asks for more has run out of something that a run should not wait for.
+/// A server that asks for a longer wait has used up a quota, so the call fails at once.
 const LONGEST_ASKED_WAIT: Duration = Duration::from_secs(120);
 
 pub struct Retrying<A> {
@@ -26,10 +26,10 @@ pub struct Retrying<A> {
     limiter: RateLimiter,
     settings: Settings,
     ledger: Ledger,
-    /// The furthest retry noted since the last reply. Calls side by side meet the same outage.
+    /// The highest retry shown since the last reply, so that parallel calls note an outage once.
     noted: AtomicU32,
     /// Drives sockets, pipes and timers. A call's own future runs on its caller's thread.
-    /// One for the whole process would be left without its thread by a fork.
+    /// Each model has its own, since a fork would leave a global runtime without its thread.
     runtime: OnceLock<Runtime>,
 }
 
@@ -41,9 +41,8 @@ impl<A: Attempt> Retrying<A> {
         settings: &Settings,
         ledger: &Ledger,
     ) -> Self {
-        let (limiter, settings, ledger) =
-            (RateLimiter::new(settings), settings.clone(), ledger.clone());
-        let (noted, runtime) = Default::default();
+        let (limiter, noted, runtime) = (RateLimiter::new(settings), 0.into(), OnceLock::new());
+        let (settings, ledger) = (settings.clone(), ledger.clone());
         Self { name: name.into(), attempts, secrets, limiter, settings, ledger, noted, runtime }
     }
 
@@ -90,7 +89,7 @@ impl<A: Attempt> Retrying<A> {
         }
     }
 
-    async fn once(&self, request: &Request) -> Result<Result<Reply, Failure>, ModelError> {
+    async fn once(&self, request: &Request) -> Result<Result<Reply, AttemptError>, ModelError> {
         let permit = self.limiter.acquire(self.ledger.time_left()).await;
         let _in_flight = permit.ok_or_else(|| Ledger::spent_on("time"))?;
         self.ledger.still_open()?;
@@ -98,7 +97,7 @@ impl<A: Attempt> Retrying<A> {
         let attempt = timeout(limit, self.attempts.attempt(request)).await;
         Ok(attempt.unwrap_or_else(|_| {
             let limit = humantime::format_duration(limit);
-            Err(self.attempts.mishap(format!("no reply within the timeout of {limit}")))
+            Err(self.attempts.unexplained(format!("no reply within the timeout of {limit}")))
         }))
     }
 }

@@ -12,8 +12,8 @@ use roundpen_model::{Ledger, Model, ModelSpec, Settings};
 use roundpen_store::{Run, open_model};
 
 use crate::folder::harness_in;
+use crate::model_player::ModelPlayer;
 use crate::person::Person;
-use crate::thinker::ModelPlayer;
 use crate::{Console, PlayerSpec, RunError};
 
 /// What players need in order to play.

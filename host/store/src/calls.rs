@@ -156,16 +156,16 @@ impl Run {
 
     /// What the calls whose keys start with `prefix` took together.
     pub fn spent(&self, prefix: &str) -> Result<Usage, StoreError> {
-        self.with(|database| {
-            let sql = "SELECT reply -> 'usage' FROM calls \
-                WHERE key >= ?1 AND key < ?1 || char(0x10ffff) ORDER BY id";
-            let mut total = Usage::default();
-            for usage in database.prepare(sql)?.query_map([prefix], |row| row.get(0))? {
-                let Json(usage) = usage?;
-                total += usage;
-            }
-            Ok(total)
-        })
+        let sql = "SELECT reply -> 'usage' FROM calls \
+            WHERE key >= ?1 AND key < ?1 || char(0x10ffff) ORDER BY id";
+        let mut total = Usage::default();
+        self.column(sql, [prefix])?.into_iter().for_each(|Json(usage)| total += usage);
+        Ok(total)
+    }
+
+    /// The models that have answered, in order of their first call.
+    pub fn models(&self) -> Result<Vec<String>, StoreError> {
+        self.column("SELECT model FROM calls GROUP BY model ORDER BY min(id)", ())
     }
 }
 

@@ -23,7 +23,7 @@ const FORMAT: u32 = 1;
 pub(crate) struct Database {
     folder: PathBuf,
     connection: Mutex<Connection>,
-    /// Stands after the connection, which must close first.
+    /// Fields are dropped in order, and the connection must close before these are removed.
     leftovers: Option<Leftovers>,
 }
 
@@ -31,12 +31,12 @@ pub(crate) struct Database {
 struct Leftovers(PathBuf);
 
 impl Drop for Leftovers {
-    /// SQLite removes them when a connection that could write is the last to close. It knows of
-    /// a writer that has begun meanwhile, whose log it would be fatal to delete.
+    /// SQLite removes them when a writable connection is the last to close, so one is opened.
+    /// Deleting them directly could destroy the log of a writer that has begun meanwhile.
     fn drop(&mut self) {
         if self.0.join(LOG).metadata().is_ok_and(|log| log.len() == 0) {
             let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_URI;
-            // They do no harm where they have to stay.
+            // A failure is ignored, since the files do no harm.
             let _ = Database::open(&self.0, flags, "").and_then(|it| it.format());
         }
     }
@@ -46,7 +46,7 @@ impl Database {
     /// Opens the file, or makes an empty one. Nothing in it changes before [`Self::accept`].
     pub fn to_write(folder: &Path) -> Result<Self, StoreError> {
         let has_log = has_content(&folder.join(LOG));
-        // SQLite would delete such a log.
+        // SQLite deletes a log that has no database, and this one may hold the whole run.
         if has_log && !has_content(&folder.join(FILE)) {
             return Err(damaged(folder, format!("{LOG} is there, but {FILE} is missing or empty")));
         }
@@ -64,8 +64,8 @@ impl Database {
         }
         let mut shared = Self::open(folder, flags, "")?;
         shared.leftovers = Some(Leftovers(folder.into()));
-        // Readers share the log through a file, which a read-only or full folder has no room for.
-        // Without a log there is no writer to share it with.
+        // A reader needs to create the log's index, which fails in a read-only or full folder.
+        // If there is no log there is no writer, so the file can be opened as immutable.
         match shared.format().is_err() && !has_content(&folder.join(LOG)) {
             true => Self::open(folder, flags, "?immutable=1"),
             false => Ok(shared),
@@ -122,7 +122,7 @@ impl Database {
         self.with(|connection| {
             // A copy made by `VACUUM INTO` or `.recover` has no write-ahead log.
             connection.pragma_update(None, "journal_mode", "WAL")?;
-            // With one, a commit outlives the process without waiting for the disk.
+            // With that log, a commit outlives the process without waiting for the disk.
             connection.pragma_update(None, "synchronous", "NORMAL")
         })
     }

@@ -20,7 +20,7 @@ pub fn replace_file(path: &Path, content: &[u8]) -> io::Result<()> {
     Ok(partial.persist(path).map(drop)?)
 }
 
-/// As [`replace_file`] for a file of a run, which like its database does not wait for the disk.
+/// As [`replace_file`], but without waiting for the disk, as a run's database does not either.
 pub(crate) fn replace_in_run(run: &Path, path: &Path, content: &[u8]) -> io::Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(run))?;
     Ok(partial_file(run, content)?.persist(path).map(drop)?)
@@ -34,7 +34,7 @@ fn partial_file(folder: &Path, content: &[u8]) -> io::Result<tempfile::NamedTemp
     Ok(file)
 }
 
-/// Removes what a killed writer left. Only for the holder of the lock.
+/// Removes what a killed writer left. The caller must hold the run's lock.
 pub(crate) fn remove_partial_files(run: &Path) -> Result<(), StoreError> {
     let entries = fs::read_dir(run).map_err(cannot("read", run))?.flatten();
     let mut partial = entries.filter(|it| it.file_name().to_string_lossy().starts_with(PARTIAL));

@@ -5,7 +5,6 @@
 
 mod calls;
 mod database;
-mod edits;
 mod error;
 mod export;
 mod folder;
@@ -15,7 +14,6 @@ mod replay;
 mod run;
 mod seed_key;
 mod settings;
-mod snapshot;
 
 pub use calls::{Call, Continues};
 pub use error::StoreError;

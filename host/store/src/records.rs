@@ -1,7 +1,7 @@
 //! What an optimizer keeps of its own: nodes, evaluations, trials.
 
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
-use rusqlite::{Connection, OptionalExtension, ToSql};
+use rusqlite::{Connection, ToSql};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -34,14 +34,11 @@ impl Run {
 
     /// The record with this scope and number.
     pub fn get<R: Record>(&self, scope: &str, number: u32) -> Result<Option<R>, StoreError> {
-        self.with(|database| {
-            let sql = "SELECT body FROM records WHERE kind = ? AND scope = ? AND number = ?";
-            let body = |row: &rusqlite::Row<'_>| row.get(0).map(|Json(record)| record);
-            database.prepare_cached(sql)?.query_row((R::KIND, scope, number), body).optional()
-        })
+        let sql = "SELECT body FROM records WHERE kind = ? AND scope = ? AND number = ?";
+        Ok(self.column(sql, (R::KIND, scope, number))?.pop().map(|Json(record)| record))
     }
 
-    /// As [`Run::get`], for a record that other records vouch for.
+    /// As [`Run::get`], for a record that must exist. If it is missing, the run is damaged.
     pub fn require<R: Record>(&self, scope: &str, number: u32) -> Result<R, StoreError> {
         let lack = || damaged(self.folder(), format!("it lacks {} {number} of {scope}", R::KIND));
         self.get(scope, number)?.ok_or_else(lack)
@@ -54,6 +51,17 @@ impl Run {
             let read = |row: &rusqlite::Row<'_>| Ok((row.get(0)?, row.get::<_, Json<R>>(1)?.0));
             database.prepare_cached(sql)?.query_map((R::KIND, scope), read)?.collect()
         })
+    }
+
+    /// The scopes that have records of a kind, in order.
+    pub fn scopes<R: Record>(&self) -> Result<Vec<String>, StoreError> {
+        self.column("SELECT DISTINCT scope FROM records WHERE kind = ? ORDER BY 1", [R::KIND])
+    }
+
+    /// The numbers of a scope's records, in order.
+    pub fn numbers<R: Record>(&self, scope: &str) -> Result<Vec<u32>, StoreError> {
+        let sql = "SELECT number FROM records WHERE kind = ? AND scope = ? ORDER BY 1";
+        self.column(sql, (R::KIND, scope))
     }
 }
 

@@ -68,7 +68,7 @@ impl Replay {
         Self { seed_key, scopes, unused: Mutex::new(unused) }
     }
 
-    /// By key first, so that calls in parallel do not mix up the order. A game that has replies
+    /// The reply under the key, or else the next unused one of the purpose. A game that has replies
     /// of its own takes none of another's.
     fn take(&self, key: &str, purpose: &str) -> Option<Reply> {
         let Unused { by_key, queues } = &mut *self.unused.lock().expect("no holder panics");

@@ -2,9 +2,11 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use roundpen_model::Secrets;
-use rusqlite::Connection;
+use rusqlite::types::FromSql;
+use rusqlite::{Connection, Params};
 use serde::Serialize;
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 
 use crate::calls::InFlight;
 use crate::database::{Database, FILE, damaged};
@@ -91,6 +93,14 @@ impl Run {
         Ok(run)
     }
 
+    /// As [`Run::read`], but what is written later stays unseen. The writer never waits for it.
+    pub fn snapshot(folder: &Path) -> Result<Self, StoreError> {
+        let run = Self::read(folder)?;
+        // A transaction takes its view at its first read.
+        run.with(|database| database.execute_batch("BEGIN"))?;
+        run.origin().map(|_| run)
+    }
+
     /// Whether a folder holds a run.
     pub fn is_in(folder: &Path) -> bool {
         folder.join(FILE).is_file()
@@ -103,12 +113,10 @@ impl Run {
 
     /// The command and the settings that it was started with.
     pub fn origin(&self) -> Result<(String, Value), StoreError> {
-        self.with(|database| {
-            let (command, Json(settings)) =
-                database
-                    .query_row("SELECT command, settings FROM run", (), |row| row.try_into())?;
-            Ok((command, settings))
-        })
+        let sql = "SELECT command, settings FROM run";
+        let (command, Json(settings)) =
+            self.with(|it| it.query_row(sql, (), |row| row.try_into()))?;
+        Ok((command, settings))
     }
 
     /// Replaces a file in the run's folder, so that no reader sees half of it. Returns its path.
@@ -123,6 +131,22 @@ impl Run {
         Ok(path)
     }
 
+    /// Keeps a copy of a file that is about to be replaced, as `edited-HASH` beside it, unless its
+    /// text `is_known`. A byte-order mark or CRLF is no edit.
+    pub fn keep_edits(
+        &self,
+        name: &Path,
+        is_known: impl Fn(&str) -> bool,
+    ) -> Result<(), StoreError> {
+        if let Ok(bytes) = fs::read(self.folder.join(name))
+            && !is_known(&encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n"))
+        {
+            let copy = name.with_file_name(format!("edited-{:.8x}", Sha256::digest(&bytes)));
+            self.write_file(&copy.with_extension(name.extension().unwrap_or_default()), &bytes)?;
+        }
+        Ok(())
+    }
+
     /// Writes the database as it stands to a new file, which is a run once it is a `run.sqlite`.
     pub fn copy_to(&self, file: &Path) -> Result<(), StoreError> {
         let path = std::path::absolute(file).map_err(cannot("write", file))?;
@@ -134,6 +158,15 @@ impl Run {
         work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>,
     ) -> Result<T, StoreError> {
         self.database.with(work)
+    }
+
+    /// The first column of each row of a query.
+    pub(crate) fn column<T: FromSql>(
+        &self,
+        sql: &str,
+        values: impl Params,
+    ) -> Result<Vec<T>, StoreError> {
+        self.with(|it| it.prepare_cached(sql)?.query_map(values, |row| row.get(0))?.collect())
     }
 
     fn require_origin(&self, command: &str, wanted: &Value) -> Result<(), StoreError> {

@@ -8,7 +8,7 @@ use crate::error::cannot;
 use crate::{Record, Run, StoreError};
 
 /// A run's key. It is exported for replays, and must reach no prompt. Matches draw no seeds from
-/// it, but have one unless they are seeded as release 0.1.0 seeded them.
+/// it: in a run of matches, a missing key marks the seeding of release 0.1.0.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SeedKey(pub(crate) String);
 

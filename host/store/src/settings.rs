@@ -50,7 +50,7 @@ fn hide_in_options(options: &mut Value, secrets: &mut Secrets) {
     }
 }
 
-/// One line for each key that differs, if any does. A missing key counts as null.
+/// One line for each setting that differs, if any does. A missing setting counts as null.
 pub(crate) fn changes(stored: &Value, wanted: &Value) -> Option<String> {
     let mut lines = Vec::new();
     compare("", stored, wanted, &mut lines);

@@ -33,7 +33,7 @@ impl Output {
     }
 
     /// The ending and the text, for an error message.
-    pub(crate) fn complaint(&self) -> String {
+    pub(crate) fn summary(&self) -> String {
         let ending =
             if self.timed_out { "out of time".into() } else { format!("status {}", self.status) };
         format!("({ending}) {}", self.text.trim()).trim_end().into()

@@ -18,19 +18,20 @@ const GENERAL: (&str, &str) = ("general-purpose", "Works under the same instruct
 /// Why a call gave no output.
 pub(crate) enum ToolError {
     /// The model is told, and goes on.
-    Told(String),
+    Reported(String),
+    /// The environment failed, which ends the trial.
     Lost(BatchError),
 }
 
 impl From<String> for ToolError {
     fn from(why: String) -> Self {
-        Self::Told(why)
+        Self::Reported(why)
     }
 }
 
 impl From<&str> for ToolError {
     fn from(why: &str) -> Self {
-        Self::Told(why.into())
+        Self::Reported(why.into())
     }
 }
 
@@ -46,7 +47,7 @@ pub(crate) fn definitions(subagents: Option<&[Subagent]>) -> Vec<Tool> {
     let mut tools: Vec<Tool> = all.expect("the built-in tools parse");
     let mut task = tools.pop().expect("`task` is the last");
     if let Some(subagents) = subagents {
-        for (name, description) in roster(subagents) {
+        for (name, description) in available(subagents) {
             task.description += &format!("\n- {name}: {description}");
         }
         tools.push(task);
@@ -60,14 +61,14 @@ pub(crate) fn subagent<'a>(
     subagents: &[Subagent],
 ) -> Result<&'a str, ToolError> {
     let wanted = arguments.optional_text("subagent_type")?.unwrap_or(GENERAL.0);
-    let names: Vec<_> = roster(subagents).map(|(name, _)| name).collect();
+    let names: Vec<_> = available(subagents).map(|(name, _)| name).collect();
     if !names.contains(&wanted) {
         return Err(format!("there is no subagent {wanted:?}, only {}", names.join(", ")).into());
     }
     Ok(wanted)
 }
 
-fn roster(subagents: &[Subagent]) -> impl Iterator<Item = (&str, &str)> {
+fn available(subagents: &[Subagent]) -> impl Iterator<Item = (&str, &str)> {
     let general = subagents.iter().all(|it| it.name != GENERAL.0).then_some(GENERAL);
     subagents.iter().map(|it| (&*it.name, &*it.description)).chain(general)
 }

@@ -9,7 +9,7 @@ use super::{MAX_OUTPUT_BYTES, ToolError, Workspace};
 const MAX_LISTING_BYTES: usize = 4 << 20;
 const MAX_LINE_BYTES: usize = 500;
 const EXISTS: &str = r#"[ -e "$1" ] || { printf '%s does not exist\n' "$1"; exit 1; }"#;
-/// Whatever is named like `$2`. The kernel's file systems never end.
+/// Finds the names that match `$2`. It skips the kernel's file systems, whose files may never end.
 const FIND: &str = r#"top=; [ "$1" -ef / ] && top=${1%/}
 find -H "$1" \( -path "$top/proc" -o -path "$top/sys" -o -path "$top/dev" \) -prune -o -name "$2""#;
 

@@ -1,4 +1,4 @@
-//! A task's environment, and the time that the agent has left in it.
+//! A task's shell, and the time that the agent has left in it.
 
 use std::time::{Duration, Instant};
 
@@ -11,15 +11,15 @@ use super::{MAX_OUTPUT_BYTES, ToolError};
 use crate::{AgentLimits, Shell};
 
 pub(crate) struct Workspace<'a> {
-    environment: &'a dyn Shell,
+    shell: &'a dyn Shell,
     time_left: Duration,
     command_time: Duration,
 }
 
 impl<'a> Workspace<'a> {
-    pub fn new(environment: &'a dyn Shell, limits: &AgentLimits) -> Self {
+    pub fn new(shell: &'a dyn Shell, limits: &AgentLimits) -> Self {
         let time_left = limits.time.unwrap_or(Duration::MAX);
-        Self { environment, time_left, command_time: limits.command_time }
+        Self { shell, time_left, command_time: limits.command_time }
     }
 
     pub fn is_out_of_time(&self) -> bool {
@@ -89,8 +89,7 @@ impl<'a> Workspace<'a> {
         limit: usize,
     ) -> Result<Output, ToolError> {
         let began = Instant::now();
-        let output =
-            self.environment.exec(command, input.as_bytes(), time.min(self.time_left), limit)?;
+        let output = self.shell.exec(command, input.as_bytes(), time.min(self.time_left), limit)?;
         self.time_left = self.time_left.saturating_sub(began.elapsed());
         if output.timed_out {
             // The time that was left differs from run to run, and would break a replay.

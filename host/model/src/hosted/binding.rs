@@ -1,5 +1,5 @@
 //! Newer Claude models refuse their own reasoning if anything before it has changed since, as
-//! when the agent's loop takes a passing instruction out again or drops old output.
+//! when a conversation takes a note out again or drops old output.
 
 use serde::Serialize;
 use serde_json::Value;

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::route::Route;
 use crate::ModelError::{Outage, Refused, TooLong};
-use crate::attempt::{Failure, Retry};
+use crate::attempt::{AttemptError, Retry};
 
 // No status tells these apart, so they are known by the providers' words, in lower case.
 const TOO_LONG: [&str; 13] = [
@@ -69,46 +69,49 @@ impl Complaint {
         self.body.contains("bound to a different conversation")
     }
 
-    pub fn failure(&self, route: &Route) -> Failure {
+    pub fn failure(&self, route: &Route) -> AttemptError {
         let body = self.body.to_lowercase();
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| body.contains(phrase));
         let (status, variable) = (self.status.as_u16(), route.variable);
-        let lasting = |kind, what: &str| Failure::lasting(kind, format!("{what} (HTTP {status})"));
+        let permanent =
+            |kind, what: &str| AttemptError::permanent(kind, format!("{what} (HTTP {status})"));
         let failure = match status {
             300..=399 => {
                 let place = self.header("location").and_then(|it| it.split('?').next());
                 let place = place.unwrap_or_default();
-                return lasting(Refused, "redirects are not followed").quoting(place);
+                return permanent(Refused, "redirects are not followed").quoting(place);
             }
             401 | 403 if route.key.is_none() => {
-                lasting(Refused, &format!("access was refused, and {variable} is not set"))
+                permanent(Refused, &format!("access was refused, and {variable} is not set"))
             }
             _ if matches!(status, 401 | 403) || says(&["api_key_invalid", "api key not valid"]) => {
-                lasting(Refused, &format!("access was refused: check {variable}"))
+                permanent(Refused, &format!("access was refused: check {variable}"))
             }
-            404 | 405 => {
-                lasting(Refused, &format!("check the model's name, and the URL {}", route.shown()))
-            }
+            404 | 405 => permanent(
+                Refused,
+                &format!("check the model's name, and the URL {}", route.shown()),
+            ),
             _ if status == 402 || says(&NO_CREDIT) => {
-                lasting(Refused, "the account has no credit or quota")
+                permanent(Refused, "the account has no credit or quota")
             }
             429 if says(&DAILY) && self.asked_in_headers().is_none() => {
-                lasting(Outage, "the day's quota is used up")
+                permanent(Outage, "the day's quota is used up")
             }
             // Gemini's limit on tokens a minute is worded much like its limit on a prompt.
-            429 if !says(&["request too large"]) => self.passing("the rate limit is reached"),
+            429 if !says(&["request too large"]) => self.transient("the rate limit is reached"),
             _ if status == 413 || says(&TOO_LONG) => {
-                lasting(TooLong, "the request is too long for the model")
+                permanent(TooLong, "the request is too long for the model")
             }
-            200 | 408 | 409 | 425 | 500 | 502.. => self.passing("the server failed"),
-            _ if self.header(SHOULD_RETRY) == Some("true") => self.passing("the server failed"),
-            _ => lasting(Refused, "the request was refused"),
+            200 | 408 | 409 | 425 | 500 | 502.. => self.transient("the server failed"),
+            _ if self.header(SHOULD_RETRY) == Some("true") => self.transient("the server failed"),
+            _ => permanent(Refused, "the request was refused"),
         };
         failure.quoting(self.message())
     }
 
-    fn passing(&self, what: &str) -> Failure {
-        let mut failure = Failure::passing(format!("{what} (HTTP {})", self.status.as_u16()));
+    fn transient(&self, what: &str) -> AttemptError {
+        let mut failure =
+            AttemptError::transient(format!("{what} (HTTP {})", self.status.as_u16()));
         let mut details = self.error["details"].as_array().into_iter().flatten();
         let delay = details.find_map(|it| seconds(it["retryDelay"].as_str()?.strip_suffix('s')?));
         failure.retry = match self.header(SHOULD_RETRY) {

@@ -21,15 +21,15 @@ use complaint::{Complaint, readable};
 pub use options::is_plain_option;
 use route::Route;
 use serde_json::Value;
-use wire::{Miss, Wire};
+use wire::{SendError, Wire};
 
-use crate::attempt::{Attempt, Failure, MAX_REPLY_BYTES, Retry, too_large};
+use crate::attempt::{Attempt, AttemptError, MAX_REPLY_BYTES, Retry, too_large};
 use crate::{ModelError, Provider, Reply, Request, Secrets, Settings};
 
 pub struct Hosted {
     route: Route,
     wire: Wire,
-    /// Until it has, a failure is more likely a wrong address than an outage.
+    /// Until the server has answered, a failure is more likely a wrong address than an outage.
     has_answered: AtomicBool,
     /// Whether it has refused reasoning whose conversation had changed. Other models need it all.
     binds_reasoning: AtomicBool,
@@ -46,7 +46,7 @@ impl Hosted {
         self.route.secrets()
     }
 
-    fn read(&self, body: &Value, request: &Request) -> Result<Reply, Failure> {
+    fn read(&self, body: &Value, request: &Request) -> Result<Reply, AttemptError> {
         let text = body.to_string();
         if text.len() > MAX_REPLY_BYTES {
             return Err(too_large());
@@ -57,7 +57,7 @@ impl Hosted {
         Ok(reply)
     }
 
-    fn heed(&self, complaint: &Complaint, request: &Request) -> Result<Reply, Failure> {
+    fn heed(&self, complaint: &Complaint, request: &Request) -> Result<Reply, AttemptError> {
         self.has_answered.store(true, Ordering::Relaxed);
         match complaint.unparsed_call().filter(|_| !request.tools.is_empty()) {
             Some(written) => Ok(reply::unparsed_call(self.route.api, written, request)),
@@ -65,19 +65,21 @@ impl Hosted {
         }
     }
 
-    fn no_reply(&self, body: &str) -> Failure {
+    fn no_reply(&self, body: &str) -> AttemptError {
         let what = format!("{} sent something other than a model's reply", self.route.shown());
-        self.mishap(what).quoting(readable(body))
+        self.unexplained(what).quoting(readable(body))
     }
 
-    fn unreachable(&self, error: reqwest::Error) -> Failure {
+    fn unreachable(&self, error: reqwest::Error) -> AttemptError {
         let (connecting, error, url) =
             (error.is_connect(), error.without_url(), self.route.shown());
         let causes = iter::successors(Some(&error as &dyn Error), |&error| error.source());
         let failure = match (connecting, self.has_answered.load(Ordering::Relaxed)) {
-            (true, false) => Failure::lasting(ModelError::Refused, format!("cannot reach {url}")),
-            (true, true) => Failure::passing(format!("cannot reach {url}")),
-            (false, _) => self.mishap(format!("the connection to {url} broke")),
+            (true, false) => {
+                AttemptError::permanent(ModelError::Refused, format!("cannot reach {url}"))
+            }
+            (true, true) => AttemptError::transient(format!("cannot reach {url}")),
+            (false, _) => self.unexplained(format!("the connection to {url} broke")),
         };
         failure.quoting(causes.last().map(ToString::to_string).unwrap_or_default())
     }
@@ -87,7 +89,7 @@ impl Attempt for Hosted {
     const RETRIES: u32 = 8;
     const FIRST_WAIT: Duration = Duration::from_millis(250);
 
-    async fn attempt(&self, request: &Request) -> Result<Reply, Failure> {
+    async fn attempt(&self, request: &Request) -> Result<Reply, AttemptError> {
         let binds = self.binds_reasoning.load(Ordering::Relaxed);
         let send = async |binds: bool| {
             let sent = match binds {
@@ -97,24 +99,25 @@ impl Attempt for Hosted {
             self.wire.send(&self.route, &sent).await
         };
         let mut outcome = send(binds).await;
-        if !binds && matches!(&outcome, Err(Miss::Complaint(it)) if it.is_of_stale_reasoning()) {
+        if !binds && matches!(&outcome, Err(SendError::Complaint(it)) if it.is_of_stale_reasoning())
+        {
             self.binds_reasoning.store(true, Ordering::Relaxed);
             outcome = send(true).await;
         }
         match outcome {
             Ok(body) => self.read(&body, request),
-            Err(Miss::Complaint(complaint)) => self.heed(&complaint, request),
-            Err(Miss::NotJson(body)) => Err(self.no_reply(&body)),
-            Err(Miss::Connection(error)) => Err(self.unreachable(error)),
-            Err(Miss::Unsendable(why)) => {
-                Err(Failure::lasting(ModelError::Refused, "the request cannot be made")
+            Err(SendError::Complaint(complaint)) => self.heed(&complaint, request),
+            Err(SendError::NotJson(body)) => Err(self.no_reply(&body)),
+            Err(SendError::Connection(error)) => Err(self.unreachable(error)),
+            Err(SendError::Unsendable(why)) => {
+                Err(AttemptError::permanent(ModelError::Refused, "the request cannot be made")
                     .quoting(why))
             }
         }
     }
 
-    fn mishap(&self, what: String) -> Failure {
-        let mut failure = Failure::passing(what);
+    fn unexplained(&self, what: String) -> AttemptError {
+        let mut failure = AttemptError::transient(what);
         if !self.has_answered.load(Ordering::Relaxed) {
             failure.retry = Retry::Briefly;
         }

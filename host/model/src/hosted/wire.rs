@@ -24,7 +24,7 @@ pub enum Wire {
 }
 
 /// Why there is no body to read a reply from.
-pub enum Miss {
+pub enum SendError {
     Complaint(Box<Complaint>),
     NotJson(String),
     Connection(reqwest::Error),
@@ -45,7 +45,7 @@ impl Wire {
         Ok(Self::Genai(client, Box::new((target(route, adapter, model), options))))
     }
 
-    pub async fn send(&self, route: &Route, request: &Request) -> Result<Value, Miss> {
+    pub async fn send(&self, route: &Route, request: &Request) -> Result<Value, SendError> {
         let body = match self {
             Self::Genai(client, setup) => {
                 let (target, options) = &**setup;
@@ -59,43 +59,43 @@ impl Wire {
                 post(http, route, ollama::body(request, options)).await?
             }
         };
-        Complaint::within(&body).map_or(Ok(body), |it| Err(Miss::Complaint(it.into())))
+        Complaint::within(&body).map_or(Ok(body), |it| Err(SendError::Complaint(it.into())))
     }
 }
 
-async fn post(http: &reqwest::Client, route: &Route, body: Value) -> Result<Value, Miss> {
+async fn post(http: &reqwest::Client, route: &Route, body: Value) -> Result<Value, SendError> {
     let headers = route.headers().into_iter().chain([("content-type", "application/json".into())]);
     let post = headers.fold(http.post(route.url.clone()), |it, (name, text)| it.header(name, text));
-    let response = post.body(body.to_string()).send().await.map_err(Miss::Connection)?;
+    let response = post.body(body.to_string()).send().await.map_err(SendError::Connection)?;
     let (status, headers) = (response.status(), response.headers().clone());
-    let body = response.text().await.map_err(Miss::Connection)?;
+    let body = response.text().await.map_err(SendError::Connection)?;
     match status.is_success() {
         true => parsed(body),
-        false => Err(Miss::Complaint(Complaint::new(status, headers, body).into())),
+        false => Err(SendError::Complaint(Complaint::new(status, headers, body).into())),
     }
 }
 
 /// genai fails on some bodies that we can read.
-fn body_in(error: genai::Error) -> Result<Value, Miss> {
+fn body_in(error: genai::Error) -> Result<Value, SendError> {
     let error = match error {
         genai::Error::ChatResponseGeneration { response_body, .. } => return Ok(*response_body),
         genai::Error::WebModelCall { webc_error, .. } => webc_error,
-        error => return Err(Miss::Unsendable(error.to_string())),
+        error => return Err(SendError::Unsendable(error.to_string())),
     };
     match error {
         webc::Error::ResponseFailedStatus { status, body, headers } => {
-            Err(Miss::Complaint(Complaint::new(status, *headers, body).into()))
+            Err(SendError::Complaint(Complaint::new(status, *headers, body).into()))
         }
         // It may be JSON under another content type.
         webc::Error::ResponseFailedNotJson { body, .. }
         | webc::Error::ResponseFailedInvalidJson { body, .. } => parsed(body),
-        webc::Error::Reqwest(error) => Err(Miss::Connection(error)),
-        webc::Error::JsonValueExt(error) => Err(Miss::Unsendable(error.to_string())),
+        webc::Error::Reqwest(error) => Err(SendError::Connection(error)),
+        webc::Error::JsonValueExt(error) => Err(SendError::Unsendable(error.to_string())),
     }
 }
 
-fn parsed(body: String) -> Result<Value, Miss> {
-    serde_json::from_str(&body).map_err(|_| Miss::NotJson(body))
+fn parsed(body: String) -> Result<Value, SendError> {
+    serde_json::from_str(&body).map_err(|_| SendError::NotJson(body))
 }
 
 fn http(route: &Route) -> Result<reqwest::Client, String> {

@@ -14,7 +14,7 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 use tokio::time::sleep;
 
-use crate::attempt::{Attempt, Failure, MAX_REPLY_BYTES, too_large};
+use crate::attempt::{Attempt, AttemptError, MAX_REPLY_BYTES, too_large};
 use crate::{ModelError, Reply, Request, Secrets, Settings, Usage};
 
 /// How much of the end of standard error is kept.
@@ -109,16 +109,18 @@ impl Attempt for Program {
     const RETRIES: u32 = 2;
     const FIRST_WAIT: Duration = Duration::from_millis(100);
 
-    async fn attempt(&self, request: &Request) -> Result<Reply, Failure> {
+    async fn attempt(&self, request: &Request) -> Result<Reply, AttemptError> {
         let prompt = text::prompt(request);
         let Finished { status, output, errors } =
             self.run(request, &prompt).await.map_err(|error| match error.kind() {
                 io::ErrorKind::FileTooLarge => too_large(),
-                _ => Failure::lasting(ModelError::Refused, format!("cannot run it: {error}")),
+                _ => {
+                    AttemptError::permanent(ModelError::Refused, format!("cannot run it: {error}"))
+                }
             })?;
         if !status.success() {
             let said = if errors.trim_ascii().is_empty() { &output } else { &errors };
-            let failure = Failure::passing(format!("the program ended with {status}"));
+            let failure = AttemptError::transient(format!("the program ended with {status}"));
             return Err(failure.quoting(String::from_utf8_lossy(said)));
         }
         let text = String::from_utf8_lossy(&output);

@@ -53,7 +53,7 @@ fn with_calls(reply: &Reply) -> Cow<'_, str> {
 pub fn tool_calls(reply: &str) -> Vec<ToolCall> {
     let (mut calls, mut rest) = (Vec::new(), reply);
     while let Some((_, inside)) = rest.split_once(OPEN) {
-        // JSON first, since its strings may hold the tags.
+        // The JSON is parsed before the closing tag is looked for, since its strings may hold tags.
         let mut values = Deserializer::from_str(inside).into_iter::<Value>();
         let value = values.next().and_then(Result::ok);
         let parsed = if value.is_some() { values.byte_offset() } else { 0 };

@@ -52,7 +52,7 @@ fn hide_once(line: &str, keys: &mut Found) -> String {
     WORD.replace_all(line, hide_next).into()
 }
 
-/// As `--api-key`, `api_key`, `api_key:`, `api_key =` and `Bearer` do.
+/// Whether the next word is a key, as it is after `--api-key`, `api_key`, `api_key:` or `Bearer`.
 fn announces_a_key(word: &str, previous: &str) -> bool {
     let is_name = |text: &str| !text.contains(['=', ' ', '/']) && names_a_key(text);
     word.starts_with('-') && is_name(word)

@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 use crate::Reply;
 
 const MASK: &str = "[hidden]";
-/// Anything shorter is a placeholder such as `EMPTY` or `ollama`, and a word in honest replies.
+/// A shorter key is a placeholder such as `EMPTY` or `ollama`, which replies may use as a word.
 const SHORTEST_IN_REPLY: usize = 12;
 const SHORTEST_IN_MESSAGE: usize = 6;
 
@@ -24,7 +24,7 @@ const SHORTEST_IN_MESSAGE: usize = 6;
 /// can compare what it stored with a command whose key has been replaced.
 #[derive(Default)]
 pub struct Secrets {
-    /// Longest first, as one may hold another.
+    /// Longest first, since one secret may contain another.
     replacements: Vec<Replacement>,
 }
 
@@ -127,7 +127,7 @@ impl Secrets {
     fn scrub_text(&self, text: &mut String) {
         for Replacement { text: secret, shown, kind } in &self.replacements {
             match kind {
-                // What quotes the command is a message about it.
+                // A text that quotes the whole command is an error message, so short keys go too.
                 Kind::Command if text.contains(secret) => *text = self.scrub(text),
                 Kind::Key if secret.len() >= SHORTEST_IN_REPLY && text.contains(secret) => {
                     *text = text.replace(secret, shown);

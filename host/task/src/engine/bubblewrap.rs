@@ -10,7 +10,7 @@ use std::sync::Arc;
 use crate::TaskError;
 use crate::environment::channel::{BOOT, Channel, SCRATCH, SCRATCH_BYTES};
 use crate::error::Result;
-use crate::process::{Ending, Processes};
+use crate::process::{Processes, Shutdown};
 use crate::task::config::Config;
 
 const DEFAULT_MEMORY_MB: u64 = 2048;
@@ -23,7 +23,7 @@ const PROGRAM_FOLDERS: [&str; 4] = ["/usr/sbin", "/usr/bin", "/sbin", "/bin"];
 const SYSTEM: &str = "/usr/bin /usr/sbin /usr/lib /usr/lib32 /usr/lib64 /usr/libexec /usr/include \
     /usr/share /bin /sbin /lib /lib32 /lib64 /etc/alternatives /etc/ld.so.cache";
 
-/// Root in there may ignore the modes of its own files, as in a container, and do no more.
+/// The environment's root may ignore the modes of its own files, as in a container, and no more.
 const CONFINEMENT: &str = "--unshare-all --unshare-user --disable-userns --die-with-parent \
     --new-session --as-pid-1 --uid 0 --gid 0 --cap-drop ALL --cap-add CAP_DAC_OVERRIDE \
     --hostname task --chdir /";
@@ -36,7 +36,7 @@ echo 127.0.0.1 localhost task >/etc/hosts"#;
 
 pub struct Bubblewrap {
     program: PathBuf,
-    /// Root starts the program through this, since `nobody` may have no way to its folder.
+    /// Root starts bwrap as `nobody` through this file, since `nobody` may not reach its folder.
     opened: File,
     processes: Arc<Processes>,
 }
@@ -77,17 +77,17 @@ impl Bubblewrap {
         command.args(["--proc", "/proc", "--dev", "/dev"]);
         in_memory(&mut command, "/dev/shm", SHARED_MEMORY_BYTES);
         in_memory(&mut command, SCRATCH, SCRATCH_BYTES as u64);
-        // It has no size of its own.
+        // /dev has no size limit, so it must not be writable.
         command.args(["--remount-ro", "/dev"]);
         command.arg("/bin/sh").args(BOOT);
 
         let path = format!("/usr/local/bin:{}", PROGRAM_FOLDERS.join(":"));
         command.env_clear().env("PATH", path).env("HOME", "/root");
-        // Root is the only user in there, and tar fails if it cannot give files to their owners.
+        // The environment has only root, and tar fails if it cannot give files to their owners.
         command.env("TAR_OPTIONS", "--no-same-owner");
-        // Set inside, where processes are counted apart from the user's others.
+        // The limits are set inside the namespace, where the user's other processes do not count.
         let limits = format!("limits='-c 0 -u {MAX_PROCESSES} -d {}'", memory_mb << 10);
-        let process = self.processes.spawn(command, Ending::CloseInput(None))?;
+        let process = self.processes.spawn(command, Shutdown::CloseInput(None))?;
         Channel::open(process, &format!("{limits}\n{SYSTEM_FILES}"))
     }
 

@@ -13,7 +13,7 @@ use super::Engine;
 use super::images::{Image, Slot};
 use crate::environment::channel::{BOOT, Channel, SCRATCH, SCRATCH_BYTES, random_word};
 use crate::error::Result;
-use crate::process::{Ending, Processes};
+use crate::process::{Processes, Shutdown};
 use crate::task::config::Config;
 use crate::{Output, TaskError};
 
@@ -46,10 +46,10 @@ impl Containers {
         Ok(names.lines().filter(|name| has_lost_its_process(name)).map(String::from).collect())
     }
 
-    pub fn tidied(self) -> Result<Self> {
+    pub fn remove_leftovers(self) -> Result<Self> {
         let leftovers = self.leftovers()?;
         if !leftovers.is_empty() {
-            // It may fail because another run, or the container itself, got there first.
+            // A failed removal is ignored: another run or the container may have been first.
             self.query(self.removal(&leftovers))?;
         }
         Ok(self)
@@ -62,7 +62,7 @@ impl Containers {
         command.args(["--label", &format!("roundpen.owner={}", self.owner)]);
         command.args(["--tmpfs", &format!("{SCRATCH}:size={SCRATCH_BYTES},mode=755")]);
         if let Some(cpus) = config.cpus {
-            // Docker refuses more than there are.
+            // Docker refuses more CPUs than the machine has.
             let cores = std::thread::available_parallelism().map_or(1, usize::from);
             command.arg(format!("--cpus={}", cpus.min(cores as f64)));
         }
@@ -80,27 +80,21 @@ impl Containers {
             command.current_dir("/proc");
         }
         command.arg(&image.id).args(BOOT);
-        let ending = Ending::CloseInput(Some(Box::new(self.removal(&[name]))));
+        let shutdown = Shutdown::CloseInput(Some(Box::new(self.removal(&[name]))));
         // Few storage drivers have quotas; this at least stops one runaway file. `--ulimit` would
         // replace the limits in the user's containers.conf.
         let limits =
             format!("limits='-f {}'", config.storage_mb.unwrap_or(DEFAULT_STORAGE_MB) << 10);
-        Channel::open(self.processes.spawn(command, ending)?, &limits)
+        Channel::open(self.processes.spawn(command, shutdown)?, &limits)
     }
 
     /// The containers that were started from this machine. It fails if the engine is down.
     pub(super) fn list(&self) -> Result<String> {
         let filter = format!("label={}", self.machine_label);
-        let listed = self.query(self.command([
-            "ps",
-            "--all",
-            "--format",
-            "{{.Names}}",
-            "--filter",
-            &filter,
-        ]))?;
+        let arguments = ["ps", "--all", "--format", "{{.Names}}", "--filter", &filter];
+        let listed = self.query(self.command(arguments))?;
         if !listed.succeeded() {
-            let (engine, why) = (self.engine, listed.complaint());
+            let (engine, why) = (self.engine, listed.summary());
             return Err(TaskError::Engine(format!("`{engine}` does not work: {why}")));
         }
         Ok(listed.text)
@@ -123,7 +117,8 @@ impl Containers {
     }
 }
 
-/// Several machines or containers can share an engine, and a process id means something in one.
+/// Names this machine. Several can share an engine, and the process id in a container's name
+/// is valid only on the machine that started it.
 fn machine_label() -> String {
     let mut host = [0u8; 256];
     // SAFETY: the length given is the buffer's own.

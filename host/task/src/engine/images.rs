@@ -6,43 +6,21 @@ use serde::Deserialize;
 
 use super::Engine;
 use super::containers::Containers;
-use crate::environment::Base;
+use crate::environment::ImageConfig;
 use crate::error::Result;
 use crate::{Task, TaskError};
 
 /// For a task with neither an image nor a Dockerfile.
 const DEFAULT_IMAGE: &str = "debian:bookworm-slim";
 
-/// Locked while its image is built or pulled. It keeps a failure that a second try would not mend.
+/// An image, or a failure that a retry would not mend. It is locked during the build or pull.
 pub type Slot = Mutex<Option<Result<Arc<Image>>>>;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
 pub struct Image {
     pub id: String,
-    config: Option<Settings>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "PascalCase")]
-struct Settings {
-    working_dir: Option<String>,
-    user: Option<String>,
-    entrypoint: Option<Vec<String>>,
-    env: Option<Vec<String>>,
-}
-
-impl Image {
-    pub fn base(&self) -> Base<'_> {
-        let settings = self.config.as_ref();
-        let variables = settings.and_then(|it| it.env.as_deref()).unwrap_or_default();
-        Base::Image {
-            workdir: settings.and_then(|it| it.working_dir.as_deref()).unwrap_or_default(),
-            user: settings.and_then(|it| it.user.as_deref()).unwrap_or_default(),
-            entrypoint: settings.and_then(|it| it.entrypoint.as_deref()).unwrap_or_default(),
-            sets_home: variables.iter().any(|variable| variable.starts_with("HOME=")),
-        }
-    }
+    pub config: Option<ImageConfig>,
 }
 
 impl Containers {
@@ -87,7 +65,7 @@ impl Containers {
             self.list()?;
             return Err(TaskError::Broken(format!(
                 "its image does not build: {}",
-                built.complaint()
+                built.summary()
             )));
         }
         Ok(name.into())
@@ -102,7 +80,7 @@ impl Containers {
         let command = self.command(["pull", "--quiet", &name]);
         let pulled = self.processes.run(command, Vec::new(), task.0.config.build_timeout)?;
         if !pulled.succeeded() {
-            return Err(TaskError::Engine(format!("cannot pull {name}: {}", pulled.complaint())));
+            return Err(TaskError::Engine(format!("cannot pull {name}: {}", pulled.summary())));
         }
         Ok(name)
     }

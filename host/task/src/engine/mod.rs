@@ -16,7 +16,7 @@ use crate::environment::channel::Channel;
 use crate::environment::{Base, Environment};
 use crate::error::Result;
 use crate::process::Processes;
-use crate::task::recipe::{Fit, Recipe};
+use crate::task::recipe::{HostSupport, Recipe};
 use crate::{Task, TaskError};
 
 /// What confines a task's commands.
@@ -44,7 +44,7 @@ pub struct Environments {
     containers: OnceLock<Result<Containers>>,
 }
 
-enum Plan<'a> {
+enum Placement<'a> {
     Bubblewrap(&'a Bubblewrap, &'a Recipe),
     Container(&'a Containers),
 }
@@ -79,8 +79,12 @@ impl Environments {
     /// Checks that this machine has what the task needs, and builds nothing. Gives a warning if
     /// bubblewrap will run a task that asks for an image.
     pub fn check(&self, task: &Task) -> Result<Option<&'static str>> {
-        let plan = self.plan(task).map_err(|error| self.explain(task, error))?;
-        Ok(matches!((plan, &task.0.fit), (Plan::Bubblewrap(..), Fit::LastResort(_))).then_some(
+        let placement = self.place(task).map_err(|error| self.explain(task, error))?;
+        Ok(matches!(
+            (placement, &task.0.host_support),
+            (Placement::Bubblewrap(..), HostSupport::LastResort(_))
+        )
+        .then_some(
             "this machine's programs stand in for the base image, under bubblewrap and with no \
              network, so results may differ from a container's",
         ))
@@ -88,16 +92,16 @@ impl Environments {
 
     /// Which engine will run the task. It builds nothing.
     pub fn engine_for(&self, task: &Task) -> Result<Engine> {
-        match self.plan(task).map_err(|error| self.explain(task, error))? {
-            Plan::Bubblewrap(..) => Ok(Engine::Bubblewrap),
-            Plan::Container(containers) => Ok(containers.engine),
+        match self.place(task).map_err(|error| self.explain(task, error))? {
+            Placement::Bubblewrap(..) => Ok(Engine::Bubblewrap),
+            Placement::Container(containers) => Ok(containers.engine),
         }
     }
 
     /// Builds or pulls the task's image, once however many threads ask, and tells which engine
     /// will run it. [`Self::start`] does this too.
     pub fn prepare(&self, task: &Task) -> Result<Engine> {
-        if let Ok(Plan::Container(containers)) = self.plan(task) {
+        if let Ok(Placement::Container(containers)) = self.place(task) {
             containers.image(task).map_err(|error| self.explain(task, error))?;
         }
         self.engine_for(task)
@@ -108,13 +112,14 @@ impl Environments {
         let set_up = |channel: Channel, base: Base| {
             Environment::set_up(task, self.processes.clone(), channel, base)
         };
-        let started = self.plan(task).and_then(|plan| match plan {
-            Plan::Bubblewrap(bubblewrap, recipe) => {
+        let started = self.place(task).and_then(|placement| match placement {
+            Placement::Bubblewrap(bubblewrap, recipe) => {
                 set_up(bubblewrap.start(&task.0.config)?, Base::Host(&recipe.steps))
             }
-            Plan::Container(containers) => {
+            Placement::Container(containers) => {
                 let image = containers.image(task)?;
-                set_up(containers.start(&task.0.config, &image)?, image.base())
+                let base = Base::Image(image.config.clone().unwrap_or_default());
+                set_up(containers.start(&task.0.config, &image)?, base)
             }
         });
         started.map_err(|error| self.explain(task, error))
@@ -126,23 +131,23 @@ impl Environments {
         self.processes.stop_all();
     }
 
-    fn plan<'a>(&'a self, task: &'a Task) -> Result<Plan<'a>> {
+    fn place<'a>(&'a self, task: &'a Task) -> Result<Placement<'a>> {
         let config = &task.0.config;
         for variables in [&config.variables, &config.verifier.variables] {
             variables.resolve()?;
         }
         let without_image = || {
-            let recipe = task.0.fit.recipe().map_err(TaskError::Setup)?;
+            let recipe = task.0.host_support.recipe().map_err(TaskError::Setup)?;
             let bubblewrap = self.bubblewrap()?;
             bubblewrap::check_programs(&recipe.programs)?;
-            Ok(Plan::Bubblewrap(bubblewrap, recipe))
+            Ok(Placement::Bubblewrap(bubblewrap, recipe))
         };
-        let in_container = || self.containers().map(Plan::Container);
+        let in_container = || self.containers().map(Placement::Container);
         let neither = |one, other| TaskError::Setup(format!("{one}\n{other}"));
-        match (self.choice, &task.0.fit) {
+        match (self.choice, &task.0.host_support) {
             (Engine::Bubblewrap, _) => without_image(),
             (Engine::Docker | Engine::Podman, _) => in_container(),
-            (Engine::Auto, Fit::Declared(_)) => without_image()
+            (Engine::Auto, HostSupport::Declared(_)) => without_image()
                 .or_else(|first| in_container().map_err(|second| neither(first, second))),
             (Engine::Auto, _) => in_container()
                 .or_else(|second| without_image().map_err(|first| neither(first, second))),
@@ -157,7 +162,7 @@ impl Environments {
     }
 
     fn containers(&self) -> Result<&Containers> {
-        let connect = |engine| self.containers_of(engine)?.tidied();
+        let connect = |engine| self.containers_of(engine)?.remove_leftovers();
         let found = self.containers.get_or_init(|| match self.choice {
             Engine::Auto => connect(Engine::Docker).or_else(|docker| {
                 connect(Engine::Podman).map_err(|podman| {

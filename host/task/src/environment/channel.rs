@@ -1,4 +1,4 @@
-//! One long-lived conversation with supervisor.sh, which is far cheaper than an `exec` of the
+//! One long-lived connection to supervisor.sh, which is far cheaper than an `exec` of the
 //! engine's for each command.
 
 use std::hash::{BuildHasher, RandomState};
@@ -43,7 +43,7 @@ pub struct Context {
 pub struct Channel {
     process: Process,
     key: String,
-    /// After a failure the two sides are out of step for good.
+    /// After a failure, replies no longer match requests, so every later command fails too.
     failure: Option<TaskError>,
     /// Whether a command was killed, and not by us. It is the only sign of memory running out.
     has_seen_a_kill: bool,
@@ -52,14 +52,14 @@ pub struct Channel {
 impl Channel {
     /// `preamble` runs in the supervisor's own shell, and sets `limits` to options of bash's `ulimit`.
     pub fn open(process: Process, preamble: &str) -> Result<Self> {
-        let (key, mut answer) = (random_word(), Answer::new(0));
-        let (mark, script) = (&answer.mark, include_str!("supervisor.sh"));
+        let (key, mut reader) = (random_word(), OutputReader::new(0));
+        let (mark, script) = (&reader.mark, include_str!("supervisor.sh"));
         let script =
             format!("key={key} mark={mark} scratch={SCRATCH}\numask 022\n{preamble}\n{script}");
         process.send((script.replace('\\', r"\\").replace('\n', r"\n") + "\n").into());
         let began = Instant::now();
         while let Ok(chunk) = process.receive(START_TIMEOUT.saturating_sub(began.elapsed())) {
-            match answer.take(&chunk).as_deref() {
+            match reader.take(&chunk).as_deref() {
                 None => {}
                 Some("") => {
                     return Ok(Self { process, key, failure: None, has_seen_a_kill: false });
@@ -68,7 +68,7 @@ impl Channel {
             }
         }
         let ended = process.stop();
-        let why = format!("the environment does not start: {}", ended.complaint());
+        let why = format!("the environment does not start: {}", ended.summary());
         Err(if ended.status == NOT_FOUND { TaskError::Broken(why) } else { TaskError::Engine(why) })
     }
 
@@ -81,21 +81,21 @@ impl Channel {
         limit: usize,
     ) -> Result<Output> {
         self.failure.clone().map_or(Ok(()), Err)?;
-        let mut answer = Answer::new(limit);
+        let mut reader = OutputReader::new(limit);
         if command.len() + input.len() > MAX_INPUT || command.contains('\0') {
             let most = MAX_INPUT >> 20;
             let why =
                 format!("a command has no NUL byte, and with its input is {most} MiB at most");
-            answer.text.push(why.as_bytes());
-            return Ok(answer.text.output(126, false));
+            reader.text.push(why.as_bytes());
+            return Ok(reader.text.output(126, false));
         }
         let words =
             [&context.folder].into_iter().chain(&context.variables).chain(&context.launcher);
         let words = Vec::from_iter(words.map(|word| quote(word).replace('\n', r#"'"$nl"'"#)));
         let sizes = format!("{} {}", command.len(), input.len());
-        self.request(&format!("start {} {sizes} {}", answer.mark, words.join(" ")));
+        self.request(&format!("start {} {sizes} {}", reader.mark, words.join(" ")));
         self.process.send([command.as_bytes(), input].concat());
-        self.await_end(answer, timeout).inspect_err(|error| self.failure = Some(error.clone()))
+        self.await_end(reader, timeout).inspect_err(|error| self.failure = Some(error.clone()))
     }
 
     /// Kills every process but the supervisor.
@@ -103,13 +103,13 @@ impl Channel {
         self.request("kill -9 -1");
     }
 
-    fn await_end(&mut self, mut answer: Answer, timeout: Duration) -> Result<Output> {
+    fn await_end(&mut self, mut reader: OutputReader, timeout: Duration) -> Result<Output> {
         let began = Instant::now();
         let (mut checked, mut timed_out) = (began, false);
         let status = loop {
             match self.process.receive(CHECK_INTERVAL) {
                 Ok(chunk) => {
-                    if let Some(status) = answer.take(&chunk) {
+                    if let Some(status) = reader.take(&chunk) {
                         break status;
                     }
                 }
@@ -128,11 +128,11 @@ impl Channel {
             }
         };
         let Ok(status) = status.parse() else {
-            return Err(wrecked(answer.text.output(1, false).text.trim()));
+            return Err(wrecked(reader.text.output(1, false).text.trim()));
         };
         self.request("finish");
         self.has_seen_a_kill |= status == KILLED && !timed_out;
-        Ok(answer.text.output(if timed_out { KILLED } else { status }, timed_out))
+        Ok(reader.text.output(if timed_out { KILLED } else { status }, timed_out))
     }
 
     fn request(&self, line: &str) {
@@ -147,7 +147,7 @@ impl Channel {
         if ended.status == KILLED && self.has_seen_a_kill {
             return wrecked("it ran out of memory");
         }
-        TaskError::Engine(format!("the environment ended by itself: {}", ended.complaint()))
+        TaskError::Engine(format!("the environment ended by itself: {}", ended.summary()))
     }
 }
 
@@ -157,14 +157,14 @@ fn wrecked(why: &str) -> TaskError {
 }
 
 /// Picks one command's output and status from the stream, however that is cut into chunks.
-struct Answer {
+struct OutputReader {
     mark: String,
     has_begun: bool,
     pending: Vec<u8>,
     text: Excerpt,
 }
 
-impl Answer {
+impl OutputReader {
     fn new(limit: usize) -> Self {
         let text = Excerpt::new(limit);
         Self { mark: random_word(), has_begun: false, pending: Vec::new(), text }
@@ -206,13 +206,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_answer_is_found_wherever_the_stream_is_cut() {
+    fn a_commands_output_is_found_wherever_the_stream_is_cut() {
         for size in 1..70 {
-            let mut answer = Answer::new(100);
-            let stream = format!("stale{0}<one\ntwo{0}>42\nlate", answer.mark);
-            let status = stream.as_bytes().chunks(size).find_map(|chunk| answer.take(chunk));
+            let mut reader = OutputReader::new(100);
+            let stream = format!("stale{0}<one\ntwo{0}>42\nlate", reader.mark);
+            let status = stream.as_bytes().chunks(size).find_map(|chunk| reader.take(chunk));
             assert_eq!(status.as_deref(), Some("42"));
-            assert_eq!(answer.text.output(0, false).text, "one\ntwo");
+            assert_eq!(reader.text.output(0, false).text, "one\ntwo");
         }
     }
 }

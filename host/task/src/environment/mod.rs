@@ -11,7 +11,7 @@ use std::time::Duration;
 
 pub use channel::MAX_INPUT;
 use channel::{Channel, Context};
-pub(crate) use set_up::Base;
+pub(crate) use set_up::{Base, ImageConfig};
 pub use verdict::Verdict;
 
 use crate::error::Result;
@@ -21,8 +21,8 @@ use crate::{Output, Task, TaskError};
 
 /// How much is kept of what a solution, the tests or a set-up step prints.
 const SCRIPT_OUTPUT: usize = 16 << 10;
-/// For our own short commands.
-const CHORE_TIMEOUT: Duration = Duration::from_secs(120);
+/// The time limit of our own short commands.
+const ROOT_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// A running copy of a task. Dropping it ends its processes and removes its files.
 pub struct Environment {
@@ -37,7 +37,7 @@ pub struct Environment {
 impl Environment {
     /// Runs a command as the agent, in a new bash (else sh) in the task's working folder.
     ///
-    /// It returns when that shell ends; what the shell put in the background runs on, unheard.
+    /// It returns when that shell ends; background processes run on, and their output is dropped.
     /// `limit` is how many bytes of output to keep. Calls on one environment take turns.
     pub fn exec(
         &self,
@@ -82,11 +82,11 @@ impl Environment {
     }
 
     /// Runs a command of our own as root, and gives what it printed.
-    fn chore(&self, purpose: &str, command: &str, input: &[u8]) -> Result<String> {
+    fn run_as_root(&self, purpose: &str, command: &str, input: &[u8]) -> Result<String> {
         let root = Context { folder: "/".into(), ..Context::default() };
-        let output = self.run(&root, command, input, CHORE_TIMEOUT, 1 << 20)?;
+        let output = self.run(&root, command, input, ROOT_TIMEOUT, 1 << 20)?;
         if !output.succeeded() {
-            return Err(TaskError::NoReward(format!("cannot {purpose}: {}", output.complaint())));
+            return Err(TaskError::NoReward(format!("cannot {purpose}: {}", output.summary())));
         }
         Ok(output.text)
     }

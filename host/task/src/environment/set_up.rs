@@ -4,6 +4,8 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
+use serde::Deserialize;
+
 use super::channel::{Channel, Context, quote};
 use super::{Environment, SCRIPT_OUTPUT, users};
 use crate::error::Result;
@@ -17,12 +19,17 @@ use crate::{Task, TaskError};
 pub enum Base<'a> {
     /// The host's programs, on which the Dockerfile's steps are still to run.
     Host(&'a [Step]),
-    Image {
-        workdir: &'a str,
-        user: &'a str,
-        entrypoint: &'a [String],
-        sets_home: bool,
-    },
+    Image(ImageConfig),
+}
+
+/// An image's settings, as `docker image inspect` gives them.
+#[derive(Clone, Default, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct ImageConfig {
+    working_dir: Option<String>,
+    user: Option<String>,
+    entrypoint: Option<Vec<String>>,
+    env: Option<Vec<String>>,
 }
 
 impl Environment {
@@ -40,24 +47,25 @@ impl Environment {
             verifier: Context::default(),
             image_has_tests: false,
         };
-        match environment.furnish(&task.0, base) {
-            // No agent has been here yet.
+        match environment.prepare(&task.0, base) {
+            // No agent has run yet, so the task itself is at fault.
             Err(TaskError::NoReward(why)) => Err(TaskError::Broken(why)),
             other => other.map(|()| environment),
         }
     }
 
-    fn furnish(&mut self, task: &Content, base: Base) -> Result<()> {
+    fn prepare(&mut self, task: &Content, base: Base) -> Result<()> {
         let config = &task.config;
-        let (mut common, image_user, entrypoint, sets_home) = match base {
-            Base::Host(steps) => (self.follow(steps)?, "", &[][..], false),
-            Base::Image { workdir, user, entrypoint, sets_home } => {
-                let folder = if workdir.is_empty() { "/" } else { workdir }.into();
-                (Context { folder, ..Context::default() }, user, entrypoint, sets_home)
+        let (mut common, image) = match base {
+            Base::Host(steps) => (self.run_dockerfile(steps)?, ImageConfig::default()),
+            Base::Image(image) => {
+                let folder = image.working_dir.clone().filter(|it| !it.is_empty());
+                (Context { folder: folder.unwrap_or("/".into()), ..Context::default() }, image)
             }
         };
+        let sets_home = image.env.iter().flatten().any(|variable| variable.starts_with("HOME="));
         common.variables.extend(config.variables.resolve()?);
-        let mut first = common.clone();
+        let mut entry = common.clone();
         if let Some(workdir) = &config.workdir {
             common.folder = workdir.clone();
         } else if config.image.is_none() && !task.has_dockerfile() {
@@ -69,7 +77,7 @@ impl Environment {
             [ ! -d /tests ] || echo /tests; cat /etc/passwd 2>/dev/null; :",
             quote(&common.folder)
         );
-        let passwd = self.chore("make its folders", &script, &[])?;
+        let passwd = self.run_as_root("make its folders", &script, &[])?;
         self.image_has_tests = passwd.starts_with("/tests\n");
         if !task.has_dockerfile() && !task.context.0.is_empty() {
             self.upload(&common.folder, task.context.entries(), "", "")?;
@@ -78,28 +86,28 @@ impl Environment {
         let (mut agent, mut verifier) = (common.clone(), common);
         verifier.variables.extend(config.verifier.variables.resolve()?);
         let roles = [
-            (&mut first, &None),
+            (&mut entry, &None),
             (&mut agent, &config.agent.user),
             (&mut verifier, &config.verifier.user),
         ];
         for (context, user) in roles {
-            let user = user.as_deref().unwrap_or(image_user);
+            let user = user.as_deref().or(image.user.as_deref()).unwrap_or_default();
             if !is_root(user) {
                 users::become_user(context, user, &passwd, !sets_home)?;
                 self.step(context, &format!("running a command as {user}"), ":")?;
             }
         }
-        if !entrypoint.is_empty() {
+        if let Some(entrypoint) = image.entrypoint.filter(|words| !words.is_empty()) {
             let words = Vec::from_iter(entrypoint.iter().map(|word| quote(word))).join(" ");
             let command = format!("set -m; {words} sh -c 'sleep infinity' >/dev/null 2>&1 &");
-            self.step(&first, "the image's entry point", &command)?;
+            self.step(&entry, "the image's entry point", &command)?;
         }
         (self.agent, self.verifier) = (agent, verifier);
         config.healthcheck.as_ref().map_or(Ok(()), |check| self.await_health(check))
     }
 
     /// Does what building the image would have done.
-    fn follow(&self, steps: &[Step]) -> Result<Context> {
+    fn run_dockerfile(&self, steps: &[Step]) -> Result<Context> {
         let mut context = Context { folder: "/".into(), ..Context::default() };
         let within = |folder: &str, path: &str| Path::new(folder).join(path).display().to_string();
         for step in steps {
@@ -107,11 +115,8 @@ impl Environment {
                 Step::Env(pairs) => context.variables.extend_from_slice(pairs),
                 Step::Workdir(path) => {
                     context.folder = within(&context.folder, path);
-                    self.chore(
-                        "make WORKDIR",
-                        &format!("mkdir -p {}", quote(&context.folder)),
-                        &[],
-                    )?;
+                    let script = format!("mkdir -p {}", quote(&context.folder));
+                    self.run_as_root("make WORKDIR", &script, &[])?;
                 }
                 Step::Copy { source, target } => {
                     self.copy(source, &within(&context.folder, target))?
@@ -131,7 +136,8 @@ impl Environment {
         let files = &self.task.0.context;
         let is_folder = || {
             let script = format!("[ ! -d {} ] || echo folder", quote(target));
-            self.chore("look at the target of COPY", &script, &[]).map(|said| !said.is_empty())
+            self.run_as_root("look at the target of COPY", &script, &[])
+                .map(|said| !said.is_empty())
         };
         match target.rsplit_once('/') {
             Some((folder, name))
@@ -147,7 +153,7 @@ impl Environment {
         let output =
             self.run(context, command, &[], self.task.0.config.build_timeout, SCRIPT_OUTPUT)?;
         if !output.succeeded() {
-            return Err(TaskError::Broken(format!("{what} failed: {}", output.complaint())));
+            return Err(TaskError::Broken(format!("{what} failed: {}", output.summary())));
         }
         Ok(())
     }
@@ -163,7 +169,7 @@ impl Environment {
             failures += u32::from(!is_starting);
             if !is_starting && failures >= check.retries.map_or(3, |it| it.0) {
                 // A busy machine is the likeliest cause, so the trial may be run again.
-                let why = output.complaint();
+                let why = output.summary();
                 return Err(TaskError::Engine(format!("its healthcheck keeps failing: {why}")));
             }
             std::thread::sleep(

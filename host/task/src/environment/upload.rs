@@ -33,11 +33,11 @@ impl Environment {
             };
             _ = writeln!(script, ": >{path}");
             for piece in content.chunks(BATCH) {
-                // The input is a file, so one read is whole.
+                // Standard input is a file, so one read of `dd` gets the whole piece.
                 _ = writeln!(script, "dd bs={} count=1 status=none >>{path}", piece.len());
                 data.extend(piece);
                 if script.len() + data.len() >= BATCH {
-                    self.chore(&purpose, &script, &data)?;
+                    self.run_as_root(&purpose, &script, &data)?;
                     (script, data) = (format!("set -e\ncd {folder}\n"), Vec::new());
                 }
             }
@@ -45,6 +45,6 @@ impl Environment {
                 _ = writeln!(script, "chmod +x {path}");
             }
         }
-        self.chore(&purpose, &(script + after), &data).map(drop)
+        self.run_as_root(&purpose, &(script + after), &data).map(drop)
     }
 }

@@ -57,9 +57,9 @@ impl Environment {
         if ran.timed_out {
             return Ok(Verdict { reward: 0.0, output: ran.text, timed_out: true });
         }
-        match reward(&self.chore("read the reward", READ_REWARD, &[])?) {
+        match reward(&self.run_as_root("read the reward", READ_REWARD, &[])?) {
             Ok(reward) => Ok(Verdict { reward, output: ran.text, timed_out: false }),
-            Err(why) => Err(TaskError::NoReward(format!("{why}; test.sh: {}", ran.complaint()))),
+            Err(why) => Err(TaskError::NoReward(format!("{why}; test.sh: {}", ran.summary()))),
         }
     }
 }

@@ -15,13 +15,13 @@ use rustix::process::{Pid, Signal, kill_process_group};
 
 use crate::output::{Excerpt, Output};
 
-const MAX_COMPLAINTS: usize = 4 << 10;
+const MAX_ERROR_BYTES: usize = 4 << 10;
 const CHUNK: usize = 64 << 10;
 /// How long a process has to tidy up before it is killed.
 const GRACE: Duration = Duration::from_secs(15);
 
 /// How to ask a process to end.
-pub enum Ending {
+pub enum Shutdown {
     /// It ends with its input. Should it end badly, the command clears what it left.
     CloseInput(Option<Box<Command>>),
     /// SIGHUP, on which Podman removes the container of a build's step. On SIGTERM it leaves it.
@@ -30,7 +30,7 @@ pub enum Ending {
 
 /// Dropping it stops the process.
 pub struct Process {
-    /// Declared first, so that it is dropped first and unread output holds nothing up.
+    /// Declared first, so that it is dropped first and unread output cannot block the process.
     output: Receiver<Vec<u8>>,
     handle: Handle,
 }
@@ -38,21 +38,21 @@ pub struct Process {
 struct Handle(Arc<Shared>);
 
 struct Shared {
-    state: Mutex<(Child, Ending)>,
+    state: Mutex<(Child, Shutdown)>,
     /// `None` closes the input.
     input: Sender<Option<Vec<u8>>>,
-    complaints: Arc<Mutex<Excerpt>>,
+    errors: Arc<Mutex<Excerpt>>,
     listener: JoinHandle<()>,
     status: OnceLock<i32>,
 }
 
 impl Process {
-    fn spawn(mut command: Command, ending: Ending) -> io::Result<Self> {
-        // In a group of its own, Ctrl-C does not end it before it has tidied up.
+    fn spawn(mut command: Command, shutdown: Shutdown) -> io::Result<Self> {
+        // The process gets its own group, so that Ctrl-C does not end it before it has cleaned up.
         restore_signals(command.process_group(0));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let complaints = Arc::new(Mutex::new(Excerpt::new(MAX_COMPLAINTS)));
-        let (heard, (spawned, child)) = (complaints.clone(), mpsc::channel());
+        let errors = Arc::new(Mutex::new(Excerpt::new(MAX_ERROR_BYTES)));
+        let (heard, (spawned, child)) = (errors.clone(), mpsc::channel());
         // A parent-death signal fires when the spawning thread ends. This one outlives the child.
         let listener = thread::Builder::new().spawn(move || {
             let mut child = command.spawn();
@@ -72,8 +72,8 @@ impl Process {
         let (read, output) = mpsc::sync_channel(64);
         thread::spawn(move || read_chunks(stdout, |chunk| drop(read.send(chunk.to_vec()))));
 
-        let (state, status) = (Mutex::new((child, ending)), OnceLock::new());
-        let shared = Shared { state, input, complaints, listener, status };
+        let (state, status) = (Mutex::new((child, shutdown)), OnceLock::new());
+        let shared = Shared { state, input, errors, listener, status };
         Ok(Self { output, handle: Handle(Arc::new(shared)) })
     }
 
@@ -91,7 +91,7 @@ impl Process {
         let shared = &self.handle.0;
         let status = shared.stop();
         wait_until(Duration::from_secs(1), || shared.listener.is_finished());
-        shared.complaints.lock().unwrap().output(status, false)
+        shared.errors.lock().unwrap().output(status, false)
     }
 }
 
@@ -108,14 +108,14 @@ impl Shared {
 
     fn stop(&self) -> i32 {
         *self.status.get_or_init(|| {
-            let (child, ending) = &mut *self.state.lock().unwrap();
+            let (child, shutdown) = &mut *self.state.lock().unwrap();
             let group = Pid::from_child(child);
             self.close_input();
-            if matches!(ending, Ending::HangUp) && !has_ended(child) {
+            if matches!(shutdown, Shutdown::HangUp) && !has_ended(child) {
                 let _ = kill_process_group(group, Signal::HUP);
             }
             let status = wait_or_kill(child);
-            if let (Ending::CloseInput(Some(clear)), 1..) = (ending, status) {
+            if let (Shutdown::CloseInput(Some(clear)), 1..) = (shutdown, status) {
                 clear.process_group(0).stdin(Stdio::null());
                 let clearing = clear.stdout(Stdio::null()).stderr(Stdio::null()).spawn();
                 // What cannot be cleared now is cleared by the next run.
@@ -160,7 +160,7 @@ fn read_chunks(mut from: impl Read, mut take: impl FnMut(&[u8])) {
     }
 }
 
-/// Under `nohup`, or in a script's background, these would stay ignored.
+/// Resets the signals that a child would inherit as ignored under `nohup` or a script's `&`.
 fn restore_signals(command: &mut Command) {
     // SAFETY: between fork and exec the closure makes system calls only, and does not allocate.
     unsafe {

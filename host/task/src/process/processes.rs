@@ -7,12 +7,12 @@ use std::sync::{Arc, Mutex, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::{Ending, GRACE, MAX_COMPLAINTS, Process, Shared, has_ended, wait_until};
+use super::{GRACE, MAX_ERROR_BYTES, Process, Shared, Shutdown, has_ended, wait_until};
 use crate::TaskError;
 use crate::error::Result;
 use crate::output::{Excerpt, Output};
 
-const MAX_ANSWER: usize = 1 << 20;
+const MAX_OUTPUT_BYTES: usize = 1 << 20;
 
 /// All running processes; `None` once they were stopped.
 pub struct Processes(Mutex<Option<Vec<Weak<Shared>>>>);
@@ -22,28 +22,28 @@ impl Processes {
         Self(Mutex::new(Some(Vec::new())))
     }
 
-    pub fn spawn(&self, command: Command, ending: Ending) -> Result<Process> {
+    pub fn spawn(&self, command: Command, shutdown: Shutdown) -> Result<Process> {
         let mut guard = self.0.lock().unwrap();
         let running = guard.as_mut().ok_or(TaskError::Stopped)?;
         let program = command.get_program().display().to_string();
-        let process = Process::spawn(command, ending)
+        let process = Process::spawn(command, shutdown)
             .map_err(|error| TaskError::Engine(format!("`{program}` does not start: {error}")))?;
         running.retain(|it| it.strong_count() > 0);
         running.push(Arc::downgrade(&process.handle.0));
         Ok(process)
     }
 
-    /// Runs a tool to its end. The text is its answer if it succeeds, else all that it said.
+    /// Runs a command to its end. The text is its standard output, and its errors if it fails.
     pub fn run(&self, mut command: Command, input: Vec<u8>, timeout: Duration) -> Result<Output> {
         end_with_parent(&mut command);
-        let process = self.spawn(command, Ending::HangUp)?;
+        let process = self.spawn(command, Shutdown::HangUp)?;
         process.send(input);
         process.handle.0.close_input();
-        let (began, mut answer) = (Instant::now(), Excerpt::new(MAX_ANSWER));
+        let (began, mut stdout) = (Instant::now(), Excerpt::new(MAX_OUTPUT_BYTES));
         let timed_out = loop {
             match process.receive(timeout.saturating_sub(began.elapsed())) {
                 Ok(_) if began.elapsed() > timeout => break true,
-                Ok(chunk) => answer.push(&chunk),
+                Ok(chunk) => stdout.push(&chunk),
                 Err(RecvTimeoutError::Timeout) => break true,
                 Err(RecvTimeoutError::Disconnected) => break false,
             }
@@ -53,12 +53,12 @@ impl Processes {
         }
         let ended = process.stop();
         self.check_running()?;
-        let answer = answer.output(ended.status, timed_out);
-        if answer.succeeded() {
-            return Ok(answer);
+        let stdout = stdout.output(ended.status, timed_out);
+        if stdout.succeeded() {
+            return Ok(stdout);
         }
-        let mut all = Excerpt::new(MAX_COMPLAINTS);
-        [answer.text, ended.text].iter().for_each(|text| all.push(text.as_bytes()));
+        let mut all = Excerpt::new(MAX_ERROR_BYTES);
+        [stdout.text, ended.text].iter().for_each(|text| all.push(text.as_bytes()));
         Ok(all.output(ended.status, timed_out))
     }
 

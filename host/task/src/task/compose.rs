@@ -1,4 +1,4 @@
-//! The little of a compose file that fits one confined container.
+//! The part of a compose file that applies to one confined container.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 pub const PATH: &str = "environment/docker-compose.yaml";
-/// The parser's time grows with the square of the nesting, and there is little to say here.
+/// The limit is low, because the parser's time grows with the square of the nesting.
 const MAX_BYTES: usize = 16 << 10;
 
 #[derive(Deserialize)]
@@ -27,7 +27,7 @@ pub fn allows_network(text: &str) -> Result<bool, String> {
     if text.len() > MAX_BYTES {
         return Err(format!("{PATH} is larger than the limit of {} KiB", MAX_BYTES >> 10));
     }
-    // By way of a value, which refuses a key that stands twice.
+    // The text is parsed as a value first, since only that refuses a duplicate key.
     let compose = serde_yaml_ng::from_str(text).and_then(serde_yaml_ng::from_value);
     let compose: Compose = compose.map_err(|why| format!("{PATH}: {why}"))?;
     let unsupported = |key| Err(format!("{PATH} sets `{key}`, which is not supported"));

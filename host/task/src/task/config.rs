@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::lax::{Amount, Count, Seconds};
+use super::numbers::{Amount, Count, Seconds};
 use super::variables::Variables;
 
 const TEN_MINUTES: Seconds = Seconds::of::<600>();

@@ -9,7 +9,7 @@ use proptest::test_runner::RngSeed;
 
 use super::config::Config;
 use super::ignored::Ignored;
-use super::recipe::{Fit, Step, copied};
+use super::recipe::{HostSupport, Step, copied};
 use super::tree::{Entry, Tree};
 use super::{compose, without_canary};
 
@@ -50,7 +50,7 @@ fn tree(dockerfile: &str) -> Tree {
 /// The steps under bubblewrap in words, if there can be any.
 fn steps(dockerfile: &str) -> Option<Vec<String>> {
     let (config, tree) = (Config::parse("metadata.roundpen.programs = []").ok()?, tree(dockerfile));
-    let fit = Fit::of(&config, &tree, &[]).ok()?;
+    let host_support = HostSupport::of(&config, &tree, &[]).ok()?;
     let describe = |step: &Step| match step {
         Step::Workdir(path) => format!("in {path}"),
         Step::Env(pairs) => format!("set {pairs:?}"),
@@ -66,7 +66,7 @@ fn steps(dockerfile: &str) -> Option<Vec<String>> {
             format!("copy {source} to {target}")
         }
     };
-    Some(fit.recipe().ok()?.steps.iter().map(describe).collect())
+    Some(host_support.recipe().ok()?.steps.iter().map(describe).collect())
 }
 
 proptest! {

@@ -6,7 +6,7 @@ mod files;
 #[cfg(test)]
 mod fuzz;
 mod ignored;
-mod lax;
+mod numbers;
 pub(crate) mod recipe;
 pub(crate) mod tree;
 pub(crate) mod variables;
@@ -18,7 +18,7 @@ use std::time::Duration;
 
 use config::Config;
 use files::Folder;
-use recipe::Fit;
+use recipe::HostSupport;
 use sha2::{Digest, Sha256};
 use tree::Tree;
 
@@ -39,7 +39,7 @@ pub(crate) struct Content {
     pub context_digest: String,
     pub tests: Tree,
     pub solution: Tree,
-    pub fit: Fit,
+    pub host_support: HostSupport,
 }
 
 impl Task {
@@ -72,11 +72,9 @@ impl Task {
         if is_task(folder) {
             return Ok(vec![folder.into()]);
         }
-        let mut paths = std::fs::read_dir(folder)
-            .and_then(|entries| {
-                entries.map(|it| Ok(it?.path())).collect::<std::io::Result<Vec<_>>>()
-            })
-            .map_err(|error| unreadable(folder, error))?;
+        let paths =
+            std::fs::read_dir(folder).and_then(|all| all.map(|it| Ok(it?.path())).collect());
+        let mut paths: Vec<PathBuf> = paths.map_err(|error| unreadable(folder, error))?;
         paths.retain(|path| is_task(path));
         paths.sort();
         if paths.is_empty() {
@@ -137,14 +135,19 @@ impl Content {
         let has_build = compose.is_some() || folder.has("environment/Dockerfile");
         let needless = config.image.is_some() && has_build;
         let mut context = if needless { Tree::default() } else { folder.tree("environment")? };
-        // An environment's script may have CRLF on purpose, but not if the whole task has.
+        // A script in environment/ may have CRLF on purpose. It is cleaned only if test.sh or the
+        // Dockerfile shows that the whole task was saved that way.
         let script = tests.file("test.sh").ok_or("tests/test.sh is missing or ignored")?;
         if [Some(script), context.file("Dockerfile")].into_iter().flatten().any(tree::is_unclean) {
             context.clean_scripts();
         }
         tests.clean_scripts();
         solution.clean_scripts();
-        let fit = Fit::of(&config, &context, &[tests.file("test.sh"), solution.file("solve.sh")])?;
+        let host_support = HostSupport::of(
+            &config,
+            &context,
+            &[tests.file("test.sh"), solution.file("solve.sh")],
+        )?;
 
         let trees = [&context, &tests, &solution].map(Tree::digest);
         let digest = digest(&(settings, &instruction, compose, &trees));
@@ -158,7 +161,7 @@ impl Content {
             context_digest,
             tests,
             solution,
-            fit,
+            host_support,
         })
     }
 

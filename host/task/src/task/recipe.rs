@@ -25,18 +25,18 @@ pub enum Step {
 }
 
 /// Whether the host's programs can stand in for a task's image.
-pub enum Fit {
+pub enum HostSupport {
     /// The task says so, or asks for no image.
     Declared(Recipe),
     /// It only adds files to a bare system, so they will do where no engine can build it.
     LastResort(Recipe),
     /// Only its author can tell which programs it needs.
     Undeclared,
-    /// With what rules that out.
+    /// They cannot, because the task has this.
     Never(String),
 }
 
-impl Fit {
+impl HostSupport {
     /// `scripts` are the task's tests and solution.
     pub fn of(config: &Config, context: &Tree, scripts: &[Option<&[u8]>]) -> Result<Self, String> {
         let mut users = [&config.agent.user, &config.verifier.user].into_iter().flatten();
@@ -159,7 +159,8 @@ pub fn copied<'a>(context: &'a Tree, source: &'a str) -> Vec<(&'a str, &'a Entry
         Some(_) => Path::new(source).parent().unwrap_or(Path::new("")),
         None => Path::new(source),
     };
-    let near = context.entries_from(source).take_while(|(path, _)| path.starts_with(source));
+    let near =
+        context.0.range(source.to_owned()..).take_while(|(path, _)| path.starts_with(source));
     let inside = near.filter(|(path, _)| Path::new(path).starts_with(source));
     inside
         .filter_map(|(path, entry)| {

@@ -33,11 +33,6 @@ impl Tree {
         self.0.iter().map(|(path, entry)| (path.as_str(), entry))
     }
 
-    /// Those whose paths sort at or after this one.
-    pub fn entries_from(&self, first: &str) -> impl Iterator<Item = (&String, &Entry)> {
-        self.0.range(first.to_owned()..)
-    }
-
     /// Takes byte-order marks and CRLF out of scripts. Data stays as it is.
     pub fn clean_scripts(&mut self) {
         for (path, entry) in &mut self.0 {

@@ -1,4 +1,4 @@
-//! A task's environment variables. It gets those of the host only by the user's leave.
+//! A task's environment variables. It gets those of the host only if the user allows it.
 
 use std::collections::BTreeMap;
 

@@ -37,7 +37,7 @@ pub struct Deliberation {
 }
 
 pub(super) struct ModelPlayer<'a> {
-    entrant: &'a LoadedPlayer,
+    player: &'a LoadedPlayer,
     model: &'a Model,
     guard: Option<Guard>,
     seed: u64,
@@ -48,89 +48,89 @@ pub(super) struct ModelPlayer<'a> {
 }
 
 /// One move being decided.
-struct Question<'a> {
+struct Decision<'a> {
     turn: &'a Turn,
     /// The filter's list. Without one, the checker decides.
     listed: Vec<String>,
     unusable: Option<Unusable>,
-    notes: Deliberation,
+    deliberation: Deliberation,
 }
 
 impl<'a> ModelPlayer<'a> {
-    pub fn new(entrant: &'a LoadedPlayer, model: &'a Model) -> Self {
-        let guard = entrant.code.as_ref().map(Guard::new);
-        Self { entrant, model, guard, seed: 0, room: MOST_ROOM, deliberations: Vec::new() }
+    pub fn new(player: &'a LoadedPlayer, model: &'a Model) -> Self {
+        let guard = player.code.as_ref().map(Guard::new);
+        Self { player, model, guard, seed: 0, room: MOST_ROOM, deliberations: Vec::new() }
     }
 
-    fn decide(&mut self, question: &mut Question<'_>) -> Result<String, Error> {
-        let board = &question.turn.observation;
-        if let (Some(guard), PlayerSpec::Filter(..)) = (&mut self.guard, &self.entrant.spec) {
-            question.listed = guard.legal_actions(board)?;
+    fn decide(&mut self, decision: &mut Decision<'_>) -> Result<String, Error> {
+        let board = &decision.turn.observation;
+        if let (Some(guard), PlayerSpec::Filter(..)) = (&mut self.guard, &self.player.spec) {
+            decision.listed = guard.legal_actions(board)?;
         }
-        if let [only] = &question.listed[..] {
+        if let [only] = &decision.listed[..] {
             return Ok(only.clone());
         }
-        for _ in 0..=self.entrant.retries {
-            let answer = self.ask(question)?.answer();
-            question.unusable = answer.as_ref().err().copied();
+        for _ in 0..=self.player.retries {
+            let answer = self.ask(decision)?.answer();
+            decision.unusable = answer.as_ref().err().copied();
             let Ok(answer) = answer else { continue };
-            let rules = &self.entrant.game.description().rules;
+            let rules = &self.player.game.description().rules;
             let action = spelled_for(&read_move(&answer), rules, board);
-            if let Some(allowed) = self.allowed(question, &action)? {
+            if let Some(allowed) = self.allowed(decision, &action)? {
                 return Ok(allowed);
             }
-            question.notes.refused.push(clip(&action, LONGEST_QUOTED_ACTION).into());
+            decision.deliberation.refused.push(clip(&action, LONGEST_QUOTED_ACTION).into());
         }
         let Some(guard) = &mut self.guard else {
-            let why = question.unusable.unwrap_or(Unusable::Empty);
+            let why = decision.unusable.unwrap_or(Unusable::Empty);
             let message = format!("the model gave no move: {why}");
             return Err(Fault::new(FaultKind::BadReturn, message).into());
         };
         let proposed = guard.propose_action(board)?;
-        let fallback = proposed.or_else(|fault| question.listed.first().cloned().ok_or(fault));
-        question.notes.fell_back = fallback.is_ok();
+        let fallback = proposed.or_else(|fault| decision.listed.first().cloned().ok_or(fault));
+        decision.deliberation.fell_back = fallback.is_ok();
         Ok(fallback?)
     }
 
     /// The spelling to play, if the harness accepts one or there is no harness.
-    fn allowed(&mut self, question: &Question<'_>, action: &str) -> Result<Option<String>, Error> {
-        if !question.listed.is_empty() {
-            return Ok(find_listed(&question.listed, action).cloned());
+    fn allowed(&mut self, decision: &Decision<'_>, action: &str) -> Result<Option<String>, Error> {
+        if !decision.listed.is_empty() {
+            return Ok(find_listed(&decision.listed, action).cloned());
         }
         let Some(guard) = &mut self.guard else { return Ok(Some(action.into())) };
         for spelling in [action.to_owned()].into_iter().chain(other_spelling(action)) {
-            if guard.accepts(&question.turn.observation, &spelling)? {
+            if guard.accepts(&decision.turn.observation, &spelling)? {
                 return Ok(Some(spelling));
             }
         }
         Ok(None)
     }
 
-    fn ask(&mut self, question: &mut Question<'_>) -> Result<Reply, Error> {
-        let (turn, attempt) = (self.deliberations.len(), question.notes.calls.len());
-        let place = format!("{}/{}/{turn}/{attempt}", self.seed, question.turn.player);
-        let longest = question.turn.observation.len();
+    fn ask(&mut self, decision: &mut Decision<'_>) -> Result<Reply, Error> {
+        let (turn, attempt) = (self.deliberations.len(), decision.deliberation.calls.len());
+        let place = format!("{}/{}/{turn}/{attempt}", self.seed, decision.turn.player);
+        let longest = decision.turn.observation.len();
         let halved =
             |&room: &usize| (room > LEAST_ROOM).then(|| (room.min(longest) / 2).max(LEAST_ROOM));
         let mut sent = Default::default();
         let requests = successors(Some(self.room), halved).map(|room| {
-            let prompt = self.prompt(question, room);
+            let prompt = self.prompt(decision, room);
             // The prompt's hash tells positions apart.
-            let key = format!("{}/{place}/{:.16x}", self.entrant.scope, Sha256::digest(&prompt));
+            let key = format!("{}/{place}/{:.16x}", self.player.scope, Sha256::digest(&prompt));
             sent = (room, key.clone());
             Request::new(key, "move", prompt)
         });
-        let reply = Conversation::new(self.model, self.entrant.run.as_deref()).ask(requests);
-        let reply = reply.map_err(|error| self.entrant.interrupt(error))?;
+        let reply = Conversation::new(self.model, self.player.run.as_deref()).ask(requests);
+        let reply = reply.map_err(|error| self.player.interrupt(error))?;
         self.room = sent.0;
-        question.notes.calls.push(sent.1);
-        question.notes.usage += reply.usage;
+        decision.deliberation.calls.push(sent.1);
+        decision.deliberation.usage += reply.usage;
         Ok(reply)
     }
 
-    fn prompt(&self, question: &Question<'_>, room: usize) -> String {
-        let Question { turn, listed, unusable, notes } = question;
-        let game = self.entrant.game.description();
+    fn prompt(&self, decision: &Decision<'_>, room: usize) -> String {
+        let Decision { turn, listed, unusable, deliberation } = decision;
+        let game = self.player.game.description();
         let rules = Some(&game.rules).filter(|rules| !shows_rules(&turn.observation, rules));
         // Spread over the whole list, whose start is often one piece's moves.
         let count = listed.len().min(MOST_LISTED);
@@ -144,7 +144,7 @@ impl<'a> ModelPlayer<'a> {
             "observation": clip(&turn.observation, room),
             "listed": clip(&sample.join("\n"), room),
             "unlisted": listed.len() - count,
-            "refused": notes.refused.join("\n"),
+            "refused": deliberation.refused.join("\n"),
             "unusable": unusable.map(|why| why.to_string()),
         });
         PROMPTS.render("move.md", context)
@@ -160,12 +160,16 @@ impl AnyPlayer for ModelPlayer<'_> {
     }
 
     fn act(&mut self, turn: &Turn) -> Result<String, Error> {
-        let mut question =
-            Question { turn, listed: Vec::new(), unusable: None, notes: Deliberation::default() };
-        let action = self.decide(&mut question);
+        let mut decision = Decision {
+            turn,
+            listed: Vec::new(),
+            unusable: None,
+            deliberation: Deliberation::default(),
+        };
+        let action = self.decide(&mut decision);
         let faults = self.guard.iter_mut().flat_map(|guard| guard.faults.drain(..));
-        question.notes.faults = faults.map(|fault| fault.to_string()).collect();
-        self.deliberations.push(question.notes);
+        decision.deliberation.faults = faults.map(|fault| fault.to_string()).collect();
+        self.deliberations.push(decision.deliberation);
         action
     }
 
