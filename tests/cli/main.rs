@@ -20,6 +20,7 @@ mod manual;
 mod mishaps;
 mod mistakes;
 mod models;
+mod modules;
 mod opponents;
 mod play;
 mod probes;
