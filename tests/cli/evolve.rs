@@ -74,7 +74,7 @@ fn good_edits_are_merged_and_the_trail_says_why_the_others_were_rejected() {
 
     let ran = scratch.run(&command(flags));
     assert!(ran.stderr.contains("142 trials if each proposal is tried"), "{ran:?}");
-    for line in ["  r1-p3 rejected: held-out passes fell", "Lineage   start → r1-merged"] {
+    for line in ["  r1-p3 was rejected: held-out passes fell", "Lineage   start → r1-merged"] {
         assert!(ran.stdout.contains(line), "{ran:?}");
     }
 }

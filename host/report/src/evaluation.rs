@@ -1,6 +1,6 @@
 //! What an evaluation found, laid out.
 
-use roundpen_arena::{Failure, Frame, Report, Transcript, Verdicts};
+use roundpen_arena::{Failure, Frame, Mode, Report, Transcript, Verdicts};
 use roundpen_synth::SampleEpisode;
 
 use crate::page::{Block, Cell, Figure, Turn};
@@ -10,9 +10,7 @@ use crate::words::{count, counted, legal_rate, reward};
 const FAILURES_OPEN: usize = 2;
 
 pub(crate) fn figures(report: &Report) -> Vec<Figure> {
-    let mean = report.reward();
-    let mean = mean.map(|it| Figure::of_estimate("Mean reward", it, reward, &reward_basis(report)));
-    let mut figures = Vec::from_iter(mean);
+    let mut figures = Vec::from_iter(mean_reward(report).filter(|_| report.mode == Mode::Policy));
     if let Some(rate) = report.legal_rate {
         let note = format!("{} of {}", count(report.legal_steps), counted(report.steps, "action"));
         figures.push(Figure::new("Legal actions", legal_rate(rate), note));
@@ -28,8 +26,8 @@ pub(crate) fn figures(report: &Report) -> Vec<Figure> {
     figures
 }
 
-/// What the mean reward rests on, such as `over 20 episodes, 2 of them distinct`.
-fn reward_basis(report: &Report) -> String {
+/// The mean reward, with the episodes that it rests on.
+pub(crate) fn mean_reward(report: &Report) -> Option<Figure> {
     let mut text = format!("over {}", counted(report.scored(), "episode"));
     if let Some(distinct) = report.distinct_episodes.filter(|&it| it < report.scored()) {
         text += &format!(", {} of them distinct", count(distinct));
@@ -40,7 +38,7 @@ fn reward_basis(report: &Report) -> String {
     if let others @ 1.. = report.episodes - report.scored() {
         text += &format!("; without {} that the game broke or --steps cut short", count(others));
     }
-    text
+    Some(Figure::of_estimate("Mean reward", report.reward()?, reward, &text))
 }
 
 /// Why the figures may mislead.

@@ -5,7 +5,7 @@
 use std::path::Path;
 
 use roundpen_agent::{Batch, Summary};
-use roundpen_arena::{Blame, Estimate, Failure, Report, clip};
+use roundpen_arena::{Blame, Estimate, Failure, Mode, Report, clip};
 use roundpen_evolve::{Candidate, EvolveConfig, Outcome, RoundReport};
 use roundpen_play::{Forecast, GameResult};
 use roundpen_synth::{SearchConfig, Stop, Synthesis};
@@ -13,11 +13,10 @@ use roundpen_synth::{SearchConfig, Stop, Synthesis};
 use crate::evolution::{candidate, overview};
 use crate::matches::game;
 use crate::matches::tournament::TournamentView;
-use crate::page::{Block, Cell, Figure, Page};
+use crate::page::{Block, Cell, Figure, Page, Tone};
 use crate::search::sweep::{SweepRow, SweepView};
-use crate::search::verdict;
 use crate::view::ToPage;
-use crate::words::{count, counted, score, word};
+use crate::words::{count, counted, score, search_verdict};
 use crate::{evaluation, trials};
 
 const FAILURES_IN_FULL: usize = 3;
@@ -59,10 +58,8 @@ pub fn evaluation(
         page.add(evaluation::failure(&shown, command));
     }
     if let more @ 1.. = report.failures.len().saturating_sub(FAILURES_LISTED) {
-        page.add(Block::note(format!(
-            "The output of --json has {}.",
-            counted(more, "more failure")
-        )));
+        let more = counted(more, "more failure");
+        page.add(Block::note(format!("The output of --json has {more}.")));
     }
     page.summary() + "\n"
 }
@@ -78,7 +75,7 @@ pub fn build(title: &str, report: Option<&Report>) -> String {
 pub fn search(config: &SearchConfig, result: &Synthesis) -> String {
     let Synthesis { conclusion, test, .. } = result;
     let mut page = Page::new(&result.game, format!("search for a {}", config.plan.mode));
-    verdict::conclude(&mut page, conclusion, test);
+    page.conclude(Tone::of(conclusion.held), search_verdict(conclusion, test));
     page.extend(measurements(test, Figure::of_usage([result.usage])));
     let patience = (conclusion.stop == Stop::NoProgress).then_some(config.effort.patience);
     page.add(Block::facts([
@@ -99,12 +96,9 @@ pub fn sweep(config: &SearchConfig, results: &[Synthesis]) -> String {
 
 /// `roundpen play`, for one game.
 pub fn matches(result: &GameResult) -> String {
-    let (title, records) = match &result.match_details {
-        Some(all) => ("Matches", &all[..]),
-        None => {
-            ("First incidents", &result.incidents[..result.incidents.len().min(INCIDENTS_LISTED)])
-        }
-    };
+    let incidents = &result.incidents[..result.incidents.len().min(INCIDENTS_LISTED)];
+    let all = result.match_details.as_deref();
+    let (title, records) = all.map_or(("First incidents", incidents), |all| ("Matches", all));
     let mut page = game::results(result);
     page.add(Block::section(title, [game::match_table("", records)]));
     page.summary() + "\n"
@@ -112,9 +106,8 @@ pub fn matches(result: &GameResult) -> String {
 
 /// `roundpen play`, after several games.
 pub fn tournament(results: &[GameResult]) -> String {
-    TournamentView::new(results.iter().map(|it| (it.clone(), it.game.clone())), None)
-        .page()
-        .summary()
+    let games = results.iter().map(|it| (it.clone(), it.game.clone()));
+    TournamentView::new(games, None).page().summary()
 }
 
 /// `roundpen play --dry-run`.
@@ -165,11 +158,8 @@ pub fn trials(
         let quotes = printed.into_iter().flatten().map(|it| trials::overview::quote("", it));
         page.add(Block::section(format!("The solution of {} did not pass", task.task), quotes));
     }
-    let folder = out.filter(|_| !batch.trials.is_empty()).map(|it| it.join("trajectories"));
-    page.add(Block::section(
-        "Trajectories",
-        folder.map(|it| Block::note(it.display().to_string())),
-    ));
+    let folder = out.map(|it| Block::note(it.join("trajectories").display().to_string()));
+    page.add(Block::section("Trajectories", folder.filter(|_| !batch.trials.is_empty())));
     page.summary()
 }
 
@@ -212,28 +202,28 @@ pub fn evolution(Outcome { stop, report: trail }: &Outcome) -> String {
 }
 
 /// What became of a candidate of `roundpen evolve`, and why.
-pub fn decision(Candidate { id, decision, reason, .. }: &Candidate) -> String {
-    let reason = if reason.is_empty() { "its round is not over" } else { reason };
-    format!("{id} {}: {}", word(decision), clip(reason, AUDIT_BYTES))
+pub fn decision(decided: &Candidate) -> String {
+    candidate::verdict(decided, AUDIT_BYTES)
 }
 
-/// An evaluation's figures, with those that only a command prints: the score, fuel and time.
+/// An evaluation's figures, with those that only a command prints, such as fuel and time.
 fn measurements(report: &Report, last: Option<Figure>) -> impl Iterator<Item = Block> + use<> {
     let mut figures = evaluation::figures(report);
     if report.steps > 0 {
         let why = "self-play measures no strength, which takes an opponent";
         figures.extend(report.self_play.then(|| Figure::new("Mean reward", "none", why)));
-        let [total, most, limit] =
-            [report.fuel.total, report.fuel.most_in_a_call, report.limits.fuel]
-                .map(|fuel| format!("{:.1e}", fuel as f64));
+        figures.extend(evaluation::mean_reward(report).filter(|_| report.mode != Mode::Policy));
+        let fuel = |fuel: u64| format!("{:.1e}", fuel as f64);
+        let (most, limit) = (fuel(report.fuel.most_in_a_call), fuel(report.limits.fuel));
+        let note = format!("in all, at most {most} of {limit} in a call");
+        figures.push(Figure::new("Fuel", fuel(report.fuel.total), note));
+        let (time, speed) =
+            (format!("{:.3} s", report.seconds), report.steps as f64 / report.seconds);
         figures.push(Figure::new(
-            "Fuel",
-            total,
-            format!("in all, at most {most} of {limit} in a call"),
+            "Time",
+            time,
+            format!("{} a second", counted(speed as u64, "step")),
         ));
-        let speed =
-            format!("{} steps a second", count((report.steps as f64 / report.seconds) as u64));
-        figures.push(Figure::new("Time", format!("{:.3} s", report.seconds), speed));
     }
     let mean = report.score.map(|value| Estimate { value, interval: report.score_interval });
     figures.extend(mean.map(|it| Figure::of_estimate("Score", it, score, "out of 1")));

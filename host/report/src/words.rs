@@ -1,8 +1,9 @@
-//! Figures as people read them, alike in reports and in the commands' own output.
+//! Figures and verdicts as people read them, alike in reports and in the commands' own output.
 
 use indicatif::HumanCount;
-use roundpen_arena::Estimate;
+use roundpen_arena::{Estimate, Report};
 use roundpen_model::Usage;
+use roundpen_synth::{Conclusion, Origin, Stop};
 use serde::Serialize;
 use serde_json::json;
 
@@ -71,6 +72,37 @@ pub(crate) fn tokens(usage: &Usage) -> String {
 /// The model calls and their tokens.
 pub fn spent(usage: &Usage) -> String {
     format!("{}, {}", counted(usage.calls, "call"), tokens(usage))
+}
+
+/// Where a node of a search came from.
+pub fn origin_in_words(origin: &Origin) -> String {
+    match origin {
+        Origin::Stub => "the stub".into(),
+        Origin::Given => "the given harness".into(),
+        Origin::Sibling(game) => format!("the harness for {game}"),
+        Origin::Iteration(number) => format!("iteration {number}"),
+    }
+}
+
+/// How a harness did on unseen seeds.
+pub(crate) fn held(held: bool) -> &'static str {
+    if held { "held" } else { "fell short" }
+}
+
+/// How a search ended. `test` is the best node's, on unseen seeds.
+pub(crate) fn search_verdict(conclusion: &Conclusion, test: &Report) -> String {
+    let iterations = counted(conclusion.iterations, "iteration");
+    let after = |what: &str| format!("After {iterations}, {what}");
+    let end = match conclusion.stop {
+        Stop::Solved if conclusion.is_solved(test) => format!("Solved in {iterations}"),
+        Stop::Solved => after("it had a full score only on the search's own seeds"),
+        Stop::GameBroken => after("the game broke too often to judge a harness"),
+        Stop::Inconclusive => after("the probes were inconclusive"),
+        Stop::NoProgress => after("the search stopped improving"),
+        Stop::Iterations => format!("The search used its {iterations}"),
+        Stop::Budget => after("the budget or the replay ran out"),
+    };
+    format!("The harness {} on unseen seeds. {end}.", held(conclusion.held))
 }
 
 /// The footnote to a game that is marked with a star.

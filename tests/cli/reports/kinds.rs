@@ -103,6 +103,17 @@ fn a_match_shows_each_move_with_its_whole_observation() {
 }
 
 #[test]
+fn the_summary_of_matches_is_the_top_of_their_page() {
+    let (scratch, players) =
+        (Scratch::new(), "'cmd:sh data/markup/model.sh' data/markup/harness.py");
+    let ran =
+        scratch.run(&format!("roundpen play {GAME} --player {players} --matches 2 --out run"));
+    assert_has(&ran.stdout, &["2 matches in ", "Draw rate", "Loss rate", "5 calls, about "]);
+    let page = text(&scratch, "run");
+    assert!(page.starts_with(ran.stdout.trim_end()), "{page}\n{}", ran.stdout);
+}
+
+#[test]
 fn matches_on_several_games_have_their_means() {
     let players = "--player data/markup/harness.py --player data/checkers/right.py";
     let (scratch, results) =
@@ -120,7 +131,8 @@ fn runs_in_format_1_are_shown() {
         assert_eq!(written(&scratch, run)["pages"], pages);
     }
     assert_has(&text(&scratch, "evolve"), &["now r1-merged", "Cluster of 1 failure", "0% → 100%"]);
-    let words = ["Merged into", "Results by split", "│ +", "r1/validation/start", "Risks"];
+    let words =
+        ["r1-p2 was merged into", "Results by split", "│ +", "r1/validation/start", "Risks"];
     assert_has(&text(&scratch, "evolve candidate r1-p2"), &words);
     let candidate = data(&scratch, "evolve r1-p2");
     let trial = &candidate["batches"][0]["tasks"]["start-status-service"][0];

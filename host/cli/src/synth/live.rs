@@ -28,12 +28,10 @@ impl Live {
                 if self.game.replace(game.into()) != game {
                     terminal::note(game);
                 }
-                let label = match origin {
-                    Origin::Stub => return,
-                    Origin::Given => "given".into(),
-                    Origin::Sibling(game) => format!("from {game}"),
-                    Origin::Iteration(number) => format!("iteration {number}"),
-                };
+                if *origin == Origin::Stub {
+                    return;
+                }
+                let label = words::origin_in_words(origin);
                 let (score, best) = (score.map_or("none".into(), words::score), words::score(best));
                 let tokens = HumanCount(self.ledger.spent().tokens());
                 let complaint = complaint.map(|text| format!("; {text}")).unwrap_or_default();

@@ -95,17 +95,9 @@ impl ToPage for CandidateView {
         let candidate = &self.candidate;
         let mut page = Page::new(format!("Candidate {}", candidate.id), "");
         [page.previous, page.next] = self.neighbours.clone();
-        let decision = match candidate.decision {
-            Decision::Pending => "Its round is not over",
-            Decision::Promoted => "Promoted",
-            Decision::Merged => "Merged into the new harness",
-            Decision::Superseded => "Passed the gate, and gave way to a better one",
-            Decision::Rejected => "Rejected",
-        };
-        match candidate.reason.as_str() {
-            _ if candidate.parent.is_none() => page.conclude(Tone::Plain, "The first harness."),
-            "" => page.conclude(tone(candidate), format!("{decision}.")),
-            reason => page.conclude(tone(candidate), format!("{decision}: {reason}")),
+        match candidate.parent {
+            None => page.conclude(Tone::Plain, "The first harness."),
+            Some(_) => page.conclude(tone(candidate), verdict(candidate, usize::MAX)),
         }
         page.add(audit(candidate, usize::MAX));
         page.add(Block::section("Results by split", results(candidate)));
@@ -115,6 +107,18 @@ impl ToPage for CandidateView {
         page.add(self.proposal.as_ref().map(|call| exchange("The proposer", call, usize::MAX)));
         page
     }
+}
+
+/// What became of a candidate, and why in at most `bytes`.
+pub(crate) fn verdict(Candidate { id, decision, reason, .. }: &Candidate, bytes: usize) -> String {
+    let fate = match decision {
+        Decision::Pending => "waits for the end of its round",
+        Decision::Promoted => "was promoted",
+        Decision::Merged => "was merged into the new harness",
+        Decision::Superseded => "passed the gate, and gave way to a better one",
+        Decision::Rejected => "was rejected",
+    };
+    format!("{id} {fate}{}{}", if reason.is_empty() { "." } else { ": " }, clip(reason, bytes))
 }
 
 /// What the proposer says of its edit, with each text cut to `bytes`, and what the edit changed.

@@ -7,16 +7,15 @@ use roundpen_synth::{Conclusion, Evaluation};
 use serde::Serialize;
 
 use super::pictures::{self, IterationRow};
-use super::rewards::Rewards;
-use super::tree::{StoredTree, TreeIteration, TreeNode, node_link, origin_in_words};
-use super::verdict;
+use super::scores::Scores;
+use super::tree::{StoredTree, TreeIteration, TreeNode, node_link};
 use crate::about::About;
 use crate::address::address;
 use crate::error::Result;
 use crate::evaluation;
 use crate::page::{Block, Cell, Figure, Page, Tone};
 use crate::view::ToPage;
-use crate::words::{count, counted, legal_rate, reward, score};
+use crate::words::{count, counted, origin_in_words, reward, score, search_verdict};
 
 const UNFINISHED: &str = "Not finished: the search is still running, or was stopped.";
 
@@ -44,10 +43,8 @@ pub(super) struct SearchView {
 struct NodeRow {
     #[serde(flatten)]
     node: TreeNode,
-    steps: u64,
-    legal_rate: Option<f64>,
     #[serde(flatten)]
-    rewards: Rewards,
+    scores: Scores,
     complaint: Option<String>,
 }
 
@@ -61,14 +58,8 @@ impl SearchView {
         let scope = &tree.scope;
         let nodes = tree.nodes.iter().map(|node| {
             let evaluation: Evaluation = run.require(scope, node.number)?;
-            let report = &evaluation.report;
-            Ok(NodeRow {
-                node: node.clone(),
-                steps: report.steps,
-                legal_rate: report.legal_rate,
-                rewards: Rewards::of(Some(report)),
-                complaint: evaluation.complaint(),
-            })
+            let (scores, complaint) = (Scores::of(&evaluation.report), evaluation.complaint());
+            Ok(NodeRow { node: node.clone(), scores, complaint })
         });
         let mut so_far = Usage::default();
         let iterations = tree.iterations.values().map(|iteration| {
@@ -120,18 +111,14 @@ impl SearchView {
         let mut nodes: Vec<_> = self.nodes.iter().collect();
         nodes.sort_by(|a, b| b.node.score.total_cmp(&a.node.score));
         Block::table(nodes.into_iter().map(|row| {
-            let [mean_reward, episodes] = row.rewards.cells(self.mode);
-            [
+            let node = [
                 ("Node", self.link("node", row.node.number)),
                 ("Parent", row.node.parent.map_or("-".into(), |it| self.link("node", it))),
                 ("Iteration", Cell::count(row.node.iteration)),
                 ("Score", Cell::number(row.node.score, score)),
-                ("Legal", Cell::number(row.legal_rate, legal_rate)),
-                ("Of actions", Cell::count(row.steps)),
-                mean_reward,
-                episodes,
-                ("Flaw", row.complaint.as_ref().into()),
-            ]
+            ];
+            let flaw = ("Flaw", row.complaint.as_ref().into());
+            node.into_iter().chain(row.scores.cells(self.mode)).chain([flaw])
         }))
     }
 
@@ -159,7 +146,7 @@ impl ToPage for SearchView {
             return page;
         };
         match self.conclusion.as_ref().zip(self.test.as_ref()) {
-            Some((conclusion, test)) => verdict::conclude(&mut page, conclusion, test),
+            Some((end, test)) => page.conclude(Tone::of(end.held), search_verdict(end, test)),
             None => page.conclude(Tone::Open, UNFINISHED),
         }
         page.add(Block::figures(self.figures(best)));

@@ -1,13 +1,11 @@
 //! Runs of `roundpen synth`.
 
 mod game;
-mod means;
 mod node;
 mod pictures;
-mod rewards;
+mod scores;
 pub(crate) mod sweep;
 mod tree;
-pub(crate) mod verdict;
 
 use game::SearchView;
 use node::{IterationView, NodeView};

@@ -7,15 +7,14 @@ use roundpen_store::{Call, Run};
 use roundpen_synth::{Evaluation, Node};
 use serde::Serialize;
 
-use super::tree::{StoredTree, TreeIteration, TreeNode, node_link, origin_in_words};
-use super::verdict;
+use super::tree::{StoredTree, TreeIteration, TreeNode, node_link};
 use crate::address::address;
 use crate::calls::exchange;
 use crate::error::Result;
 use crate::evaluation;
 use crate::page::{Block, Cell, Figure, Page, Tone};
 use crate::view::ToPage;
-use crate::words::score;
+use crate::words::{held, origin_in_words, score};
 
 /// A diff that takes longer than this is finished coarsely: it is longer, but still correct.
 const DIFF_TIME: Duration = Duration::from_millis(200);
@@ -34,7 +33,7 @@ pub(super) struct NodeView {
     parent_score: Option<f64>,
     children: Vec<u32>,
     code: String,
-    /// From the parent's code.
+    /// A unified diff from the parent's code to this node's.
     diff: Option<String>,
     evaluation: Evaluation,
     /// The best node's last test, on seeds that the search never saw.
@@ -97,17 +96,14 @@ impl ToPage for NodeView {
         page.previous = node.number.checked_sub(1).map(|it| address(game, "node", it));
         page.next = (!self.is_last).then(|| address(game, "node", node.number + 1));
         let best = match self.held {
-            Some(it) => format!("The best node, which {} on unseen seeds. ", verdict::held(it)),
+            Some(it) => format!("The best node, which {} on unseen seeds. ", held(it)),
             None if self.is_best => "The best node so far. ".into(),
             None => String::new(),
         };
-        match evaluation.complaint() {
-            Some(complaint) => page.conclude(Tone::Bad, format!("{best}{complaint}")),
-            None => page.conclude(
-                Tone::of(self.held != Some(false)),
-                format!("{best}In the search it made no illegal move or error."),
-            ),
-        }
+        let flaw = evaluation.complaint();
+        let tone = Tone::of(flaw.is_none() && self.held != Some(false));
+        let flaw = flaw.as_deref().unwrap_or("In the search it made no illegal move or error.");
+        page.conclude(tone, format!("{best}{flaw}"));
         let note = self.parent_score.map(|it| format!("its parent has {}", score(it)));
         let own =
             Figure::new("Score", score(node.score), note.unwrap_or("it has no parent".into()));

@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::tree::{TreeIteration, TreeNode, origin_in_words};
+use super::tree::{TreeIteration, TreeNode};
 use crate::address::address;
 use crate::page::{Axis, Block, Branch, Chart, Point, Tone};
-use crate::words::score;
+use crate::words::{origin_in_words, score};
 
 /// An iteration, with its place on the chart's axis of tokens.
 #[derive(Serialize)]

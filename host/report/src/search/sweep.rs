@@ -1,22 +1,21 @@
 //! The searches for several games, beside the paper's figures.
 
-use roundpen_arena::{Mode, PaperFigures, Report, Verdicts, corrections, paper_figures};
+use roundpen_arena::{Estimate, Mode, PaperFigures, Report, Verdicts, corrections, paper_figures};
 use roundpen_model::Usage;
 use roundpen_play::folder_of;
 use roundpen_store::Run;
 use roundpen_synth::{Conclusion, Synthesis};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
+use serde_json::json;
 
-use super::means::Means;
-use super::rewards::Rewards;
+use super::scores::Scores;
 use super::tree::StoredTree;
-use super::verdict;
 use crate::about::About;
 use crate::error::Result;
 use crate::evaluation::error_cell;
 use crate::page::{Block, Cell, Figure, Page, Tone};
 use crate::view::ToPage;
-use crate::words::{CORRECTED, count, counted, legal_rate, reward, score, word};
+use crate::words::{CORRECTED, count, counted, held, reward, score, word};
 
 const PAPER: &str = "The paper (Lou et al. 2026) used Gemini-2.5-Flash.";
 
@@ -41,27 +40,38 @@ pub(crate) struct SweepRow {
     iterations: u32,
     /// On the search's own seeds.
     best_score: Option<f64>,
-    /// This and the next four come from the test on unseen seeds, once the search has ended.
-    steps: Option<u64>,
-    legal_rate: Option<f64>,
+    /// This and the verdicts come from the test on unseen seeds, once the search has ended.
+    #[serde(flatten)]
+    scores: Scores,
     checker: Option<Verdicts>,
     list: Option<Verdicts>,
-    #[serde(flatten)]
-    rewards: Rewards,
     usage: Usage,
     paper: Option<PaperFigures>,
     corrections: Vec<&'static str>,
 }
 
+/// Our mean and the paper's over the same games: the reward of policies, or else the iterations.
+struct Means {
+    games: usize,
+    here: Estimate,
+    paper: f64,
+}
+
+impl Serialize for Means {
+    fn serialize<S: Serializer>(&self, to: S) -> std::result::Result<S::Ok, S::Error> {
+        let Self { games, here: Estimate { value, interval }, paper } = self;
+        json!({ "games": games, "here": value, "interval": interval, "paper": paper }).serialize(to)
+    }
+}
+
 impl SweepView {
     pub fn new(mode: Mode, games: Vec<SweepRow>, about: Option<&About>) -> Self {
-        let ends = || {
-            games
-                .iter()
-                .filter_map(|it| Some((&*it.game, it.conclusion.as_ref()?, it.rewards.mean)))
-        };
-        let (held, finished) = (ends().filter(|(_, end, _)| end.held).count(), ends().count());
-        let means = Means::of(mode, ends());
+        let ends = || games.iter().filter_map(|it| it.conclusion.as_ref());
+        let (held, finished) = (ends().filter(|it| it.held).count(), ends().count());
+        let (here, paper): (Vec<_>, Vec<_>) = games.iter().filter_map(|it| it.pair(mode)).unzip();
+        let paper = paper.iter().sum::<f64>() / paper.len() as f64;
+        let means =
+            Estimate::mean(&here).map(|mean| Means { games: here.len(), here: mean, paper });
         Self { mode, held, finished, means, games, run: about.cloned() }
     }
 }
@@ -103,70 +113,72 @@ impl ToPage for SweepView {
 
 impl SweepRow {
     pub fn of(Synthesis { game, conclusion, test, usage, .. }: &Synthesis) -> Self {
-        Self::new(game, folder_of(game), Some(conclusion.clone()), Some(test), *usage)
+        Self::new(game, Some(conclusion), Some(test), *usage)
     }
 
     pub(super) fn read(run: &Run, tree: &StoredTree) -> Result<Self> {
         let (test, usage) = (tree.test(run)?, run.spent(&format!("{}/", tree.scope))?);
-        let (address, conclusion) = (tree.address.clone(), tree.conclusion.clone());
         let best = tree.best.filter(|_| !tree.awaits_scores);
         Ok(Self {
+            address: tree.address.clone(),
             iterations: tree.iterations_over(),
             best_score: best.map(|it| tree.nodes[it as usize].score),
-            ..Self::new(&tree.game, address, conclusion, test.as_ref(), usage)
+            ..Self::new(&tree.game, tree.conclusion.as_ref(), test.as_ref(), usage)
         })
     }
 
-    fn new(
-        game: &str,
-        address: String,
-        conclusion: Option<Conclusion>,
-        test: Option<&Report>,
-        usage: Usage,
-    ) -> Self {
+    fn new(game: &str, end: Option<&Conclusion>, test: Option<&Report>, usage: Usage) -> Self {
         Self {
             game: game.into(),
-            address,
-            iterations: conclusion.as_ref().map_or(0, |it| it.iterations),
-            conclusion,
+            address: folder_of(game),
+            conclusion: end.cloned(),
+            iterations: end.map_or(0, |it| it.iterations),
             best_score: None,
-            steps: test.map(|it| it.steps),
-            legal_rate: test.and_then(|it| it.legal_rate),
+            scores: test.map(Scores::of).unwrap_or_default(),
             checker: test.map(|it| it.checker),
             list: test.and_then(|it| it.list),
-            rewards: Rewards::of(test),
             usage,
             paper: paper_figures(game),
             corrections: corrections(game),
         }
     }
 
-    fn cells(&self, mode: Mode) -> [(&'static str, Cell); 14] {
+    /// This game's figure and the paper's, if the two compare.
+    fn pair(&self, mode: Mode) -> Option<(Estimate, f64)> {
+        let (end, paper) = (self.conclusion.as_ref()?, self.paper?);
+        let nothing = Estimate { value: 0.0, interval: Some([0.0; 2]) };
+        let iterations = Estimate { value: end.iterations.into(), interval: None };
+        match mode {
+            // A policy that cannot play has earned nothing.
+            Mode::Policy => Some((self.scores.reward.unwrap_or(nothing), paper.policy_reward?)),
+            // A search that gave up says nothing of how many iterations the game takes.
+            _ => end.held.then_some((iterations, paper.iterations.into())),
+        }
+    }
+
+    fn cells(&self, mode: Mode) -> Vec<(&'static str, Cell)> {
         let mark = if self.corrections.is_empty() { "" } else { " *" };
         let (tone, result) = match &self.conclusion {
-            Some(it) => (Tone::of(it.held), verdict::held(it.held)),
+            Some(it) => (Tone::of(it.held), held(it.held)),
             None if self.best_score.is_some() || self.iterations > 0 => (Tone::Open, "unfinished"),
             None => (Tone::Plain, "not begun"),
         };
         let is_policy = mode == Mode::Policy;
         let paper_reward = self.paper.and_then(|it| it.policy_reward).filter(|_| is_policy);
         let paper_iterations = self.paper.filter(|_| !is_policy).map(|it| it.iterations);
-        let [mean_reward, episodes] = self.rewards.cells(mode);
-        [
-            ("Game", Cell::from(format!("{}{mark}", self.address)).link(&self.address)),
-            ("Result", Cell::from(result).tone(tone)),
-            ("Legal", Cell::number(self.legal_rate, legal_rate)),
-            ("Of actions", self.steps.map_or("-".into(), Cell::count)),
+        let name = Cell::from(format!("{}{mark}", self.address)).link(&self.address);
+        let mut cells = vec![("Game", name), ("Result", Cell::from(result).tone(tone))];
+        cells.extend(self.scores.cells(mode));
+        cells.extend([
+            ("Paper's reward", paper_reward.map(|it| Cell::number(it, reward)).into()),
             ("Checker errors", error_cell(self.checker)),
             ("List errors", error_cell(self.list)),
-            mean_reward,
-            episodes,
-            ("Paper's reward", paper_reward.map(|it| Cell::number(it, reward)).into()),
             ("Iterations", Cell::count(self.iterations)),
             ("Paper's iterations", paper_iterations.map(Cell::count).into()),
             ("Search score", self.best_score.map(|it| Cell::number(it, score)).into()),
             ("Tokens", Cell::count(self.usage.tokens())),
             ("Stop", self.conclusion.as_ref().map(|it| word(&it.stop)).into()),
-        ]
+        ]);
+        cells
     }
 }

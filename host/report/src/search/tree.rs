@@ -115,12 +115,3 @@ impl TreeIteration {
 pub(super) fn node_link(game: &str, number: u32) -> Cell {
     Cell::from(format!("node {number}")).link(address(game, "node", number))
 }
-
-pub(super) fn origin_in_words(origin: &Origin) -> String {
-    match origin {
-        Origin::Stub => "the stub".into(),
-        Origin::Given => "the given harness".into(),
-        Origin::Sibling(game) => format!("the harness for {game}"),
-        Origin::Iteration(number) => format!("iteration {number}"),
-    }
-}
