@@ -8,7 +8,7 @@ use regex::Regex;
 use crate::support::repository;
 
 /// The folders under `host/` that keep this rule.
-const CRATES: [&str; 1] = ["report"];
+const CRATES: [&str; 6] = ["build", "cli", "edit", "hooks", "report", "runtime"];
 
 #[test]
 fn no_files_import_each_other_in_a_circle() {
