@@ -172,6 +172,25 @@ fn a_rust_harness_evolves_too_and_a_second_try_gets_the_compilers_message() {
 }
 
 #[test]
+fn patches_are_edits_and_a_proposer_is_told_which_hunk_did_not_apply() {
+    let old = "    return \"Check your result before you finish.\"\n";
+    let block = format!("<<<<<<< SEARCH\n{old}=======\n    return 'HABIT_A'\n>>>>>>> REPLACE\n");
+    let diff = format!("@@ -1,9 +1,9 @@\n def {EXECUTION}() -> str:\n+    return 'HABIT_B'\n");
+    let ambiguous = format!("{diff}@@\n-    return []\n+    return [1]\n");
+    let scratch = tasks(&[("1", block), ("2", proposal(&ambiguous)), ("2-again", proposal(&diff))]);
+    let (_, report) = evolve(&scratch, "--proposals 2 --rounds 1 --repeats 1");
+    let why = "hunk 2 of 2 (`return []`) matches more than one place";
+    let wanted = [
+        ("r1-p1", "merged", "held-in +2"),
+        ("r1-p2", "rejected", why),
+        ("r1-p2-again", "merged", "held-in +2"),
+        ("r1-merged", "promoted", "held-in +4"),
+    ];
+    assert_trail(&report, &wanted);
+    assert!(prompts(&scratch, "proposal")[2].contains(why));
+}
+
+#[test]
 fn no_reply_stops_a_run_and_no_needless_edit_costs_a_trial() {
     let start = "LIMIT = 9\n\ndef build_system_prompt():\n    return f'Use {LIMIT} calls.'\n\n\
         def before_model_call(state):\n    return {'stop': 'enough'} if state.turn > LIMIT else None\n";

@@ -466,3 +466,30 @@ fn a_search_that_gave_up_does_not_lower_the_mean_iterations() {
         &["Mean iterations   2.0 ", "the paper has 4.0, over the same 1 game that held"],
     );
 }
+
+#[test]
+fn a_patch_repairs_its_parent_only_if_all_of_it_applies() {
+    let right = checker("right");
+    let parent = format!("{right}\nis_legal_action = lambda board, action: True\n");
+    let block =
+        "<<<<<<< SEARCH\nis_legal_action = lambda board, action: True\n=======\n>>>>>>> REPLACE\n";
+    let diff = "```diff\n@@ -1,7 +1,9 @@\n-is_legal_action = lambda board, action: True\n```";
+    for patch in [block, diff] {
+        let model = Scripted::new(&[&format!("{patch}\n{}", block.replace("True", "1")), patch]);
+        model.scratch.write("parent.py", &parent);
+        let ran = model.quick("--from parent.py");
+        assert_ends(&ran, 0, "solved", 2);
+        assert_has(&ran.stderr, &["search block 2 of 2 (`is_legal_action = ", "matches no lines"]);
+        assert_eq!(model.read("run/harness.py"), format!("{right}\n"));
+    }
+}
+
+#[test]
+fn a_reply_with_fences_in_its_strings_is_adopted_whole() {
+    let reply = file("tests/data/replies/inner_fence.txt");
+    let model = Scripted::new(&[&reply]);
+    let ran = model.synth("--game textarena:TicTacToe-v0 --envs 1 --steps 10 --probes 0 --json");
+    assert_ends(&ran, 0, "solved", 1);
+    let code = &reply[reply.find("import").unwrap()..reply.rfind("```").unwrap()];
+    assert_eq!(model.read("run/harness.py"), code);
+}

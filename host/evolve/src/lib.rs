@@ -17,7 +17,6 @@ mod plan;
 #[cfg(test)]
 mod properties;
 mod proposal;
-mod reach;
 mod records;
 mod report;
 mod screen;

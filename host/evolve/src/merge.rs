@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use roundpen_agent::BatchError;
+use roundpen_edit::combine;
 use roundpen_runtime::HostError;
 
 use crate::bench::{Bench, Entry};
@@ -63,8 +64,7 @@ impl Bench<'_> {
             if parent.differences(&merged).contains(&surface) {
                 continue;
             }
-            let source =
-                edit::combine(&merged.source, &parent.source, &edit.source, self.plan.language);
+            let source = combine(&merged.source, &parent.source, &edit.source, self.plan.language);
             // Two edits may each bring a helper of the same name.
             if let Ok(both) = self.loader.load(&id, &source)?
                 && merged.differences(&both) == [surface]

@@ -44,8 +44,7 @@ impl Bench<'_> {
             return Err((Ground::Declined, "the proposer saw no edit that could help".into()));
         }
         let source = edit::apply(&answer, &parent.source, self.plan.language)
-            .and_then(|source| source.ok_or("the reply has no code"))
-            .map_err(|why| (Ground::Unusable, why.into()))?;
+            .map_err(|why| (Ground::Unusable, why))?;
         candidate.diff = edit::diff(&parent.source, &source);
         candidate.source = Some(source.clone());
         Ok(source)

@@ -6,14 +6,12 @@ use roundpen_runtime::{Compiler, Error, Fault, HostError, Language, Limits, Sour
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::reach::code_behind;
-
 /// The tenth surface. Its two hooks share their state, so they count as one.
 pub(crate) const MIDDLEWARE: &str = "middleware";
 
 #[derive(Clone)]
 pub(crate) struct Version {
-    /// That of the candidate it came from.
+    /// The id of the candidate that it came from.
     pub id: String,
     pub source: String,
     pub harness: AgentHarness,
@@ -46,7 +44,7 @@ impl Loader<'_> {
         match hooks {
             [] => Value::Null,
             _ if hooks.iter().any(|hook| outline.find(hook).is_none()) => source.into(),
-            _ => code_behind(&Hook::MIDDLEWARE.map(|it| it.name), source, self.language).into(),
+            _ => outline.code_behind(&Hook::MIDDLEWARE.map(|it| it.name)).into(),
         }
     }
 }
@@ -67,7 +65,7 @@ impl Version {
         digest(&self.values.iter().map(|(name, _)| self.fingerprint_of(name)).collect::<String>())
     }
 
-    /// The same for one surface.
+    /// Equal for harnesses whose `surface` gives an agent the same words.
     pub fn fingerprint_of(&self, surface: &str) -> String {
         let effect = match self.value(surface) {
             code if surface == MIDDLEWARE => code.clone(),

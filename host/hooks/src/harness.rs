@@ -90,7 +90,7 @@ pub struct HookInstance<'a> {
     defined: Defined,
 }
 
-type Answer<R> = wasmtime::Result<Result<R, faults::Fault>>;
+type HookResult<R> = wasmtime::Result<Result<R, faults::Fault>>;
 
 impl<'a> HookInstance<'a> {
     fn start(Code { program, exports, limits, .. }: &'a Code, seed: u64) -> Result<Self, Error> {
@@ -107,7 +107,7 @@ impl<'a> HookInstance<'a> {
     pub fn call<R>(
         &mut self,
         hook: Hook,
-        call: impl FnOnce(&hooks::Guest, &mut Store<InstanceState>) -> Answer<R>,
+        call: impl FnOnce(&hooks::Guest, &mut Store<InstanceState>) -> HookResult<R>,
     ) -> Result<Option<R>, Error> {
         if !self.defined.contains(hook.flag) {
             return Ok(None);

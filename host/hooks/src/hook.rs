@@ -1,6 +1,6 @@
 //! The functions that an agent harness may define.
 
-use roundpen_edit::Outline;
+use roundpen_edit::{ItemKind, Outline};
 use roundpen_runtime::bindings::hooks::Defined;
 use roundpen_runtime::{Fault, FaultKind, Language};
 
@@ -62,12 +62,13 @@ impl Hook {
     }
 }
 
-/// A misspelt hook would be absent without a word, so names that look like hooks are reserved.
+/// A misspelt hook would be ignored silently, so names that look like hooks are reserved.
 pub(crate) fn refuse_lookalikes(file: &str, text: &str, language: Language) -> Result<(), Fault> {
     for item in Outline::of(text, language).items {
         let Some(name) = item.name else { continue };
         let like_middleware = name.starts_with("before_") || name.starts_with("after_");
-        let reserved = name.starts_with("build_") || item.is_function && like_middleware;
+        let reserved =
+            name.starts_with("build_") || item.kind == ItemKind::Function && like_middleware;
         if reserved && Hook::all().all(|hook| hook.name != name) {
             let nearest = Hook::all().min_by_key(|hook| strsim::levenshtein(hook.name, &name));
             let message = format!(

@@ -40,14 +40,14 @@ pub struct Skill {
     pub body: String,
 }
 
-/// A helper that the agent can hand a job to.
+/// Another agent, to which the agent can delegate a task.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Subagent {
     /// Unique among the subagents.
     pub name: String,
     /// What the `task` tool says of it.
     pub description: String,
-    /// In place of the harness's own.
+    /// Replaces the harness's system prompt while the subagent runs.
     pub system_prompt: String,
 }
 
@@ -117,9 +117,9 @@ impl Surfaces {
         }
         let skills = self.skills.iter().map(|it| [&it.name, &it.description, &it.body]);
         check_named("build_skills", "a body", MAX_BODY_BYTES, skills)?;
-        let helpers =
+        let subagents =
             self.subagents.iter().map(|it| [&it.name, &it.description, &it.system_prompt]);
-        check_named("build_subagents", "a system prompt", MAX_TEXT_BYTES, helpers)?;
+        check_named("build_subagents", "a system prompt", MAX_TEXT_BYTES, subagents)?;
         let instruction = &self.runtime_control_policy.instruction;
         check_text("build_runtime_control_policy", "an instruction", instruction)
     }

@@ -1,6 +1,6 @@
-//! Reads a reply as models really write them.
+//! Separates a reply's answer from its reasoning.
 
-use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
+use roundpen_edit::Answer;
 
 use crate::Reply;
 
@@ -17,50 +17,6 @@ pub enum Unusable {
     Truncated,
 }
 
-/// A whole reply, without its reasoning.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Answer {
-    /// With Unix line ends.
-    pub text: String,
-    /// The fenced blocks in it.
-    pub blocks: Vec<Block>,
-}
-
-/// What one fence holds.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Block {
-    /// The first word of its tag, in lower case, or nothing.
-    pub language: String,
-    /// The text within.
-    pub text: String,
-}
-
-impl Answer {
-    /// Whether it gives a change as a diff, in a fence or bare.
-    pub fn has_diff(&self) -> bool {
-        is_diff(&self.text) || self.blocks.iter().any(Block::is_diff)
-    }
-}
-
-impl Block {
-    /// Whether it holds a diff, whose lines would pass for code.
-    pub fn is_diff(&self) -> bool {
-        ["diff", "patch", "udiff"].contains(&&*self.language) || is_diff(&self.text)
-    }
-
-    /// The text without its margin, or a language tag that slipped onto its first line.
-    pub fn code(&self) -> String {
-        let tags = ["python\n", "rust\n", "```python\n", "```rust\n"];
-        let untagged = tags.iter().find_map(|tag| self.text.strip_prefix(tag));
-        let text = untagged.unwrap_or(&self.text);
-        let lines = text.lines().filter(|line| !line.trim().is_empty());
-        let margin = lines.map(|line| line.len() - line.trim_start_matches(' ').len()).min();
-        text.split_inclusive('\n')
-            .map(|line| line.get(margin.unwrap_or(0)..).filter(|it| !it.is_empty()).unwrap_or("\n"))
-            .collect()
-    }
-}
-
 impl Reply {
     /// What the model meant as its answer.
     pub fn answer(&self) -> Result<Answer, Unusable> {
@@ -75,14 +31,8 @@ impl Reply {
         if text.is_empty() {
             return Err(Unusable::Empty);
         }
-        Ok(Answer { text: text.to_owned(), blocks: blocks(text)? })
+        Answer::read(text).ok_or(Unusable::Truncated)
     }
-}
-
-/// A unified diff, or a block to search and replace.
-fn is_diff(text: &str) -> bool {
-    let marks = ["@@ -", "@@ ... @@", "<<<<<<< SEARCH", "*** Begin Patch"];
-    text.lines().any(|line| marks.iter().any(|mark| line.starts_with(mark)))
 }
 
 /// A tag counts only at the edge of a line, since code may hold one in a string.
@@ -109,61 +59,6 @@ fn without_reasoning(text: &str, tag: &str) -> Result<String, Unusable> {
         }
     }
     if inside { Err(Unusable::Truncated) } else { Ok(kept + &text[from..]) }
-}
-
-fn blocks(text: &str) -> Result<Vec<Block>, Unusable> {
-    let text = with_fences_on_their_own_lines(text);
-    let (mut blocks, mut open) = (Vec::new(), None);
-    for (event, range) in Parser::new(&text).into_offset_iter() {
-        match event {
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(tag))) => {
-                let word = tag.split(|c: char| !c.is_alphanumeric()).find(|it| !it.is_empty());
-                open = Some(Block { language: word.unwrap_or("").to_lowercase(), text: "".into() });
-            }
-            Event::Text(line) if let Some(block) = &mut open => block.text += &line,
-            Event::End(TagEnd::CodeBlock) if let Some(block) = open.take() => {
-                // Markdown closes an open fence at the end of the text.
-                let source = text[range.clone()].trim_end();
-                let closed = source.lines().count() > block.text.trim_end().lines().count() + 1;
-                if !closed && text[range.end..].trim().is_empty() {
-                    // One closing fence too many begins nothing.
-                    let is_stray =
-                        source == "```" && text[..range.start].trim_end().ends_with("```");
-                    return if is_stray { Ok(blocks) } else { Err(Unusable::Truncated) };
-                }
-                blocks.push(block);
-            }
-            _ => {}
-        }
-    }
-    Ok(blocks)
-}
-
-/// Models glue a fence to prose, to code or to a tag such as `<code>`, where Markdown sees none.
-fn with_fences_on_their_own_lines(text: &str) -> String {
-    let (mut spaced, mut inside) = (String::new(), false);
-    for line in text.lines() {
-        match line.split_once("```") {
-            Some((before, _)) if before.trim().is_empty() => {
-                spaced += if inside { "" } else { "\n" };
-                spaced += line;
-                inside = !inside;
-            }
-            Some((before, tag)) if is_bare_fence(tag, inside) && !before.ends_with('`') => {
-                spaced += &format!("{before}\n{}```{tag}", if inside { "" } else { "\n" });
-                inside = !inside;
-            }
-            _ => spaced += line,
-        }
-        spaced.push('\n');
-    }
-    spaced
-}
-
-/// Whether what follows three backticks lets them close a block, or open one.
-fn is_bare_fence(tag: &str, inside: bool) -> bool {
-    let tag = tag.trim_end();
-    if inside { tag.is_empty() } else { !tag.is_empty() && tag.chars().all(char::is_alphanumeric) }
 }
 
 #[cfg(test)]

@@ -22,7 +22,7 @@ mod secrets;
 mod settings;
 mod spec;
 
-pub use answer::{Answer, Block, Unusable};
+pub use answer::Unusable;
 pub use arguments::Arguments;
 pub use budget::{Budget, Ledger, Prices, Usage};
 pub use conversation::{Conversation, Recorder, Tools, conversation_of};
@@ -30,6 +30,7 @@ pub use error::ModelError;
 pub use model::{Backend, Model, ReplayedKey};
 pub use prompts::Prompts;
 pub use request::{Message, Reply, Request, Tool, ToolCall};
+pub use roundpen_edit::Answer;
 pub use secrets::Secrets;
 pub use settings::{Notes, Secret, Settings};
 pub use spec::{ModelSpec, Provider};

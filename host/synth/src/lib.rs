@@ -1,7 +1,5 @@
 //! AutoHarness: a model writes a game harness, and repairs it from what went wrong.
 
-#[cfg(test)]
-mod fuzz;
 mod search;
 
 pub use search::{

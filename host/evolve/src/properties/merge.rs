@@ -2,12 +2,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use roundpen_edit::Outline;
+use roundpen_edit::{Answer, ItemKind, Outline, combine};
 use roundpen_hooks::Hook;
-use roundpen_model::Reply;
 use roundpen_runtime::Language;
 
-use crate::edit::{apply, combine};
+use crate::edit::apply;
 
 /// How one hook is written.
 #[derive(Clone, Copy, Debug)]
@@ -80,7 +79,10 @@ fn definitions(source: &str, language: Language) -> BTreeMap<String, String> {
 }
 
 fn imports(source: &str, language: Language) -> BTreeSet<String> {
-    let imports = Outline::of(source, language).items.into_iter().filter(|item| item.is_import);
+    let imports = Outline::of(source, language)
+        .items
+        .into_iter()
+        .filter(|item| item.kind == ItemKind::Import);
     imports.map(|item| item.text.trim().into()).collect()
 }
 
@@ -123,8 +125,8 @@ proptest! {
         bodies in vec(body(), 9), at in 0..9usize, edit in body(), language in language(),
     ) {
         let (parent, part) = (whole(&bodies, language), source([(at, edit)], language));
-        let reply = Reply { text: format!("So:\n```\n{part}```"), ..Reply::default() };
-        let edited = apply(&reply.answer().unwrap(), &parent, language).unwrap().unwrap();
+        let answer = Answer::read(&format!("So:\n```\n{part}```")).unwrap();
+        let edited = apply(&answer, &parent, language).unwrap();
         let mut wanted = definitions(&parent, language);
         wanted.extend(definitions(&part, language));
         let found = Outline::of(&edited, language).items.into_iter();

@@ -9,7 +9,6 @@ use roundpen_runtime::Language;
 use serde_json::json;
 
 use crate::fields::{in_json, label};
-use crate::reach::code_behind;
 use crate::{SplitPlan, edit};
 
 #[rustfmt::skip]
@@ -23,7 +22,7 @@ fn soup() -> impl Strategy<Value = String> {
     vec(select(FRAGMENTS), 0..30).prop_map(|parts| parts.concat())
 }
 
-fn applied(text: String, language: Language) -> Result<Option<String>, &'static str> {
+fn applied(text: String, language: Language) -> Result<String, String> {
     let answer = Reply { text, ..Reply::default() }.answer().map_err(|_| "unusable")?;
     edit::apply(&answer, language.template(roundpen_runtime::Role::Agent), language)
 }
@@ -34,13 +33,14 @@ proptest! {
     #[test]
     fn no_reply_but_a_whole_file_takes_a_hook_away(text in soup(), is_rust: bool) {
         let language = if is_rust { Language::Rust } else { Language::Python };
-        let Ok(Some(edited)) = applied(text, language) else { return Ok(()) };
+        let Ok(edited) = applied(text, language) else { return Ok(()) };
         for item in Outline::of(language.template(roundpen_runtime::Role::Agent), language).items {
             let is_replaced = item.name.as_deref() == Some("build_skills");
             prop_assert!(is_replaced || edited.contains(item.text.trim()), "{edited}");
         }
-        prop_assert_eq!(code_behind(&["absent"], &edited, language), "");
-        code_behind(&["f"], &edited, language);
+        let outline = Outline::of(&edited, language);
+        prop_assert_eq!(outline.code_behind(&["absent"]), "");
+        prop_assert!(!outline.code_behind(&["f"]).is_empty() || outline.find("f").is_none());
     }
 
     #[test]

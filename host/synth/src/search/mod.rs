@@ -1,6 +1,6 @@
 //! The tree search in which a model writes a harness and repairs it.
 
-pub(crate) mod draft;
+mod draft;
 mod evidence;
 mod guide;
 mod job;

@@ -66,10 +66,12 @@ impl Refiner<'_> {
             }
             reply => reply?,
         };
-        let base = (node.origin != Origin::Stub).then_some(node.code.as_str());
         let job = self.brief.job;
-        Ok(draft::read(&reply, base, job.language, job.plan.mode)
-            .map_or_else(Refinement::Wasted, Refinement::Code))
+        let target =
+            draft::target(&node.code, node.origin == Origin::Stub, job.language, job.plan.mode);
+        let answer = reply.answer().map_err(|why| why.to_string());
+        let code = answer.and_then(|it| target.apply(&it).map_err(|why| why.to_string()));
+        Ok(code.map_or_else(Refinement::Wasted, Refinement::Code))
     }
 
     fn ask(&self, iteration: u32, purpose: &str, case: &Case<'_>) -> Result<Reply, RunError> {

@@ -1,6 +1,7 @@
-use roundpen_edit::Outline;
+//! Replies of a model that was asked for a whole file.
 
 use super::*;
+use crate::ItemKind;
 
 const PROPOSE: &str = "def propose_action(board):\n    return free(board)[0]\n";
 const CHECK: &str = "def is_legal_action(board, action):\n    return action in free(board)\n";
@@ -8,11 +9,6 @@ const FREE: &str = "def free(board):\n    return re.findall('[0-8]', board)\n";
 
 fn whole() -> String {
     format!("import re\n\n{FREE}\n{PROPOSE}\n{CHECK}")
-}
-
-fn python(text: &str, parent: Option<&str>) -> Result<String, String> {
-    let reply = Reply { text: text.into(), ..Reply::default() };
-    read(&reply, parent, Language::Python, Mode::Verifier)
 }
 
 fn lines(code: &str) -> Vec<&str> {
@@ -40,8 +36,8 @@ fn a_whole_file_is_taken_as_it_is_whatever_surrounds_it() {
         ),
         format!("```python\n{code}```\nTest:\n```python\ndef test():\n    assert free('0')\n```"),
     ] {
-        assert_eq!(python(&text, None).as_ref(), Ok(&code), "{text}");
-        assert_eq!(python(&text, Some(old)).as_ref(), Ok(&code), "{text}");
+        assert_eq!(python(&text, "").as_ref(), Ok(&code), "{text}");
+        assert_eq!(python(&text, old).as_ref(), Ok(&code), "{text}");
     }
 }
 
@@ -51,7 +47,7 @@ fn a_file_in_several_fences_is_put_together() {
         [["import re\n", FREE, PROPOSE, CHECK], [PROPOSE, CHECK, "", &format!("import re\n{FREE}")]]
     {
         let text = parts.map(|part| format!("Next:\n```python\n{part}```\n")).concat();
-        assert_eq!(lines(&python(&text, None).unwrap()), lines(&whole()), "{text}");
+        assert_eq!(lines(&python(&text, "").unwrap()), lines(&whole()), "{text}");
     }
 }
 
@@ -65,12 +61,12 @@ fn what_a_reply_leaves_out_comes_from_the_parent() {
         format!("{FREE}\n{last}\n{CHECK}"),
         format!("{last}\ndef is_legal_action(board, action):\n    ...  # unchanged\n"),
     ] {
-        let code = python(&format!("```python\n{part}```"), Some(&parent)).unwrap();
+        let code = python(&format!("```python\n{part}```"), &parent).unwrap();
         let code = code.replace("# ... as before ...\n", "");
         assert_eq!(code, parent.replace(PROPOSE, &last), "{part}");
     }
     let helper = FREE.replace("0-8", "1-9");
-    assert_eq!(python(&helper, Some(&parent)), Ok(parent.replace(FREE, &helper)));
+    assert_eq!(python(&helper, &parent), Ok(parent.replace(FREE, &helper)));
 }
 
 #[test]
@@ -79,9 +75,7 @@ fn a_changed_rust_function_keeps_its_neighbours() {
     let parent =
         format!("pub fn propose_action(b: &str) -> String {{\n    b.into()\n}}\n\n{check}");
     let text = format!("So:\n```rust\n{}```", check.replace("true", "false"));
-    let reply = Reply { text, ..Reply::default() };
-    let code = read(&reply, Some(&parent), Language::Rust, Mode::Verifier);
-    assert_eq!(code, Ok(parent.replace("true", "false")));
+    assert_eq!(apply(&text, target(&parent, Rust)), Ok(parent.replace("true", "false")));
 }
 
 #[test]
@@ -94,21 +88,11 @@ fn a_reply_without_usable_code_says_why() {
             "```rust\npub fn propose_action(b: &str) -> String { b.into() }\n```",
             "the reply had no code",
         ),
-        (&format!("```python\n{parent}"), "the reply was cut off"),
+        (&format!("```python\n{parent}"), CUT_OFF),
         (&format!("{parent}{}", "# more\n".repeat(20_000)), "the code was longer than 128 KiB"),
-        ("", "the reply was empty"),
-        (
-            &format!("```diff\n{PROPOSE}-    a\n+    b\n```"),
-            "the reply was a diff, which is not applied",
-        ),
-        (&format!("@@ -1 +1 @@\n{PROPOSE}+    b\n"), "the reply was a diff, which is not applied"),
     ] {
-        assert_eq!(python(text, Some(&parent)), Err(why.into()));
+        assert_eq!(python(text, &parent), Err(why.into()));
     }
-}
-
-fn fenced(code: &str) -> String {
-    format!("```python\n{code}```\n")
 }
 
 /// The Python and Rust files in a folder of the repository, without the blank lines at their ends.
@@ -128,22 +112,20 @@ fn real_harnesses_come_out_unchanged_whole_and_rightly_merged_in_parts() {
     let files = [harnesses("tests/data/harnesses"), harnesses("examples/harnesses")].concat();
     assert!(files.len() > 20);
     for (language, code) in &files {
-        let read = |text: String, parent: Option<&str>| {
-            read(&Reply { text, ..Reply::default() }, parent, *language, Mode::Verifier).unwrap()
-        };
+        let read = |text: String, parent| apply(&text, target(parent, *language)).unwrap();
         let bare =
             format!("here's why x == 3 failed:\n\n{code}\n### Notes\n\nFix: set n = 3\n好。");
-        assert_eq!(&read(bare, None), code);
+        assert_eq!(&read(bare, ""), code);
         for (_, parent) in files.iter().filter(|(other, _)| other == language) {
-            assert_eq!(&read(format!("```\n{code}```"), Some(parent)), code);
+            assert_eq!(&read(format!("```\n{code}```"), parent), code);
         }
         let items = Outline::of(code, *language).items;
-        let fences = items
-            .chunks(items.len().div_ceil(4))
-            .map(|items| format!("Next:\n```\n{}```\n", Outline { items: items.to_vec() }));
-        assert_eq!(lines(&read(fences.collect(), Some(code))), lines(code));
-        for item in items.iter().filter(|item| item.is_function) {
-            assert_eq!(lines(&read(format!("```\n{}```", item.text), Some(code))), lines(code));
+        let fences = items.chunks(items.len().div_ceil(4)).map(|items| {
+            format!("Next:\n```\n{}```\n", String::from_iter(items.iter().map(|it| &*it.text)))
+        });
+        assert_eq!(lines(&read(fences.collect(), code)), lines(code));
+        for item in items.iter().filter(|item| item.kind == ItemKind::Function) {
+            assert_eq!(lines(&read(format!("```\n{}```", item.text), code)), lines(code));
         }
     }
 }
@@ -156,23 +138,23 @@ fn quotations_around_the_code_change_nothing() {
         fenced("from harness import propose_action\nassert propose_action('0')\n"),
         "```text\ndef free(board): wrong\n```".into(),
     ] {
-        assert_eq!(python(&(fenced(&code) + &after), None).as_ref(), Ok(&code), "{after}");
+        assert_eq!(python(&(fenced(&code) + &after), "").as_ref(), Ok(&code), "{after}");
     }
     let text =
         fenced("    cells = free(board)\n") + &fenced(&format!("{last}x = propose_action('')\n"));
-    assert_eq!(python(&text, Some(&code)), Ok(code.replace(PROPOSE, &last)));
+    assert_eq!(python(&text, &code), Ok(code.replace(PROPOSE, &last)));
     let indented: String = code.lines().map(|line| format!("    {line}\n")).collect();
-    assert_eq!(python(&format!("Here:\n\n{indented}\nDone."), None), Ok(code));
+    assert_eq!(python(&format!("Here:\n\n{indented}\nDone."), ""), Ok(code));
 }
 
 #[test]
 fn a_part_brings_the_statements_that_prepare_it() {
     let table = "W, H = 3, 3\nCELLS = []\nfor cell in range(W):\n    CELLS.append(cell)\n";
     let free = "def free(board):\n    return CELLS\n";
-    let first = python(&fenced(&format!("{table}{free}")), Some(&whole())).unwrap();
+    let first = python(&fenced(&format!("{table}{free}")), &whole()).unwrap();
     assert_eq!(lines(&first), lines(&whole().replace(FREE, &format!("{table}{free}"))));
     let wider = |code: &str| code.replace("range(W)", "range(W * H)").replace("3, 3", "4, 4");
-    let second = python(&fenced(&wider(table)), Some(&first)).unwrap();
+    let second = python(&fenced(&wider(table)), &first).unwrap();
     assert_eq!(second.replace("\n\n", "\n"), wider(&first).replace("\n\n", "\n"));
 }
 
@@ -186,7 +168,7 @@ fn both_functions_keep_whatever_they_need_of_the_parent() {
         let both = format!(
             "def propose_action(board):\n    return {using}\ndef is_legal_action(b, a):\n    return 1\n"
         );
-        assert!(python(&both, Some(&format!("{need}{}", whole()))).unwrap().contains(need));
+        assert!(python(&both, &format!("{need}{}", whole())).unwrap().contains(need));
     }
 }
 
@@ -194,7 +176,7 @@ fn both_functions_keep_whatever_they_need_of_the_parent() {
 fn a_helper_counts_wherever_its_fence_stands() {
     let first = "def propose_action(board):\n    return '0'\n";
     let text = [first, FREE, CHECK, "import re\n"].map(fenced).concat();
-    assert_eq!(lines(&python(&text, None).unwrap()), lines(&whole().replace(PROPOSE, first)));
+    assert_eq!(lines(&python(&text, "").unwrap()), lines(&whole().replace(PROPOSE, first)));
 }
 
 #[test]
@@ -202,8 +184,7 @@ fn a_wider_rust_import_replaces_the_narrow_one() {
     let function = "pub fn propose_action(b: &str) -> String {\n    b.into()\n}\n";
     let parent = format!("use std::collections::HashMap;\n{function}");
     let part = format!("use std::collections::{{HashMap, HashSet}};\n{function}");
-    let reply = Reply { text: part.clone(), ..Reply::default() };
-    assert_eq!(read(&reply, Some(&parent), Language::Rust, Mode::Verifier), Ok(part));
+    assert_eq!(apply(&part, target(&parent, Rust)), Ok(part));
 }
 
 #[test]
@@ -211,8 +192,49 @@ fn a_reply_that_repeats_itself_for_megabytes_is_dealt_with() {
     let many = |name: &str| (0..9000).map(|n| format!("{name}{n}=1\n")).collect::<String>();
     let parent = many("A") + &whole();
     let part = fenced(&(many("B") + PROPOSE)).repeat(20);
-    assert!(python(&part, Some(&parent)).unwrap_err().contains("top-level items"));
+    assert!(python(&part, &parent).unwrap_err().contains("top-level items"));
     for noise in [part, "\"\"\"".repeat(1 << 20), fenced("x = 1\n").repeat(50_000)] {
-        assert_eq!(python(&format!("{noise}\n{}", fenced(&whole())), Some(&parent)), Ok(whole()));
+        assert_eq!(python(&format!("{noise}\n{}", fenced(&whole())), &parent), Ok(whole()));
+    }
+}
+
+#[test]
+fn a_fence_in_a_string_or_comment_ends_nothing_and_no_cut_is_adopted() {
+    let python = include_str!("../../../../tests/data/replies/inner_fence.txt");
+    let python = &python[python.find("import").unwrap()..python.rfind("```").unwrap()];
+    let rust = "/// ```\n/// a\n/// ```\nconst A: &str = \"\n```\n\";\n/*\n```rust\nfn a() {}\n```\n*/\n\
+        pub fn propose_action() {\n    [r#\"\"\n```\n@@ -1 +1 @@\n\"#];\n}\npub fn is_legal_action() {} // ```\n";
+    let marks =
+        whole() + "# ```\nA = [f'''{1}\n```\n<<<<<<< SEARCH\n@@ -1 +1 @@\n-import re\n''']\n";
+    for (language, code) in [(Python, python), (Python, &marks), (Rust, rust)] {
+        for tag in [language.name(), ""] {
+            let reply = format!("So:\n```{tag}\n{code}```\nDone.");
+            assert_eq!(apply(&reply, target("", language)).as_deref(), Ok(code));
+            for end in 7..reply.rfind("```").unwrap() + 3 {
+                assert_eq!(Answer::read(&reply[..end]), None, "{}", &reply[..end]);
+            }
+        }
+    }
+    assert_eq!(apply(python, target("", Python)).as_deref(), Ok(python));
+}
+
+#[test]
+fn a_whole_reply_with_broken_code_is_left_for_the_compiler_to_explain() {
+    for (old, new) in [("(board):", "(board:"), ("[0]", "[0"), ("re\n", "re\n'''Says\n")] {
+        let code = whole().replacen(old, new, 1);
+        assert_eq!(python(&(fenced(&code) + "Done."), &whole()), Ok(code));
+    }
+}
+
+#[test]
+fn a_mebibyte_of_nested_or_broken_code_is_split_and_loses_nothing() {
+    let stairs = String::from_iter((0..600).map(|n| format!("{}if a:\n", " ".repeat(n)))) + "'a'";
+    let units = ["(", "{", "a<", "-", "f'{", "\"", "/*", " #\n", ")", &stairs, "fn a() {\n", "x\n"];
+    let items = units.map(|unit| format!("A = {}\n", unit.repeat((80 << 10) / unit.len() + 1)));
+    for language in Language::EDITABLE {
+        let outline = Outline::of(&items.concat(), language);
+        assert!(
+            outline.to_string() == items.concat() && outline.code_behind(&["A"]).len() > 1 << 20
+        );
     }
 }

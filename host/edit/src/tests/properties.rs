@@ -1,4 +1,4 @@
-//! Generated drafts. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` try more.
+//! Generated replies. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` try more.
 
 use std::collections::BTreeMap;
 
@@ -6,11 +6,8 @@ use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
-use roundpen_arena::{Language, Mode};
-use roundpen_edit::Outline;
-use roundpen_model::Reply;
 
-use crate::search::draft;
+use super::*;
 
 #[rustfmt::skip]
 const FRAGMENTS: &[&str] = &[
@@ -27,17 +24,13 @@ fn soup() -> impl Strategy<Value = String> {
 }
 
 fn language() -> impl Strategy<Value = Language> {
-    select(&[Language::Python, Language::Rust][..])
-}
-
-fn reply(text: String) -> Reply {
-    Reply { text, ..Reply::default() }
+    select(&Language::EDITABLE[..])
 }
 
 fn function(at: usize, version: u8, language: Language) -> String {
     let (name, next) = (FUNCTIONS[at], FUNCTIONS.get(at + 1).unwrap_or(&"len"));
     match language {
-        Language::Rust => {
+        Rust => {
             format!("pub fn {name}(b: &str) -> u8 {{\n    {next}(b) + {version}\n}}\n")
         }
         _ => format!("def {name}(b):\n    return {next}(b) + {version}\n"),
@@ -66,7 +59,7 @@ proptest! {
         }
         let text = format!("The fix:\n```\n{}```\nDone.", parts.join(between));
         let parent = file(&BTreeMap::new(), language);
-        let read = draft::read(&reply(text), Some(&parent), language, Mode::Verifier).unwrap();
+        let read = apply(&text, target(&parent, language)).unwrap();
         let items = |code: &str| {
             let items = Outline::of(code, language).items.into_iter();
             let mut texts = Vec::from_iter(items.map(|item| item.text.trim().to_owned()));
@@ -82,13 +75,13 @@ proptest! {
     ) {
         let code = file(&BTreeMap::new(), language);
         let text = format!("```\n{}\n```\nBetter:\n```\n{code}```", drafted.replace('`', ""));
-        prop_assert_eq!(draft::read(&reply(text), Some(&parent), language, Mode::Verifier), Ok(code));
+        prop_assert_eq!(apply(&text, target(&parent, language)), Ok(code));
     }
 
     #[test]
     fn no_part_of_a_file_takes_an_entry_point_away(text in soup(), language in language()) {
         let parent = file(&BTreeMap::new(), language);
-        if let Ok(code) = draft::read(&reply(text), Some(&parent), language, Mode::Verifier) {
+        if let Ok(code) = apply(&text, target(&parent, language)) {
             prop_assert!(code.contains(&function(1, 0, language)) && code.ends_with('\n'), "{code}");
         }
     }
