@@ -18,7 +18,7 @@ use crate::{Candidate, EvolveConfig, Progress};
 const TRACE_BYTES: usize = 24 << 10;
 const LEAST_TRACE_BYTES: usize = 1 << 10;
 
-/// What every step of a run works with.
+/// What the steps of a run share.
 pub(crate) struct Bench<'a> {
     pub plan: &'a EvolveConfig,
     pub method: Method,
@@ -31,7 +31,7 @@ pub(crate) struct Bench<'a> {
     pub progress: &'a (dyn Fn(Progress<'_>) + Sync),
 }
 
-/// A candidate, with its harness for as long as it is in the running.
+/// A candidate, with its loaded harness until it is rejected.
 pub(crate) struct Entry {
     pub candidate: Candidate,
     pub version: Option<Version>,
@@ -52,7 +52,7 @@ impl Bench<'_> {
         jobs.into_iter().map(|job| (version, job)).collect()
     }
 
-    /// One trial for each job, in their order.
+    /// Runs the trials that are not recorded, and returns all in the order given.
     ///
     /// Each is a batch of its own, so that a fault cuts no other short. Which calls a run makes
     /// would otherwise depend on timing, and it could not be replayed.
@@ -75,7 +75,7 @@ impl Bench<'_> {
         })?;
         let mut fresh = batches.into_iter().flat_map(|batch| batch.trials);
         let all = recorded.into_iter().map(|trial| trial.or_else(|| fresh.next()));
-        Ok(all.map(|trial| trial.expect("a batch of one job has its trial")).collect())
+        Ok(all.map(|trial| trial.expect("a batch of one has its trial")).collect())
     }
 
     fn under<'v>(&'v self, version: &'v Version) -> Trials<'v> {

@@ -33,7 +33,7 @@ impl EvolveConfig {
     fn start(&self, compiler: &Compiler) -> Result<Version, EvolveError> {
         let source =
             self.from.as_deref().unwrap_or(self.language.template(roundpen_runtime::Role::Agent));
-        // With the line ends of a reply, so that a diff shows an edit and nothing else.
+        // The source gets the line ends of a reply, so that a diff shows an edit and nothing else.
         let source = format!("{}\n", source.replace("\r\n", "\n").trim_end());
         let start = self.loader(compiler).load(START, &source)?.map_err(EvolveError::Start)?;
         if !self.method().allows_middleware && !start.harness.middleware().is_empty() {
@@ -53,7 +53,7 @@ pub fn evolve(
 ) -> Result<Outcome, EvolveError> {
     plan.validate()?;
     let start = plan.start(compiler)?;
-    // Before a run exists, since a task that has to be mended would change its settings.
+    // Tasks are tried before the run is created, since mending one would change its settings.
     progress(Progress::Began { what: "Preparing", count: plan.tasks.len(), unit: "task" });
     let is_new = !Run::is_in(&plan.out);
     try_spread(&plan.tasks, plan.parallel, |task| {
@@ -62,7 +62,7 @@ pub fn evolve(
             false => environments.prepare(task).map(drop),
         };
         progress(Progress::Advanced);
-        // The trials try again what the engine lost.
+        // A failure of the engine is left to the trials, which retry it.
         prepared.err().filter(|error| !error.is_retryable()).map_or(Ok(()), Err)
     })?;
     let run = &Run::start(&plan.out, "evolve", &plan.meaning(model))?;
@@ -125,7 +125,7 @@ impl Bench<'_> {
         parent: &Version,
         past: &AuditTrail,
     ) -> Result<RoundReport, BatchError> {
-        // The trials that chose this harness flatter it, so each round measures it afresh.
+        // The trials that chose this harness overrate it, so each round measures it afresh.
         let what = format!("Round {number}: measuring {}", parent.id);
         let trials = self.trials(&what, &self.stage(number, Stage::Validation, parent))?;
         if let Some(why) = trials.iter().map(|it| it.error.as_ref()).reduce(Option::and).flatten() {

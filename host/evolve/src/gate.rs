@@ -27,20 +27,20 @@ pub enum Stage {
 /// How many trials of each task decide.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Gate {
-    /// For validation.
+    /// The trials of each task in validation.
     pub repeats: u32,
-    /// For confirmation. The paper has none.
+    /// The same in confirmation. The paper has none.
     pub confirmations: u32,
 }
 
 /// The passes of two harnesses in as many trials each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Passes {
-    /// Of the harness before the edit.
+    /// The passes of the harness before the edit.
     pub before: u32,
-    /// Of the harness with it.
+    /// The passes of the harness with it.
     pub after: u32,
-    /// Of each.
+    /// The trials of each harness.
     pub trials: u32,
 }
 
@@ -61,7 +61,7 @@ pub struct Comparison {
     pub p: f64,
 }
 
-/// Why the gate stayed shut.
+/// Why the gate refused an edit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Shortfall {

@@ -27,7 +27,7 @@ impl Labels {
 }
 
 impl Bench<'_> {
-    /// One failure after another, so that each call sees the labels of all before it.
+    /// Labels one failure after another, so that each call sees the labels of all before it.
     pub fn mine(
         &self,
         round: u32,
@@ -74,7 +74,7 @@ impl Bench<'_> {
     }
 }
 
-/// Outputs are left aside: they hold times, and a replay has to make the same calls.
+/// Compares tool calls and not their outputs, which hold times and so would differ in a replay.
 fn acted_alike(one: &Trial, other: &Trial) -> bool {
     let [ours, theirs] = [one, other].map(|trial| {
         let calls = trial.trajectory.steps.iter().flat_map(|step| &step.tool_calls);

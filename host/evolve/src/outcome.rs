@@ -12,7 +12,7 @@ pub enum EvolveError {
     /// The harness to start from is broken.
     #[error("the harness to start from does not load: {0}")]
     Start(Fault),
-    /// The plan is wrong, or something failed that trials depend on too.
+    /// The options are wrong, or something failed that trials depend on too.
     #[error(transparent)]
     Work(BatchError),
 }

@@ -26,9 +26,9 @@ pub struct EvolveConfig {
     pub language: Language,
     /// The source to start from, in place of the first harness.
     pub from: Option<String>,
-    /// In all, those of a resumed run included.
+    /// The number of rounds, those before a resume included.
     pub rounds: u32,
-    /// In each round.
+    /// The proposals in each round.
     pub proposals: u32,
     /// How many trials decide.
     pub gate: Gate,
@@ -58,11 +58,11 @@ pub(crate) struct Method {
 /// How much work an [`EvolveConfig`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Estimate {
-    /// If every proposal is tried, and none passes the paper's rule.
+    /// The trials if every proposal is tried, and none passes the paper's rule.
     pub trials: u64,
-    /// If every one passes it.
+    /// The trials if every one passes it.
     pub most_trials: u64,
-    /// If every trial then takes all its turns.
+    /// The calls if every trial then takes all its turns.
     pub most_calls: u64,
 }
 
@@ -87,7 +87,7 @@ impl EvolveConfig {
         Method { allows_middleware: on, asks_again: on, validates_merges: on }
     }
 
-    /// Refuses a plan that could not work, or whose gate could not be trusted.
+    /// Refuses a run that could not work, or whose gate could not be trusted.
     pub fn validate(&self) -> Result<(), HostError> {
         let refuse = |why: String| Err(HostError::new(why));
         let (tasks, mut by_content) = (self.by_name(), BTreeMap::new());

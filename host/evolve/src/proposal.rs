@@ -13,7 +13,7 @@ use crate::trace::{PROMPTS, Trace};
 use crate::version::{MIDDLEWARE, Version};
 use crate::{Addressable, Candidate, Cluster, Ground, Progress, Score};
 
-/// Dealt out to the proposers in turn, so the likeliest come first.
+/// Proposers are assigned these in turn, so the surfaces most likely to help come first.
 const SURFACES: [&str; 10] = [
     "build_verification_instruction",
     "build_execution_instruction",
@@ -48,7 +48,7 @@ impl Bench<'_> {
         let numbers: Vec<_> = (1..=self.plan.proposals).collect();
         self.ask_each(brief, &numbers, &mut entries)?;
         if self.method.asks_again {
-            // A call costs far less than the round that a refused edit would waste its place in.
+            // A second call costs far less than a round in which a proposal gets no trials.
             let refused = numbers.into_iter().zip(&entries).filter(|(_, entry)| {
                 entry.candidate.ground.is_some_and(|ground| ground != Ground::Declined)
             });

@@ -10,7 +10,7 @@ use crate::{Cluster, Comparison, Gate, Shortfall, Split};
 /// The id of the harness that a run starts from, which is round 0's one candidate.
 pub const START: &str = "start";
 
-/// What a run's results are to be read by.
+/// The settings that are needed to read a run's results.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Setup {
     /// The agent, labeller and proposer.
@@ -174,7 +174,7 @@ impl Record for Test {
 }
 
 impl Candidate {
-    /// For a reason that holds nothing of a held-out task.
+    /// `reason` becomes the proposers' feedback too, so it must tell nothing of a held-out task.
     pub(crate) fn reject(&mut self, ground: Ground, reason: impl Into<String>) {
         (self.decision, self.ground) = (Decision::Rejected, Some(ground));
         self.reason = reason.into();

@@ -71,7 +71,7 @@ impl SplitPlan {
         });
         let mut free: Vec<&str> = tasks.to_vec();
         free.retain(|task| !named.contains_key(task));
-        // A hash keeps a seed's meaning, whatever becomes of a library's shuffle.
+        // Tasks are ordered by a hash, since a library's shuffle may change between versions.
         free.sort_by_cached_key(|task| Sha256::digest(format!("{}/{task}", self.seed)).to_vec());
         let share = |share: f64, of: usize| ((share * of as f64).round() as usize).max(1);
         if test.is_empty() && self.test_share > 0.0 {
@@ -143,7 +143,7 @@ impl SplitPlan {
     }
 }
 
-/// A task and its split, in either order. Remarks may follow, if they could not be an entry too.
+/// A task and its split, in either order. Further cells must name neither a task nor a split.
 fn entry<'a>(
     row: &[&'a str],
     origin: &str,

@@ -43,7 +43,7 @@ impl Bench<'_> {
         entries: &mut [Entry],
     ) -> Result<(), BatchError> {
         self.try_middleware(round, parent, entries)?;
-        // All at once, so that no thread waits for one candidate's slowest trial.
+        // All candidates' trials run together, so that no thread waits for one's slowest trial.
         let versions = entries.iter().filter_map(|entry| entry.version.as_ref());
         let jobs = versions.flat_map(|version| self.stage(round, Stage::Validation, version));
         self.trials(&format!("Round {round}: validating"), &jobs.collect::<Vec<_>>())?;
@@ -59,7 +59,7 @@ impl Bench<'_> {
         Ok(())
     }
 
-    /// Most broken middleware shows in its first trial, which spares the rest.
+    /// Runs one trial of each new middleware first, since most faults show at once.
     fn try_middleware(
         &self,
         round: u32,
@@ -87,7 +87,7 @@ impl Bench<'_> {
         stage: Stage,
         versions: [&Version; 2],
     ) -> Result<[Outcomes; 2], Halt> {
-        // Pair by pair, so that a provider's bad hour falls on both harnesses.
+        // The trials alternate, so that a provider's bad hour affects both harnesses.
         let [before, after] = versions.map(|version| self.stage(round, stage, version));
         let jobs: Vec<_> = before.into_iter().zip(after).flat_map(<[_; 2]>::from).collect();
         let what = format!("Round {round}: confirming {}", versions[1].id);

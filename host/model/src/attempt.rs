@@ -2,13 +2,15 @@
 
 use std::time::Duration;
 
+use roundpen_runtime::clip;
+
 use crate::secrets::Secrets;
 use crate::{ModelError, Reply, Request};
 
 /// The most that a program may print or a server may send.
 pub const MAX_REPLY_BYTES: usize = 16 << 20;
-/// The most characters of someone else's words in a message.
-const QUOTED: usize = 600;
+/// How much of a server's or a program's words a message quotes.
+const QUOTED_BYTES: usize = 600;
 
 /// A backend that can fail for a while. Dropping the future cancels the attempt.
 pub trait Attempt: Send + Sync {
@@ -60,15 +62,7 @@ impl AttemptError {
     pub fn describe(&self, secrets: &Secrets) -> String {
         let what = secrets.scrub(&self.what);
         let quote = secrets.scrub(&self.quote).split_whitespace().collect::<Vec<_>>().join(" ");
-        let quote: Vec<char> = quote.chars().collect();
-        match quote.len() {
-            0 => what,
-            1..=QUOTED => format!("{what}: {}", String::from_iter(quote)),
-            length => {
-                let (start, end) = (&quote[..QUOTED / 2], &quote[length - QUOTED / 2..]);
-                format!("{what}: {} [...] {}", String::from_iter(start), String::from_iter(end))
-            }
-        }
+        if quote.is_empty() { what } else { format!("{what}: {}", clip(&quote, QUOTED_BYTES)) }
     }
 }
 

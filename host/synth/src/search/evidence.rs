@@ -60,7 +60,7 @@ fn group(failure: &Failure) -> (FailureKind, Blame) {
 }
 
 impl Evaluation {
-    /// The report that says most against the node.
+    /// The confirmation if there was one, and else the report on the search's own seeds.
     pub(super) fn telling_report(&self) -> &Report {
         self.unseen.as_ref().unwrap_or(&self.report)
     }
@@ -91,7 +91,7 @@ impl Evaluation {
         ranked.into_iter().map(|(_, failure)| failure).take(FAILURES_SHOWN).collect()
     }
 
-    /// One line on what is most wrong, if anything is.
+    /// One line on the worst failure, if there is one.
     pub fn complaint(&self) -> Option<String> {
         let place = if self.unseen.is_some() { " on unseen seeds" } else { "" };
         let stall = self.stalls.then(|| "it never ends an episode".into());
@@ -136,7 +136,7 @@ fn gist(message: &str) -> String {
     // A traceback has its point at the end, and anything else at the start.
     let first = lines.next().unwrap_or_default();
     let line = if first.contains("Traceback (") { lines.next().unwrap_or(first) } else { first };
-    // What such a line introduces is indented.
+    // A line that ends in a colon is shown with the indented line after it.
     let mut after = message.lines().skip_while(|it| *it != line).skip(1);
     let sequel = after.next().filter(|_| line.ends_with(':')).unwrap_or_default();
     clip(format!("{line} {}", sequel.trim()).trim_end(), 400).into()

@@ -42,7 +42,7 @@ pub struct SearchConfig {
     pub from: Option<Source>,
     /// Whether to leave out all that we add to the published method.
     pub paper: bool,
-    /// For each game. It may differ when the run is resumed.
+    /// The limits of each game's search. They may differ when the run is resumed.
     pub effort: SearchLimits,
 }
 
@@ -154,7 +154,7 @@ impl SearchConfig {
         CallEstimate { calls, most_calls: 2 * most as u64 * self.games.len() as u64 }
     }
 
-    /// Refuses a job that cannot be carried out.
+    /// Refuses a search that cannot be carried out.
     pub fn validate(&self) -> Result<(), HostError> {
         self.plan.validate()?;
         let folders: Vec<_> = self.games.iter().map(|game| folder_of(&game.name)).collect();
@@ -234,13 +234,13 @@ fn identity(game: &str) -> Result<String, RunError> {
     if Language::of(path).is_some() { digest_of(path) } else { Ok(game.into()) }
 }
 
-/// In a game for one, an opponent has no harness to be found.
+/// A missing harness is no error here, since a game for one player loads no opponent.
 fn opponent_identity(opponent: &PlayerSpec, game: &str) -> Value {
     let model = opponent.model().map(ModelSpec::name);
     json!({ "model": model, "harness": opponent.harness_digest(game).unwrap_or_default() })
 }
 
-/// Each iteration has dice of its own, so that a resumed search draws as an unbroken one does.
+/// Each iteration has its own generator, so that a resumed search draws as an unbroken one does.
 pub(super) fn dice(seed: u64, iteration: u32) -> Xoshiro256PlusPlus {
     Xoshiro256PlusPlus::seed_from_u64(seed.rotate_left(32) ^ u64::from(iteration))
 }

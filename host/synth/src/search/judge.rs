@@ -13,20 +13,20 @@ use roundpen_model::Ledger;
 use roundpen_play::RunError;
 
 use super::evidence::thin_out;
-use super::guide::Guide;
 use super::job::{Method, dice};
 use super::prompts::Brief;
+use super::sample_episode::EpisodePicker;
 use super::seeds::Seeds;
 use super::{Evaluation, Node, Origin, SearchConfig, Stop};
 
 /// The latest failed steps that each new candidate is tried on.
 const STEPS_RETRIED: usize = 24;
 const STEPS_RETRIED_OF_A_NODE: usize = 4;
-/// What each of them takes off the score of a candidate that fails it too.
+/// What a candidate's score loses for each retried step that it fails too.
 const COST_OF_A_REPEAT: f64 = 0.01;
 const EPISODES_KEPT: usize = 20;
-/// The last test may outlast the budget for time by this part of it, or a search that used its
-/// time would have no result.
+/// The last test may outlast the budget for time by a tenth, so that a search which has used its
+/// time still has a result.
 const GRACE_PART: u32 = 10;
 const LEAST_GRACE: Duration = Duration::from_secs(10);
 
@@ -38,10 +38,10 @@ pub(super) struct Judge<'a> {
     plan: Plan,
     seeds: Seeds<'a>,
     ledger: &'a Ledger,
-    guide: Guide<'a>,
+    episodes: EpisodePicker<'a>,
     any_node_finishes: bool,
     failed_steps: VecDeque<Failure>,
-    /// In the compiler and the sandbox, as against the search's own work.
+    /// The time spent in the compiler and the sandbox.
     pub time: Duration,
 }
 
@@ -74,12 +74,12 @@ impl<'a> Judge<'a> {
             plan,
             seeds,
             ledger,
-            guide: Guide::new(game, &job.plan),
+            episodes: EpisodePicker { game, plan: &job.plan, random: None },
             any_node_finishes: false,
             failed_steps: VecDeque::new(),
             time: Duration::ZERO,
         };
-        // Decided before any candidate plays, so that all are measured alike.
+        // Openings are decided before any candidate plays, so that all are measured alike.
         if judge.timed(judge.deadline_with_grace(), |it| it.opponent_repeats_itself())? {
             judge.plan.openings = Openings::Always;
         }
@@ -98,11 +98,12 @@ impl<'a> Judge<'a> {
     /// Takes note of a node, new or resumed, in the order of their numbers.
     pub fn remember(&mut self, node: &Node, evaluation: &Evaluation) {
         self.any_node_finishes |= node.finishes;
-        // Or each later candidate would pay an opponent's model to find the repeats again.
+        // Once episodes have repeated, all later candidates get openings at once. Finding the
+        // repeats again would cost an opponent's model calls.
         if evaluation.report.varied_openings {
             self.plan.openings = Openings::Always;
         }
-        // Any evaluation meets a crash at the first step again.
+        // A crash at the first step needs no retry, since every evaluation would meet it.
         let is_rare = |it: &&Failure| it.step > 0 || !matches!(it.kind, FailureKind::Fault(_));
         let sample = evaluation.sample(&mut dice(0, 0));
         let worth_retrying = sample.into_iter().filter(is_rare).filter(|it| it.can_be_retried());
@@ -121,7 +122,7 @@ impl<'a> Judge<'a> {
         origin: Origin,
         code: String,
     ) -> Result<(Node, Evaluation), RunError> {
-        // A tree needs its root.
+        // The root may outlast the budget for time, since a search without one has no result.
         let is_root = origin == Origin::Stub;
         let deadline = if is_root { self.deadline_with_grace() } else { self.ledger.deadline() };
         let mut evaluation = self.timed(deadline, |this| this.evaluate(number, &code))?;
@@ -142,7 +143,7 @@ impl<'a> Judge<'a> {
             Some(_) if self.plan.mode != Mode::Policy => Stop::Inconclusive,
             _ => Stop::Solved,
         });
-        // Or breaking the game would earn the full score.
+        // A node on which the game broke keeps its plain score, so breaking a game earns nothing.
         let score = if ends_search == Some(Stop::GameBroken) { own_score(report) } else { score };
         let finishes = evaluation.report.finished_episodes > 0;
         let (joined_after, scoring) = (None, Node::SCORING);
@@ -167,8 +168,8 @@ impl<'a> Judge<'a> {
         Ok(report)
     }
 
-    /// Whether a node has done its job, given its test. A policy's job is to play whole games,
-    /// in the search too, without a failure of anyone.
+    /// Whether a node holds, given its test. A policy holds if it plays whole games, in the search
+    /// too, and nobody fails.
     pub fn holds(&self, node: &Node, evaluation: &Evaluation, test: &Report) -> bool {
         match self.plan.mode {
             Mode::Policy => {
@@ -227,10 +228,13 @@ impl<'a> Judge<'a> {
             Err(Error::Guest(fault)) => Report::of_fault(fault, Blame::Harness, &plan),
             Err(Error::Host(error)) => return Err(error),
         };
-        let telling = unseen.as_ref().unwrap_or(&report);
-        let needs_tour =
+        let needs_sample =
             self.method.shows_episodes && unseen.as_ref().is_none_or(|it| self.heuristic(it) < 1.0);
-        let tour = if needs_tour { self.guide.tour(telling)? } else { None };
+        let tour = if needs_sample {
+            self.episodes.pick(unseen.as_ref().unwrap_or(&report))?
+        } else {
+            None
+        };
         Ok(Evaluation { repeated, report, unseen, stalls, tour })
     }
 
@@ -252,7 +256,8 @@ impl<'a> Judge<'a> {
         let runs_on = report.finished_episodes == 0 && report.capped_episodes > 0;
         Ok(runs_on
             && self.method.penalizes_stalls
-            && (self.any_node_finishes || self.guide.random_play_ends()?))
+            && (self.any_node_finishes
+                || self.episodes.random()?.is_some_and(|it| it.end.is_some())))
     }
 
     /// Whether the game let at least half of the evaluation take place.

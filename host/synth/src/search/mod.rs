@@ -2,22 +2,21 @@
 
 mod draft;
 mod evidence;
-mod guide;
 mod job;
 mod judge;
 mod prompts;
 mod records;
 mod refine;
+mod sample_episode;
 mod sampler;
 mod searcher;
 mod seeds;
 mod sweep;
 mod synthesis;
-mod tour;
 mod tree;
 
 pub use job::{CallEstimate, SearchConfig, SearchLimits};
 pub use records::{Conclusion, Evaluation, Iteration, Node, Origin, Stop, Test};
+pub use sample_episode::{SampleEnd, SampleEpisode, SampleStep};
 pub use sweep::{family, synthesize};
 pub use synthesis::{Progress, Synthesis};
-pub use tour::{SampleEnd, SampleEpisode, SampleStep};

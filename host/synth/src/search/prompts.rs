@@ -74,11 +74,11 @@ impl<'a> Case<'a> {
             self.failures.iter().take(shown).map(|it| self.failure(it)).collect();
         let to_port = job.from.as_ref().filter(|from| is_stub && from.language() != job.language);
         let to_port = to_port.map(|from| {
-            let code = from.text().expect("the job is valid");
+            let code = from.text().expect("the options are valid");
             json!({ "language": from.language(), "code": code })
         });
         let (report, limits) = (evaluation.telling_report(), job.plan.limits);
-        // A critic of failed steps has its observations in them.
+        // The critic of a verifier or a filter sees observations in the failed steps already.
         let wants_tour = template == "refiner" || job.plan.mode == Mode::Policy;
         let milliseconds = |fuel: u64| fuel as f64 * 1000.0 / FUEL_PER_SECOND as f64;
         let context = json!({

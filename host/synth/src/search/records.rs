@@ -87,7 +87,7 @@ pub struct Test(pub Report);
 pub struct Conclusion {
     /// Why it went no further.
     pub stop: Stop,
-    /// Whether the best node did its job on unseen seeds.
+    /// Whether the best node held on unseen seeds.
     pub held: bool,
     /// The best node's number.
     pub best: u32,

@@ -28,7 +28,6 @@ pub(super) enum Refinement {
     Code(String),
     /// Why the reply is of no use.
     Wasted(String),
-    CalledOff,
 }
 
 impl Refiner<'_> {
@@ -40,14 +39,14 @@ impl Refiner<'_> {
     ) -> Result<Refinement, RunError> {
         let mut case = Case::new(&self.brief, parent, &mut dice);
         let Parent { node, evaluation, .. } = parent;
-        // A diagnostic needs no reading, and a stub has made no attempt.
+        // A compiler's message needs no critic, and a stub has not played.
         let compile_error = FailureKind::Fault(FaultKind::CompileError);
         let has_played =
             node.origin != Origin::Stub && evaluation.failures().all(|it| it.kind != compile_error);
         if has_played && case.has_evidence() {
             let reply = match self.ask(iteration, "critic", &case) {
-                // The refiner can do without. A replay may still have its reply, and a budget
-                // that is really spent stops it too.
+                // The refiner can do without a critique. A replay that lacks the critic's reply
+                // may have the refiner's, and a budget that is really spent stops that call too.
                 Err(RunError::Model(ModelError::TooLong(_) | ModelError::Spent(_))) => None,
                 reply => Some(reply?),
             };
@@ -55,10 +54,10 @@ impl Refiner<'_> {
             case.critique = critique.map(|it| clip(&it.text, MAX_CRITIQUE_BYTES).into());
         }
         if self.called_off.load(Ordering::Relaxed) {
-            return Ok(Refinement::CalledOff);
+            return Ok(Refinement::Wasted("the search is over".into()));
         }
         let reply = match self.ask(iteration, "refiner", &case) {
-            // Or one sprawling candidate would stop the run again at every resume.
+            // An overlong candidate is passed over. As an error, it would stop every resume.
             Err(RunError::Model(ModelError::TooLong(_)))
                 if matches!(node.origin, Origin::Iteration(_)) =>
             {

@@ -36,10 +36,10 @@ impl Searcher<'_> {
         starts: Vec<(Origin, String)>,
         started: Instant,
     ) -> Result<Synthesis, RunError> {
-        if self.tree.nodes().iter().any(|node| node.scoring != Node::SCORING) {
+        if self.tree.nodes.iter().any(|node| node.scoring != Node::SCORING) {
             self.score_again()?;
         } else {
-            for (number, node) in self.tree.nodes().iter().enumerate() {
+            for (number, node) in self.tree.nodes.iter().enumerate() {
                 self.judge.remember(node, &self.tree.evaluation(number as u32)?);
             }
         }
@@ -48,7 +48,7 @@ impl Searcher<'_> {
             Err(RunError::Model(ModelError::Spent(which))) => Some(which),
             Err(error) => return Err(error),
         };
-        if self.tree.nodes().is_empty() {
+        if self.tree.nodes.is_empty() {
             self.add(Origin::Stub, self.refiner.brief.stub())?;
         }
         let harness = self.write_best()?;
@@ -73,17 +73,17 @@ impl Searcher<'_> {
     fn score_again(&mut self) -> Result<(), RunError> {
         (self.progress)(Progress::Evaluating);
         let mut scored = Vec::new();
-        for (number, old) in (0..).zip(self.tree.nodes()) {
+        for (number, old) in (0..).zip(&self.tree.nodes) {
             let (node, evaluation) =
                 self.judge.assess(number, old.origin.clone(), old.code.clone())?;
             scored.push((Node { joined_after: old.joined_after, ..node }, evaluation));
         }
-        Ok(self.tree.replace(&scored)?)
+        Ok(self.tree.replace(scored)?)
     }
 
     fn add_starts(&mut self, starts: Vec<(Origin, String)>) -> Result<(), RunError> {
         for (origin, code) in starts {
-            if self.tree.nodes().is_empty()
+            if self.tree.nodes.is_empty()
                 || self.ended().is_none() && self.tree.find(&code).is_none()
             {
                 self.add(origin, code)?;
@@ -112,7 +112,7 @@ impl Searcher<'_> {
                 let (parent, sender) = (this.tree.parent(parent)?, sender.clone());
                 let refine = move || {
                     let refine = || refiner.refine(number, &parent, dice(!seed, number));
-                    // Or a panic would leave the search waiting for ever.
+                    // A panic is sent too, since the search would otherwise wait for ever.
                     sender.send((number, catch_unwind(AssertUnwindSafe(refine))))
                 };
                 let spawned = std::thread::Builder::new().spawn_scoped(threads, refine);
@@ -149,7 +149,6 @@ impl Searcher<'_> {
         let origin = Origin::Iteration(iteration);
         let why = match refinement {
             _ if self.ended().is_some() => return Ok(()),
-            Refinement::CalledOff => return Ok(()),
             Refinement::Wasted(why) => why,
             Refinement::Code(code) => match self.tree.find(&code) {
                 Some(twin) => format!("the code is that of node {twin}"),
@@ -163,7 +162,7 @@ impl Searcher<'_> {
 
     fn add(&mut self, origin: Origin, code: String) -> Result<(), RunError> {
         (self.progress)(Progress::Evaluating);
-        let number = self.tree.nodes().len() as u32;
+        let number = self.tree.nodes.len() as u32;
         let (mut node, evaluation) = self.judge.assess(number, origin.clone(), code)?;
         let is_start = !matches!(origin, Origin::Iteration(_));
         node.joined_after = Some(self.tree.begun()).filter(|&begun| is_start && begun > 0);
@@ -219,8 +218,8 @@ impl Searcher<'_> {
             stop,
             held: self.judge.holds(node, &self.tree.evaluation(best)?, &test.0),
             best,
-            iterations: self.tree.finished(),
-            nodes: self.tree.nodes().len() as u32,
+            iterations: self.tree.begun() - self.tree.open().len() as u32,
+            nodes: self.tree.nodes.len() as u32,
         };
         run.put(scope, 0, &conclusion)?;
         Ok((conclusion, test.0))

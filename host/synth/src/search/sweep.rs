@@ -19,10 +19,10 @@ use super::{Node, Origin, Progress, SearchConfig, Synthesis};
 /// The latest solved variants that a game tries before it asks the model.
 const SIBLINGS_TRIED: usize = 3;
 
-/// Has a model write a harness for each game, or goes on with the run in the job's folder.
+/// Has a model write a harness for each game, or goes on with the run in its folder.
 ///
-/// The venue compiles the candidates, and seats the opponent. It should have the model's ledger.
-/// A spent budget ends a search in good order. After an error, the same job resumes.
+/// `context` compiles the candidates and loads the opponent. It should have the model's ledger.
+/// A spent budget ends a search in good order. After an error, the same call resumes.
 pub fn synthesize(
     context: &PlayContext<'_>,
     model: &Model,
@@ -52,7 +52,7 @@ pub fn synthesize(
         let (given, to_port): (Vec<_>, Vec<_>) =
             job.from.iter().partition(|from| from.language() == job.language);
         starts.extend(given.iter().flat_map(|from| from.text()).map(|code| (Origin::Given, code)));
-        if starts.is_empty() && (tree.nodes().is_empty() || !to_port.is_empty()) {
+        if starts.is_empty() && (tree.nodes.is_empty() || !to_port.is_empty()) {
             starts.push((Origin::Stub, brief.stub()));
         }
         let opponent = rival.clone().map(|it| it as Arc<dyn PlayerFactory>);
@@ -69,7 +69,7 @@ pub fn synthesize(
 }
 
 impl SearchConfig {
-    /// Validates the job and opens all its games, so that a mistyped name does not turn up hours
+    /// Validates the options and opens all games, so that a mistyped name does not turn up hours
     /// into the run.
     pub fn open_games(&self, executor: &Executor) -> Result<Vec<Game>, RunError> {
         self.validate()?;

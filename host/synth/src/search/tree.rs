@@ -1,6 +1,6 @@
 //! One game's nodes and iterations, in memory and in the run.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashSet;
 
 use rand::Rng;
 use roundpen_store::{Run, StoreError};
@@ -13,54 +13,33 @@ const CHILDREN_SHOWN: usize = 5;
 pub(super) struct Parent {
     pub node: Node,
     pub evaluation: Evaluation,
-    /// Of its latest children.
+    /// The scores of its latest children.
     pub earlier_scores: Vec<f64>,
 }
 
 pub(super) struct Tree<'a> {
     run: &'a Run,
     scope: &'a str,
-    nodes: Vec<Node>,
-    refinements: Vec<u32>,
-    children: Vec<Vec<u32>>,
-    by_code: HashMap<String, u32>,
-    best: u32,
-    begun: u32,
-    /// The parent of each iteration that is not over.
-    open: BTreeMap<u32, u32>,
+    pub nodes: Vec<Node>,
+    /// Iteration 1 is the first.
+    iterations: Vec<Iteration>,
 }
 
 impl<'a> Tree<'a> {
     pub fn load(run: &'a Run, scope: &'a str) -> Result<Self, StoreError> {
-        let iterations = run.all::<Iteration>(scope)?;
-        let unwasted = iterations.iter().filter(|(_, it)| it.wasted.is_none());
-        let mut tree = Self {
-            run,
-            scope,
-            nodes: Vec::new(),
-            refinements: Vec::new(),
-            children: Vec::new(),
-            by_code: HashMap::new(),
-            best: 0,
-            begun: iterations.len() as u32,
-            open: unwasted.map(|(number, it)| (*number, it.parent)).collect(),
-        };
-        run.all(scope)?.into_iter().for_each(|(_, node)| tree.insert(node));
-        iterations.iter().for_each(|(_, it)| tree.refinements[it.parent as usize] += 1);
-        Ok(tree)
-    }
-
-    pub fn nodes(&self) -> &[Node] {
-        &self.nodes
+        let nodes = run.all(scope)?.into_iter().map(|(_, node)| node).collect();
+        let iterations = run.all(scope)?.into_iter().map(|(_, iteration)| iteration).collect();
+        Ok(Self { run, scope, nodes, iterations })
     }
 
     /// The first of those with the highest score. The tree must have its root.
     pub fn best(&self) -> (u32, &Node) {
-        (self.best, &self.nodes[self.best as usize])
+        let best = (0..).zip(&self.nodes).reduce(|a, b| if b.1.beats(a.1) { b } else { a });
+        best.expect("the tree has its root")
     }
 
-    pub fn find(&self, code: &str) -> Option<u32> {
-        self.by_code.get(code.trim()).copied()
+    pub fn find(&self, code: &str) -> Option<usize> {
+        self.nodes.iter().position(|node| node.code.trim() == code.trim())
     }
 
     pub fn evaluation(&self, node: u32) -> Result<Evaluation, StoreError> {
@@ -69,81 +48,72 @@ impl<'a> Tree<'a> {
 
     /// All that is needed to refine a node away from the tree.
     pub fn parent(&self, number: u32) -> Result<Parent, StoreError> {
-        let children = &self.children[number as usize];
-        let latest = &children[children.len().saturating_sub(CHILDREN_SHOWN)..];
-        Ok(Parent {
-            node: self.nodes[number as usize].clone(),
-            evaluation: self.evaluation(number)?,
-            earlier_scores: latest.iter().map(|child| self.nodes[*child as usize].score).collect(),
-        })
+        let is_child = |node: &&Node| {
+            made_by(node).is_some_and(|it| self.iterations[it as usize - 1].parent == number)
+        };
+        let mut earlier_scores =
+            Vec::from_iter(self.nodes.iter().filter(is_child).map(|it| it.score));
+        earlier_scores.drain(..earlier_scores.len().saturating_sub(CHILDREN_SHOWN));
+        let (node, evaluation) = (self.nodes[number as usize].clone(), self.evaluation(number)?);
+        Ok(Parent { node, evaluation, earlier_scores })
     }
 
     pub fn begun(&self) -> u32 {
-        self.begun
+        self.iterations.len() as u32
     }
 
-    pub fn finished(&self) -> u32 {
-        self.begun - self.open.len() as u32
-    }
-
-    /// The number and parent of each iteration that is not over.
+    /// The number and parent of each iteration that has neither made a node nor been wasted.
     pub fn open(&self) -> Vec<(u32, u32)> {
-        self.open.clone().into_iter().collect()
+        let fruitful: HashSet<_> = self.nodes.iter().filter_map(made_by).collect();
+        let unwasted = (1..).zip(&self.iterations).filter(|(_, it)| it.wasted.is_none());
+        unwasted
+            .map(|(number, it)| (number, it.parent))
+            .filter(|it| !fruitful.contains(&it.0))
+            .collect()
     }
 
     /// Samples a parent for the next iteration, and returns its number.
     pub fn begin(&mut self, dice: &mut impl Rng) -> Result<u32, StoreError> {
-        let scores = self.nodes.iter().map(|node| node.score);
-        let parent = sampler::pick(scores.zip(self.refinements.iter().copied()), dice) as u32;
-        self.run.put(self.scope, self.begun + 1, &Iteration { parent, wasted: None })?;
-        self.begun += 1;
-        // At once, so that iterations in flight spread over the tree.
-        self.refinements[parent as usize] += 1;
-        self.open.insert(self.begun, parent);
+        // Iterations in flight count too, so that parallel ones spread over the tree.
+        let mut arms = Vec::from_iter(self.nodes.iter().map(|node| (node.score, 0)));
+        self.iterations.iter().for_each(|it| arms[it.parent as usize].1 += 1);
+        let parent = sampler::pick(arms.into_iter(), dice) as u32;
+        let iteration = Iteration { parent, wasted: None };
+        self.run.put(self.scope, self.begun() + 1, &iteration)?;
+        self.iterations.push(iteration);
         Ok(parent)
     }
 
-    pub fn waste(&mut self, iteration: u32, why: &str) -> Result<(), StoreError> {
-        let parent = self.open.remove(&iteration).expect("it has begun");
-        self.run.put(self.scope, iteration, &Iteration { parent, wasted: Some(why.into()) })
+    pub fn waste(&mut self, number: u32, why: &str) -> Result<(), StoreError> {
+        let iteration = &mut self.iterations[number as usize - 1];
+        iteration.wasted = Some(why.into());
+        self.run.put(self.scope, number, iteration)
     }
 
     pub fn add(&mut self, node: Node, evaluation: &Evaluation) -> Result<(), StoreError> {
         let number = self.nodes.len() as u32;
-        // The node goes last. Without it, a resumed run writes the evaluation again.
+        // The node is written last. After a kill in between, a resume evaluates it again.
         self.run.put(self.scope, number, evaluation)?;
         self.run.put(self.scope, number, &node)?;
-        self.insert(node);
+        self.nodes.push(node);
         Ok(())
     }
 
     /// Gives every node a new score, and forgets what followed from the old ones.
-    pub fn replace(&mut self, scored: &[(Node, Evaluation)]) -> Result<(), StoreError> {
+    pub fn replace(&mut self, scored: Vec<(Node, Evaluation)>) -> Result<(), StoreError> {
         self.run.atomically(|batch| {
-            for (number, (node, evaluation)) in (0..).zip(scored) {
+            for (number, (node, evaluation)) in (0..).zip(&scored) {
                 batch.put(self.scope, number, evaluation)?;
                 batch.put(self.scope, number, node)?;
             }
             batch.clear::<Test>(self.scope)?;
             batch.clear::<Conclusion>(self.scope)
         })?;
-        *self = Self::load(self.run, self.scope)?;
+        self.nodes = scored.into_iter().map(|(node, _)| node).collect();
         Ok(())
     }
+}
 
-    fn insert(&mut self, node: Node) {
-        let number = self.nodes.len() as u32;
-        if number > 0 && node.beats(self.best().1) {
-            self.best = number;
-        }
-        if let Origin::Iteration(iteration) = node.origin
-            && let Some(parent) = self.open.remove(&iteration)
-        {
-            self.children[parent as usize].push(number);
-        }
-        self.by_code.insert(node.code.trim().to_owned(), number);
-        self.nodes.push(node);
-        self.refinements.push(0);
-        self.children.push(Vec::new());
-    }
+fn made_by(node: &Node) -> Option<u32> {
+    if let Origin::Iteration(number) = node.origin { Some(number) } else { None }
 }
