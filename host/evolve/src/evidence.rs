@@ -103,13 +103,13 @@ impl Diagnosis {
     }
 
     fn weight(&self) -> u32 {
-        let bearing = match self.signature.status {
+        let relevance = match self.signature.status {
             Status::RootCause => 8,
             Status::Contributor => 5,
             Status::Unknown => 2,
             Status::NonTerminalFriction | Status::RecoveredFriction => 1,
         };
-        bearing * self.addressable as u32
+        relevance * self.addressable as u32
     }
 }
 
@@ -136,9 +136,9 @@ pub(crate) fn clusters(failures: &[Diagnosis]) -> Vec<Cluster> {
 
 /// How often each label has been given.
 #[derive(Default)]
-pub(crate) struct Tally(BTreeMap<String, usize>);
+pub(crate) struct LabelCounts(BTreeMap<String, usize>);
 
-impl Tally {
+impl LabelCounts {
     pub fn count(&mut self, label: &str) {
         if label != UNLABELLED {
             *self.0.entry(label.into()).or_default() += 1;
@@ -195,9 +195,9 @@ mod tests {
             (failure.signature.status, &*failure.evidence),
             (Status::Unknown, "1 test failed")
         );
-        let mut tally = Tally::default();
-        ["c", "b", &failure.signature.cause, "a", "c"].iter().for_each(|it| tally.count(it));
-        assert_eq!(tally.commonest(9), ["c", "a", "b"]);
-        assert_eq!(tally.commonest(2), ["c", "a"]);
+        let mut counts = LabelCounts::default();
+        ["c", "b", &failure.signature.cause, "a", "c"].iter().for_each(|it| counts.count(it));
+        assert_eq!(counts.commonest(9), ["c", "a", "b"]);
+        assert_eq!(counts.commonest(2), ["c", "a"]);
     }
 }

@@ -12,8 +12,8 @@ use roundpen_runtime::{Compiler, HostError};
 use roundpen_store::Run;
 use roundpen_task::{Environments, TaskError};
 
-use crate::bench::{Bench, Entry};
-use crate::proposal::Brief;
+use crate::evolver::{Entry, Evolver};
+use crate::proposal::ProposerView;
 use crate::version::{Loader, Version, file_name};
 use crate::{
     AuditTrail, Candidate, Decision, EvolveConfig, EvolveError, Outcome, Progress, Round,
@@ -45,18 +45,18 @@ impl EvolveConfig {
 
 /// Starts or resumes the run in [`EvolveConfig::out`], and keeps its best harness there.
 pub fn evolve(
-    plan: &EvolveConfig,
+    config: &EvolveConfig,
     model: &Model,
     compiler: &Compiler,
     environments: &Environments,
     progress: &(dyn Fn(Progress<'_>) + Sync),
 ) -> Result<Outcome, EvolveError> {
-    plan.validate()?;
-    let start = plan.start(compiler)?;
+    config.validate()?;
+    let start = config.start(compiler)?;
     // Tasks are tried before the run is created, since mending one would change its settings.
-    progress(Progress::Began { what: "Preparing", count: plan.tasks.len(), unit: "task" });
-    let is_new = !Run::is_in(&plan.out);
-    try_spread(&plan.tasks, plan.parallel, |task| {
+    progress(Progress::Began { what: "Preparing", count: config.tasks.len(), unit: "task" });
+    let is_new = !Run::is_in(&config.out);
+    try_spread(&config.tasks, config.parallel, |task| {
         let prepared = match is_new {
             true => environments.start(task).map(drop),
             false => environments.prepare(task).map(drop),
@@ -65,21 +65,22 @@ pub fn evolve(
         // A failure of the engine is left to the trials, which retry it.
         prepared.err().filter(|error| !error.is_retryable()).map_or(Ok(()), Err)
     })?;
-    let run = &Run::start(&plan.out, "evolve", &plan.meaning(model))?;
-    check_engines(run, environments, &plan.tasks)?;
+    let run = &Run::start(&config.out, "evolve", &config.settings(model))?;
+    check_engines(run, environments, &config.tasks)?;
     run.resume(&[model])?;
-    let (method, loader, tasks) = (plan.method(), plan.loader(compiler), plan.by_name());
-    let held_in = plan.split.held_in.iter().map(String::as_str).collect();
-    let bench = Bench { plan, method, tasks, held_in, run, model, loader, environments, progress };
-    bench.open(start)?;
-    let stop = match bench.rounds().and_then(|stop| bench.test().map(|()| stop)) {
+    let (method, loader, tasks) = (config.method(), config.loader(compiler), config.by_name());
+    let held_in = config.split.held_in.iter().map(String::as_str).collect();
+    let evolver =
+        Evolver { config, method, tasks, held_in, run, model, loader, environments, progress };
+    evolver.open(start)?;
+    let stop = match evolver.rounds().and_then(|stop| evolver.test().map(|()| stop)) {
         Err(BatchError::Model(ModelError::Spent(why))) => Stop::Budget(why),
         stop => stop?,
     };
     Ok(Outcome { stop, report: AuditTrail::read(run)? })
 }
 
-impl Bench<'_> {
+impl Evolver<'_> {
     fn open(&self, start: Version) -> Result<(), BatchError> {
         if self.run.get::<Setup>("", 0)?.is_some() {
             return Ok(());
@@ -92,7 +93,7 @@ impl Bench<'_> {
             ..Candidate::default()
         };
         self.keep(0, &[Entry { candidate, version: None }])?;
-        let &EvolveConfig { language, paper, gate, ref split, .. } = self.plan;
+        let &EvolveConfig { language, paper, gate, ref split, .. } = self.config;
         let setup =
             Setup { model: self.model.name().into(), language, paper, gate, split: split.clone() };
         Ok(self.run.put("", 0, &setup)?)
@@ -101,7 +102,7 @@ impl Bench<'_> {
     fn rounds(&self) -> Result<Stop, BatchError> {
         let mut past = AuditTrail::of(self.run)?;
         past.rounds.retain(|it| it.round.result.is_some());
-        let file = file_name(self.plan.language);
+        let file = file_name(self.config.language);
         loop {
             let is_known = |text: &str| {
                 past.candidates()
@@ -113,7 +114,7 @@ impl Bench<'_> {
             self.run.write_file(Path::new(&file), &best.source)?;
             match past.rounds.last().map(|it| &it.round) {
                 Some(last) if last.clusters.is_empty() => return Ok(Stop::NothingFailed),
-                Some(last) if last.number >= self.plan.rounds => return Ok(Stop::Rounds),
+                Some(last) if last.number >= self.config.rounds => return Ok(Stop::Rounds),
                 _ => past.push(self.round(past.rounds.len() as u32 + 1, &best, &past)?),
             }
         }
@@ -147,7 +148,7 @@ impl Bench<'_> {
         let mut winner = None;
         if !round.clusters.is_empty() {
             let (clusters, earlier) = (&round.clusters, past.candidates().collect());
-            let mut entries = self.propose(&Brief {
+            let mut entries = self.propose(&ProposerView {
                 round: number,
                 parent,
                 held_in: &held_in,
@@ -167,14 +168,14 @@ impl Bench<'_> {
 
     /// Scores the first and the last harness on the test split.
     fn test(&self) -> Result<(), BatchError> {
-        let (report, EvolveConfig { split, gate, .. }) = (AuditTrail::of(self.run)?, self.plan);
+        let (report, EvolveConfig { split, gate, .. }) = (AuditTrail::of(self.run)?, self.config);
         if split.test.is_empty() {
             return Ok(());
         }
         for (place, candidate) in [(0, &report.start), (report.lineage.len() - 1, report.best())] {
             let version = self.version(candidate)?;
-            let jobs = self.jobs("test", &version, &split.test, gate.repeats);
-            let score = Score::of(&self.trials(&format!("Testing {}", version.id), &jobs)?);
+            let specs = self.specs("test", &version, &split.test, gate.repeats);
+            let score = Score::of(&self.trials(&format!("Testing {}", version.id), &specs)?);
             self.run.put("", place as u32, &Test { harness: version.id, score })?;
         }
         Ok(())

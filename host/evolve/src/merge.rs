@@ -6,11 +6,11 @@ use roundpen_agent::BatchError;
 use roundpen_edit::combine;
 use roundpen_runtime::HostError;
 
-use crate::bench::{Bench, Entry};
+use crate::evolver::{Entry, Evolver};
 use crate::version::Version;
 use crate::{Candidate, Decision, Ground, edit};
 
-impl Bench<'_> {
+impl Evolver<'_> {
     /// Decides the entries that passed the gate, and returns the next harness if there is one.
     pub fn promote(
         &self,
@@ -64,7 +64,8 @@ impl Bench<'_> {
             if parent.differences(&merged).contains(&surface) {
                 continue;
             }
-            let source = combine(&merged.source, &parent.source, &edit.source, self.plan.language);
+            let source =
+                combine(&merged.source, &parent.source, &edit.source, self.config.language);
             // Two edits may each bring a helper of the same name.
             if let Ok(both) = self.loader.load(&id, &source)?
                 && merged.differences(&both) == [surface]

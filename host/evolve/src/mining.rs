@@ -6,8 +6,8 @@ use roundpen_agent::{BatchError, Trial};
 use roundpen_model::Request;
 use serde_json::json;
 
-use crate::bench::Bench;
-use crate::evidence::{Tally, clusters};
+use crate::evidence::{LabelCounts, clusters};
+use crate::evolver::Evolver;
 use crate::trace::{PROMPTS, Trace, verdict};
 use crate::{AuditTrail, Cluster, Diagnosis, Progress};
 
@@ -15,8 +15,8 @@ const LABELS_SHOWN: usize = 40;
 
 #[derive(Default)]
 struct Labels {
-    causes: Tally,
-    mechanisms: Tally,
+    causes: LabelCounts,
+    mechanisms: LabelCounts,
 }
 
 impl Labels {
@@ -26,7 +26,7 @@ impl Labels {
     }
 }
 
-impl Bench<'_> {
+impl Evolver<'_> {
     /// Labels one failure after another, so that each call sees the labels of all before it.
     pub fn mine(
         &self,

@@ -1,4 +1,4 @@
-//! Asks for a round's edits. All that a proposer gets passes through [`Brief`].
+//! Asks for a round's edits. All that a proposer gets passes through [`ProposerView`].
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use roundpen_runtime::clip;
 use roundpen_runtime::pool::try_spread;
 use serde_json::{Value, json};
 
-use crate::bench::{Bench, Entry};
+use crate::evolver::{Entry, Evolver};
 use crate::trace::{PROMPTS, Trace};
 use crate::version::{MIDDLEWARE, Version};
 use crate::{Addressable, Candidate, Cluster, Ground, Progress, Score};
@@ -31,7 +31,7 @@ const SUCCESSES_SHOWN: usize = 50;
 const ATTEMPTS_SHOWN: usize = 24;
 
 /// What proposers may know. It has no trial of a task that is not held in.
-pub(crate) struct Brief<'a> {
+pub(crate) struct ProposerView<'a> {
     pub round: u32,
     pub parent: &'a Version,
     pub held_in: &'a [Trial],
@@ -41,93 +41,98 @@ pub(crate) struct Brief<'a> {
     pub earlier: Vec<&'a Candidate>,
 }
 
-impl Bench<'_> {
+impl Evolver<'_> {
     /// Every proposal of a round. Those that are fit for trials have a version.
-    pub fn propose(&self, brief: &Brief<'_>) -> Result<Vec<Entry>, BatchError> {
+    pub fn propose(&self, view: &ProposerView<'_>) -> Result<Vec<Entry>, BatchError> {
         let mut entries = Vec::new();
-        let numbers: Vec<_> = (1..=self.plan.proposals).collect();
-        self.ask_each(brief, &numbers, &mut entries)?;
+        let numbers: Vec<_> = (1..=self.config.proposals).collect();
+        self.ask_each(view, &numbers, &mut entries)?;
         if self.method.asks_again {
             // A second call costs far less than a round in which a proposal gets no trials.
             let refused = numbers.into_iter().zip(&entries).filter(|(_, entry)| {
                 entry.candidate.ground.is_some_and(|ground| ground != Ground::Declined)
             });
             let again: Vec<_> = refused.map(|(number, _)| number).collect();
-            self.ask_each(brief, &again, &mut entries)?;
+            self.ask_each(view, &again, &mut entries)?;
         }
         Ok(entries)
     }
 
     fn ask_each(
         &self,
-        brief: &Brief<'_>,
+        view: &ProposerView<'_>,
         numbers: &[u32],
         entries: &mut Vec<Entry>,
     ) -> Result<(), BatchError> {
         if numbers.is_empty() {
             return Ok(());
         }
-        let (round, again) = (brief.round, if entries.is_empty() { "" } else { "-again" });
+        let (round, again) = (view.round, if entries.is_empty() { "" } else { "-again" });
         let what = &format!("Round {round}: asking{}", again.replace('-', " "));
         (self.progress)(Progress::Began { what, count: numbers.len(), unit: "proposal" });
-        let replies = try_spread(numbers, self.plan.parallel, |&number| {
+        let replies = try_spread(numbers, self.config.parallel, |&number| {
             let id = format!("r{round}-p{number}{again}");
             let reply = self.ask(|bytes| Request {
-                system: brief.system_prompt(),
-                ..Request::new(&id, "proposal", self.prompt(brief, number, entries, bytes))
+                system: view.system_prompt(),
+                ..Request::new(&id, "proposal", self.prompt(view, number, entries, bytes))
             })?;
             (self.progress)(Progress::Advanced);
             Ok::<_, BatchError>((id, reply))
         })?;
         for (id, reply) in replies {
-            let known: Vec<_> = brief.attempts(entries).collect();
-            let entry = self.screen(id, &reply, brief.parent, &known)?;
+            let known: Vec<_> = view.attempts(entries).collect();
+            let entry = self.screen(id, &reply, view.parent, &known)?;
             entries.push(entry);
         }
         self.keep(round, entries)
     }
 
-    fn prompt(&self, brief: &Brief<'_>, number: u32, so_far: &[Entry], bytes: usize) -> String {
-        let plan = self.plan;
-        let shown = &brief.clusters[..brief.clusters.len().min(CLUSTERS_SHOWN)];
+    fn prompt(
+        &self,
+        view: &ProposerView<'_>,
+        number: u32,
+        so_far: &[Entry],
+        bytes: usize,
+    ) -> String {
+        let config = self.config;
+        let shown = &view.clusters[..view.clusters.len().min(CLUSTERS_SHOWN)];
         let focus = focus(shown, number as usize - 1);
-        let example = brief.held_in.iter().find(|it| it.key == shown[focus].failures[0].trial);
-        let mut attempts: Vec<_> =
-            brief.attempts(so_far).filter(|it| it.parent.is_some()).collect();
+        let example = view.held_in.iter().find(|it| it.key == shown[focus].failures[0].trial);
+        let mut attempts: Vec<_> = view.attempts(so_far).filter(|it| it.parent.is_some()).collect();
         let first_try = so_far.get(number as usize - 1).map(|entry| &entry.candidate.id);
         let left_out = attempts.len().saturating_sub(ATTEMPTS_SHOWN.max(so_far.len()));
         let attempts = attempts.drain(left_out..).map(|it| attempt(it, bytes));
         let context = json!({
-            "reference": roundpen_agent::hook_reference(plan.language, self.method.allows_middleware),
+            "reference": roundpen_agent::hook_reference(config.language, self.method.allows_middleware),
             "middleware": self.method.allows_middleware,
-            "max_turns": plan.agent_limits.turns,
-            "language": plan.language.name(),
-            "source": brief.parent.source,
-            "score": Score::of(brief.held_in),
+            "max_turns": config.agent_limits.turns,
+            "language": config.language.name(),
+            "source": view.parent.source,
+            "score": Score::of(view.held_in),
             "clusters": shown,
-            "more_clusters": brief.clusters.len() - shown.len(),
+            "more_clusters": view.clusters.len() - shown.len(),
             "focus": focus + 1,
             "trace": Trace::of(example.expect("clusters are of these trials"), bytes / 2),
-            "successes": successes(brief.held_in),
+            "successes": successes(view.held_in),
             "attempts": attempts.collect::<Vec<_>>(),
             "number": number,
-            "proposals": plan.proposals,
-            "preferred": self.preferred(number + brief.round - 2),
+            "proposals": config.proposals,
+            "preferred": self.preferred(number + view.round - 2),
             "refused": first_try,
         });
         PROMPTS.render("propose.md", context)
     }
 
     /// No two proposers of a round get the same surface, while there are enough.
-    fn preferred(&self, seat: u32) -> Vec<&'static str> {
+    fn preferred(&self, proposer: u32) -> Vec<&'static str> {
         let allowed =
             SURFACES.into_iter().filter(|it| self.method.allows_middleware || *it != MIDDLEWARE);
-        let hands = allowed.clone().count().min(self.plan.proposals as usize);
-        allowed.skip(seat as usize % hands).step_by(hands).collect()
+        let groups = allowed.clone().count().min(self.config.proposals as usize);
+        allowed.skip(proposer as usize % groups).step_by(groups).collect()
     }
 }
 
-impl Brief<'_> {
+impl ProposerView<'_> {
     /// The proposer runs under the current harness, as far as that goes without tools.
     fn system_prompt(&self) -> Option<String> {
         let it = self.parent.harness.surfaces();
@@ -142,13 +147,13 @@ impl Brief<'_> {
 }
 
 /// The proposers take turns over the clusters that a harness could help with.
-fn focus(clusters: &[Cluster], seat: usize) -> usize {
+fn focus(clusters: &[Cluster], proposer: usize) -> usize {
     let could_help = |it: &Cluster| it.failures.iter().any(|it| it.addressable != Addressable::Low);
     let mut places: Vec<_> = (0..clusters.len()).filter(|&at| could_help(&clusters[at])).collect();
     if places.is_empty() {
         places.extend(0..clusters.len());
     }
-    places[seat % places.len()]
+    places[proposer % places.len()]
 }
 
 /// Leaves out the candidate's `reason` and results, which tell of held-out tasks.

@@ -3,7 +3,7 @@
 use roundpen_model::Reply;
 use roundpen_runtime::{HostError, clip};
 
-use crate::bench::{Bench, Entry};
+use crate::evolver::{Entry, Evolver};
 use crate::fields::{field, label};
 use crate::version::{MIDDLEWARE, Version};
 use crate::{Audit, Candidate, Decision, Ground, edit};
@@ -12,7 +12,7 @@ const NOTE_BYTES: usize = 2 << 10;
 
 type Refusal = (Ground, String);
 
-impl Bench<'_> {
+impl Evolver<'_> {
     /// `known` are the run's candidates so far.
     pub fn screen(
         &self,
@@ -43,7 +43,7 @@ impl Bench<'_> {
         if label(&audit.surface) == "none" {
             return Err((Ground::Declined, "the proposer saw no edit that could help".into()));
         }
-        let source = edit::apply(&answer, &parent.source, self.plan.language)
+        let source = edit::apply(&answer, &parent.source, self.config.language)
             .map_err(|why| (Ground::Unusable, why))?;
         candidate.diff = edit::diff(&parent.source, &source);
         candidate.source = Some(source.clone());

@@ -23,7 +23,7 @@ pub struct Split {
 /// A table that assigns tasks to splits.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Table {
-    /// The paper's 43 and 21 tasks of Terminal-Bench 2.0.
+    /// The paper's 43 and 21 tasks of Terminal-Evolver 2.0.
     Paper,
     /// A file with a task and its split on each line.
     File(PathBuf),

@@ -3,18 +3,18 @@
 use roundpen_agent::{BatchError, Trial, TrialSpec};
 use roundpen_runtime::Fault;
 
-use crate::bench::{Bench, Entry};
+use crate::evolver::{Entry, Evolver};
 use crate::version::{MIDDLEWARE, Version};
 use crate::{Candidate, Ground, Outcomes, Shortfall, Stage, Verdict};
 
 /// Why the gate came to no verdict.
-enum Halt {
+enum NoVerdict {
     /// With the task that the candidate's hook failed on.
     Fault(Fault, String),
     Error(BatchError),
 }
 
-impl Bench<'_> {
+impl Evolver<'_> {
     /// A harness's trials in one stage of a round, the held-in ones first.
     pub fn stage<'v>(
         &self,
@@ -23,11 +23,11 @@ impl Bench<'_> {
         version: &'v Version,
     ) -> Vec<(&'v Version, TrialSpec)> {
         let (name, repeats) = match stage {
-            Stage::Validation => ("validation", self.plan.gate.repeats),
-            Stage::Confirmation => ("confirmation", self.plan.gate.confirmations),
+            Stage::Validation => ("validation", self.config.gate.repeats),
+            Stage::Confirmation => ("confirmation", self.config.gate.confirmations),
         };
-        let jobs = |tasks| self.jobs(&format!("r{round}/{name}"), version, tasks, repeats);
-        [jobs(&self.plan.split.held_in), jobs(&self.plan.split.held_out)].concat()
+        let specs = |tasks| self.specs(&format!("r{round}/{name}"), version, tasks, repeats);
+        [specs(&self.config.split.held_in), specs(&self.config.split.held_out)].concat()
     }
 
     /// The held-in trials, and the others.
@@ -45,14 +45,14 @@ impl Bench<'_> {
         self.try_middleware(round, parent, entries)?;
         // All candidates' trials run together, so that no thread waits for one's slowest trial.
         let versions = entries.iter().filter_map(|entry| entry.version.as_ref());
-        let jobs = versions.flat_map(|version| self.stage(round, Stage::Validation, version));
-        self.trials(&format!("Round {round}: validating"), &jobs.collect::<Vec<_>>())?;
+        let specs = versions.flat_map(|version| self.stage(round, Stage::Validation, version));
+        self.trials(&format!("Round {round}: validating"), &specs.collect::<Vec<_>>())?;
         for Entry { candidate, version } in entries {
             let Some(edited) = version else { continue };
-            match self.plan.gate.judge(|stage, _| self.outcomes(round, stage, [parent, edited])) {
+            match self.config.gate.judge(|stage, _| self.outcomes(round, stage, [parent, edited])) {
                 Ok(verdict) => record(candidate, &verdict),
-                Err(Halt::Fault(fault, task)) => self.record_fault(candidate, &fault, &task),
-                Err(Halt::Error(error)) => return Err(error),
+                Err(NoVerdict::Fault(fault, task)) => self.record_fault(candidate, &fault, &task),
+                Err(NoVerdict::Error(error)) => return Err(error),
             }
             version.take_if(|_| candidate.ground.is_some());
         }
@@ -69,9 +69,9 @@ impl Bench<'_> {
         let is_new = |version: &Version| version.value(MIDDLEWARE) != parent.value(MIDDLEWARE);
         let mut entries: Vec<_> =
             entries.iter_mut().filter(|it| it.version.as_ref().is_some_and(is_new)).collect();
-        let first_job = |version| self.stage(round, Stage::Validation, version).swap_remove(0);
-        let jobs: Vec<_> = entries.iter().flat_map(|it| &it.version).map(first_job).collect();
-        let trials = self.trials(&format!("Round {round}: trying middleware"), &jobs)?;
+        let first_spec = |version| self.stage(round, Stage::Validation, version).swap_remove(0);
+        let specs: Vec<_> = entries.iter().flat_map(|it| &it.version).map(first_spec).collect();
+        let trials = self.trials(&format!("Round {round}: trying middleware"), &specs)?;
         for (entry, trial) in entries.iter_mut().zip(trials) {
             if let Some(fault) = trial.fault() {
                 self.record_fault(&mut entry.candidate, fault, &trial.task);
@@ -86,19 +86,19 @@ impl Bench<'_> {
         round: u32,
         stage: Stage,
         versions: [&Version; 2],
-    ) -> Result<[Outcomes; 2], Halt> {
+    ) -> Result<[Outcomes; 2], NoVerdict> {
         // The trials alternate, so that a provider's bad hour affects both harnesses.
         let [before, after] = versions.map(|version| self.stage(round, stage, version));
-        let jobs: Vec<_> = before.into_iter().zip(after).flat_map(<[_; 2]>::from).collect();
+        let specs: Vec<_> = before.into_iter().zip(after).flat_map(<[_; 2]>::from).collect();
         let what = format!("Round {round}: confirming {}", versions[1].id);
-        let trials = self.trials(&what, &jobs).map_err(Halt::Error)?;
+        let trials = self.trials(&what, &specs).map_err(NoVerdict::Error)?;
         // A flaw that the parent shows too costs passes, but is not the edit's doing.
         let inherited = versions[0].value(MIDDLEWARE) == versions[1].value(MIDDLEWARE)
             && trials.iter().step_by(2).any(|trial| trial.fault().is_some());
         let mut outcomes = [Outcomes::default(), Outcomes::default()];
         for (trial, side) in trials.iter().zip([0, 1].into_iter().cycle()) {
             if let Some(fault) = trial.fault().filter(|_| side == 1 && !inherited) {
-                return Err(Halt::Fault(fault.clone(), trial.task.clone()));
+                return Err(NoVerdict::Fault(fault.clone(), trial.task.clone()));
             }
             let Outcomes { held_in, held_out } = &mut outcomes[side];
             let split = if self.held_in.contains(&*trial.task) { held_in } else { held_out };

@@ -1,9 +1,22 @@
 //! AutoHarness: a model writes a game harness, and repairs it from what went wrong.
 
-mod search;
+mod config;
+mod draft;
+mod evaluator;
+mod evidence;
+mod prompts;
+mod records;
+mod refine;
+mod sample_episode;
+mod sampler;
+mod searcher;
+mod seeds;
+mod synthesis;
+mod synthesize;
+mod tree;
 
-pub use search::{
-    CallEstimate, Conclusion, Evaluation, Iteration, Node, Origin, Progress, SampleEnd,
-    SampleEpisode, SampleStep, SearchConfig, SearchLimits, Stop, Synthesis, Test, family,
-    synthesize,
-};
+pub use config::{CallEstimate, SearchConfig, SearchLimits};
+pub use records::{Conclusion, Evaluation, Iteration, Node, Origin, Stop, Test};
+pub use sample_episode::{SampleEnd, SampleEpisode, SampleStep};
+pub use synthesis::{Progress, Synthesis};
+pub use synthesize::{family, synthesize};

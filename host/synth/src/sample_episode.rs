@@ -5,7 +5,7 @@ use roundpen_arena::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::evidence::{brief, excerpt};
+use crate::evidence::{clip_action, excerpt};
 
 const ACTIONS_SHOWN: usize = 30;
 /// An episode with fewer steps shows too little of the game.
@@ -62,7 +62,7 @@ impl SampleEpisode {
     fn replay(game: &Game, seed: u64, trail: &[String], seat: Option<u32>) -> Result<Self, Error> {
         let length = trail.len();
         let spread = trail.iter().step_by(length.div_ceil(ACTIONS_SHOWN).max(1));
-        let actions = spread.map(|action| brief(action)).collect();
+        let actions = spread.map(|action| clip_action(action)).collect();
         let (mut sample, mut table) =
             (Self { length, actions, ..Self::default() }, Table::new(game));
         let (mut turn, mut last) = (table.reset(seed)?, None);
@@ -71,7 +71,7 @@ impl SampleEpisode {
             let player = seat.unwrap_or(turn.player);
             if turn.player == player {
                 let observation = std::mem::take(&mut turn.observation);
-                let shown = SampleStep { step, player, observation, action: brief(action) };
+                let shown = SampleStep { step, player, observation, action: clip_action(action) };
                 // Step 1 shows the second player's view, or the first reaction to a move.
                 match [1, length / 2].get(sample.sights.len()) {
                     Some(&due) if step >= due => {
@@ -99,7 +99,8 @@ impl SampleEpisode {
 
     fn of_random_play(game: &Game, plan: &Plan) -> Result<Self, Error> {
         let rollout = random_rollout(game, plan.seed, plan.steps)?;
-        let rejections = rollout.rejections.iter().map(|(action, why)| (brief(action), brief(why)));
+        let rejections =
+            rollout.rejections.iter().map(|(action, why)| (clip_action(action), clip_action(why)));
         let sample = Self::replay(game, plan.seed, &rollout.trail, None)?;
         let start = Some(excerpt(&Table::new(game).reset(plan.seed)?.observation));
         Ok(Self { random: true, start, rejections: rejections.collect(), ..sample })
@@ -107,7 +108,7 @@ impl SampleEpisode {
 }
 
 /// Picks the episode that a node's refiner is shown.
-pub(super) struct EpisodePicker<'a> {
+pub(crate) struct EpisodePicker<'a> {
     pub game: &'a Game,
     pub plan: &'a Plan,
     /// An episode of random play, which is made when it is first needed.

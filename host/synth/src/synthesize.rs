@@ -8,13 +8,13 @@ use roundpen_model::Model;
 use roundpen_play::{PlayContext, RunError, folder_of};
 use roundpen_store::Run;
 
-use super::judge::Judge;
-use super::prompts::Brief;
-use super::refine::Refiner;
-use super::searcher::Searcher;
-use super::seeds::Seeds;
-use super::tree::Tree;
-use super::{Node, Origin, Progress, SearchConfig, Synthesis};
+use crate::evaluator::Evaluator;
+use crate::prompts::Problem;
+use crate::refine::Refiner;
+use crate::searcher::Searcher;
+use crate::seeds::Seeds;
+use crate::tree::Tree;
+use crate::{Node, Origin, Progress, SearchConfig, Synthesis};
 
 /// The latest solved variants that a game tries before it asks the model.
 const SIBLINGS_TRIED: usize = 3;
@@ -26,42 +26,45 @@ const SIBLINGS_TRIED: usize = 3;
 pub fn synthesize(
     context: &PlayContext<'_>,
     model: &Model,
-    job: &SearchConfig,
+    config: &SearchConfig,
     progress: &dyn Fn(Progress<'_>),
 ) -> Result<Vec<Synthesis>, RunError> {
-    let (executor, games) = (context.executor, job.open_games(context.executor)?);
-    let rival_model = job.opponent.as_ref().map(|it| it.open_model(context)).transpose()?.flatten();
-    let seat_rival = |game: &Game| {
-        let spec = job.opponent.as_ref().filter(|_| game.description().players > 1);
+    let (executor, games) = (context.executor, config.open_games(context.executor)?);
+    let opponent_model =
+        config.opponent.as_ref().map(|it| it.open_model(context)).transpose()?.flatten();
+    let load_opponent = |game: &Game| {
+        let spec = config.opponent.as_ref().filter(|_| game.description().players > 1);
         let scope = format!("{}/opponent", folder_of(game.name()));
-        spec.map(|it| it.open_with(rival_model.clone(), context, game, &scope)).transpose()
+        spec.map(|it| it.open_with(opponent_model.clone(), context, game, &scope)).transpose()
     };
-    let mut rivals = games.iter().map(seat_rival).collect::<Result<Vec<_>, _>>()?;
+    let mut opponents = games.iter().map(load_opponent).collect::<Result<Vec<_>, _>>()?;
 
-    let run = Arc::new(Run::start(&job.out, "synth", &job.settings(executor)?)?);
-    run.resume(&[model].into_iter().chain(&rival_model).collect::<Vec<_>>())?;
-    rivals.iter_mut().flatten().for_each(|rival| rival.record_in(&run));
+    let run = Arc::new(Run::start(&config.out, "synth", &config.settings(executor)?)?);
+    run.resume(&[model].into_iter().chain(&opponent_model).collect::<Vec<_>>())?;
+    opponents.iter_mut().flatten().for_each(|opponent| opponent.record_in(&run));
     let key = &run.seed_key(Some(model))?;
-    let (run, method, mut done) = (&*run, job.method(), Vec::new());
-    for (game, rival) in games.iter().zip(rivals) {
-        let (started, name, rival) = (Instant::now(), game.name(), rival.map(Arc::new));
-        let (scope, brief) = (&folder_of(name), Brief { job, method, game: game.description() });
-        let refiner = &Refiner { run, model, scope, brief, called_off: false.into() };
+    let (run, method, mut done) = (&*run, config.method(), Vec::new());
+    for (game, opponent) in games.iter().zip(opponents) {
+        let (started, name, opponent) = (Instant::now(), game.name(), opponent.map(Arc::new));
+        let (scope, problem) =
+            (&folder_of(name), Problem { config, method, game: game.description() });
+        let refiner = &Refiner { run, model, scope, problem, cancelled: false.into() };
         let tree = Tree::load(run, scope)?;
         let mut starts = if method.tries_siblings { siblings(run, &done, name)? } else { vec![] };
         let (given, to_port): (Vec<_>, Vec<_>) =
-            job.from.iter().partition(|from| from.language() == job.language);
+            config.from.iter().partition(|from| from.language() == config.language);
         starts.extend(given.iter().flat_map(|from| from.text()).map(|code| (Origin::Given, code)));
         if starts.is_empty() && (tree.nodes.is_empty() || !to_port.is_empty()) {
-            starts.push((Origin::Stub, brief.stub()));
+            starts.push((Origin::Stub, problem.stub()));
         }
-        let opponent = rival.clone().map(|it| it as Arc<dyn PlayerFactory>);
+        let factory = opponent.clone().map(|it| it as Arc<dyn PlayerFactory>);
         let synthesis =
-            Judge::new(executor, brief, game, opponent, Seeds { key, scope }, model.ledger())
-                .and_then(|judge| {
-                    Searcher { name, job, refiner, judge, tree, progress }.run(starts, started)
+            Evaluator::new(executor, problem, game, factory, Seeds { key, scope }, model.ledger())
+                .and_then(|evaluator| {
+                    Searcher { name, config, refiner, evaluator, tree, progress }
+                        .run(starts, started)
                 })
-                .map_err(|error| rival.and_then(|it| it.interruption()).unwrap_or(error))?;
+                .map_err(|error| opponent.and_then(|it| it.interruption()).unwrap_or(error))?;
         progress(Progress::Done(&synthesis));
         done.push(synthesis);
     }
@@ -82,9 +85,12 @@ impl SearchConfig {
     }
 }
 
-fn open(executor: &Executor, job: &SearchConfig, spec: &GameSpec) -> Result<Game, HostError> {
+fn open(executor: &Executor, config: &SearchConfig, spec: &GameSpec) -> Result<Game, HostError> {
     let game = executor.playable_game(spec)?;
-    if job.plan.mode == Mode::Policy && game.description().players > 1 && job.opponent.is_none() {
+    if config.plan.mode == Mode::Policy
+        && game.description().players > 1
+        && config.opponent.is_none()
+    {
         return Err(HostError::new(format!(
             "a policy for {} needs an --opponent, since against itself it would lose all that it \
              wins. Any harness that makes legal moves will do, such as a verifier.",

@@ -5,87 +5,88 @@ use roundpen_arena::{Blame, Description, FUEL_PER_SECOND, Failure, FailureKind, 
 use roundpen_model::Prompts;
 use serde_json::{Value, json};
 
-use super::evidence::{brief, excerpt};
-use super::job::Method;
-use super::tree::Parent;
-use super::{Origin, SearchConfig};
+use crate::config::Method;
+use crate::evidence::{clip_action, excerpt};
+use crate::tree::Parent;
+use crate::{Origin, SearchConfig};
 
 const MAX_RULES_BYTES: usize = 12_000;
 const MOVES_BEFORE_A_FAILURE: usize = 6;
 
 static PROMPTS: Prompts = Prompts::new(&[
-    ("critic", include_str!("prompts/critic.md")),
-    ("refiner", include_str!("prompts/refiner.md")),
-    ("game", include_str!("prompts/game.md")),
-    ("evidence", include_str!("prompts/evidence.md")),
-    ("sandbox", include_str!("prompts/sandbox.md")),
-    ("stub", include_str!("prompts/stub.txt")),
+    ("critic", include_str!("../prompts/critic.md")),
+    ("refiner", include_str!("../prompts/refiner.md")),
+    ("game", include_str!("../prompts/game.md")),
+    ("evidence", include_str!("../prompts/evidence.md")),
+    ("sandbox", include_str!("../prompts/sandbox.md")),
+    ("stub", include_str!("../prompts/stub.txt")),
 ]);
 
 /// What all prompts of one search have in common.
 #[derive(Clone, Copy)]
-pub(super) struct Brief<'a> {
-    pub job: &'a SearchConfig,
+pub(crate) struct Problem<'a> {
+    pub config: &'a SearchConfig,
     pub method: Method,
     pub game: &'a Description,
 }
 
-impl Brief<'_> {
+impl Problem<'_> {
     /// The root of a tree: the functions that the mode calls, with what they are for.
     pub fn stub(&self) -> String {
-        let context = json!({ "language": self.job.language, "mode": self.job.plan.mode });
+        let context = json!({ "language": self.config.language, "mode": self.config.plan.mode });
         PROMPTS.render("stub", context).trim().to_owned() + "\n"
     }
 }
 
-/// How much a prompt may hold. It is tight only after the model has refused an ample one.
+/// How much a prompt may hold. The short one is sent only if the full one is too long.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Room {
-    Ample,
-    Tight,
+pub(crate) enum Detail {
+    Full,
+    Short,
 }
 
 /// What one iteration puts before the model.
-pub(super) struct Case<'a> {
-    brief: &'a Brief<'a>,
+pub(crate) struct PromptInput<'a> {
+    problem: &'a Problem<'a>,
     parent: &'a Parent,
     failures: Vec<&'a Failure>,
     pub critique: Option<String>,
 }
 
-impl<'a> Case<'a> {
-    pub fn new(brief: &'a Brief<'a>, parent: &'a Parent, dice: &mut impl Rng) -> Self {
-        Self { brief, parent, failures: parent.evaluation.sample(dice), critique: None }
+impl<'a> PromptInput<'a> {
+    pub fn new(problem: &'a Problem<'a>, parent: &'a Parent, rng: &mut impl Rng) -> Self {
+        Self { problem, parent, failures: parent.evaluation.sample(rng), critique: None }
     }
 
     /// Whether a critic would have anything to read.
     pub fn has_evidence(&self) -> bool {
         let has_lost =
-            self.brief.job.plan.mode == Mode::Policy && self.parent.evaluation.tour.is_some();
+            self.problem.config.plan.mode == Mode::Policy && self.parent.evaluation.tour.is_some();
         has_lost || self.failures.iter().any(|failure| failure.blame == Blame::Harness)
     }
 
-    pub fn prompt(&self, template: &str, room: Room) -> String {
-        let (Brief { job, method, game }, Parent { node, evaluation, earlier_scores }) =
-            (self.brief, self.parent);
+    pub fn prompt(&self, template: &str, detail: Detail) -> String {
+        let (Problem { config, method, game }, Parent { node, evaluation, earlier_scores }) =
+            (self.problem, self.parent);
         let is_stub = node.origin == Origin::Stub;
-        let shown = if is_stub || room == Room::Tight { 1 } else { self.failures.len() };
+        let shown = if is_stub || detail == Detail::Short { 1 } else { self.failures.len() };
         let failures: Vec<_> =
             self.failures.iter().take(shown).map(|it| self.failure(it)).collect();
-        let to_port = job.from.as_ref().filter(|from| is_stub && from.language() != job.language);
+        let to_port =
+            config.from.as_ref().filter(|from| is_stub && from.language() != config.language);
         let to_port = to_port.map(|from| {
             let code = from.text().expect("the options are valid");
             json!({ "language": from.language(), "code": code })
         });
-        let (report, limits) = (evaluation.telling_report(), job.plan.limits);
+        let (report, limits) = (evaluation.last_report(), config.plan.limits);
         // The critic of a verifier or a filter sees observations in the failed steps already.
-        let wants_tour = template == "refiner" || job.plan.mode == Mode::Policy;
+        let wants_sample = template == "refiner" || config.plan.mode == Mode::Policy;
         let milliseconds = |fuel: u64| fuel as f64 * 1000.0 / FUEL_PER_SECOND as f64;
         let context = json!({
             "shows_figures": method.shows_figures,
-            "mode": job.plan.mode,
-            "language": job.language,
-            "language_name": job.language.title(),
+            "mode": config.plan.mode,
+            "language": config.language,
+            "language_name": config.language.title(),
             "game": {
                 "name": game.name,
                 "rules": clip(&game.rules, MAX_RULES_BYTES),
@@ -93,23 +94,23 @@ impl<'a> Case<'a> {
                 "min_reward": game.min_reward,
                 "max_reward": game.max_reward,
             },
-            "stub": self.brief.stub(),
+            "stub": self.problem.stub(),
             "is_stub": is_stub,
             "code": node.code,
             "to_port": to_port,
             "report": report,
             "on_unseen_seeds": evaluation.unseen.is_some(),
             "stalls": evaluation.stalls,
-            "step_cap": job.plan.steps,
+            "step_cap": config.plan.steps,
             "failures": failures,
-            "tour": evaluation.tour.as_ref().filter(|_| room == Room::Ample && wants_tour),
+            "tour": evaluation.tour.as_ref().filter(|_| detail == Detail::Full && wants_sample),
             "score": node.score,
             "earlier_scores": earlier_scores,
             "critique": self.critique,
             "call_limit_ms": milliseconds(limits.fuel).ceil() as u64,
-            "budget_seconds": job.budget() as f64 / FUEL_PER_SECOND as f64,
-            "work": job.plan.work(),
-            "work_unit": if job.plan.episodes.is_some() { "episodes" } else { "steps" },
+            "budget_seconds": config.budget() as f64 / FUEL_PER_SECOND as f64,
+            "work": config.plan.work(),
+            "work_unit": if config.plan.episodes.is_some() { "episodes" } else { "steps" },
             "forfeit": report.first_forfeit.as_deref().map(excerpt),
             "longest_call_ms": milliseconds(report.fuel.most_in_a_call),
             "memory_mib": limits.memory >> 20,
@@ -119,7 +120,7 @@ impl<'a> Case<'a> {
 
     fn failure(&self, failure: &Failure) -> Value {
         // As JSON, so that spaces and line ends show.
-        let quoted = |action: &String| json!(brief(action)).to_string();
+        let quoted = |action: &String| json!(clip_action(action)).to_string();
         let trail = failure.trail.as_deref().unwrap_or_default();
         let before = &trail[trail.len().saturating_sub(MOVES_BEFORE_A_FAILURE)..];
         json!({

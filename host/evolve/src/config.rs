@@ -154,11 +154,11 @@ impl EvolveConfig {
     }
 
     /// What a resumed run must agree on.
-    pub(crate) fn meaning(&self, model: &Model) -> Value {
+    pub(crate) fn settings(&self, model: &Model) -> Value {
         let (limits, harness) = (self.agent_limits, self.limits);
         let tasks = self.by_name();
         let digest_of = |name: &str| tasks.get(name).map(|task| task.digest());
-        let mut meaning = json!({
+        let mut settings = json!({
             "--model": model.name(),
             "--language": self.language,
             "the hash of --from": self.from.as_deref().map(|it| digest(&it.replace("\r\n", "\n"))),
@@ -176,7 +176,7 @@ impl EvolveConfig {
             "the split of": BTreeMap::from_iter(self.split.tasks()),
             "the hash of": BTreeMap::from_iter(self.split.tasks().map(|it| (it.0, digest_of(it.0)))),
         });
-        self.fixed.iter().for_each(|(name, value)| meaning[name] = value.clone());
-        meaning
+        self.fixed.iter().for_each(|(name, value)| settings[name] = value.clone());
+        settings
     }
 }

@@ -10,7 +10,7 @@ use roundpen_runtime::pool::try_spread;
 use roundpen_store::Run;
 use roundpen_task::{Environments, Task};
 
-use crate::plan::Method;
+use crate::config::Method;
 use crate::version::{Loader, Version};
 use crate::{Candidate, EvolveConfig, Progress};
 
@@ -19,8 +19,8 @@ const TRACE_BYTES: usize = 24 << 10;
 const LEAST_TRACE_BYTES: usize = 1 << 10;
 
 /// What the steps of a run share.
-pub(crate) struct Bench<'a> {
-    pub plan: &'a EvolveConfig,
+pub(crate) struct Evolver<'a> {
+    pub config: &'a EvolveConfig,
     pub method: Method,
     pub tasks: HashMap<&'a str, &'a Task>,
     pub held_in: HashSet<&'a str>,
@@ -37,9 +37,9 @@ pub(crate) struct Entry {
     pub version: Option<Version>,
 }
 
-impl Bench<'_> {
+impl Evolver<'_> {
     /// A harness's trials of some tasks, keyed `{stage}/{harness}/{task}/{repeat}`.
-    pub fn jobs<'v>(
+    pub fn specs<'v>(
         &self,
         stage: &str,
         version: &'v Version,
@@ -48,8 +48,8 @@ impl Bench<'_> {
     ) -> Vec<(&'v Version, TrialSpec)> {
         let prefix = format!("{stage}/{}/", version.id);
         let tasks: Vec<_> = tasks.iter().map(|name| self.tasks[&**name].clone()).collect();
-        let jobs = TrialSpec::all(&prefix, &tasks, 1..=repeats);
-        jobs.into_iter().map(|job| (version, job)).collect()
+        let specs = TrialSpec::all(&prefix, &tasks, 1..=repeats);
+        specs.into_iter().map(|spec| (version, spec)).collect()
     }
 
     /// Runs the trials that are not recorded, and returns all in the order given.
@@ -59,19 +59,19 @@ impl Bench<'_> {
     pub fn trials(
         &self,
         what: &str,
-        jobs: &[(&Version, TrialSpec)],
+        specs: &[(&Version, TrialSpec)],
     ) -> Result<Vec<Trial>, BatchError> {
-        let recorded = jobs.iter().map(|(version, job)| self.under(version).recorded(job));
+        let recorded = specs.iter().map(|(version, spec)| self.under(version).recorded(spec));
         let recorded = recorded.collect::<Result<Vec<_>, _>>()?;
-        let waiting = jobs.iter().zip(&recorded).filter(|(_, trial)| trial.is_none());
-        let waiting: Vec<_> = waiting.map(|(job, _)| job).collect();
+        let waiting = specs.iter().zip(&recorded).filter(|(_, trial)| trial.is_none());
+        let waiting: Vec<_> = waiting.map(|(spec, _)| spec).collect();
         if !waiting.is_empty() {
             (self.progress)(Progress::Began { what, count: waiting.len(), unit: "trial" });
         }
-        let threads = self.plan.parallel.min(Trials::MAX_PARALLEL);
-        let batches = try_spread(&waiting, threads, |(version, job)| {
+        let threads = self.config.parallel.min(Trials::MAX_PARALLEL);
+        let batches = try_spread(&waiting, threads, |(version, spec)| {
             let advance = |_: &Trial| (self.progress)(Progress::Advanced);
-            self.under(version).run(std::slice::from_ref(job), &advance)
+            self.under(version).run(std::slice::from_ref(spec), &advance)
         })?;
         let mut fresh = batches.into_iter().flat_map(|batch| batch.trials);
         let all = recorded.into_iter().map(|trial| trial.or_else(|| fresh.next()));
@@ -80,12 +80,12 @@ impl Bench<'_> {
 
     fn under<'v>(&'v self, version: &'v Version) -> Trials<'v> {
         let trials = Trials::new(Solver::Agent(&version.harness, self.model), self.environments);
-        Trials { limits: self.plan.agent_limits, run: Some(self.run), ..trials }
+        Trials { limits: self.config.agent_limits, run: Some(self.run), ..trials }
     }
 
     /// `request` is told how many bytes it may quote of a trial, and is given fewer until it fits.
     pub fn ask(&self, request: impl Fn(usize) -> Request) -> Result<Reply, BatchError> {
-        let most = TRACE_BYTES.min(self.plan.agent_limits.context_tokens as usize);
+        let most = TRACE_BYTES.min(self.config.agent_limits.context_tokens as usize);
         let sizes = successors(Some(most), |&it| (it > LEAST_TRACE_BYTES).then_some(it / 3));
         Conversation::new(self.model, Some(self.run)).ask(sizes.map(request))
     }
@@ -95,7 +95,7 @@ impl Bench<'_> {
         for (number, Entry { candidate, .. }) in (0..).zip(entries) {
             if let Some(source) = &candidate.source {
                 let name =
-                    format!("candidates/{}.{}", candidate.id, self.plan.language.extension());
+                    format!("candidates/{}.{}", candidate.id, self.config.language.extension());
                 self.run.write_file(Path::new(&name), source)?;
             }
             candidate.keep(self.run, round, number)?;

@@ -4,7 +4,7 @@ use roundpen_arena::{Failure, Report};
 use roundpen_store::Record;
 use serde::{Deserialize, Serialize};
 
-use super::SampleEpisode;
+use crate::SampleEpisode;
 
 /// A candidate. Nodes are numbered from 0 in order of arrival, and change only if
 /// they are scored again.

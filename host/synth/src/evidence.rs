@@ -7,7 +7,7 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 use roundpen_arena::{Blame, Failure, FailureKind, Mode, Report, clip};
 
-use super::{Conclusion, Evaluation, Stop};
+use crate::{Conclusion, Evaluation, Stop};
 
 /// The paper's number of failed steps for the critic.
 const FAILURES_SHOWN: usize = 5;
@@ -19,11 +19,11 @@ const KEPT_OF_A_CRASH: usize = 2;
 const HEAD_BYTES: usize = 1500;
 const TAIL_BYTES: usize = 3500;
 
-pub(super) fn brief(action: &str) -> String {
+pub(crate) fn clip_action(action: &str) -> String {
     clip(action, MAX_ACTION_BYTES).into()
 }
 
-pub(super) fn excerpt(text: &str) -> String {
+pub(crate) fn excerpt(text: &str) -> String {
     if text.len() <= HEAD_BYTES + TAIL_BYTES {
         return text.into();
     }
@@ -33,7 +33,7 @@ pub(super) fn excerpt(text: &str) -> String {
 }
 
 /// Keeps an even spread of each kind of failure, with texts that fit a prompt.
-pub(super) fn thin_out(failures: &mut Vec<Failure>) {
+pub(crate) fn subsample(failures: &mut Vec<Failure>) {
     let mut totals = HashMap::<_, usize>::new();
     failures.iter().for_each(|failure| *totals.entry(group(failure)).or_default() += 1);
     let (mut seen, mut crashes) = (HashMap::<_, usize>::new(), HashMap::<_, usize>::new());
@@ -61,19 +61,19 @@ fn group(failure: &Failure) -> (FailureKind, Blame) {
 
 impl Evaluation {
     /// The confirmation if there was one, and else the report on the search's own seeds.
-    pub(super) fn telling_report(&self) -> &Report {
+    pub(crate) fn last_report(&self) -> &Report {
         self.unseen.as_ref().unwrap_or(&self.report)
     }
 
     /// All kept failures, those that earlier nodes had too coming first.
     pub fn failures(&self) -> impl Iterator<Item = &Failure> {
-        self.repeated.iter().chain(&self.telling_report().failures)
+        self.repeated.iter().chain(&self.last_report().failures)
     }
 
     /// Failures to show, drawn so that a common kind does not crowd out a rare one.
-    pub(super) fn sample(&self, dice: &mut impl Rng) -> Vec<&Failure> {
-        let mut own: Vec<_> = self.telling_report().failures.iter().collect();
-        own.shuffle(dice);
+    pub(crate) fn sample(&self, rng: &mut impl Rng) -> Vec<&Failure> {
+        let mut own: Vec<_> = self.last_report().failures.iter().collect();
+        own.shuffle(rng);
         let mut turns = HashMap::<_, usize>::new();
         let mut ranked: Vec<_> = (self.repeated.iter().take(2).chain(own))
             .map(|failure| {
@@ -95,7 +95,7 @@ impl Evaluation {
     pub fn complaint(&self) -> Option<String> {
         let place = if self.unseen.is_some() { " on unseen seeds" } else { "" };
         let stall = self.stalls.then(|| "it never ends an episode".into());
-        complaint(&self.repeated, self.telling_report(), place).or(stall)
+        complaint(&self.repeated, self.last_report(), place).or(stall)
     }
 }
 

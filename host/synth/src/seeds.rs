@@ -10,7 +10,7 @@ const HALF: u64 = 1 << 31;
 const ROOM: u64 = 1 << 24;
 
 #[derive(Clone, Copy)]
-pub(super) struct Seeds<'a> {
+pub(crate) struct Seeds<'a> {
     pub key: &'a SeedKey,
     pub scope: &'a str,
 }

@@ -12,12 +12,12 @@ use roundpen_arena::{
 use roundpen_model::Ledger;
 use roundpen_play::RunError;
 
-use super::evidence::thin_out;
-use super::job::{Method, dice};
-use super::prompts::Brief;
-use super::sample_episode::EpisodePicker;
-use super::seeds::Seeds;
-use super::{Evaluation, Node, Origin, SearchConfig, Stop};
+use crate::config::{Method, iteration_rng};
+use crate::evidence::subsample;
+use crate::prompts::Problem;
+use crate::sample_episode::EpisodePicker;
+use crate::seeds::Seeds;
+use crate::{Evaluation, Node, Origin, SearchConfig, Stop};
 
 /// The latest failed steps that each new candidate is tried on.
 const STEPS_RETRIED: usize = 24;
@@ -30,9 +30,9 @@ const EPISODES_KEPT: usize = 20;
 const GRACE_PART: u32 = 10;
 const LEAST_GRACE: Duration = Duration::from_secs(10);
 
-pub(super) struct Judge<'a> {
+pub(crate) struct Evaluator<'a> {
     executor: &'a Executor,
-    job: &'a SearchConfig,
+    config: &'a SearchConfig,
     method: Method,
     game: &'a Game,
     plan: Plan,
@@ -45,10 +45,10 @@ pub(super) struct Judge<'a> {
     pub time: Duration,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> Evaluator<'a> {
     pub fn new(
         executor: &'a Executor,
-        Brief { job, method, .. }: Brief<'a>,
+        Problem { config, method, .. }: Problem<'a>,
         game: &'a Game,
         opponent: Option<Arc<dyn PlayerFactory>>,
         seeds: Seeds<'a>,
@@ -60,30 +60,30 @@ impl<'a> Judge<'a> {
             strict: true,
             probes: method.probes,
             confirm: None,
-            budget: Some(job.budget()),
+            budget: Some(config.budget()),
             trails: method.shows_episodes,
             details: true,
             replay: None,
-            ..job.plan.clone()
+            ..config.plan.clone()
         };
-        let mut judge = Self {
+        let mut evaluator = Self {
             executor,
-            job,
+            config,
             method,
             game,
             plan,
             seeds,
             ledger,
-            episodes: EpisodePicker { game, plan: &job.plan, random: None },
+            episodes: EpisodePicker { game, plan: &config.plan, random: None },
             any_node_finishes: false,
             failed_steps: VecDeque::new(),
             time: Duration::ZERO,
         };
         // Openings are decided before any candidate plays, so that all are measured alike.
-        if judge.timed(judge.deadline_with_grace(), |it| it.opponent_repeats_itself())? {
-            judge.plan.openings = Openings::Always;
+        if evaluator.timed(evaluator.deadline_with_grace(), |it| it.opponent_repeats_itself())? {
+            evaluator.plan.openings = Openings::Always;
         }
-        Ok(judge)
+        Ok(evaluator)
     }
 
     fn opponent_repeats_itself(&self) -> Result<bool, HostError> {
@@ -105,7 +105,7 @@ impl<'a> Judge<'a> {
         }
         // A crash at the first step needs no retry, since every evaluation would meet it.
         let is_rare = |it: &&Failure| it.step > 0 || !matches!(it.kind, FailureKind::Fault(_));
-        let sample = evaluation.sample(&mut dice(0, 0));
+        let sample = evaluation.sample(&mut iteration_rng(0, 0));
         let worth_retrying = sample.into_iter().filter(is_rare).filter(|it| it.can_be_retried());
         for failure in worth_retrying.take(STEPS_RETRIED_OF_A_NODE) {
             let step = |it: &'_ Failure| (it.seed, it.trail.clone(), it.action.clone());
@@ -116,7 +116,7 @@ impl<'a> Judge<'a> {
         self.failed_steps.truncate(STEPS_RETRIED);
     }
 
-    pub fn assess(
+    pub fn score(
         &mut self,
         number: u32,
         origin: Origin,
@@ -127,7 +127,7 @@ impl<'a> Judge<'a> {
         let deadline = if is_root { self.deadline_with_grace() } else { self.ledger.deadline() };
         let mut evaluation = self.timed(deadline, |this| this.evaluate(number, &code))?;
 
-        let report = evaluation.telling_report();
+        let report = evaluation.last_report();
         if report.steps == 0
             && !report.blames(Blame::Harness)
             && let Some(failure) = report.failures.first()
@@ -152,7 +152,7 @@ impl<'a> Judge<'a> {
         if !self.method.counts_all_failures {
             evaluation.report.failures.retain(ends_a_rollout);
         }
-        thin_out(&mut evaluation.repeated);
+        subsample(&mut evaluation.repeated);
         [&mut evaluation.report].into_iter().chain(&mut evaluation.unseen).for_each(shrink);
         self.remember(&node, &evaluation);
         Ok((node, evaluation))
@@ -218,7 +218,7 @@ impl<'a> Judge<'a> {
                 stalls = self.stalls(&report)?;
                 let passed = self.heuristic(&report) == 1.0 && !stalls && repeated.is_empty();
                 if passed && self.method.confirms {
-                    let fuel = self.job.plan.confirm.unwrap_or(CONFIRM_FUEL);
+                    let fuel = self.config.plan.confirm.unwrap_or(CONFIRM_FUEL);
                     let confirm = (plan.mode != Mode::Policy).then_some(fuel);
                     let plan = Plan { seed: self.seeds.confirmation(number), confirm, ..plan };
                     unseen = Some(evaluate(&harness, self.game, &plan, &|_| {})?);
@@ -270,7 +270,11 @@ impl<'a> Judge<'a> {
     }
 
     fn source(&self, code: &str) -> Source {
-        Source::new(format!("harness.{}", self.job.language.extension()), self.job.language, code)
+        Source::new(
+            format!("harness.{}", self.config.language.extension()),
+            self.config.language,
+            code,
+        )
     }
 }
 
@@ -284,7 +288,7 @@ fn ends_a_rollout(failure: &Failure) -> bool {
 
 /// Cuts a report down to what a run keeps.
 fn shrink(report: &mut Report) {
-    thin_out(&mut report.failures);
+    subsample(&mut report.failures);
     report.episode_details.take_if(|_| report.mode != Mode::Policy);
     if let Some(episodes) = &mut report.episode_details {
         episodes.truncate(EPISODES_KEPT);

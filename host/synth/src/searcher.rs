@@ -14,17 +14,17 @@ use roundpen_arena::{HostError, Report};
 use roundpen_model::ModelError;
 use roundpen_play::RunError;
 
-use super::job::dice;
-use super::judge::Judge;
-use super::refine::{Refinement, Refiner};
-use super::tree::Tree;
-use super::{Conclusion, Node, Origin, Progress, SearchConfig, Stop, Synthesis, Test};
+use crate::config::iteration_rng;
+use crate::evaluator::Evaluator;
+use crate::refine::{Refinement, Refiner};
+use crate::tree::Tree;
+use crate::{Conclusion, Node, Origin, Progress, SearchConfig, Stop, Synthesis, Test};
 
-pub(super) struct Searcher<'a> {
+pub(crate) struct Searcher<'a> {
     pub name: &'a str,
-    pub job: &'a SearchConfig,
+    pub config: &'a SearchConfig,
     pub refiner: &'a Refiner<'a>,
-    pub judge: Judge<'a>,
+    pub evaluator: Evaluator<'a>,
     pub tree: Tree<'a>,
     pub progress: &'a dyn Fn(Progress<'_>),
 }
@@ -40,7 +40,7 @@ impl Searcher<'_> {
             self.score_again()?;
         } else {
             for (number, node) in self.tree.nodes.iter().enumerate() {
-                self.judge.remember(node, &self.tree.evaluation(number as u32)?);
+                self.evaluator.remember(node, &self.tree.evaluation(number as u32)?);
             }
         }
         let budget = match self.add_starts(starts).and_then(|()| self.iterate()) {
@@ -49,7 +49,7 @@ impl Searcher<'_> {
             Err(error) => return Err(error),
         };
         if self.tree.nodes.is_empty() {
-            self.add(Origin::Stub, self.refiner.brief.stub())?;
+            self.add(Origin::Stub, self.refiner.problem.stub())?;
         }
         let harness = self.write_best()?;
         let stop = self.ended().or(budget.as_ref().map(|_| Stop::Budget)).or(self.given_up());
@@ -65,7 +65,7 @@ impl Searcher<'_> {
             test,
             usage: self.refiner.run.spent(&format!("{}/", self.refiner.scope))?,
             seconds: started.elapsed().as_secs_f64(),
-            evaluation_seconds: self.judge.time.as_secs_f64(),
+            evaluation_seconds: self.evaluator.time.as_secs_f64(),
         })
     }
 
@@ -75,7 +75,7 @@ impl Searcher<'_> {
         let mut scored = Vec::new();
         for (number, old) in (0..).zip(&self.tree.nodes) {
             let (node, evaluation) =
-                self.judge.assess(number, old.origin.clone(), old.code.clone())?;
+                self.evaluator.score(number, old.origin.clone(), old.code.clone())?;
             scored.push((Node { joined_after: old.joined_after, ..node }, evaluation));
         }
         Ok(self.tree.replace(scored)?)
@@ -94,9 +94,9 @@ impl Searcher<'_> {
 
     /// After an error nothing more is begun, but the replies in flight are still used.
     fn iterate(&mut self) -> Result<(), RunError> {
-        let (refiner, seed) = (self.refiner, self.job.plan.seed);
+        let (refiner, seed) = (self.refiner, self.config.plan.seed);
         let mut resumed = VecDeque::from(self.tree.open());
-        resumed.retain(|&(number, _)| number <= self.job.effort.iterations);
+        resumed.retain(|&(number, _)| number <= self.config.effort.iterations);
         let (sender, replies) = mpsc::channel();
         let (mut in_flight, mut result) = (0, Ok(()));
         std::thread::scope(|threads| {
@@ -106,12 +106,12 @@ impl Searcher<'_> {
                     None if this.given_up().is_some() => return Ok(false),
                     None => {
                         let number = this.tree.begun() + 1;
-                        (number, this.tree.begin(&mut dice(seed, number))?)
+                        (number, this.tree.begin(&mut iteration_rng(seed, number))?)
                     }
                 };
                 let (parent, sender) = (this.tree.parent(parent)?, sender.clone());
                 let refine = move || {
-                    let refine = || refiner.refine(number, &parent, dice(!seed, number));
+                    let refine = || refiner.refine(number, &parent, iteration_rng(!seed, number));
                     // A panic is sent too, since the search would otherwise wait for ever.
                     sender.send((number, catch_unwind(AssertUnwindSafe(refine))))
                 };
@@ -121,7 +121,7 @@ impl Searcher<'_> {
             };
             loop {
                 while result.is_ok()
-                    && in_flight < self.job.effort.parallel
+                    && in_flight < self.config.effort.parallel
                     && self.ended().is_none()
                 {
                     match begin(self) {
@@ -139,7 +139,7 @@ impl Searcher<'_> {
                 let refinement = refinement.unwrap_or_else(|panic| resume_unwind(panic));
                 let taken = refinement.and_then(|it| self.take(number, it));
                 result = std::mem::replace(&mut result, Ok(())).and(taken);
-                refiner.called_off.store(self.ended().is_some(), Ordering::Relaxed);
+                refiner.cancelled.store(self.ended().is_some(), Ordering::Relaxed);
             }
         });
         if self.ended().is_some() { Ok(()) } else { result }
@@ -156,14 +156,14 @@ impl Searcher<'_> {
             },
         };
         self.tree.waste(iteration, &why)?;
-        self.tell(&origin, None, Some(&why));
+        self.show_progress(&origin, None, Some(&why));
         Ok(())
     }
 
     fn add(&mut self, origin: Origin, code: String) -> Result<(), RunError> {
         (self.progress)(Progress::Evaluating);
         let number = self.tree.nodes.len() as u32;
-        let (mut node, evaluation) = self.judge.assess(number, origin.clone(), code)?;
+        let (mut node, evaluation) = self.evaluator.score(number, origin.clone(), code)?;
         let is_start = !matches!(origin, Origin::Iteration(_));
         node.joined_after = Some(self.tree.begun()).filter(|&begun| is_start && begun > 0);
         let score = node.score;
@@ -171,18 +171,18 @@ impl Searcher<'_> {
         if self.tree.best().0 == number {
             self.write_best()?;
         }
-        self.tell(&origin, Some(score), evaluation.complaint().as_deref());
+        self.show_progress(&origin, Some(score), evaluation.complaint().as_deref());
         Ok(())
     }
 
-    fn tell(&self, origin: &Origin, score: Option<f64>, complaint: Option<&str>) {
+    fn show_progress(&self, origin: &Origin, score: Option<f64>, complaint: Option<&str>) {
         let (game, best) = (self.name, self.tree.best().1.score);
         (self.progress)(Progress::Judged { game, origin, score, best, complaint });
     }
 
     fn write_best(&self) -> Result<PathBuf, RunError> {
         let Refiner { run, scope, .. } = self.refiner;
-        let file = self.job.harness_file(scope);
+        let file = self.config.harness_file(scope);
         run.keep_edits(&file, |code| self.tree.find(code).is_some())?;
         Ok(run.write_file(&file, &self.tree.best().1.code)?)
     }
@@ -192,7 +192,7 @@ impl Searcher<'_> {
     }
 
     fn given_up(&self) -> Option<Stop> {
-        let (effort, begun, best) = (self.job.effort, self.tree.begun(), self.tree.best().1);
+        let (effort, begun, best) = (self.config.effort, self.tree.begun(), self.tree.best().1);
         let improved_at = match best.origin {
             Origin::Iteration(number) => number,
             _ => best.joined_after.unwrap_or(0),
@@ -200,7 +200,7 @@ impl Searcher<'_> {
         if begun >= effort.iterations {
             return Some(Stop::Iterations);
         }
-        let patience = self.refiner.brief.method.patience;
+        let patience = self.refiner.problem.method.patience;
         (patience > 0 && begun - improved_at >= patience).then_some(Stop::NoProgress)
     }
 
@@ -210,13 +210,13 @@ impl Searcher<'_> {
             Some(test) => test,
             None => {
                 (self.progress)(Progress::Evaluating);
-                Test(self.judge.test(&node.code)?)
+                Test(self.evaluator.test(&node.code)?)
             }
         };
         run.put(scope, best, &test)?;
         let conclusion = Conclusion {
             stop,
-            held: self.judge.holds(node, &self.tree.evaluation(best)?, &test.0),
+            held: self.evaluator.holds(node, &self.tree.evaluation(best)?, &test.0),
             best,
             iterations: self.tree.begun() - self.tree.open().len() as u32,
             nodes: self.tree.nodes.len() as u32,

@@ -5,19 +5,19 @@ use std::collections::HashSet;
 use rand::Rng;
 use roundpen_store::{Run, StoreError};
 
-use super::{Conclusion, Evaluation, Iteration, Node, Origin, Test, sampler};
+use crate::{Conclusion, Evaluation, Iteration, Node, Origin, Test, sampler};
 
 const CHILDREN_SHOWN: usize = 5;
 
 /// A node that is being refined.
-pub(super) struct Parent {
+pub(crate) struct Parent {
     pub node: Node,
     pub evaluation: Evaluation,
     /// The scores of its latest children.
     pub earlier_scores: Vec<f64>,
 }
 
-pub(super) struct Tree<'a> {
+pub(crate) struct Tree<'a> {
     run: &'a Run,
     scope: &'a str,
     pub nodes: Vec<Node>,
@@ -73,11 +73,11 @@ impl<'a> Tree<'a> {
     }
 
     /// Samples a parent for the next iteration, and returns its number.
-    pub fn begin(&mut self, dice: &mut impl Rng) -> Result<u32, StoreError> {
+    pub fn begin(&mut self, rng: &mut impl Rng) -> Result<u32, StoreError> {
         // Iterations in flight count too, so that parallel ones spread over the tree.
         let mut arms = Vec::from_iter(self.nodes.iter().map(|node| (node.score, 0)));
         self.iterations.iter().for_each(|it| arms[it.parent as usize].1 += 1);
-        let parent = sampler::pick(arms.into_iter(), dice) as u32;
+        let parent = sampler::pick(arms.into_iter(), rng) as u32;
         let iteration = Iteration { parent, wasted: None };
         self.run.put(self.scope, self.begun() + 1, &iteration)?;
         self.iterations.push(iteration);

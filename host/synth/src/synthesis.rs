@@ -6,7 +6,7 @@ use roundpen_arena::Report;
 use roundpen_model::Usage;
 use serde::Serialize;
 
-use super::{Conclusion, Origin};
+use crate::{Conclusion, Origin};
 
 /// The result for one game. This is also the JSON of `roundpen synth`.
 #[derive(Clone, Debug, Serialize)]

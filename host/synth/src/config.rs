@@ -14,7 +14,7 @@ use roundpen_play::{PlayerSpec, RunError, folder_of};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::draft::MAX_CODE_BYTES;
+use crate::draft::MAX_CODE_BYTES;
 
 /// The paper's mean over its 145 games.
 const USUAL_ITERATIONS: f64 = 10.3;
@@ -25,7 +25,7 @@ const LEAST_BUDGET: u64 = 60 * FUEL_PER_SECOND;
 const BUDGET_OF_A_STEP: u64 = LEAST_BUDGET / 10_000;
 const BUDGET_OF_AN_EPISODE: u64 = 30 * FUEL_PER_SECOND;
 
-/// One run of [`synthesize`](super::synthesize).
+/// One run of [`synthesize`](crate::synthesize).
 #[derive(Clone, Debug)]
 pub struct SearchConfig {
     /// Searched one after another.
@@ -48,7 +48,7 @@ pub struct SearchConfig {
 
 /// The parts of a search that the published method lacks, each on or off.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Method {
+pub(crate) struct Method {
     pub openings: Openings,
     pub probes: Option<u64>,
     pub patience: u32,
@@ -106,7 +106,7 @@ impl SearchConfig {
     }
 
     /// Resolves the `--paper` preset.
-    pub(super) fn method(&self) -> Method {
+    pub(crate) fn method(&self) -> Method {
         if self.paper {
             return Method { openings: Openings::Never, probes: Some(0), ..Method::default() };
         }
@@ -136,7 +136,7 @@ impl SearchConfig {
     }
 
     /// A candidate's fuel for one evaluation.
-    pub(super) fn budget(&self) -> u64 {
+    pub(crate) fn budget(&self) -> u64 {
         let each =
             if self.plan.episodes.is_some() { BUDGET_OF_AN_EPISODE } else { BUDGET_OF_A_STEP };
         self.plan.budget.unwrap_or(self.plan.work().saturating_mul(each).max(LEAST_BUDGET))
@@ -191,7 +191,7 @@ impl SearchConfig {
     }
 
     /// All that gives a score its meaning, under the names of the flags.
-    pub(super) fn settings(&self, executor: &Executor) -> Result<Value, RunError> {
+    pub(crate) fn settings(&self, executor: &Executor) -> Result<Value, RunError> {
         let mut games = Map::new();
         for GameSpec { name, options, keep_hints, data, limits } in &self.games {
             let data = data.as_ref().and_then(|folder| folder.canonicalize().ok());
@@ -241,6 +241,6 @@ fn opponent_identity(opponent: &PlayerSpec, game: &str) -> Value {
 }
 
 /// Each iteration has its own generator, so that a resumed search draws as an unbroken one does.
-pub(super) fn dice(seed: u64, iteration: u32) -> Xoshiro256PlusPlus {
+pub(crate) fn iteration_rng(seed: u64, iteration: u32) -> Xoshiro256PlusPlus {
     Xoshiro256PlusPlus::seed_from_u64(seed.rotate_left(32) ^ u64::from(iteration))
 }

@@ -7,10 +7,10 @@ use rand_distr::{Beta, Distribution};
 const C: f64 = 1.0;
 
 /// The index of the highest draw, given each node's heuristic and its refinements so far.
-pub(super) fn pick(nodes: impl Iterator<Item = (f64, u32)>, dice: &mut impl Rng) -> usize {
+pub(crate) fn pick(nodes: impl Iterator<Item = (f64, u32)>, rng: &mut impl Rng) -> usize {
     let draws = nodes.map(|(h, refinements)| {
         let beta = Beta::new(1.0 + C * h, 1.0 + C * (1.0 - h) + f64::from(refinements));
-        beta.expect("a heuristic is from 0 to 1").sample(dice)
+        beta.expect("a heuristic is from 0 to 1").sample(rng)
     });
     draws.enumerate().max_by(|(_, a), (_, b)| a.total_cmp(b)).expect("a tree has a root").0
 }
@@ -20,7 +20,7 @@ mod tests {
     use statrs::distribution::{Continuous, ContinuousCDF};
 
     use super::*;
-    use crate::search::job::dice;
+    use crate::config::iteration_rng;
 
     const NODES: [(f64, u32); 5] = [(0.0, 0), (0.5, 0), (0.99, 0), (0.99, 3), (0.3, 8)];
     const DRAWS: u32 = 40_000;
@@ -44,7 +44,9 @@ mod tests {
     #[test]
     fn choices_match_the_beta_rule_and_not_its_neighbours() {
         let mut counts = [0.0; 5];
-        (1..=DRAWS).for_each(|number| counts[pick(NODES.into_iter(), &mut dice(7, number))] += 1.0);
+        (1..=DRAWS).for_each(|number| {
+            counts[pick(NODES.into_iter(), &mut iteration_rng(7, number))] += 1.0
+        });
         let chi_squared = |chances: Vec<f64>| -> f64 {
             let expected = chances.iter().map(|chance| chance * f64::from(DRAWS));
             expected.zip(counts).map(|(expected, seen)| (seen - expected).powi(2) / expected).sum()
