@@ -179,10 +179,12 @@ fn last_bound(text: &str, bounds: &[usize], grammar: &Grammar, budget: &mut usiz
             return last;
         }
     }
-    // The item is broken. Its strings still stay in one piece, if they end.
-    (1..=end)
-        .find(|&last| up_to(last).is_some_and(|code| !grammar.ends_in_literal(code)))
-        .unwrap_or(1)
+    // The item is broken. Its strings stay in one piece, unless they would swallow a definition.
+    let is_named = |at: usize| {
+        head(&text[bounds[at]..], grammar).is_some_and(|it| it.iter().flatten().count() > 1)
+    };
+    let mut candidates = (1..=end).take_while(|&last| last == 1 || !is_named(last - 1));
+    candidates.find(|&last| up_to(last).is_some_and(|it| !grammar.ends_in_literal(it))).unwrap_or(1)
 }
 
 /// Names the new statements. Each that fills a table takes the place of an old one that filled it.

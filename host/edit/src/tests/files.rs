@@ -224,6 +224,11 @@ fn a_whole_reply_with_broken_code_is_left_for_the_compiler_to_explain() {
         let code = whole().replacen(old, new, 1);
         assert_eq!(python(&(fenced(&code) + "Done."), &whole()), Ok(code));
     }
+    let rust = include_str!("../../../../examples/harnesses/2048.rs");
+    for (old, new) in [("rand::", "rand:"), ("[Right]\"", "[Right]")] {
+        let code = rust.replacen(old, new, 1);
+        assert_eq!(apply(&format!("```rust\n{code}```"), target(rust, Rust)), Ok(code));
+    }
 }
 
 #[test]
