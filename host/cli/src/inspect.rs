@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::bail;
 use roundpen_arena::Worker;
 use roundpen_build::{Inspection, Subject, World, inspect, wit_of};
-use roundpen_play::harness_in;
+use roundpen_play::HarnessSpec;
 use roundpen_report::words::indented;
 use serde_json::Value;
 
@@ -51,14 +50,7 @@ impl SubjectArgs {
 
 /// The file itself, or the harness in a run's folder.
 pub fn file_in(path: &Path, game: Option<&str>) -> anyhow::Result<PathBuf> {
-    if game.is_none()
-        && path.is_dir()
-        && !["harness.py", "harness.rs"].iter().any(|name| path.join(name).is_file())
-    {
-        let path = path.display();
-        bail!("{path} has no harness.py or harness.rs; of several games, name one's folder");
-    }
-    Ok(harness_in(path, game.unwrap_or_default())?)
+    Ok(HarnessSpec::from(path).file(game)?)
 }
 
 fn world(name: &str) -> Result<World, &'static str> {

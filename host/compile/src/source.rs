@@ -10,7 +10,7 @@ use crate::Language;
 use crate::cache::cannot;
 
 /// An untrusted harness or game, as its author wrote it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Source {
     pub(crate) name: String,
     pub(crate) language: Language,

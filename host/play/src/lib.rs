@@ -18,7 +18,7 @@ mod spec;
 mod tournament;
 
 pub use error::RunError;
-pub use folder::{folder_of, harness_in};
+pub use folder::{HarnessSpec, folder_of};
 pub use forecast::{Forecast, forecast};
 pub use loaded_player::{LoadedPlayer, PlayContext, digest_of};
 pub use matchup::Matchup;

@@ -11,10 +11,9 @@ use roundpen_arena::{
 use roundpen_model::{Ledger, Model, ModelSpec, Settings};
 use roundpen_store::{Run, open_model};
 
-use crate::folder::harness_in;
 use crate::model_player::ModelPlayer;
 use crate::person::Person;
-use crate::{Console, PlayerSpec, RunError};
+use crate::{Console, HarnessSpec, PlayerSpec, RunError};
 
 /// What players need in order to play.
 #[derive(Clone)]
@@ -75,7 +74,9 @@ impl PlayerSpec {
 
     /// The SHA-256 of its harness for the named game, for a run's settings.
     pub fn harness_digest(&self, game: &str) -> Result<Option<String>, RunError> {
-        self.harness().map(|path| digest_of(&harness_in(path, game)?)).transpose()
+        let Some(harness) = self.harness() else { return Ok(None) };
+        let digest = harness.read(Some(game))?.digest();
+        digest.map(Some).map_err(|fault| RunError::Unfit(harness.to_string(), fault))
     }
 
     /// Opens its model, if it has one. Games that share it share its caps on requests.
@@ -108,13 +109,15 @@ impl PlayerSpec {
             Self::Given(name) => return Err(HostError::new(format!("{name} was not given")).into()),
             _ => None,
         };
-        let path = self.harness().map(|path| harness_in(path, game.name())).transpose()?;
-        let load =
-            |path: &Path| self.load(path, context).map_err(|it| RunError::of_harness(path, it));
+        let load = |harness: &HarnessSpec| {
+            let (file, source) =
+                (harness.file(Some(game.name()))?, harness.read(Some(game.name()))?);
+            self.load(&source, context).map_err(|error| RunError::of_harness(&file, error))
+        };
         Ok(LoadedPlayer {
             spec: self.clone(),
             game: game.clone(),
-            code: path.as_deref().map(load).transpose()?,
+            code: self.harness().map(load).transpose()?,
             retries: context.retries,
             model,
             run: context.run.clone(),
@@ -125,8 +128,8 @@ impl PlayerSpec {
         })
     }
 
-    fn load(&self, path: &Path, context: &PlayContext<'_>) -> Result<Policy, Error> {
-        let harness = context.executor.harness(&Source::read(path)?)?;
+    fn load(&self, source: &Source, context: &PlayContext<'_>) -> Result<Policy, Error> {
+        let harness = context.executor.harness(source)?;
         // Python's syntax errors and missing functions show only now.
         let mut player = Player::new(&harness, context.limits);
         player.start(0, 0)?;

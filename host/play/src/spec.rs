@@ -1,26 +1,28 @@
 //! How a user names a player.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::str::FromStr;
 
 use roundpen_arena::{Concurrency, Language};
 use roundpen_model::ModelSpec;
 
+use crate::HarnessSpec;
+
 const VERIFIER: &str = "+verifier=";
 const FILTER: &str = "+filter=";
 
-/// A PLAYER of the command line. Each path is a harness, or the folder of a run of `synth`.
+/// A PLAYER of the command line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum PlayerSpec {
     /// `HARNESS`, which plays `policy` or else `propose_action`.
-    Harness(PathBuf),
+    Harness(HarnessSpec),
     /// `MODEL`
     Model(ModelSpec),
     /// `MODEL+verifier=HARNESS`
-    Verifier(ModelSpec, PathBuf),
+    Verifier(ModelSpec, HarnessSpec),
     /// `MODEL+filter=HARNESS`
-    Filter(ModelSpec, PathBuf),
+    Filter(ModelSpec, HarnessSpec),
     /// `human`
     Human,
     /// The name of one of [`PlayContext::players`](crate::PlayContext::players). No text parses to it.
@@ -45,9 +47,9 @@ impl PlayerSpec {
     }
 
     /// Its harness, if it has one.
-    pub fn harness(&self) -> Option<&Path> {
+    pub fn harness(&self) -> Option<&HarnessSpec> {
         match self {
-            Self::Harness(path) | Self::Verifier(_, path) | Self::Filter(_, path) => Some(path),
+            Self::Harness(it) | Self::Verifier(_, it) | Self::Filter(_, it) => Some(it),
             Self::Model(_) | Self::Human | Self::Given(_) => None,
         }
     }
@@ -89,12 +91,10 @@ impl FromStr for PlayerSpec {
 impl fmt::Display for PlayerSpec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Harness(path) => write!(f, "{}", path.display()),
+            Self::Harness(harness) => harness.fmt(f),
             Self::Model(model) => f.write_str(&model.name()),
-            Self::Verifier(model, path) => {
-                write!(f, "{}{VERIFIER}{}", model.name(), path.display())
-            }
-            Self::Filter(model, path) => write!(f, "{}{FILTER}{}", model.name(), path.display()),
+            Self::Verifier(model, harness) => write!(f, "{}{VERIFIER}{harness}", model.name()),
+            Self::Filter(model, harness) => write!(f, "{}{FILTER}{harness}", model.name()),
             Self::Human => f.write_str("human"),
             Self::Given(name) => f.write_str(name),
         }

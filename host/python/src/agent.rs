@@ -58,7 +58,7 @@ impl Agent {
             };
             let aided = if filter { PlayerSpec::Filter } else { PlayerSpec::Verifier };
             let game = executor.game(&GameSpec::new(GAME))?;
-            let mut player = aided(ModelSpec::Given(agent.name.clone()), harness);
+            let mut player = aided(ModelSpec::Given(agent.name.clone()), harness.into());
             agent.seat(&mut player, &mut context, job);
             let entrant = player.open(&context, &game, "agent")?;
             let (interrupt, (questions, inbox)) = (job.interrupt.clone(), mpsc::channel());

@@ -9,7 +9,7 @@ use anyhow::Context;
 pub use args::Args;
 use indicatif::ProgressBar;
 use roundpen_arena::{Blame, Failure, Report, Source, Worker};
-use roundpen_play::{PlayContext, PlayerSpec, harness_in};
+use roundpen_play::{HarnessSpec, PlayContext, PlayerSpec};
 use roundpen_report::summary;
 use serde_json::json;
 
@@ -20,7 +20,7 @@ pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
     let mut plan = args.plan();
     plan.validate()?;
     // A mistyped path should not wait for set-up, or for the harnesses before it.
-    let read = |path: &PathBuf| Source::read(harness_in(path, &args.game)?);
+    let read = |path: &PathBuf| HarnessSpec::from(path).read(Some(&args.game));
     let sources: Vec<Source> = args.harnesses.iter().map(read).collect::<Result<_, _>>()?;
     let executor = crate::executor(worker, args.limits.stack())?;
     let game = crate::or_fault(executor.game(&args.settings.spec(&args.game)))?;

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use roundpen_arena::{Language, Mode, Openings, Plan, Source, expand_sets};
 use roundpen_model::ModelSpec;
-use roundpen_play::{PlayerSpec, harness_in};
+use roundpen_play::{HarnessSpec, PlayerSpec};
 use roundpen_synth::{SearchConfig, SearchLimits};
 
 use crate::game_args::GameArgs;
@@ -117,7 +117,7 @@ impl Args {
         let games = expand_sets(&self.games);
         let from = match (&self.from, &games[..]) {
             (None, _) => None,
-            (Some(path), [game]) => Some(Source::read(harness_in(path, game)?)?),
+            (Some(path), [game]) => Some(HarnessSpec::from(path).read(Some(game))?),
             (Some(path), _) if path.is_dir() => anyhow::bail!(
                 "--from takes a run's folder for one game only; for several, name a file"
             ),
