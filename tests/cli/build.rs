@@ -90,6 +90,45 @@ fn a_runs_harness_is_built_with_the_score_that_eval_gives_it() {
 }
 
 #[test]
+fn a_score_against_an_opponent_is_evals_and_names_no_folder_or_key() {
+    let scratch = Scratch::with("p.rs", RUST);
+    let source = crate::scripted::file("examples/harnesses/tic_tac_toe.rs");
+    scratch.write("private/run/harness.rs", source);
+    scratch.write("private/model.sh", "cat > /dev/null; echo '<move>[4]</move>'");
+    let hash = scratch.run("shasum -a 256 private/run/*.rs || sha256sum private/run/*.rs").stdout;
+    let flags = "--game tic-tac-toe --mode policy --episodes 4";
+    for (opponent, name) in [
+        ("private/run", "harness.rs"),
+        (
+            "'cmd:/bin/sh private/model.sh --token fake-key-1+verifier=private/run'",
+            "cmd:sh+verifier=harness.rs",
+        ),
+    ] {
+        let flags = format!("{flags} --opponent {opponent}");
+        let found = built_and_inspected(&scratch, &format!("p.rs {flags}"));
+        let measured = &found["provenance"]["measured"];
+        assert_eq!(measured["opponent"], name);
+        assert_eq!(measured["opponent_sha256"].as_str(), hash.split(' ').next());
+        assert!(measured["score"].is_number() && measured["mean_reward"].is_number(), "{measured}");
+        let report = scratch.eval(&format!("built.wasm {flags}"));
+        for figure in ["score", "mean_reward", "reward_interval", "varied_openings"] {
+            assert_eq!(measured[figure], report[figure], "{figure}");
+        }
+        let text = found["provenance"].to_string();
+        assert!(!text.contains("private") && !text.contains("fake-key"), "{text}");
+    }
+    for (flags, words) in [
+        ("--opponent p.rs", "--game"),
+        ("--game 2048 --opponent p.rs", "no seat for an opponent"),
+        ("--game tic-tac-toe --opponent absent.rs", "the opponent"),
+        ("--game tic-tac-toe --opponent cmd:true --max-calls 0", "calls"),
+    ] {
+        scratch.run(&format!("roundpen build p.rs -o none.wasm {flags}")).assert_refused(words);
+    }
+    assert!(!scratch.path("none.wasm").exists());
+}
+
+#[test]
 fn agent_harnesses_are_built_with_their_hooks() {
     for file in ["examples/agents/careful.py", "examples/agents/careful.rs"] {
         let scratch = Scratch::new();

@@ -1,1 +1,56 @@
-//! Each job's options, defaults and checks. The command and the Python package fill them in.
+//! Each job's options, defaults, checks and set-up.
+//!
+//! An option is declared once, as a field. The command fills it from a flag, and the Python package
+//! from a [keyword](from_keywords). What else the two do differently is a [`Frontend`].
+#![allow(missing_docs, reason = "clap would show the comments of options as help")]
+
+mod agent;
+mod build;
+mod check;
+mod eval;
+mod evolve;
+mod frontend;
+mod game;
+mod keywords;
+mod limits;
+mod models;
+mod play;
+mod serve;
+mod synth;
+mod trials;
+mod values;
+
+pub use agent::{AgentOptions, AgentRun};
+pub use build::{BuildOptions, InspectOptions, Written};
+pub use check::CheckOptions;
+pub use eval::{EvalOptions, Evaluation};
+pub use evolve::EvolveOptions;
+pub use frontend::{Frontend, escape, executor, inert, note};
+pub use game::GameOptions;
+pub use keywords::from_keywords;
+pub use limits::LimitOptions;
+pub use play::{PlayOptions, Played};
+use roundpen_arena::{Error, Fault, HostError};
+pub use serve::ServeOptions;
+pub use synth::{Search, SynthOptions};
+pub use trials::TrialOptions;
+
+/// An option has a value that no job can take. Python raises it as a `ValueError`.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Invalid(pub String);
+
+impl Invalid {
+    fn new(why: impl ToString) -> Self {
+        Self(why.to_string())
+    }
+}
+
+/// Sets a guest's fault, which is a result to show, apart from the host's error, which ends a job.
+fn or_fault<T>(result: Result<T, Error>) -> Result<Result<T, Fault>, HostError> {
+    match result {
+        Ok(value) => Ok(Ok(value)),
+        Err(Error::Guest(fault)) => Ok(Err(fault)),
+        Err(Error::Host(error)) => Err(error),
+    }
+}

@@ -1,8 +1,8 @@
 use std::path::Path;
 
 use roundpen_arena::{
-    Blame, Error, Executor, Fault, FaultKind, GameSpec, HostError, Language, Mode, Plan, Report,
-    Role, Source,
+    Blame, Error, Executor, Fault, FaultKind, Game, GameSpec, HostError, Language, Mode, Plan,
+    Report, Role, Source,
 };
 use roundpen_compile::{Measurement, Provenance, Standalone, World};
 use serde_json::{Map, json};
@@ -16,6 +16,14 @@ pub struct Built {
     pub world: World,
     /// The functions or hooks that it has.
     pub functions: Vec<&'static str>,
+}
+
+/// Whom a component was measured against.
+pub struct Opponent {
+    /// As a PLAYER, with no folder and no key in it.
+    pub name: String,
+    /// The hash of its harness, if it has one.
+    pub sha256: Option<String>,
 }
 
 /// Checks in the sandbox that a source loads, and packs it.
@@ -55,21 +63,22 @@ impl Built {
         &mut self,
         executor: &Executor,
         spec: &GameSpec,
+        game: &Game,
         plan: &Plan,
+        opponent: Option<Opponent>,
     ) -> Result<Report, HostError> {
         if self.world.role() != Role::Harness {
             let world = self.world;
             let message = format!("only a harness or a policy plays a game; its world is {world}");
             return Err(HostError::new(message));
         }
-        let game = executor.playable_game(spec)?;
         let name = self.provenance().source.clone();
         let built = Source::new(name, Language::Component, self.component.bytes());
-        let report = executor.evaluate(&built, &game, plan)?;
+        let report = executor.evaluate(&built, game, plan)?;
         if report.blames(Blame::Game) && !report.blames(Blame::Harness) {
             return Err(HostError::because("the game failed", &report.failures[0].message));
         }
-        self.component.provenance.measured = Some(measurement(spec, plan, &report));
+        self.component.provenance.measured = Some(measurement(spec, plan, opponent, &report));
         Ok(report)
     }
 
@@ -80,13 +89,21 @@ impl Built {
 }
 
 /// Holds no time and no folder's name, so that a build can be repeated and handed on.
-fn measurement(spec: &GameSpec, plan: &Plan, report: &Report) -> Measurement {
+fn measurement(
+    spec: &GameSpec,
+    plan: &Plan,
+    opponent: Option<Opponent>,
+    report: &Report,
+) -> Measurement {
     let path = Path::new(&spec.name);
     let file = Language::of(path).and(path.file_name());
     let details = [
         ("game_options", json!(spec.options)),
         ("keep_hints", json!(spec.keep_hints)),
         ("mode", json!(plan.mode)),
+        ("opponent", json!(opponent.as_ref().map(|it| &it.name))),
+        ("opponent_sha256", json!(opponent.and_then(|it| it.sha256))),
+        ("varied_openings", json!(report.varied_openings)),
         ("seed", json!(plan.seed)),
         ("episodes", json!(report.episodes)),
         ("step_limit", json!(plan.steps)),

@@ -6,6 +6,6 @@ mod build;
 mod guess;
 mod inspect;
 
-pub use build::{Built, build};
+pub use build::{Built, Opponent, build};
 pub use inspect::{Inspection, Subject, inspect, wit_of};
 pub use roundpen_compile::{Measurement, Provenance, World};

@@ -1,9 +1,9 @@
 //! `roundpen games`
 
-use roundpen_arena::{Executor, Listing, Sandbox, Table, Worker, named_set};
+use roundpen_api::{Frontend, GameOptions};
+use roundpen_arena::{Executor, Listing, Sandbox, Table, named_set};
 use serde_json::json;
 
-use crate::game_args::GameArgs;
 use crate::{Status, terminal};
 
 #[derive(clap::Args)]
@@ -30,11 +30,11 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    settings: GameArgs,
+    settings: GameOptions,
 }
 
-pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
-    let executor = crate::executor(worker, Sandbox::DEFAULT_STACK)?;
+pub fn run(args: &Args, frontend: &dyn Frontend) -> anyhow::Result<Status> {
+    let executor = frontend.executor(Sandbox::DEFAULT_STACK)?;
     let set = args.game.as_deref().and_then(named_set);
     match &args.game {
         Some(name) if set.is_none() => show(args, &executor, name)?,

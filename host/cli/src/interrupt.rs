@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
 use anyhow::Context;
-use roundpen_task::{Engine, Environments, Task};
+use roundpen_task::Environments;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
@@ -16,18 +16,7 @@ static DYING: Mutex<()> = Mutex::new(());
 pub struct Interruptible(Arc<Environments>);
 
 impl Interruptible {
-    /// Fails if this machine cannot run one of the tasks, before a trial of another is paid for.
-    pub fn new(engine: Engine, owner: &str, tasks: &[Task]) -> anyhow::Result<Self> {
-        let environments = Arc::new(Environments::new(engine, owner)?);
-        let (mut warning, mut names) = (None, Vec::new());
-        for task in tasks {
-            let found = environments.check(task)?;
-            names.extend(found.map(|_| task.name()));
-            warning = warning.or(found);
-        }
-        if let Some(warning) = warning {
-            crate::terminal::note(&format!("For {}, {warning}.", names.join(", ")));
-        }
+    pub fn new(environments: Arc<Environments>) -> anyhow::Result<Self> {
         let mut signals = Signals::new([SIGINT, SIGTERM]).context("cannot catch signals")?;
         let stopped = environments.clone();
         let wait = move || {

@@ -11,41 +11,27 @@ mod doctor;
 mod eval;
 mod evolve;
 mod export;
-mod game_args;
+mod frontend;
 mod games;
 mod inspect;
 mod interrupt;
-mod limit_args;
-mod model_args;
 mod new;
 mod play;
 mod report;
 mod serve;
-mod server_args;
 mod setup;
 mod show;
 mod synth;
 mod terminal;
-mod trial_args;
-mod values;
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use roundpen_arena::{Cache, Compiler, Error, Executor, Fault, HostError, Sandbox, Worker};
+use roundpen_api as api;
+use roundpen_arena::{Fault, HostError, Worker};
 use roundpen_model::Secrets;
-
-/// The flags of the commands that the Python package takes as keywords. No part of the stable API.
-#[doc(hidden)]
-pub mod flags {
-    pub use crate::agent::Args as Agent;
-    pub use crate::eval::Args as Eval;
-    pub use crate::limit_args::LimitArgs;
-    pub use crate::play::Args as Play;
-    pub use crate::synth::Args as Synth;
-}
 
 /// Runs untrusted agent harnesses in a WebAssembly sandbox.
 #[derive(Parser)]
@@ -64,15 +50,15 @@ enum Command {
     /// Have a model write a harness for a game
     Synth(Box<synth::Args>),
     /// Run a terminal agent on tasks, and report its pass rates
-    Agent(Box<agent::Args>),
+    Agent(Box<api::AgentOptions>),
     /// Have a terminal agent improve its own harness
-    Evolve(Box<evolve::Args>),
+    Evolve(Box<api::EvolveOptions>),
     /// Turn a source into one component that other hosts can run
-    Build(Box<build::Args>),
+    Build(Box<api::BuildOptions>),
     /// Show what a component or a source exports, imports and carries
-    Inspect(Box<inspect::Args>),
+    Inspect(Box<api::InspectOptions>),
     /// Answer calls to a harness over HTTP
-    Serve(Box<serve::Args>),
+    Serve(Box<api::ServeOptions>),
     /// Write what happened in a run as one HTML file
     Report(report::Args),
     /// Print what happened in a run, or in one part of it
@@ -82,7 +68,7 @@ enum Command {
     /// List the games, or show one's rules and first observation
     Games(games::Args),
     /// Check that games keep their side of the contract
-    Check(check::Args),
+    Check(api::CheckOptions),
     /// Write a harness, a game or an agent harness to start from
     New(new::Args),
     /// Download and build now what the first use would
@@ -126,23 +112,23 @@ pub fn main(arguments: Vec<OsString>, worker: Result<Worker, HostError>) -> u8 {
 }
 
 fn run(arguments: &[OsString], worker: Result<Worker, HostError>) -> anyhow::Result<Status> {
-    let worker = worker?;
+    let frontend = &frontend::CommandLine(worker?);
     match parse(arguments).command {
-        Command::Eval(args) => eval::run(&args, worker),
-        Command::Play(args) => play::run(&args, worker),
-        Command::Synth(args) => synth::run(&args, worker),
-        Command::Agent(args) => agent::run(&args, worker),
-        Command::Evolve(args) => evolve::run(&args, worker),
-        Command::Build(args) => build::run(&args, worker),
-        Command::Inspect(args) => inspect::run(&args, worker),
-        Command::Serve(args) => serve::run(&args, worker),
+        Command::Eval(args) => eval::run(&args, frontend),
+        Command::Play(args) => play::run(&args, frontend),
+        Command::Synth(args) => synth::run(&args, frontend),
+        Command::Agent(args) => agent::run(&args, frontend),
+        Command::Evolve(args) => evolve::run(&args, frontend),
+        Command::Build(args) => build::run(&args, frontend),
+        Command::Inspect(args) => inspect::run(&args, frontend),
+        Command::Serve(args) => serve::run(&args, frontend.0.clone()),
         Command::Report(args) => report::run(&args),
         Command::Show(args) => show::run(&args),
         Command::Export(args) => export::run(&args),
-        Command::Games(args) => games::run(&args, worker),
-        Command::Check(args) => check::run(&args, worker),
+        Command::Games(args) => games::run(&args, frontend),
+        Command::Check(args) => check::run(&args, frontend),
         Command::New(args) => new::run(&args),
-        Command::Setup(args) => setup::run(&args, worker),
+        Command::Setup(args) => setup::run(&args, frontend),
         Command::Doctor(args) => doctor::run(&args),
         Command::Cache(args) => cache::run(&args),
         Command::Completions(args) => completions::run(&args),
@@ -168,15 +154,6 @@ pub fn command() -> clap::Command {
     Arguments::command()
 }
 
-/// A guest's fault is a result to show, and only the host's error ends a command.
-fn or_fault<T>(result: Result<T, Error>) -> Result<Result<T, Fault>, HostError> {
-    match result {
-        Ok(value) => Ok(Ok(value)),
-        Err(Error::Guest(fault)) => Ok(Err(fault)),
-        Err(Error::Host(error)) => Err(error),
-    }
-}
-
 /// Reports a source that does not load. In JSON, the field that would hold the result is null.
 fn unfit(json: bool, field: &str, source: &Path, fault: &Fault) -> anyhow::Result<Status> {
     match json {
@@ -184,14 +161,4 @@ fn unfit(json: bool, field: &str, source: &Path, fault: &Fault) -> anyhow::Resul
         false => terminal::note(&format!("{}: {fault}", source.display())),
     }
     Ok(Status::FellShort)
-}
-
-/// An executor with the user's cache, which announces its set-up on standard error.
-pub fn executor(worker: Worker, stack: u64) -> anyhow::Result<Executor> {
-    executor_in(Sandbox::new(stack)?, worker)
-}
-
-fn executor_in(sandbox: Sandbox, worker: Worker) -> anyhow::Result<Executor> {
-    let cache = Cache::for_user()?.on_set_up(|step| terminal::note(&format!("{step} (once)...")));
-    Ok(Executor::with(Compiler::new(sandbox, cache, worker)))
 }

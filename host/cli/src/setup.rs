@@ -1,6 +1,7 @@
 //! `roundpen setup`
 
-use roundpen_arena::{Cache, GameSpec, Role, Sandbox, Worker};
+use roundpen_api::Frontend;
+use roundpen_arena::{Cache, GameSpec, Role, Sandbox};
 use serde_json::json;
 
 use crate::{Status, terminal};
@@ -17,8 +18,8 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: &Args, worker: Worker) -> anyhow::Result<Status> {
-    let executor = crate::executor(worker, Sandbox::DEFAULT_STACK)?;
+pub fn run(args: &Args, frontend: &dyn Frontend) -> anyhow::Result<Status> {
+    let executor = frontend.executor(Sandbox::DEFAULT_STACK)?;
     let compiler = executor.compiler();
     let harness = compiler.interpreter(Role::Harness)?.interpreter;
     let game = compiler.interpreter(Role::Game)?.interpreter;

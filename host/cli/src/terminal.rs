@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use roundpen_api::{escape, inert};
 
 /// Draws on standard error, and only if that is a terminal.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
@@ -28,10 +29,10 @@ pub fn print_either<T: serde::Serialize>(
 }
 
 pub fn note(text: &str) {
-    // With nowhere to say so, there is nothing to do about a closed standard error.
-    let _ = BARS.suspend(|| writeln!(io::stderr(), "{}", inert(text)));
+    BARS.suspend(|| roundpen_api::note(text));
 }
 
+/// It is cleared when it is dropped.
 pub fn progress_bar(label: &str, length: u64) -> ProgressBar {
     let bar = ProgressBar::new(length).with_message(inert(label));
     shown(bar, "{msg} {wide_bar} {human_pos}/{human_len} {elapsed}")
@@ -48,22 +49,4 @@ fn shown(bar: ProgressBar, template: &str) -> ProgressBar {
         bar.enable_steady_tick(Duration::from_millis(200));
     }
     bar
-}
-
-fn inert(text: &str) -> String {
-    escape(text, |c| c.escape_default().to_string())
-}
-
-/// Spells out the characters that would move the cursor, change colours or reorder text.
-fn escape(text: &str, spell: impl Fn(char) -> String) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for c in text.chars() {
-        let reorders = matches!(c, '\u{061c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if reorders || c.is_control() && c != '\n' && c != '\t' {
-            escaped += &spell(c);
-        } else {
-            escaped.push(c);
-        }
-    }
-    escaped
 }

@@ -1,6 +1,6 @@
 """Runs untrusted agent harnesses in a WebAssembly sandbox.
 
-Wherever a harness is expected, a `str` is Python source and a `pathlib.Path` is a file.
+Wherever a harness is expected, a `str` is Python source and a `pathlib.Path` is a file or a run.
 """
 
 from roundpen_guest import IllegalAction

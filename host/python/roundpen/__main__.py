@@ -3,6 +3,7 @@
 import signal
 import sys
 
+from . import _native
 from ._installation import installation
 
 
@@ -10,7 +11,7 @@ def main() -> int:
     # Python's own handler would wait for the command to end.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-    return installation().run_command(["roundpen", *sys.argv[1:]])
+    return _native.run_command(installation(), ["roundpen", *sys.argv[1:]])
 
 
 if __name__ == "__main__":

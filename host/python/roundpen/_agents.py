@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, ClassVar
 
 from . import _native
 from ._harness import load
-from ._installation import installation
-from ._players import Agent, Model, given_model
-from ._source import Code, as_file
-from .options import Limits, as_flags
+from ._players import Agent, Model, named
+from ._request import Request
+from ._source import Code, native_code
+from .options import Limits
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -30,14 +30,14 @@ class PolicyAgent(Agent):
 
 
 class _AidedAgent(Agent):
-    _FILTERS: ClassVar[bool]
+    _ROLE: ClassVar[str]
 
     def __init__(
         self, agent: Model, harness: Code, *, retries: int = 3, **limits: Unpack[Limits]
     ) -> None:
         """After `retries` more refused moves, the harness moves for the agent."""
         self.agent = agent
-        self._harness, self._retries, self._flags = harness, retries, as_flags(Limits, limits)
+        self._harness, self._retries, self._limits = harness, retries, limits
         self._episode = 0, 0
         self._started = False
         # By process, since the thread behind one does not survive a fork.
@@ -56,20 +56,18 @@ class _AidedAgent(Agent):
         return action
 
     def _sit(self) -> _native.Agent:
-        agent = given_model(self.agent)
-        with as_file(self._harness) as path:
-            return _native.Agent(
-                installation(), agent, path, self._FILTERS, self._retries, self._flags
-            )
+        request = Request(Limits, self._limits)
+        request.players = [(named(self.agent), self._ROLE, native_code(self._harness))]
+        return _native.Agent(request, self._retries)
 
 
 class VerifiedAgent(_AidedAgent):
     """Asks an agent again whenever `is_legal_action` refuses its move."""
 
-    _FILTERS = False
+    _ROLE = "verifier"
 
 
 class FilteredAgent(_AidedAgent):
     """Shows an agent the harness's `legal_actions`, and plays only one of those."""
 
-    _FILTERS = True
+    _ROLE = "filter"

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, overload
 
 from . import _native
-from ._hosting import Game, Games
-from ._installation import installation
-from ._players import STAND_IN, Model, Player, as_word, given_model, given_player, given_players
-from ._source import Code, as_file
-from .options import Path, PlayOptions, SynthOptions, as_flags
+from ._hosting import Game
+from ._players import Model, Player, named
+from ._request import Request
+from ._source import Code, Source
+from .options import Path, PlayOptions, SynthOptions
 from .results import GameResult, Progress, Synthesis, read, read_all
 
 if TYPE_CHECKING:
@@ -53,16 +52,11 @@ def synthesize(
     `model` is a MODEL of the command, or a callable. It and `progress`, which hears of each
     candidate, are called on other threads. What they raise ends the search and is raised here.
     """
-    games = _games(game, options)
-    flags = [*games.flags, f"--out={os.fspath(out)}", *as_flags(SynthOptions, options)]
-    flags.append(f"--model={model if isinstance(model, str) else STAND_IN}")
-    function = None if isinstance(model, str) else given_model(model)
-    opponent = given_player(options.get("opponent"))
+    request = Request(SynthOptions, options, _games(game), harness=start_from)
+    writer = model if isinstance(model, str) else named(model)
     tell = None if progress is None else lambda text: progress(read(Progress, text))
-    with games.playing(), contextlib.ExitStack() as files:
-        if start_from is not None:
-            flags.append(f"--from={files.enter_context(as_file(start_from))}")
-        text = _native.synthesize(installation(), flags, games.natives, function, opponent, tell)
+    with request.playing():
+        text = _native.synthesize(request, writer, os.fspath(out), tell)
     results = read_all(Synthesis, text)
     for result in results:
         with open(result.harness, encoding="utf-8", newline="") as file:
@@ -81,21 +75,23 @@ def play(
 ) -> GameResult | list[GameResult]:
     """Play matches on a game, or on each of a list.
 
-    A player is a PLAYER of the command, a `ModelPlayer`, or an agent: a callable from an
-    observation to the action. What a callable raises ends the matches and is raised here.
+    A player is a PLAYER of the command, a `Source`, a `ModelPlayer`, or an agent: a callable from
+    an observation to the action. What a callable raises ends the matches and is raised here.
     """
-    if isinstance(players, str):
+    if isinstance(players, str | Source):
         raise TypeError("players is a list, with one PLAYER for each seat")
-    games = _games(game, options)
-    flags = [*games.flags, *as_flags(PlayOptions, options)]
-    flags += [f"--player={as_word(player)}" for player in players]
-    with games.playing():
-        text = _native.play(installation(), flags, games.natives, given_players(players))
+    if not players:
+        raise ValueError("the list of players is empty")
+    request = Request(PlayOptions, options, _games(game), players)
+    with request.playing():
+        text = _native.play(request)
     results = read_all(GameResult, text)
     return results if isinstance(game, list) else results[0]
 
 
-def _games(game: Game | list[Game] | list[str], options: Mapping[str, object]) -> Games:
+def _games(game: Game | list[Game] | list[str]) -> Sequence[Game]:
     if isinstance(game, str) and _native.is_set(game):
         raise ValueError(f"{game} is a set of games, so pass it in a list")
-    return Games(game if isinstance(game, list) else [game], options)
+    if game == []:
+        raise ValueError("the list of games is empty")
+    return game if isinstance(game, list) else [game]

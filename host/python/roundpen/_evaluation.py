@@ -7,11 +7,10 @@ from collections.abc import Callable, Generator, Iterable
 from typing import TYPE_CHECKING
 
 from . import _native
-from ._hosting import Game, Games
-from ._installation import installation
-from ._players import given_player
+from ._hosting import Game
+from ._request import Request
 from ._source import Code, Source, native_code
-from .options import EvalOptions, as_flags
+from .options import EvalOptions
 from .results import Report, read
 
 if TYPE_CHECKING:
@@ -22,7 +21,7 @@ _BUDGET = "10s"
 
 def evaluate(harness: Code, game: Game, **options: Unpack[EvalOptions]) -> Report:
     """Play a harness on a game. Whatever it does wrong is in the report, and is not raised."""
-    return _evaluator(Games([game], options), options)(harness)
+    return _evaluator(game, options)(harness)
 
 
 def evaluate_many(
@@ -42,35 +41,24 @@ def evaluate_many(
         raise TypeError("evaluate_many takes several harnesses; use evaluate for one")
     if workers is not None and workers < 1:
         raise ValueError("workers must be at least 1")
-    games = Games([game], options)
-    in_python = games.natives or callable(options.get("opponent"))
+    in_python = not isinstance(game, str | os.PathLike) or callable(options.get("opponent"))
     workers = workers or (1 if in_python else os.cpu_count() or 1)
     options.setdefault("budget", _BUDGET)
     if workers == 1:
-        evaluate_one = _evaluator(games, options)
+        evaluate_one = _evaluator(game, options)
         return (evaluate_one(harness) for harness in harnesses)
     options.setdefault("threads", 1)
     from ._streaming import side_by_side  # Slow to import, and the command would pay.
 
-    return side_by_side(_evaluator(games, options), harnesses, workers)
+    return side_by_side(_evaluator(game, options), harnesses, workers)
 
 
-def eval_flags(games: Games, options: EvalOptions) -> list[str]:
-    # The command wants a harness among its arguments, which nothing reads here.
-    return ["-", *games.flags, *as_flags(EvalOptions, options)]
-
-
-def native_evaluator(games: Games, options: EvalOptions) -> _native.Evaluator:
-    flags = eval_flags(games, options)
-    opponent = given_player(options.get("opponent"))
-    return _native.Evaluator(installation(), flags, games.natives, opponent)
-
-
-def _evaluator(games: Games, options: EvalOptions) -> Callable[[Code], Report]:
-    evaluator = native_evaluator(games, options)
+def _evaluator(game: Game, options: EvalOptions) -> Callable[[Code], Report]:
+    request = Request(EvalOptions, options, [game])
+    evaluator = _native.Evaluator(request)
 
     def evaluate_one(harness: Code) -> Report:
-        with games.playing():
+        with request.playing():
             return read(Report, evaluator.evaluate(native_code(harness)))
 
     return evaluate_one

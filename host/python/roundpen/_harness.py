@@ -7,10 +7,10 @@ import marshal
 from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._installation import installation
+from ._request import Request
 from ._source import Code, native_code
 from .errors import BadReturn
-from .options import Limits, as_flags
+from .options import Limits
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
@@ -100,6 +100,6 @@ class Harness:
 
 def load(harness: Code, *, seed: int = 0, **limits: Unpack[Limits]) -> Harness:
     """Compile a harness and run its top level, under limits that hold for each later call too."""
-    loaded = _native.Loaded(installation(), native_code(harness), as_flags(Limits, limits))
+    loaded = _native.Loaded(Request(Limits, limits), native_code(harness))
     loaded.reset(seed, 0)
     return Harness(loaded)

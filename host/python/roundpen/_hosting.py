@@ -1,10 +1,9 @@
 """The user's own environments, which run in this process as trusted code."""
 
-import contextlib
 import copy
 import os
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import roundpen_guest
@@ -23,7 +22,7 @@ class Env(Protocol):
 
 
 class NativeGame(NamedTuple):
-    """An environment, with what Roundpen would else find out or assume about it."""
+    """An environment, with what Roundpen would otherwise find out or assume about it."""
 
     env: Env | Callable[[], Env]
     """Called for each episode. An environment itself is copied for each."""
@@ -55,31 +54,6 @@ class Host:
     def new_table(self) -> Table:
         # The game has played no episode, so its copies share nothing that changes.
         return Table(copy.copy(self._game), self._copyable)
-
-
-class Games:
-    """The games of one call."""
-
-    def __init__(self, games: Sequence[Game], options: Mapping[str, Any]) -> None:
-        self.natives: list[Host] = []
-        self.flags = [f"--game={self._name(game, options)}" for game in games]
-
-    def playing(self) -> contextlib.AbstractContextManager[None]:
-        """Keeps the games from reseeding the caller's `random`."""
-        return shared_random.kept() if self.natives else contextlib.nullcontext()
-
-    def _name(self, game: Game, options: Mapping[str, Any]) -> str:
-        if isinstance(game, str | os.PathLike):
-            return os.fspath(game)
-        for name in ("game_options", "game_data", "game_fuel", "game_memory"):
-            if options.get(name):
-                raise ValueError(f"{name} is for sandboxed games, and this one runs natively")
-        native = game if isinstance(game, NativeGame) else NativeGame(game)
-        host = Host(native, bool(options.get("keep_hints")))
-        if any(host.id == other.id for other in self.natives):
-            raise ValueError(f"two games are called {host.name}; give NativeGame a name")
-        self.natives.append(host)
-        return host.id
 
 
 def _is_env(value: object) -> bool:

@@ -3,31 +3,29 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable
 from typing import NamedTuple, TypeAlias
 
+from ._source import Code, NativeCode, Source, native_code, path_or_source
 from ._table import shared_random
 
 Model: TypeAlias = Callable[[str], str | Awaitable[str]]
 """From a prompt to the reply, or for an agent from an observation to the action."""
-
-STAND_IN = "cmd:python"
-"""What a flag says where the command wants a MODEL, and a callable is given or none is needed."""
 
 
 class ModelPlayer(NamedTuple):
     """A model as a player: it gets `play`'s prompt, and its move is read from its reply."""
 
     model: Model
-    verifier: str | os.PathLike[str] | None = None
-    """A harness's file or a run's folder, as for `MODEL+verifier=`."""
-    filter: str | os.PathLike[str] | None = None
+    verifier: Code | None = None
+    """As for `MODEL+verifier=`, so a `str` is a path. Code in memory is a `Source`."""
+    filter: Code | None = None
     name: str | None = None
     """Results and runs call it `python:NAME`. By default it is the callable's own."""
 
 
-Player: TypeAlias = str | os.PathLike[str] | Model | ModelPlayer
-"""A PLAYER of the command, an agent, or a model."""
+Player: TypeAlias = str | os.PathLike[str] | Source | Model | ModelPlayer
+"""A PLAYER of the command, a harness, an agent, or a model."""
 
 
 class Agent:
@@ -38,7 +36,7 @@ class Agent:
         raise NotImplementedError
 
 
-class Given(NamedTuple):
+class Named(NamedTuple):
     """What the native module reads of a callable."""
 
     name: str
@@ -46,47 +44,34 @@ class Given(NamedTuple):
     reset: Callable[[int, int], None] | None = None
 
 
-def as_word(player: Player) -> str:
-    """The PLAYER, or for a callable the one that it takes the place of."""
-    if isinstance(player, str | os.PathLike):
-        return os.fspath(player)
-    if isinstance(player, ModelPlayer):
-        aids = {"verifier": player.verifier, "filter": player.filter}
-        return STAND_IN + "".join(f"+{aid}={os.fspath(it)}" for aid, it in aids.items() if it)
-    if not callable(player):
-        kind = type(player).__name__
-        raise TypeError(f"a player is a PLAYER, a path, a callable or a ModelPlayer, not {kind}")
-    return "human"
-
-
-def given_model(model: Model, name: str | None = None) -> Given:
+def named(model: Model, name: str | None = None) -> Named:
     name = name or getattr(model, "__name__", type(model).__name__)
-    return Given(f"python:{name}", blocking(model))
+    return Named(f"python:{name}", blocking(model))
 
 
-def given_player(player: Player | None) -> Given | None:
-    if player is None or isinstance(player, str | os.PathLike):
-        return None
+def native_player(player: Player) -> NativeCode | tuple[Named, str, NativeCode | None]:
+    """A PLAYER, a harness in memory, or a callable with its role and its harness."""
+    if isinstance(player, str | os.PathLike | Source):
+        return player if isinstance(player, str) else native_code(player)
     if isinstance(player, ModelPlayer):
-        return given_model(player.model, player.name)
-    name, ask, _ = given_model(player)
+        model, aids = named(player.model, player.name), (player.verifier, player.filter)
+        if all(aids):
+            raise ValueError("a model takes one verifier or one filter")
+        for role, harness in zip(("verifier", "filter"), aids, strict=True):
+            if harness:
+                return model, role, native_code(path_or_source(harness))
+        return model, "model", None
+    if not callable(player):
+        kinds = "a PLAYER, a path, a Source, a callable or a ModelPlayer"
+        raise TypeError(f"a player is {kinds}, not {type(player).__name__}")
+    name, ask, _ = named(player)
 
     def act(observation: str) -> str:
-        # Or what it draws would change a native game's episode.
+        # Draws from a native game's `random` would change its episode, so use the caller's.
         shared_random.give_back()
         return ask(observation)
 
-    return Given(name, act, player.reset if isinstance(player, Agent) else None)
-
-
-def given_players(players: Iterable[Player]) -> list[Given | None]:
-    """Each under a name of its own, since that is how the native module finds it."""
-    givens: list[Given | None] = []
-    for number, given in enumerate(map(given_player, players), 1):
-        if given and any(other and other.name == given.name for other in givens):
-            given = given._replace(name=f"{given.name}#{number}")
-        givens.append(given)
-    return givens
+    return Named(name, act, player.reset if isinstance(player, Agent) else None), "agent", None
 
 
 def blocking(model: Model) -> Callable[[str], str]:

@@ -1,9 +1,7 @@
 """The ways to name a harness."""
 
-import contextlib
 import os
 import warnings
-from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 
@@ -16,10 +14,11 @@ class Source(NamedTuple):
 
 Code: TypeAlias = str | os.PathLike[str] | Source
 """A `str` is always source, so that no model's reply can pass for the name of a file."""
+NativeCode: TypeAlias = tuple[str, bytes] | str
+"""A name and content, or the path of a file or a run."""
 
 
-def native_code(code: Code) -> tuple[str, bytes] | str:
-    """A name and content, or a path."""
+def native_code(code: Code) -> NativeCode:
     if isinstance(code, os.PathLike):
         return os.fspath(code)
     if isinstance(code, str):
@@ -34,17 +33,8 @@ def native_code(code: Code) -> tuple[str, bytes] | str:
     return name, content.encode(errors="surrogatepass") if isinstance(content, str) else content
 
 
-@contextlib.contextmanager
-def as_file(code: Code) -> Iterator[str]:
-    """The path of a file that holds the code."""
-    native = native_code(code)
-    if isinstance(native, str):
-        yield native
-        return
-    import tempfile  # Slow to import, and every start of the command would pay.
+def path_or_source(harness: Code) -> Code:
+    """For the places where a `str` is a path, as it is on the command line."""
+    from pathlib import PurePath  # Slow to import, and every start of the command would pay.
 
-    with tempfile.TemporaryDirectory() as folder:
-        path = os.path.join(folder, os.path.basename(native[0]))
-        with open(path, "wb") as file:
-            file.write(native[1])
-        yield path
+    return PurePath(harness) if isinstance(harness, str) else harness

@@ -5,9 +5,10 @@ A duration is seconds, or text such as `"90m"`. None stands for the default.
 
 import os
 from collections.abc import Mapping
-from typing import Any, Literal, TypeAlias, TypedDict
+from typing import Literal, TypeAlias, TypedDict
 
-from ._players import Player, as_word
+from ._players import Player
+from ._source import Source
 
 Path: TypeAlias = str | os.PathLike[str]
 Fuel: TypeAlias = float | str | None
@@ -95,42 +96,8 @@ class PlayOptions(_Game, total=False):
 class TerminalOptions(Limits, _Model, total=False):
     """The flags of `roundpen agent` that apply under Harbor."""
 
-    harness: Path | None
+    harness: Path | Source | None
     max_turns: int | None
     agent_timeout: Duration
     command_timeout: Duration
     context: int | None
-
-
-_DURATIONS = ("timeout", "model_timeout", "agent_timeout", "command_timeout", "max_time")
-
-
-def as_flags(allowed: type, options: Mapping[str, Any]) -> list[str]:
-    """The options as the command spells them."""
-    flags = []
-    for name, value in options.items():
-        if name not in allowed.__annotations__:
-            known = ", ".join(sorted(allowed.__annotations__))
-            raise TypeError(f"unexpected keyword argument {name!r}; the options are {known}")
-        flag = "--" + name.replace("_", "-")
-        if value is None or (value is False and allowed.__annotations__[name] is bool):
-            continue
-        if name == "opponent":
-            flags.append(f"{flag}={as_word(value)}")
-        elif value is True:
-            flags.append(flag)
-        elif isinstance(value, Mapping):
-            flags += [f"{flag.removesuffix('s')}={key}={_word(it)}" for key, it in value.items()]
-        elif name in _DURATIONS and not isinstance(value, str):
-            flags.append(f"{flag}={round(value * 1e6)}us")
-        elif name == "prices":
-            flags.append(f"{flag}={','.join(map(str, value))}")
-        else:
-            flags.append(f"{flag}={_word(value)}")
-    return flags
-
-
-def _word(value: object) -> str:
-    if isinstance(value, os.PathLike):
-        return os.fsdecode(value)
-    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,23 +1,17 @@
 //! A Python agent with a verifier or a filter, as `play` seats a model, for another's game loop.
 
-use std::ffi::OsString;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 
 use pyo3::prelude::*;
-use roundpen::flags::LimitArgs;
+use roundpen_api::{Frontend, PlayOptions};
 use roundpen_arena::{
     Description, Error, GameSpec, HostError, NativeGame, NativeTable, PlayerFactory, Turn,
 };
-use roundpen_model::{Budget, Ledger, ModelSpec, Settings};
-use roundpen_play::{LoadedPlayer, PlayContext, PlayerSpec};
+use roundpen_play::{LoadedPlayer, PlayContext};
 
-use crate::arguments::parse;
-use crate::errors::Raise;
-use crate::installation::Installation;
-use crate::job::{self, Job};
-use crate::player::Given;
+use crate::request::Request;
+use crate::supervisor::{self, Supervisor};
 
 const GAME: &str = "a text game";
 
@@ -25,45 +19,33 @@ struct Question {
     /// The seed and the seat, for the first move of an episode.
     episode: Option<(u64, u32)>,
     observation: String,
-    answer: Sender<Result<String, Raise>>,
+    answer: Sender<anyhow::Result<String>>,
 }
 
-/// A mover borrows its entrant and stays on one thread, so both live on a thread of their own.
+/// A running player borrows its `LoadedPlayer` and cannot change threads, so both get their own thread.
 #[pyclass(frozen)]
 pub struct Agent {
-    job: Job,
+    supervisor: Supervisor,
     questions: Sender<Question>,
 }
 
 #[pymethods]
 impl Agent {
     #[new]
-    fn new(
-        py: Python<'_>,
-        installation: &Installation,
-        agent: Given,
-        harness: PathBuf,
-        filter: bool,
-        retries: u32,
-        flags: Vec<OsString>,
-    ) -> PyResult<Self> {
-        let limits: LimitArgs = parse(flags)?;
-        let executor =
-            installation.executor(limits.stack())?.with_native(GAME, Arc::new(Elsewhere));
-        Job::run(py, move |job| {
-            let (settings, ledger) = (Settings::default(), Ledger::new(Budget::default()));
-            let mut context = PlayContext {
-                retries,
-                ..PlayContext::new(&executor, settings, ledger, limits.limits())
-            };
-            let aided = if filter { PlayerSpec::Filter } else { PlayerSpec::Verifier };
-            let game = executor.game(&GameSpec::new(GAME))?;
-            let mut player = aided(ModelSpec::Given(agent.name.clone()), harness.into());
-            agent.seat(&mut player, &mut context, job);
-            let entrant = player.open(&context, &game, "agent")?;
-            let (interrupt, (questions, inbox)) = (job.interrupt.clone(), mpsc::channel());
-            job::spawn(move || interrupt.scope(|| answer(&entrant, &inbox)))?;
-            Ok(Self { job: job.clone(), questions })
+    fn new(py: Python<'_>, request: Request, retries: u32) -> PyResult<Self> {
+        let (options, caller) = request.read::<PlayOptions>()?;
+        caller.run(py, move |caller| {
+            let (player, supervisor) = (&caller.players[0], caller.supervisor.clone());
+            // The game has no name, so a run of several games is refused.
+            player.harness().map(|harness| harness.file(None)).transpose()?;
+            let executor =
+                caller.executor(options.limits.stack())?.with_native(GAME, Arc::new(CallersGame));
+            let context =
+                PlayContext { retries, ..options.context(caller, &executor, &caller.players)? };
+            let loaded = player.open(&context, &executor.game(&GameSpec::new(GAME))?, "agent")?;
+            let (interrupt, (questions, inbox)) = (supervisor.interrupt.clone(), mpsc::channel());
+            supervisor::spawn(move || interrupt.scope(|| answer(&loaded, &inbox)))?;
+            Ok(Self { supervisor, questions })
         })
     }
 
@@ -76,24 +58,24 @@ impl Agent {
         let (answer, mut receiver) = mpsc::channel();
         // If the thread is gone, waiting says so.
         let _ = self.questions.send(Question { episode, observation, answer });
-        self.job.wait(py, &mut receiver)
+        self.supervisor.wait(py, &mut receiver)
     }
 }
 
-fn answer(entrant: &LoadedPlayer, inbox: &Receiver<Question>) {
-    let mut mover = entrant.new_player();
+fn answer(loaded: &LoadedPlayer, inbox: &Receiver<Question>) {
+    let mut player = loaded.new_player();
     for Question { episode, observation, answer } in inbox {
-        let started = episode.map_or(Ok(()), |(seed, seat)| mover.start(seed, seat));
-        let action = started.and_then(|()| mover.act(&Turn { player: 0, observation }));
+        let started = episode.map_or(Ok(()), |(seed, seat)| player.start(seed, seat));
+        let action = started.and_then(|()| player.act(&Turn { player: 0, observation }));
         // The caller may have been interrupted.
-        let _ = answer.send(action.map_err(Raise::from));
+        let _ = answer.send(action.map_err(Into::into));
     }
 }
 
 /// The caller's game, of which only the observations are known.
-struct Elsewhere;
+struct CallersGame;
 
-impl NativeGame for Elsewhere {
+impl NativeGame for CallersGame {
     fn description(&self) -> Description {
         let (name, rules) = (GAME.into(), String::new());
         Description { name, rules, players: 1, min_reward: 0.0, max_reward: 1.0 }

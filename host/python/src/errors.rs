@@ -1,76 +1,32 @@
 //! Rust's errors as the exceptions of `roundpen.errors`.
 
-use std::fmt::Display;
-
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use roundpen_arena::{Error, Fault, HostError};
+use roundpen_agent::BatchError;
+use roundpen_api::Invalid;
+use roundpen_arena::{Error, Fault};
 use roundpen_model::ModelError;
 use roundpen_play::RunError;
 
-/// What ends a job. It can be made without the GIL.
-pub enum Raise {
-    Fault(Fault),
-    /// The name of an exception's class, and its message.
-    Named(&'static str, String),
-    Python(PyErr),
-}
-
-impl Raise {
-    pub fn host(message: impl Display) -> Self {
-        Self::Named("HostError", format!("{message:#}"))
-    }
-}
-
-impl From<Raise> for PyErr {
-    fn from(raise: Raise) -> Self {
-        Python::attach(|py| {
-            let errors = || py.import("roundpen.errors");
-            let exception = match raise {
-                Raise::Python(error) => return Ok(error),
-                Raise::Named(class, message) => errors()?.call_method1(class, (message,))?,
-                Raise::Fault(Fault { kind, message }) => {
-                    errors()?.call_method1("fault", (kind.to_string(), message))?
-                }
-            };
-            Ok(Self::from_value(exception))
-        })
-        .unwrap_or_else(|error: Self| error)
-    }
-}
-
-impl From<PyErr> for Raise {
-    fn from(error: PyErr) -> Self {
-        Self::Python(error)
-    }
-}
-
-impl From<HostError> for Raise {
-    fn from(error: HostError) -> Self {
-        Self::host(error)
-    }
-}
-
-impl From<Error> for Raise {
-    fn from(error: Error) -> Self {
-        match error {
-            Error::Guest(fault) => Self::Fault(fault),
-            Error::Host(error) => error.into(),
-        }
-    }
-}
-
-impl From<ModelError> for Raise {
-    fn from(error: ModelError) -> Self {
-        Self::Named("ModelError", error.to_string())
-    }
-}
-
-impl From<RunError> for Raise {
-    fn from(error: RunError) -> Self {
-        match error {
-            RunError::Model(error) => error.into(),
-            RunError::Unfit(_, fault) => Self::Fault(fault),
-            other => Self::host(other),
-        }
-    }
+pub fn raise(error: impl Into<anyhow::Error>) -> PyErr {
+    let error = match error.into().downcast() {
+        Ok(exception) => return exception,
+        Err(error) if error.is::<Invalid>() => return PyValueError::new_err(error.to_string()),
+        Err(error) => error,
+    };
+    let is_models = error.is::<ModelError>()
+        || matches!(error.downcast_ref(), Some(RunError::Model(_)))
+        || matches!(error.downcast_ref(), Some(BatchError::Model(_)));
+    let class = if is_models { "ModelError" } else { "HostError" };
+    Python::attach(|py| {
+        let errors = py.import("roundpen.errors")?;
+        Ok(PyErr::from_value(match (error.downcast_ref(), error.downcast_ref()) {
+            (Some(Error::Guest(Fault { kind, message })), _)
+            | (_, Some(RunError::Unfit(_, Fault { kind, message }))) => {
+                errors.call_method1("fault", (kind.to_string(), message))?
+            }
+            _ => errors.call_method1(class, (format!("{error:#}"),))?,
+        }))
+    })
+    .unwrap_or_else(|error: PyErr| error)
 }

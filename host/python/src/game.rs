@@ -1,30 +1,23 @@
 //! A `roundpen._hosting.Host` as a native game.
 
-use std::sync::Arc;
-
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
 use roundpen_arena::{
-    Description, Ending, Error, Executor, Fault, FaultKind, Interrupt, NativeGame, NativeTable,
-    Outcome, Rejection, Turn,
+    Description, Ending, Error, Fault, FaultKind, Interrupt, NativeGame, NativeTable, Outcome,
+    Rejection, Turn,
 };
 
-use crate::job::attach;
+use crate::supervisor::attach;
 
 #[derive(FromPyObject)]
 pub struct PythonGame {
-    /// What flags and runs call it.
-    id: String,
+    /// What results and runs call it.
+    pub id: String,
     name: String,
     rules: String,
     players: u32,
     reward_range: (f64, f64),
     new_table: Py<PyAny>,
-}
-
-pub fn register(executor: Executor, games: Vec<PythonGame>) -> Executor {
-    let add = |to: Executor, game: PythonGame| to.with_native(game.id.clone(), Arc::new(game));
-    games.into_iter().fold(executor, add)
 }
 
 impl NativeGame for PythonGame {
@@ -39,12 +32,12 @@ impl NativeGame for PythonGame {
         Ok(Box::new(PythonTable { table, interrupt: Interrupt::current() }))
     }
 
-    /// More would only fight over the GIL.
+    /// More threads would only fight over the GIL.
     fn threads(&self) -> Option<usize> {
         Some(1)
     }
 
-    /// Keeps the thread known to Python, which would else set it up anew for each step.
+    /// Keeps the thread known to Python, which would otherwise set up its state anew for each step.
     fn on_thread(&self, work: &(dyn Fn() + Sync)) {
         if attach(|py| py.detach(work)).is_err() {
             work();

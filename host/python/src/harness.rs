@@ -1,17 +1,14 @@
 //! A loaded harness, called on the caller's own thread.
 
-use std::ffi::OsString;
 use std::sync::{Mutex, PoisonError};
 
 use pyo3::ffi;
 use pyo3::prelude::*;
-use roundpen::flags::LimitArgs;
-use roundpen_arena::{Error, Interrupt, Player};
+use roundpen_api::{Frontend, LimitOptions};
+use roundpen_arena::{Error, HostError, Interrupt, Player};
 
-use crate::arguments::{Code, parse};
-use crate::errors::Raise;
-use crate::installation::Installation;
-use crate::job::Job;
+use crate::errors::raise;
+use crate::request::{Code, Request};
 
 #[pyclass(frozen, subclass)]
 pub struct Loaded(Mutex<Option<Seat>>);
@@ -27,16 +24,12 @@ struct Seat {
 #[pymethods]
 impl Loaded {
     #[new]
-    fn new(
-        py: Python<'_>,
-        installation: &Installation,
-        code: Code,
-        flags: Vec<OsString>,
-    ) -> PyResult<Self> {
-        let (limits, source) = (parse::<LimitArgs>(flags)?, code.source()?);
-        let executor = installation.executor(limits.stack())?;
-        let harness = Job::run(py, move |_| Ok(executor.harness(&source)?))?;
-        let player = Player::new(&harness, limits.limits());
+    fn new(py: Python<'_>, request: Request, code: Code) -> PyResult<Self> {
+        let (options, caller) = request.read::<LimitOptions>()?;
+        let stack = options.stack();
+        let harness = caller
+            .run(py, move |it| Ok(it.executor(stack)?.harness(&code.spec()?.read(None)?)?))?;
+        let player = Player::new(&harness, options.limits());
         Ok(Self(Mutex::new(Some(Seat { player, seed: 0, seat: 0, started: false }))))
     }
 
@@ -85,8 +78,8 @@ impl Loaded {
         match py.detach(|| self.0.lock().unwrap_or_else(PoisonError::into_inner).as_mut().map(work))
         {
             Some(Ok(value)) => Ok(value),
-            Some(Err(error)) => py.check_signals().and_then(|()| Err(Raise::from(error).into())),
-            None => Err(Raise::host("the harness is closed").into()),
+            Some(Err(error)) => py.check_signals().and_then(|()| Err(raise(error))),
+            None => Err(raise(HostError::new("the harness is closed"))),
         }
     }
 }

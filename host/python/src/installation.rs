@@ -2,20 +2,19 @@
 
 use std::collections::HashMap;
 use std::ffi::OsString;
-use std::io::Write;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use pyo3::prelude::*;
-use roundpen_arena::{Executor, Role, Sandbox, Worker};
+use roundpen_arena::{Executor, HostError, Role, Sandbox, Worker};
 
-use crate::errors::Raise;
-use crate::job::Job;
+use crate::errors::raise;
+use crate::supervisor::Supervisor;
 
 /// One for each process: a forked child makes its own, as it may have inherited held locks.
 #[pyclass(frozen)]
 pub struct Installation {
-    worker: Worker,
+    pub worker: Worker,
     /// By the size of their guests' stacks.
     executors: Mutex<HashMap<u64, Executor>>,
 }
@@ -30,31 +29,20 @@ impl Installation {
 
     /// Sets an interpreter up, and returns the SHA-256 of its build.
     fn interpreter(&self, py: Python<'_>, for_games: bool) -> PyResult<Option<String>> {
-        let executor = self.executor(Sandbox::DEFAULT_STACK)?;
+        let executor = self.executor(Sandbox::DEFAULT_STACK).map_err(raise)?;
         let role = if for_games { Role::Game } else { Role::Harness };
-        Job::run(py, move |_| Ok(executor.compiler().interpreter(role)?.interpreter))
-    }
-
-    fn run_command(&self, py: Python<'_>, arguments: Vec<OsString>) -> u8 {
-        let status = py.detach(|| roundpen::main(arguments, Ok(self.worker.clone())));
-        // Python's exit knows nothing of Rust's buffer, and a reader may have left.
-        let _ = std::io::stdout().flush();
-        status
+        Supervisor::run(py, move |_| Ok(executor.compiler().interpreter(role)?.interpreter))
     }
 }
 
 impl Installation {
-    pub fn executor(&self, stack: u64) -> Result<Executor, Raise> {
+    pub fn executor(&self, stack: u64) -> Result<Executor, HostError> {
         let mut executors = self.executors.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(executor) = executors.get(&stack) {
             return Ok(executor.clone());
         }
-        let executor = roundpen::executor(self.worker.clone(), stack).map_err(Raise::host)?;
+        let executor =
+            roundpen_api::executor(Sandbox::new(stack)?, self.worker.clone(), roundpen_api::note)?;
         Ok(executors.entry(stack).or_insert(executor).clone())
     }
-}
-
-#[pyfunction]
-pub fn work(arguments: Vec<OsString>) {
-    Worker::work_if_asked(&arguments);
 }

@@ -1,42 +1,42 @@
 //! `roundpen._native`, which `roundpen/_native.pyi` describes.
 //!
-//! Options arrive as the command's flags, and results leave as its JSON.
+//! Keywords become the options of `roundpen-api`, and results leave as the command's JSON.
 
 mod agent;
-mod arguments;
+mod callable;
 mod cluster;
-mod commands;
+mod command;
 mod errors;
 mod evaluator;
 mod game;
 mod harness;
 mod installation;
-mod job;
+mod jobs;
 mod model;
-mod player;
+mod request;
 mod runs;
+mod supervisor;
 mod terminal;
 
-use pyo3::prelude::*;
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{
+        agent::Agent,
+        cluster::{cache_folder, copy_run, families, harness_file, merge, replace_file, rollouts},
+        command::{run_command, work},
+        evaluator::Evaluator,
+        harness::Loaded,
+        installation::Installation,
+        jobs::{is_set, play, synthesize},
+        runs::{report, show},
+        terminal::solve,
+    };
 
-#[pymodule]
-fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
-    module.add_class::<agent::Agent>()?;
-    module.add_class::<evaluator::Evaluator>()?;
-    module.add_class::<harness::Loaded>()?;
-    module.add_class::<installation::Installation>()?;
-    module.add_function(wrap_pyfunction!(cluster::cache_folder, module)?)?;
-    module.add_function(wrap_pyfunction!(cluster::copy_run, module)?)?;
-    module.add_function(wrap_pyfunction!(cluster::families, module)?)?;
-    module.add_function(wrap_pyfunction!(cluster::merge, module)?)?;
-    module.add_function(wrap_pyfunction!(cluster::replace_file, module)?)?;
-    module.add_function(wrap_pyfunction!(cluster::rollouts, module)?)?;
-    module.add_function(wrap_pyfunction!(runs::report, module)?)?;
-    module.add_function(wrap_pyfunction!(runs::show, module)?)?;
-    module.add_function(wrap_pyfunction!(terminal::solve, module)?)?;
-    module.add_function(wrap_pyfunction!(commands::is_set, module)?)?;
-    module.add_function(wrap_pyfunction!(commands::play, module)?)?;
-    module.add_function(wrap_pyfunction!(commands::synthesize, module)?)?;
-    module.add_function(wrap_pyfunction!(installation::work, module)?)
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}
+
+fn json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("results have only strings for keys")
 }

@@ -7,26 +7,31 @@ use roundpen_model::{
     Backend, Ledger, Message, Model, ModelError, Reply, Request, Settings, Usage,
 };
 
-use crate::job::{self, Job, TICK};
-use crate::player::Given;
+use crate::callable::PythonAgent;
+use crate::supervisor::{self, TICK};
 
-/// A function from a prompt to a reply. What it raises ends the job.
-pub fn of_callable(given: &Given, job: &Job, settings: &Settings, ledger: &Ledger) -> Model {
-    let (name, given, job) = (&given.name, given.clone(), job.clone());
+/// The callable as a function from a prompt to a reply.
+pub fn of_agent(agent: PythonAgent, settings: &Settings, ledger: &Ledger) -> Model {
+    let name = agent.0.name.clone();
     let ask = move |request: &Request| {
         let [Message::User { text: prompt }] = &request.messages[..] else {
             return Err(refused("a Python callable takes one prompt, and no conversation"));
         };
-        let text = given.ask(prompt, &job).map_err(refused)?;
+        let text = agent.ask(prompt).map_err(refused)?;
         let usage = Usage::guess(prompt.len(), text.len());
         Ok(Reply { text, usage, ..Reply::default() })
     };
     Model::with(name, ask, settings, ledger)
 }
 
-/// The same model under `ledger`, with calls that the job's interrupt abandons.
-pub fn interruptible(model: Model, job: &Job, settings: &Settings, ledger: &Ledger) -> Model {
-    let (name, interrupt) = (model.name().to_owned(), job.interrupt.clone());
+/// The same model under `ledger`, with calls that the interrupt abandons.
+pub fn interruptible(
+    model: Model,
+    interrupt: &Interrupt,
+    settings: &Settings,
+    ledger: &Ledger,
+) -> Model {
+    let (name, interrupt) = (model.name().to_owned(), interrupt.clone());
     Model::with(name, Interruptible { model, interrupt }, settings, ledger)
 }
 
@@ -40,7 +45,7 @@ impl Backend for Interruptible {
         self.interrupt.check().map_err(refused)?;
         let (model, request) = (self.model.clone(), request.clone());
         let (sender, receiver) = mpsc::channel();
-        job::spawn(move || drop(sender.send(model.ask(&request)))).map_err(refused)?;
+        supervisor::spawn(move || drop(sender.send(model.ask(&request)))).map_err(refused)?;
         loop {
             match receiver.recv_timeout(TICK) {
                 Ok(reply) => return reply,

@@ -5,11 +5,10 @@ use std::path::PathBuf;
 use bytesize::ByteSize;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use roundpen_report::{Html, ReportError, RunReport};
+use roundpen_report::{Html, RunReport};
 
-use crate::arguments::json;
-use crate::errors::Raise;
-use crate::job::Job;
+use crate::json;
+use crate::supervisor::Supervisor;
 
 /// Returns the file's size, its pages, and the pages that did not fit.
 #[pyfunction]
@@ -21,9 +20,9 @@ pub fn report(
 ) -> PyResult<(usize, usize, usize)> {
     let room = max_size.map_or(Ok(ByteSize(Html::ROOM)), str::parse);
     let room = room.map_err(|why| PyValueError::new_err(format!("invalid max_size: {why}")))?;
-    Job::run(py, move |job| {
+    Supervisor::run(py, move |supervisor| {
         let html = RunReport::open(&run)?.html(room.as_u64())?;
-        job.interrupt.check()?;
+        supervisor.interrupt.check()?;
         html.write(&file)?;
         Ok((html.text.len(), html.pages, html.left_out))
     })
@@ -31,11 +30,5 @@ pub fn report(
 
 #[pyfunction]
 pub fn show(py: Python<'_>, run: PathBuf, part: String) -> PyResult<String> {
-    Job::run(py, move |_| Ok(json(&RunReport::open(&run)?.view(&part)?)))
-}
-
-impl From<ReportError> for Raise {
-    fn from(error: ReportError) -> Self {
-        Self::host(error)
-    }
+    Supervisor::run(py, move |_| Ok(json(&RunReport::open(&run)?.view(&part)?)))
 }

@@ -46,7 +46,7 @@ fn one_shot_calls_share_nothing_and_sessions_keep_their_state() {
 #[test]
 fn a_threads_instance_forgets_each_request_and_outlives_faults() {
     for harness in HARNESSES {
-        let served = Served::new(harness, "--reuse-instances --threads 1");
+        let served = Served::new(harness, "--threads 1");
         for board in ["a", "b", "raise", "c", "hog", "d", "slow", "e"].repeat(3) {
             let answer = served.post("/v1/policy", json!({ "board": board }));
             match board {

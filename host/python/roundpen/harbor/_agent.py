@@ -17,9 +17,9 @@ from harbor.models.agent.context import AgentContext
 from pydantic import create_model
 
 from .. import _cancel, _native
-from .._installation import installation
+from .._request import Request
 from ..errors import ModelError
-from ..options import TerminalOptions, as_flags
+from ..options import TerminalOptions
 from ._shell import Shell
 
 # Harbor keeps `base_url` for the connections that it manages itself.
@@ -49,12 +49,9 @@ class Agent(BaseAgent):  # type: ignore[misc]
                 "reasoning_effort": effort,
                 **(options["model_options"] or {}),
             }
-        if isinstance(options["prices"], str):
-            options["prices"] = options["prices"].split(",")
         self._has_prices = options["prices"] is not None
-        model = re.sub(r"^(\w+)/", r"\1:", model_name)
-        # The command wants tasks, which nothing reads here.
-        self._flags = ["--tasks=-", f"--model={model}", *as_flags(TerminalOptions, options)]
+        self._model = re.sub(r"^(\w+)/", r"\1:", model_name)
+        self._request = Request(TerminalOptions, options)
 
     @staticmethod
     def name() -> str:
@@ -76,7 +73,7 @@ class Agent(BaseAgent):  # type: ignore[misc]
             self._record(json.loads(text), context)
 
         def solve() -> None:
-            _native.solve(installation(), self._flags, key, instruction, shell.execute, record)
+            _native.solve(self._request, self._model, key, instruction, shell.execute, record)
 
         # The loop's own pool would hold back trials beyond its size, while their time runs.
         thread = ThreadPoolExecutor(1)

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import ray
 
 from .. import _native
-from .._evaluation import eval_flags, native_evaluator
-from .._hosting import Game, Games
+from .._hosting import Game
+from .._request import Request
 from .._source import Code, Source, native_code
 from ..options import EvalOptions
 from ..results import Report, read
@@ -40,9 +40,10 @@ def sweep(harnesses: Mapping[G, Code], **options: Unpack[EvalOptions]) -> dict[G
 def _evaluate_all(pairs: Sequence[tuple[Game, Code]], options: EvalOptions) -> list[Report]:
     if not pairs:
         return []
-    flags = [eval_flags(Games([game], options), options) for game, _ in pairs]
-    sources = [portable(harness) for _, harness in pairs]
-    first, last = _native.rollouts(flags[0])
+    request = Request(EvalOptions, options)
+    names = [Request(EvalOptions, options, [game]).games[0] for game, _ in pairs]
+    sources = [portable(harness, name) for (_, harness), name in zip(pairs, names, strict=True)]
+    first, last = _native.rollouts(request)
     parts = min(last - first, max(1, _ENOUGH_TASKS // len(pairs)))
     cuts = [first + (last - first) * part // parts for part in range(parts + 1)]
 
@@ -55,11 +56,8 @@ def _evaluate_all(pairs: Sequence[tuple[Game, Code]], options: EvalOptions) -> l
             for start, end in pairwise(cuts):
                 part = part_of(options, len(tasks), len(tasks) + 1, parts * len(pairs))
                 tasks.append(launch(_play, RETRIES, part, loan, *shared, start, end))
-        shares = ray.get(tasks)
-    merged = [
-        _native.merge(its_flags, shares[index * parts : (index + 1) * parts])
-        for index, its_flags in enumerate(flags)
-    ]
+        shards = ray.get(tasks)
+    merged = [_native.merge(request, shards[at : at + parts]) for at in range(0, len(tasks), parts)]
     repeating = [pair for pair, report in zip(pairs, merged, strict=True) if report is None]
     opened = iter(_evaluate_all(repeating, {**options, "openings": "always"}))
     return [next(opened) if report is None else read(Report, report) for report in merged]
@@ -68,6 +66,7 @@ def _evaluate_all(pairs: Sequence[tuple[Game, Code]], options: EvalOptions) -> l
 def _play(
     options: EvalOptions, loan: Loan, source: Source, game: Game, start: int, end: int
 ) -> str:
-    games = Games([game], options)
-    with loan.taken(), games.playing():
-        return native_evaluator(games, options).share(native_code(source), start, end)
+    with loan.taken():
+        request = Request(EvalOptions, options, [game])
+        with request.playing():
+            return _native.Evaluator(request).evaluate(native_code(source), (start, end))

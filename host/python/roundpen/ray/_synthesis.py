@@ -16,11 +16,12 @@ import ray
 from ray import exceptions
 
 from .. import _cancel, _commands, _native
-from .._hosting import Game, Games
-from .._players import STAND_IN, Model
-from .._source import Code, Source, as_file
+from .._hosting import Game
+from .._players import Model
+from .._request import Request
+from .._source import Code, Source
 from ..errors import HostError
-from ..options import SynthOptions, as_flags
+from ..options import SynthOptions
 from ..results import Progress, Synthesis
 from ._interpreters import Loan, lend
 from ._stores import STORES, claimed, pack, unpack
@@ -60,8 +61,14 @@ def synthesize(
     """
     if isinstance(games, str):
         raise TypeError("games is a list")
-    out, source = Path(out), None if start_from is None else portable(start_from)
-    families, files = _plan(games, source, options)
+    out, request = Path(out), Request(SynthOptions, options, games, harness=start_from)
+    given = dict(zip(request.games, games, strict=True))
+    families: dict[str, list[Game]] = {}
+    files: dict[str, Path] = {}
+    for name, family, file in _native.families(request, out):
+        families.setdefault(family, []).append(given.get(name, name))
+        files[name] = file
+    source = None if start_from is None else portable(start_from, next(iter(files)))
     loan = lend(game for members in families.values() for game in members)
     running: dict[Any, str] = {}
     deaths: Counter[str] = Counter()
@@ -98,32 +105,13 @@ def synthesize(
                 continue
             unpack(out / STORES / family, update.store)
             for result in update.results:
-                _native.replace_file(out / files[result.game], result.code.encode())
-                result["harness"] = str(out / files[result.game])
+                _native.replace_file(files[result.game], result.code.encode())
+                result["harness"] = str(files[result.game])
                 found[result.game] = result
             if progress is not None:
                 for step in update.steps:
                     progress(step)
     return [found[name] for name in files]
-
-
-def _plan(
-    games: Sequence[Game], source: Source | None, options: SynthOptions
-) -> tuple[dict[str, list[Game]], dict[str, Path]]:
-    """The games of each family, and each game's harness file. Refuses a bad job."""
-    named = Games(games, options).flags
-    given = dict(zip(named, games, strict=True))
-    # The command wants a MODEL and a RUN, which nothing reads here.
-    flags = [*named, f"--model={STAND_IN}", "--out=-", *as_flags(SynthOptions, options)]
-    if source is None:
-        places = _native.families(flags)
-    else:
-        with as_file(source) as file:
-            places = _native.families([*flags, f"--from={file}"])
-    families: dict[str, list[Game]] = {}
-    for name, family, _ in places:
-        families.setdefault(family, []).append(given.get(f"--game={name}", name))
-    return families, {name: file for name, _, file in places}
 
 
 def _search(

@@ -1,14 +1,13 @@
 """What all our Ray tasks have in common."""
 
 import contextlib
-import os
 from collections.abc import Callable, Collection, Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 import ray
 from ray.exceptions import RayError, RayTaskError
 
+from .. import _native
 from .._source import Code, Source, native_code
 from ..errors import HostError
 
@@ -17,15 +16,16 @@ RETRIES = 3
 _SECONDS_TO_FAIL = 1
 
 
-def portable(code: Code) -> Source:
+def portable(code: Code, game: str) -> Source:
     """The code itself, since other machines do not have the caller's files."""
     native = native_code(code)
     if not isinstance(native, str):
         return Source(native[1], native[0])
+    file = _native.harness_file(native, game)
     try:
-        return Source(Path(native).read_bytes(), os.path.basename(native))
+        return Source(file.read_bytes(), file.name)
     except OSError as error:
-        raise HostError(f"cannot read {native}: {error.strerror}") from error
+        raise HostError(f"cannot read {file}: {error.strerror}") from error
 
 
 def part_of(options: Mapping[str, Any], start: int, end: int, whole: int) -> dict[str, Any]:

@@ -8,18 +8,19 @@ from samples import GAME, GOOD, scripted_model, timeless
 
 import roundpen
 from roundpen import _native
-from roundpen._installation import installation
+from roundpen._request import Request
+from roundpen.options import EvalOptions
 
 
-def test_shares_add_up_to_the_report_of_one_machine() -> None:
-    flags = ["-", f"--game={GAME}", "--envs=5", "--steps=40", "--details"]
-    evaluator = _native.Evaluator(installation(), flags, [], None)
-    shares = [evaluator.share(str(GOOD), start, end) for start, end in [(0, 2), (2, 3), (3, 5)]]
+def test_shards_add_up_to_the_report_of_one_machine() -> None:
+    request = Request(EvalOptions, {"envs": 5, "steps": 40, "details": True}, [GAME])
+    evaluator = _native.Evaluator(request)
+    shards = [evaluator.evaluate(str(GOOD), rollouts) for rollouts in [(0, 2), (2, 3), (3, 5)]]
     whole = roundpen.evaluate(GOOD, GAME, envs=5, steps=40, details=True)
     assert whole.checker.probes > 0
-    assert timeless(json.loads(_native.merge(flags, shares))) == timeless(whole)
+    assert timeless(json.loads(_native.merge(request, shards))) == timeless(whole)
     with pytest.raises(roundpen.HostError, match="each rollout once"):
-        _native.merge(flags, shares[:2])
+        _native.merge(request, shards[:2])
 
 
 def test_a_copy_of_a_store_resumes(tmp_path: Path) -> None:

@@ -7,38 +7,38 @@ use std::time::Duration;
 use pyo3::prelude::*;
 use roundpen_arena::{HostError, Interrupt};
 
-use crate::errors::Raise;
+use crate::errors::raise;
 
 pub const TICK: Duration = Duration::from_millis(20);
-/// Guests stop at once. A compiler or a request to a model is left to end by itself.
+/// How long an interrupted caller waits for its job. Guests stop well within that; a compiler or a
+/// request to a model is left to end in the background.
 const GRACE: Duration = Duration::from_millis(500);
-/// Python's own threads have as much, and the user's callbacks may count on it.
+/// The stack size of Python's own threads, on which the user's callbacks may count.
 const STACK: usize = 8 << 20;
 
 /// Stops a job, and keeps the exception of the user's code that was the cause.
 #[derive(Clone, Default)]
-pub struct Job {
+pub struct Supervisor {
     pub interrupt: Interrupt,
     cause: Arc<Mutex<Option<PyErr>>>,
 }
 
-impl Job {
+impl Supervisor {
     /// Does the work, and waits for it without the GIL.
     pub fn run<T: Send + 'static>(
         py: Python<'_>,
-        work: impl FnOnce(&Self) -> Result<T, Raise> + Send + 'static,
+        work: impl FnOnce(&Self) -> anyhow::Result<T> + Send + 'static,
     ) -> PyResult<T> {
-        let (job, (sender, mut receiver)) = (Self::default(), mpsc::channel());
-        let inner = job.clone();
-        spawn(move || drop(sender.send(inner.interrupt.scope(|| work(&inner)))))
-            .map_err(Raise::from)?;
-        job.wait(py, &mut receiver)
+        let (supervisor, (sender, mut receiver)) = (Self::default(), mpsc::channel());
+        let inner = supervisor.clone();
+        spawn(move || drop(sender.send(inner.interrupt.scope(|| work(&inner))))).map_err(raise)?;
+        supervisor.wait(py, &mut receiver)
     }
 
     pub fn wait<T: Send>(
         &self,
         py: Python<'_>,
-        receiver: &mut Receiver<Result<T, Raise>>,
+        receiver: &mut Receiver<anyhow::Result<T>>,
     ) -> PyResult<T> {
         let check_cancelled = py.import("roundpen._cancel")?.getattr("check")?;
         let mut receive = |time| {
@@ -49,10 +49,10 @@ impl Job {
             match receive(TICK) {
                 Ok(result) => {
                     let cause = self.cause.lock().unwrap_or_else(PoisonError::into_inner).take();
-                    return cause.map_or_else(|| Ok(result?), Err);
+                    return cause.map_or_else(|| result.map_err(raise), Err);
                 }
                 Err(RecvTimeoutError::Disconnected) => {
-                    return Err(Raise::host("Roundpen panicked, which is a bug").into());
+                    return Err(raise(HostError::new("Roundpen panicked, which is a bug")));
                 }
                 Err(RecvTimeoutError::Timeout) => {}
             }

@@ -1,15 +1,15 @@
+//! Has the terminal agent improve its own harness.
+
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 use clap::value_parser;
 use roundpen_arena::{Language, Source};
 use roundpen_evolve::{EvolveConfig, EvolveError, Gate, SplitPlan, Table};
-use roundpen_model::ModelSpec;
+use roundpen_model::{Model, ModelSpec};
 use serde_json::json;
 
-use crate::limit_args::LimitArgs;
-use crate::model_args::ModelArgs;
-use crate::trial_args::TrialArgs;
+use crate::{Frontend, TrialOptions};
 
 const AFTER_HELP: &str = "\
 Exit status: 0 an edit was promoted, or no held-in trial failed; 1 neither, or --from does not \
@@ -21,13 +21,13 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
-pub struct Args {
+pub struct EvolveOptions {
     /// A folder of tasks in Harbor's format
     #[arg(long, value_name = "DIR")]
     tasks: PathBuf,
     /// PROVIDER:NAME, cmd:PROGRAM ARGS or replay:RUN
     #[arg(long)]
-    pub model: ModelSpec,
+    model: ModelSpec,
     /// The run's folder. The same command resumes it
     #[arg(long, value_name = "RUN")]
     out: PathBuf,
@@ -59,18 +59,14 @@ pub struct Args {
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
-    splits: SplitArgs,
+    splits: SplitOptions,
     #[command(flatten)]
-    pub trials: TrialArgs,
-    #[command(flatten)]
-    pub models: ModelArgs,
-    #[command(flatten)]
-    pub limits: LimitArgs,
+    pub trials: TrialOptions,
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The split (a LIST is a file of names, or names between commas)")]
-struct SplitArgs {
+struct SplitOptions {
     /// `paper`, or a file with a task and held-in, held-out or test on each line
     #[arg(long, value_name = "TABLE")]
     split: Option<PathBuf>,
@@ -95,8 +91,10 @@ struct SplitArgs {
     seed: u64,
 }
 
-impl Args {
-    pub fn plan(&self) -> anyhow::Result<EvolveConfig> {
+impl EvolveOptions {
+    /// Checks the options, reads the tasks and opens the model.
+    pub fn open(&self, frontend: &dyn Frontend) -> anyhow::Result<(EvolveConfig, Model)> {
+        let models = self.trials.models.check(frontend, [&self.model])?;
         let from = self.from.as_ref().map(Source::read).transpose()?;
         let language = from.as_ref().map(Source::language).or(self.language);
         if language == Some(Language::Component) {
@@ -109,10 +107,10 @@ impl Args {
         let &Self { rounds, proposals, repeats, paper, .. } = self;
         let confirmations = if paper { 0 } else { self.confirmations.unwrap_or(repeats.max(2)) };
         let fixed = [
-            ("--model-option".into(), json!(self.models.settings().options)),
-            ("--stack".into(), json!(self.limits.stack())),
+            ("--model-option".into(), json!(models.options())),
+            ("--stack".into(), json!(self.trials.limits.stack())),
         ];
-        Ok(EvolveConfig {
+        let config = EvolveConfig {
             out: self.out.clone(),
             tasks,
             split,
@@ -123,14 +121,16 @@ impl Args {
             gate: Gate { repeats, confirmations },
             paper,
             parallel: self.trials.parallel.into(),
-            agent_limits: self.trials.limits(),
-            limits: self.limits.limits(),
+            agent_limits: self.trials.agent_limits()?,
+            limits: self.trials.limits.limits(),
             fixed: fixed.into(),
-        })
+        };
+        config.validate()?;
+        Ok((config, models.open(frontend, &self.model)?))
     }
 }
 
-impl SplitArgs {
+impl SplitOptions {
     fn plan(&self) -> SplitPlan {
         let table = |path: &Path| match path.as_os_str() == "paper" {
             true => Table::Paper,

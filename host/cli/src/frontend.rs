@@ -1,0 +1,42 @@
+//! What the command brings to a job: its worker, and the terminal for notes and for a person.
+
+use std::io::{self, BufRead, Read};
+use std::sync::Arc;
+
+use roundpen_api::Frontend;
+use roundpen_arena::{Executor, HostError, Sandbox, Worker};
+use roundpen_play::{Console, PlayContext};
+
+use crate::terminal;
+
+const LONGEST_LINE: u64 = 1 << 20;
+
+#[derive(Clone)]
+pub struct CommandLine(pub Worker);
+
+impl Frontend for CommandLine {
+    fn executor(&self, stack: u64) -> Result<Executor, HostError> {
+        roundpen_api::executor(Sandbox::new(stack)?, self.0.clone(), terminal::note)
+    }
+
+    fn lend(&self, context: &mut PlayContext<'_>) {
+        context.console = Some(Arc::new(self.clone()));
+    }
+
+    fn notes(&self) -> fn(&str) {
+        terminal::note
+    }
+}
+
+/// Writes to standard error, which leaves standard output to the results.
+impl Console for CommandLine {
+    fn show(&self, text: &str) {
+        terminal::note(text);
+    }
+
+    fn read_line(&self) -> Option<String> {
+        let mut line = Vec::new();
+        let length = io::stdin().lock().take(LONGEST_LINE).read_until(b'\n', &mut line).ok()?;
+        (length > 0).then(|| String::from_utf8_lossy(&line).into_owned())
+    }
+}
