@@ -8,7 +8,10 @@ use regex::Regex;
 use crate::support::repository;
 
 /// The folders under `host/` that keep this rule.
-const CRATES: [&str; 6] = ["build", "cli", "edit", "hooks", "report", "runtime"];
+const CRATES: [&str; 11] = [
+    "agent", "build", "cli", "edit", "evolve", "hooks", "report", "runtime", "store", "synth",
+    "task",
+];
 
 #[test]
 fn no_files_import_each_other_in_a_circle() {

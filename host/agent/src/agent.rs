@@ -55,6 +55,23 @@ pub(crate) struct Rollout<'a> {
     pub abandoned: &'a AtomicBool,
 }
 
+/// Lets a model work on an instruction in a shell of yours, and runs no tests.
+///
+/// `key` is as a [`TrialSpec`](crate::TrialSpec)'s. An inner error is one that cut the trajectory short.
+pub fn work(
+    harness: &AgentHarness,
+    model: &Model,
+    shell: &dyn Shell,
+    limits: &AgentLimits,
+    key: &str,
+    instruction: &str,
+) -> Result<(Result<End, BatchError>, Trajectory), BatchError> {
+    let abandoned = &AtomicBool::new(false);
+    let rollout = Rollout { harness, model, limits: *limits, key, run: None, abandoned };
+    let (end, trajectory, _) = rollout.work(shell, instruction)?;
+    Ok((end, trajectory))
+}
+
 /// What the agent shares with its subagents.
 struct Shared<'a> {
     rollout: Rollout<'a>,

@@ -3,12 +3,14 @@
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use roundpen_hooks::AgentHarness;
+use roundpen_model::Model;
 use roundpen_runtime::Fault;
 use roundpen_runtime::pool::spread;
 use roundpen_store::{Run, StoreError};
 use roundpen_task::{Environments, Task, TaskError};
 
-use crate::{AgentLimits, BatchError, Solver, Trial, engines};
+use crate::{AgentLimits, BatchError, Trial, engines};
 
 /// How often a trial that the engine loses is tried, in all.
 const ATTEMPTS: u32 = 3;
@@ -32,6 +34,17 @@ impl TrialSpec {
         };
         repeats.into_iter().flat_map(|n| tasks.iter().map(move |task| spec(task, n))).collect()
     }
+}
+
+/// Who works on a task.
+#[derive(Clone, Copy)]
+pub enum Solver<'a> {
+    /// A model under a harness.
+    Agent(&'a AgentHarness, &'a Model),
+    /// The task's own solution, which should pass.
+    Oracle,
+    /// Nobody. A task should not pass this way.
+    Nop,
 }
 
 /// How to run trials.
@@ -143,7 +156,7 @@ impl<'a> Trials<'a> {
     fn finish(&self, spec: &TrialSpec, abandoned: &AtomicBool) -> Result<Trial, BatchError> {
         let mut attempts = 1..=ATTEMPTS;
         let trial = loop {
-            match Trial::attempt(self, spec, abandoned) {
+            match self.attempt(spec, abandoned) {
                 Err(BatchError::Task(it))
                     if it.is_retryable() && attempts.next() < Some(ATTEMPTS) => {}
                 result => break result?,

@@ -1,9 +1,10 @@
 //! A terminal agent under a sandboxed harness, and its trials on tasks.
 //!
-//! [`AgentHarness::load`](roundpen_hooks::AgentHarness::load) runs a harness's `build_*` hooks. [`Trials::run`] then gives each
-//! [`TrialSpec`] a fresh environment, lets the agent work in it, and runs the task's tests.
+//! [`Trials::run`] gives each [`TrialSpec`] a fresh environment, lets the agent work in it under
+//! an [`AgentHarness`](roundpen_hooks::AgentHarness), and runs the task's tests.
 
 mod agent;
+mod attempt;
 mod batch;
 mod engines;
 mod error;
@@ -15,11 +16,12 @@ mod tools;
 mod trajectory;
 mod trial;
 
-pub use batch::{Batch, SetupFailure, TrialSpec, Trials};
+pub use agent::work;
+pub use batch::{Batch, SetupFailure, Solver, TrialSpec, Trials};
 pub use engines::check_engines;
 pub use error::BatchError;
 pub use prompts::hook_reference;
-pub use shell::{Shell, work};
+pub use shell::Shell;
 pub use summary::{Summary, TaskSummary, TrialSummary};
 pub use trajectory::{Observation, Speaker, Step, StepCall, StepResult, Trajectory};
-pub use trial::{AgentLimits, End, Solver, Trial};
+pub use trial::{AgentLimits, End, Trial};

@@ -1,29 +1,14 @@
-//! One attempt at one task.
+//! A trial's limits and its result.
 
 use std::fmt;
-use std::sync::atomic::AtomicBool;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use roundpen_hooks::AgentHarness;
-use roundpen_model::{Model, Usage};
+use roundpen_model::Usage;
 use roundpen_runtime::Fault;
 use roundpen_store::Record;
-use roundpen_task::{Environment, Task, TaskError};
 use serde::{Deserialize, Serialize};
 
-use crate::agent::Rollout;
-use crate::{BatchError, Speaker, Trajectory, TrialSpec, Trials};
-
-/// Who works on a task.
-#[derive(Clone, Copy)]
-pub enum Solver<'a> {
-    /// A model under a harness.
-    Agent(&'a AgentHarness, &'a Model),
-    /// The task's own solution, which should pass.
-    Oracle,
-    /// Nobody. A task should not pass this way.
-    Nop,
-}
+use crate::Trajectory;
 
 /// What the agent may use in one trial.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -93,11 +78,11 @@ impl fmt::Display for End {
 /// A finished trial. A run keeps it with its key as the scope, and the number 0.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trial {
-    /// Its [`TrialSpec::key`].
+    /// Its [`TrialSpec::key`](crate::TrialSpec::key).
     pub key: String,
     /// The task's name.
     pub task: String,
-    /// The task's [`Task::digest`] at the time.
+    /// The task's [digest](roundpen_task::Task::digest) at the time.
     pub task_digest: String,
     /// None after an `error` or a harness fault.
     pub reward: Option<f64>,
@@ -128,65 +113,4 @@ impl Trial {
     pub fn fault(&self) -> Option<&Fault> {
         if let End::HarnessFault { fault } = &self.end { Some(fault) } else { None }
     }
-
-    pub(crate) fn attempt(
-        trials: &Trials<'_>,
-        TrialSpec { key, task }: &TrialSpec,
-        abandoned: &AtomicBool,
-    ) -> Result<Self, BatchError> {
-        let began = Instant::now();
-        let environment = trials.environments.start(task)?;
-        let (end, trajectory, usage) = match trials.solver {
-            Solver::Agent(harness, model) => {
-                let time = trials.limits.time.or(Some(task.agent_timeout()));
-                let limits = AgentLimits { time, ..trials.limits };
-                let rollout = Rollout { harness, model, limits, key, run: trials.run, abandoned };
-                let (end, trajectory, usage) = rollout.work(&environment, task.instruction())?;
-                (end?, trajectory, usage)
-            }
-            Solver::Oracle => without_model(key, task, Some(&environment))?,
-            Solver::Nop => without_model(key, task, None)?,
-        };
-        let (verdict, error) = match end {
-            End::HarnessFault { .. } => (None, None),
-            _ => match environment.verify() {
-                Ok(verdict) => (Some(verdict), None),
-                Err(TaskError::NoReward(why)) => (None, Some(why)),
-                Err(error) => return Err(error.into()),
-            },
-        };
-        Ok(Self {
-            key: key.clone(),
-            task: task.name().into(),
-            task_digest: task.digest().into(),
-            reward: verdict.as_ref().map(|it| it.reward),
-            passed: verdict.as_ref().is_some_and(|it| it.passed()),
-            verifier_timed_out: verdict.as_ref().is_some_and(|it| it.timed_out),
-            verifier_output: verdict.map(|it| it.output).unwrap_or_default(),
-            seconds: began.elapsed().as_secs_f64(),
-            error,
-            end,
-            usage,
-            trajectory,
-        })
-    }
-}
-
-/// Runs the task's solution, if given somewhere to run it.
-fn without_model(
-    key: &str,
-    task: &Task,
-    environment: Option<&Environment>,
-) -> Result<(End, Trajectory, Usage), TaskError> {
-    let output = environment.map(Environment::run_solution).transpose()?;
-    let mut trajectory =
-        Trajectory::new(key, if output.is_some() { "oracle" } else { "nop" }, None, &[]);
-    trajectory.say(Speaker::User, task.instruction());
-    if let Some(output) = &output {
-        let report = format!("solve.sh ended with status {}.\n{}", output.status, output.text);
-        trajectory.say(Speaker::Agent, &report);
-    }
-    trajectory.total(Usage::default());
-    let end = if output.is_some_and(|it| it.timed_out) { End::Time } else { End::Done };
-    Ok((end, trajectory, Usage::default()))
 }

@@ -6,6 +6,7 @@
 mod audit_trail;
 mod config;
 mod edit;
+mod error;
 mod evidence;
 mod evolve;
 mod evolver;
@@ -27,9 +28,10 @@ mod version;
 
 pub use audit_trail::{AuditTrail, RoundReport};
 pub use config::{Estimate, EvolveConfig};
+pub use error::EvolveError;
 pub use evidence::{Addressable, Cluster, Diagnosis, Signature, Status};
 pub use evolve::evolve;
 pub use gate::{Comparison, Gate, Outcomes, Passes, Shortfall, Stage, Verdict};
-pub use outcome::{EvolveError, Outcome, Progress, Stop};
+pub use outcome::{Outcome, Progress, Stop};
 pub use records::{Audit, Candidate, Decision, Ground, Round, START, Score, Setup, Test};
 pub use split::{Split, SplitPlan, Table};

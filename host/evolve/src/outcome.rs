@@ -1,27 +1,8 @@
 //! What a run tells its caller, as it goes and at its end.
 
-use roundpen_agent::BatchError;
-use roundpen_runtime::Fault;
 use serde::Serialize;
 
 use crate::{AuditTrail, Candidate};
-
-/// Why a run could not be done. What it had finished is kept.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum EvolveError {
-    /// The harness to start from is broken.
-    #[error("the harness to start from does not load: {0}")]
-    Start(Fault),
-    /// The options are wrong, or something failed that trials depend on too.
-    #[error(transparent)]
-    Work(BatchError),
-}
-
-impl<E: Into<BatchError>> From<E> for EvolveError {
-    fn from(error: E) -> Self {
-        Self::Work(error.into())
-    }
-}
 
 /// What a run tells as it goes.
 #[derive(Clone, Copy, Debug)]

@@ -1,14 +1,12 @@
 //! Model calls, each paid for once.
 
-use std::collections::HashSet;
-use std::sync::{Condvar, Mutex};
 use std::time::Instant;
 
 use roundpen_model::{Model, ModelError, Recorder, Reply, Request, Usage, conversation_of};
 use rusqlite::{OptionalExtension, Row};
 use serde::{Deserialize, Serialize};
 
-use crate::records::Json;
+use crate::database::Json;
 use crate::{Run, StoreError};
 
 /// An answered call. `roundpen export` prints one on each line.
@@ -59,14 +57,6 @@ impl StoredRequest {
     }
 }
 
-/// The keys of the calls under way. Parallel matches can reach the same position, and so the same
-/// key. The later call then waits for the earlier one's reply.
-#[derive(Default)]
-pub(crate) struct InFlight {
-    keys: Mutex<HashSet<String>>,
-    changed: Condvar,
-}
-
 /// A call is answered by its key alone, unless it is a numbered turn of a conversation. Such a
 /// turn's reply is used again only for the request that was recorded.
 impl<E: From<StoreError>> Recorder<E> for Run {
@@ -76,7 +66,8 @@ impl<E: From<StoreError>> Recorder<E> for Run {
         request: &mut Request,
         previous: Option<&Request>,
     ) -> Result<Result<Reply, ModelError>, E> {
-        let (InFlight { keys, changed }, key) = (&self.in_flight, request.key.clone());
+        // Parallel matches can reach the same key. The later call then waits for the earlier.
+        let ((keys, changed), key) = (&self.in_flight, request.key.clone());
         let lock = || keys.lock().expect("no holder panics");
         drop(changed.wait_while(lock(), |keys| !keys.insert(key.clone())));
         let answered = self.ask_once(model, request, previous);

@@ -7,12 +7,14 @@ use std::sync::Mutex;
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, Error, ErrorCode, OpenFlags, OptionalExtension};
+use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
+use rusqlite::{Connection, Error, ErrorCode, OpenFlags, OptionalExtension, ToSql};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::StoreError;
 use crate::error::cannot;
-use crate::records::Json;
 
 pub(crate) const FILE: &str = "run.sqlite";
 /// SQLite's write-ahead log. After a kill it can hold all that a run recorded.
@@ -181,4 +183,20 @@ pub(crate) fn damaged(folder: &Path, how: impl Display) -> StoreError {
 
 fn has_content(file: &Path) -> bool {
     file.metadata().is_ok_and(|data| data.len() > 0)
+}
+
+/// A value that stands in a column as JSON.
+pub(crate) struct Json<T>(pub T);
+
+impl<T: Serialize> ToSql for Json<T> {
+    fn to_sql(&self, column: Assign<'_>) -> rusqlite::Result<()> {
+        let failed = |error| rusqlite::Error::ToSqlConversionFailure(Box::new(error));
+        serde_json::to_string(&self.0).map_err(failed)?.to_sql(column)
+    }
+}
+
+impl<T: DeserializeOwned> FromSql for Json<T> {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        serde_json::from_str(value.as_str()?).map(Self).map_err(FromSqlError::other)
+    }
 }

@@ -6,10 +6,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::error::cannot;
+use crate::folder::EXPORT;
 use crate::{Call, Run, SeedKey, StoreError};
-
-/// What an exported run's calls are called within its folder.
-pub(crate) const EXPORT: &str = "calls.jsonl";
 
 /// One line of an export.
 #[derive(Serialize, Deserialize)]

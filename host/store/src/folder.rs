@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 use crate::StoreError;
 use crate::error::cannot;
 
+/// What an exported run's calls are called within its folder.
+pub(crate) const EXPORT: &str = "calls.jsonl";
 const LOCK: &str = "run.lock";
 /// How the name of a file begins until it is whole.
 const PARTIAL: &str = ".roundpen-partial-";

@@ -6,8 +6,8 @@ use roundpen_model::Secrets;
 use rusqlite::Connection;
 use serde_json::Value;
 
+use crate::database::Json;
 use crate::error::cannot;
-use crate::records::Json;
 use crate::{Run, StoreError, settings};
 
 /// The tables and columns with JSON that may quote a model's name or its key.

@@ -1,11 +1,10 @@
 //! What an optimizer keeps of its own: nodes, evaluations, trials.
 
-use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
-use rusqlite::{Connection, ToSql};
+use rusqlite::Connection;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::database::damaged;
+use crate::database::{Json, damaged};
 use crate::{Run, StoreError};
 
 /// A type that runs keep as JSON, which makes its serialized form part of the run format.
@@ -79,21 +78,5 @@ impl Batch<'_> {
     pub fn clear<R: Record>(&self, scope: &str) -> rusqlite::Result<()> {
         let sql = "DELETE FROM records WHERE kind = ? AND scope = ?";
         self.0.execute(sql, (R::KIND, scope)).map(drop)
-    }
-}
-
-/// A value that stands in a column as JSON.
-pub(crate) struct Json<T>(pub T);
-
-impl<T: Serialize> ToSql for Json<T> {
-    fn to_sql(&self, column: Assign<'_>) -> rusqlite::Result<()> {
-        let failed = |error| rusqlite::Error::ToSqlConversionFailure(Box::new(error));
-        serde_json::to_string(&self.0).map_err(failed)?.to_sql(column)
-    }
-}
-
-impl<T: DeserializeOwned> FromSql for Json<T> {
-    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        serde_json::from_str(value.as_str()?).map(Self).map_err(FromSqlError::other)
     }
 }

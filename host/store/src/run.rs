@@ -1,5 +1,7 @@
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::sync::{Condvar, Mutex};
 
 use roundpen_model::Secrets;
 use rusqlite::types::FromSql;
@@ -8,18 +10,17 @@ use serde::Serialize;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use crate::calls::InFlight;
-use crate::database::{Database, FILE, damaged};
+use crate::database::{Database, FILE, Json, damaged};
 use crate::error::cannot;
-use crate::export::EXPORT;
-use crate::records::Json;
+use crate::folder::EXPORT;
 use crate::{StoreError, folder, settings};
 
 /// One run. Threads may share it.
 pub struct Run {
     folder: PathBuf,
     database: Database,
-    pub(crate) in_flight: InFlight,
+    /// The keys of the calls under way, and a signal that one has ended.
+    pub(crate) in_flight: (Mutex<HashSet<String>>, Condvar),
     _lock: Option<File>,
 }
 
@@ -59,7 +60,7 @@ impl Run {
         let run = Self {
             folder: folder.into(),
             database,
-            in_flight: InFlight::default(),
+            in_flight: Default::default(),
             _lock: Some(lock),
         };
         run.require_origin(command, &wanted)?;
@@ -88,7 +89,7 @@ impl Run {
             return Err(StoreError(format!("{name} has recorded nothing yet")));
         }
         let run =
-            Self { folder: folder.into(), database, in_flight: InFlight::default(), _lock: None };
+            Self { folder: folder.into(), database, in_flight: Default::default(), _lock: None };
         run.mask_keys()?;
         Ok(run)
     }

@@ -7,30 +7,14 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 use roundpen_arena::{Blame, Failure, FailureKind, Mode, Report, clip};
 
+use crate::excerpt::excerpt;
 use crate::{Conclusion, Evaluation, Stop};
 
 /// The paper's number of failed steps for the critic.
 const FAILURES_SHOWN: usize = 5;
-const MAX_ACTION_BYTES: usize = 300;
 const MAX_MESSAGE_BYTES: usize = 4000;
 const KEPT_OF_A_KIND: usize = 10;
 const KEPT_OF_A_CRASH: usize = 2;
-/// An observation's start tells who the player is, and its end how things stand.
-const HEAD_BYTES: usize = 1500;
-const TAIL_BYTES: usize = 3500;
-
-pub(crate) fn clip_action(action: &str) -> String {
-    clip(action, MAX_ACTION_BYTES).into()
-}
-
-pub(crate) fn excerpt(text: &str) -> String {
-    if text.len() <= HEAD_BYTES + TAIL_BYTES {
-        return text.into();
-    }
-    let head = &text[..text.floor_char_boundary(HEAD_BYTES)];
-    let tail = &text[text.ceil_char_boundary(text.len() - TAIL_BYTES)..];
-    format!("{head}\n<<< {} bytes not shown >>>\n{tail}", text.len() - head.len() - tail.len())
-}
 
 /// Keeps an even spread of each kind of failure, with texts that fit a prompt.
 pub(crate) fn subsample(failures: &mut Vec<Failure>) {

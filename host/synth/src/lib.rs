@@ -4,6 +4,7 @@ mod config;
 mod draft;
 mod evaluator;
 mod evidence;
+mod excerpt;
 mod prompts;
 mod records;
 mod refine;

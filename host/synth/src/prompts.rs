@@ -6,7 +6,7 @@ use roundpen_model::Prompts;
 use serde_json::{Value, json};
 
 use crate::config::Method;
-use crate::evidence::{clip_action, excerpt};
+use crate::excerpt::{clip_action, excerpt};
 use crate::tree::Parent;
 use crate::{Origin, SearchConfig};
 

@@ -5,7 +5,7 @@ use roundpen_arena::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::evidence::{clip_action, excerpt};
+use crate::excerpt::{clip_action, excerpt};
 
 const ACTIONS_SHOWN: usize = 30;
 /// An episode with fewer steps shows too little of the game.

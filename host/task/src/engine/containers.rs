@@ -8,13 +8,15 @@ use std::time::Duration;
 
 use rustix::io::Errno;
 use rustix::process::{Pid, test_kill_process};
+use serde::Deserialize;
 
 use super::Engine;
-use super::images::{Image, Slot};
+use crate::environment::ImageConfig;
 use crate::environment::channel::{BOOT, Channel, SCRATCH, SCRATCH_BYTES, random_word};
 use crate::error::Result;
 use crate::process::{Processes, Shutdown};
 use crate::task::config::Config;
+use crate::task::tree::digest;
 use crate::{Output, TaskError};
 
 const QUERY_TIMEOUT: Duration = Duration::from_secs(60);
@@ -24,6 +26,16 @@ const DEFAULT_STORAGE_MB: u64 = 10 << 10;
 /// container ends and removes itself.
 const RUN: &str = "run --rm --interactive --pull never --log-driver none --no-healthcheck \
     --stop-timeout 0 --init=false --user 0:0 --entrypoint sh --cap-add SYS_CHROOT --pids-limit 4096";
+
+/// An image, or a failure that a retry would not mend. It is locked during the build or pull.
+type Slot = Mutex<Option<Result<Arc<Image>>>>;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Image {
+    pub id: String,
+    pub config: Option<ImageConfig>,
+}
 
 pub struct Containers {
     pub engine: Engine,
@@ -126,7 +138,7 @@ fn machine_label() -> String {
     let host = host.split(|&byte| byte == 0).next();
     let machine = std::fs::read_to_string("/etc/machine-id").ok();
     let namespace = std::fs::read_link("/proc/self/ns/pid").ok();
-    format!("roundpen.machine={}", &crate::task::digest(&(host, machine, namespace))[..16])
+    format!("roundpen.machine={}", &digest(&(host, machine, namespace))[..16])
 }
 
 fn has_lost_its_process(name: &str) -> bool {

@@ -1,27 +1,14 @@
 //! Building and pulling images. None is ever removed.
 
-use std::sync::{Arc, Mutex};
-
-use serde::Deserialize;
+use std::sync::Arc;
 
 use super::Engine;
-use super::containers::Containers;
-use crate::environment::ImageConfig;
+use super::containers::{Containers, Image};
 use crate::error::Result;
 use crate::{Task, TaskError};
 
 /// For a task with neither an image nor a Dockerfile.
 const DEFAULT_IMAGE: &str = "debian:bookworm-slim";
-
-/// An image, or a failure that a retry would not mend. It is locked during the build or pull.
-pub type Slot = Mutex<Option<Result<Arc<Image>>>>;
-
-#[derive(Deserialize)]
-#[serde(rename_all = "PascalCase")]
-pub struct Image {
-    pub id: String,
-    pub config: Option<ImageConfig>,
-}
 
 impl Containers {
     pub fn image(&self, task: &Task) -> Result<Arc<Image>> {

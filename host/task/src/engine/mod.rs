@@ -3,6 +3,7 @@
 mod bubblewrap;
 mod containers;
 mod images;
+mod kind;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -10,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 use bubblewrap::Bubblewrap;
 use containers::Containers;
-use strum::{Display, EnumString};
+pub use kind::Engine;
 
 use crate::environment::channel::Channel;
 use crate::environment::{Base, Environment};
@@ -18,21 +19,6 @@ use crate::error::Result;
 use crate::process::Processes;
 use crate::task::recipe::{HostSupport, Recipe};
 use crate::{Task, TaskError};
-
-/// What confines a task's commands.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString)]
-#[strum(serialize_all = "lowercase", parse_err_ty = String, parse_err_fn = unknown_engine)]
-pub enum Engine {
-    /// Bubblewrap for a task that needs no image, if it works here; else Docker, else Podman.
-    #[default]
-    Auto,
-    /// Only for tasks that need no image, or a bare system for one.
-    Bubblewrap,
-    /// The `docker` command.
-    Docker,
-    /// The `podman` command.
-    Podman,
-}
 
 /// Starts environments, and knows all that are running.
 pub struct Environments {
@@ -204,8 +190,4 @@ impl Engine {
             engine => environments.containers_of(engine)?.leftovers().map(drop),
         }
     }
-}
-
-fn unknown_engine(_: &str) -> String {
-    "the engines are auto, bubblewrap, docker and podman".into()
 }

@@ -19,8 +19,7 @@ use std::time::Duration;
 use config::Config;
 use files::Folder;
 use recipe::HostSupport;
-use sha2::{Digest, Sha256};
-use tree::Tree;
+use tree::{Tree, digest};
 
 use crate::TaskError;
 use crate::error::Result;
@@ -168,10 +167,6 @@ impl Content {
     pub fn has_dockerfile(&self) -> bool {
         self.context.file("Dockerfile").is_some()
     }
-}
-
-pub(crate) fn digest(of: &impl serde::Serialize) -> String {
-    hex::encode(Sha256::digest(serde_json::to_vec(of).expect("it is plain data")))
 }
 
 fn unreadable(path: &Path, error: std::io::Error) -> TaskError {

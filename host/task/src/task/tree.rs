@@ -54,7 +54,7 @@ impl Tree {
                 Some((hex::encode(Sha256::digest(content)), *executable))
             }
         };
-        super::digest(&Vec::from_iter(self.0.iter().map(|(path, entry)| (path, hash(entry)))))
+        digest(&Vec::from_iter(self.0.iter().map(|(path, entry)| (path, hash(entry)))))
     }
 
     pub fn tar(&self) -> Vec<u8> {
@@ -81,6 +81,10 @@ impl Tree {
         }
         archive.into_inner().expect("memory takes every write")
     }
+}
+
+pub fn digest(of: &impl serde::Serialize) -> String {
+    hex::encode(Sha256::digest(serde_json::to_vec(of).expect("it is plain data")))
 }
 
 pub fn is_unclean(content: &[u8]) -> bool {

@@ -1,0 +1,73 @@
+//! Runs one trial: the solver's work in a fresh environment, and then the task's tests.
+
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
+
+use roundpen_model::Usage;
+use roundpen_task::{Environment, Task, TaskError};
+
+use crate::agent::Rollout;
+use crate::{AgentLimits, BatchError, End, Solver, Speaker, Trajectory, Trial, TrialSpec, Trials};
+
+impl Trials<'_> {
+    pub(crate) fn attempt(
+        &self,
+        TrialSpec { key, task }: &TrialSpec,
+        abandoned: &AtomicBool,
+    ) -> Result<Trial, BatchError> {
+        let began = Instant::now();
+        let environment = self.environments.start(task)?;
+        let (end, trajectory, usage) = match self.solver {
+            Solver::Agent(harness, model) => {
+                let time = self.limits.time.or(Some(task.agent_timeout()));
+                let limits = AgentLimits { time, ..self.limits };
+                let rollout = Rollout { harness, model, limits, key, run: self.run, abandoned };
+                let (end, trajectory, usage) = rollout.work(&environment, task.instruction())?;
+                (end?, trajectory, usage)
+            }
+            Solver::Oracle => without_model(key, task, Some(&environment))?,
+            Solver::Nop => without_model(key, task, None)?,
+        };
+        let (verdict, error) = match end {
+            End::HarnessFault { .. } => (None, None),
+            _ => match environment.verify() {
+                Ok(verdict) => (Some(verdict), None),
+                Err(TaskError::NoReward(why)) => (None, Some(why)),
+                Err(error) => return Err(error.into()),
+            },
+        };
+        Ok(Trial {
+            key: key.clone(),
+            task: task.name().into(),
+            task_digest: task.digest().into(),
+            reward: verdict.as_ref().map(|it| it.reward),
+            passed: verdict.as_ref().is_some_and(|it| it.passed()),
+            verifier_timed_out: verdict.as_ref().is_some_and(|it| it.timed_out),
+            verifier_output: verdict.map(|it| it.output).unwrap_or_default(),
+            seconds: began.elapsed().as_secs_f64(),
+            error,
+            end,
+            usage,
+            trajectory,
+        })
+    }
+}
+
+/// Runs the task's solution, if given somewhere to run it.
+fn without_model(
+    key: &str,
+    task: &Task,
+    environment: Option<&Environment>,
+) -> Result<(End, Trajectory, Usage), TaskError> {
+    let output = environment.map(Environment::run_solution).transpose()?;
+    let mut trajectory =
+        Trajectory::new(key, if output.is_some() { "oracle" } else { "nop" }, None, &[]);
+    trajectory.say(Speaker::User, task.instruction());
+    if let Some(output) = &output {
+        let report = format!("solve.sh ended with status {}.\n{}", output.status, output.text);
+        trajectory.say(Speaker::Agent, &report);
+    }
+    trajectory.total(Usage::default());
+    let end = if output.is_some_and(|it| it.timed_out) { End::Time } else { End::Done };
+    Ok((end, trajectory, Usage::default()))
+}
