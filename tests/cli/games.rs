@@ -1,6 +1,6 @@
 //! The built-in games, and `roundpen games`.
 
-use roundpen_arena::{GameSpec, Outcome, Table, check};
+use roundpen_arena::{GameSpec, Outcome, Table, Termination, check, replay_episode};
 
 use crate::support::*;
 
@@ -125,4 +125,30 @@ fn all_of_the_papers_games_start_and_keep_their_promises() {
     let broken: Vec<_> =
         ran.reports().into_iter().filter(|line| !line["violation"].is_null()).collect();
     assert_eq!((ran.status, ran.reports().len(), broken), (0, 145, vec![]));
+}
+
+#[test]
+fn an_episodes_result_says_how_and_where_it_ended() {
+    let mut table = Table::new(&EXECUTOR.game(&GameSpec::new("tic-tac-toe")).unwrap());
+    let mut replay = |cells: &[u32]| {
+        let actions: Vec<_> = cells.iter().map(|cell| format!("[{cell}]")).collect();
+        let (start, mut seen) = (table.reset(0), Vec::new());
+        let result = replay_episode(&mut table, start, &actions, |step| {
+            seen.push((step.number, step.turn.player));
+        });
+        (result.unwrap(), seen)
+    };
+
+    let (won, seen) = replay(&[0, 3, 1, 4, 2, 5]);
+    assert!(matches!(&won.termination, Termination::Finished(it) if it.rewards == [1.0, -1.0]));
+    assert_eq!((won.step, won.action.as_deref()), (4, Some("[2]")));
+    assert_eq!(seen, [(0, 0), (1, 1), (2, 0), (3, 1), (4, 0)]);
+
+    let (forfeited, seen) = replay(&[0, 0, 1]);
+    assert!(matches!(forfeited.termination, Termination::Illegal(_)));
+    assert_eq!((forfeited.step, forfeited.turn.unwrap().player, seen.len()), (1, 1, 2));
+
+    let (truncated, _) = replay(&[0, 3, 1]);
+    assert_eq!((truncated.step, truncated.action.as_deref()), (3, None));
+    assert_eq!(truncated.next_turn().unwrap().unwrap().player, 1);
 }

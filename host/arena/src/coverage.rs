@@ -1,8 +1,6 @@
 //! How often each feature of a state, an action or a verdict has been seen.
 
-use std::collections::{HashMap, HashSet};
-use std::hash::{BuildHasherDefault, Hasher};
-
+use nohash_hasher::{IntMap, IntSet, IsEnabled};
 use xxhash_rust::xxh3::xxh3_64;
 
 /// Past this, a new feature counts as new each time, which costs no memory.
@@ -41,26 +39,11 @@ impl Feature {
     }
 }
 
-/// Features are hashes already.
-#[derive(Default)]
-pub(crate) struct Unhashed(u64);
+/// A feature is a hash already, so maps need not hash it again.
+impl IsEnabled for Feature {}
 
-impl Hasher for Unhashed {
-    fn finish(&self) -> u64 {
-        self.0
-    }
-
-    fn write(&mut self, bytes: &[u8]) {
-        self.0 = xxh3_64(bytes);
-    }
-
-    fn write_u64(&mut self, hash: u64) {
-        self.0 = hash;
-    }
-}
-
-pub(crate) type FeatureMap<T> = HashMap<Feature, T, BuildHasherDefault<Unhashed>>;
-pub(crate) type FeatureSet = HashSet<Feature, BuildHasherDefault<Unhashed>>;
+pub(crate) type FeatureMap<T> = IntMap<Feature, T>;
+pub(crate) type FeatureSet = IntSet<Feature>;
 
 #[derive(Default)]
 pub(crate) struct Coverage(FeatureMap<u32>);

@@ -5,7 +5,10 @@ use roundpen_compile::{Cache, Compiler, Role, Source, Worker};
 use roundpen_sandbox::{Error, HostError, Sandbox};
 
 use crate::game::Code;
-use crate::{Blame, Game, GameSpec, Harness, Listing, NativeGame, Plan, Report, catalog, evaluate};
+use crate::{
+    Blame, Game, GameSpec, Harness, Listing, NativeGame, Plan, Report, catalog, catch_fault,
+    evaluate,
+};
 
 /// Compiles harnesses and games. Make one for the process, and share it between threads.
 #[derive(Clone)]
@@ -52,12 +55,9 @@ impl Executor {
 
     /// As [`Executor::game`], for jobs to which a game that fails to load is trouble with the set-up.
     pub fn playable_game(&self, spec: &GameSpec) -> Result<Game, HostError> {
-        self.game(spec).map_err(|error| match error {
-            Error::Guest(fault) => {
-                HostError::because(format!("{} cannot be played", spec.name), fault)
-            }
-            Error::Host(error) => error,
-        })
+        let unplayable =
+            |fault| HostError::because(format!("{} cannot be played", spec.name), fault);
+        catch_fault(self.game(spec))?.map_err(unplayable)
     }
 
     /// Compiles a harness. A Python syntax error shows only when a [`Player`](crate::Player) starts.
@@ -79,10 +79,9 @@ impl Executor {
         progress: &(dyn Fn(u64) + Sync),
     ) -> Result<Report, HostError> {
         plan.validate()?;
-        match self.harness(source) {
+        match catch_fault(self.harness(source))? {
             Ok(harness) => evaluate(&harness, game, plan, progress),
-            Err(Error::Guest(fault)) => Ok(Report::of_fault(fault, Blame::Harness, plan)),
-            Err(Error::Host(error)) => Err(error),
+            Err(fault) => Ok(Report::of_fault(fault, Blame::Harness, plan)),
         }
     }
 }

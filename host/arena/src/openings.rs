@@ -1,17 +1,18 @@
 //! Random first moves, for players who would otherwise repeat one game.
 
 use std::collections::HashSet;
-use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-use strum::Display;
+use strum::{Display, EnumString};
 
 use crate::Fingerprint;
 
 /// Whether episodes between several players begin with random moves. A person's never do.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display, EnumString,
+)]
 #[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", parse_err_ty = String, parse_err_fn = unknown_name)]
 pub enum Openings {
     /// Once the players are seen to repeat a game.
     #[default]
@@ -36,11 +37,6 @@ impl Openings {
     }
 }
 
-impl FromStr for Openings {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        let mut all = [Self::Auto, Self::Always, Self::Never].into_iter();
-        all.find(|it| it.to_string() == name).ok_or("use auto, always or never".into())
-    }
+fn unknown_name(_: &str) -> String {
+    "use auto, always or never".into()
 }

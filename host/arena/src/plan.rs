@@ -1,16 +1,17 @@
-use std::str::FromStr;
 use std::sync::Arc;
 
 use roundpen_sandbox::{HostError, Limits};
 use serde::{Deserialize, Serialize};
-use strum::Display;
+use strum::{Display, EnumString};
 
 use crate::{Openings, PlayerFactory};
 
 /// What a harness is for, and so which of its functions are called and how it is scored.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display, EnumString,
+)]
 #[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", parse_err_ty = String, parse_err_fn = unknown_name)]
 pub enum Mode {
     /// It checks a model's actions. `propose_action` plays.
     #[default]
@@ -22,13 +23,8 @@ pub enum Mode {
     Policy,
 }
 
-impl FromStr for Mode {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        let mut modes = [Self::Verifier, Self::Filter, Self::Policy].into_iter();
-        modes.find(|mode| mode.to_string() == name).ok_or("use verifier, filter or policy".into())
-    }
+fn unknown_name(_: &str) -> String {
+    "use verifier, filter or policy".into()
 }
 
 /// How to evaluate a harness. Nothing but `seconds` in a report depends on `threads`.

@@ -15,6 +15,7 @@ use http_body_util::{BodyExt, LengthLimitError, Limited};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
+use strum::VariantArray;
 use tokio::sync::{mpsc, oneshot};
 
 use crate::Settings;
@@ -56,7 +57,7 @@ pub fn router(shared: Arc<Shared>, quick_lane: mpsc::Sender<OneShot>) -> Router 
         .route("/v1/harness", get(harness))
         .route("/v1/sessions", post(open_session))
         .route("/v1/sessions/{id}", delete(close_session));
-    for function in Function::ALL {
+    for &function in Function::VARIANTS {
         let name = function.name();
         let in_session = move |api, id, body| in_session(api, id, function, body);
         router = router

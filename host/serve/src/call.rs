@@ -4,6 +4,7 @@ use roundpen_arena::{Error, Player};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Number;
+use strum::{IntoStaticStr, VariantArray};
 use tokio::sync::oneshot;
 
 use crate::error::ApiError;
@@ -11,7 +12,8 @@ use crate::error::ApiError;
 /// The most seats that a game can have.
 const SEATS: u32 = 64;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "snake_case")]
 pub enum Function {
     Policy,
     ProposeAction,
@@ -20,16 +22,8 @@ pub enum Function {
 }
 
 impl Function {
-    pub const ALL: [Self; 4] =
-        [Self::Policy, Self::ProposeAction, Self::IsLegalAction, Self::LegalActions];
-
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Policy => "policy",
-            Self::ProposeAction => "propose_action",
-            Self::IsLegalAction => "is_legal_action",
-            Self::LegalActions => "legal_actions",
-        }
+        self.into()
     }
 
     /// Whether a harness with these functions answers it.

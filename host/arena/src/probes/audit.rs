@@ -7,7 +7,7 @@ use roundpen_sandbox::{Error, Fault};
 
 use super::budget::Work;
 use super::{Abort, Prober, is_costly, prices};
-use crate::rewindable::unrepeatable;
+use crate::rewindable::{RewindableTable, unrepeatable};
 use crate::{Blame, Outcome, Turn, catch_fault};
 
 /// How often each kind of audit is made, whatever it costs.
@@ -31,16 +31,13 @@ impl Prober<'_> {
     /// What playing the action would give. None if the game fails on it.
     pub(super) fn attempt(&mut self, turn: &Turn, action: &str) -> Result<Option<Outcome>, Abort> {
         self.evidence.attempts += 1;
-        match self.env.attempt(action) {
-            Ok(outcome) => Ok(Some(outcome)),
-            Err(error) => match self.game_failed(Some(turn), Some(action), error) {
-                Abort::Walk => {
-                    self.evidence.crashes += 1;
-                    if self.evidence.is_hopeless() { Err(Abort::Rollout) } else { Ok(None) }
-                }
-                abort => Err(abort),
-            },
-        }
+        let fault = match catch_fault(self.env.attempt(action))? {
+            Ok(outcome) => return Ok(Some(outcome)),
+            Err(fault) => fault,
+        };
+        self.game_failed(Some(turn), Some(action), fault)?;
+        self.evidence.crashes += 1;
+        if self.evidence.is_hopeless() { Err(Abort::Rollout) } else { Ok(None) }
     }
 
     /// Checks, now and then, that the move just played has the same outcome in a replay.
@@ -118,17 +115,23 @@ impl Prober<'_> {
         Abort::Restart
     }
 
-    /// Lists a fault of the game, unless a copy caused it, and decides how much probing it ends.
+    /// Makes a call to the game that plays no action. A fault ends at least the walk.
+    pub(super) fn call_game<T>(
+        &mut self,
+        turn: Option<&Turn>,
+        call: impl FnOnce(&mut RewindableTable) -> Result<T, Error>,
+    ) -> Result<T, Abort> {
+        catch_fault(call(&mut self.env))?
+            .or_else(|fault| self.game_failed(turn, None, fault).and(Err(Abort::Walk)))
+    }
+
+    /// Lists a fault of the game, unless a copy caused it. Ok if the rollout's probes can go on.
     pub(super) fn game_failed(
         &mut self,
         turn: Option<&Turn>,
         action: Option<&str>,
-        error: Error,
-    ) -> Abort {
-        let fault = match error {
-            Error::Guest(fault) => fault,
-            Error::Host(error) => return Abort::Host(error),
-        };
+        fault: Fault,
+    ) -> Result<(), Abort> {
         self.budget.charge(prices::FAULT);
         let audits = &mut self.audits;
         audits.crashes += 1;
@@ -140,10 +143,8 @@ impl Prober<'_> {
                     Some(action) => self.env.attempt_unsaved(action).map(drop),
                     None => self.env.legal_actions().map(drop),
                 };
-                match again {
-                    Ok(()) => return self.forgo_copies(),
-                    Err(Error::Host(error)) => return Abort::Host(error),
-                    Err(Error::Guest(_)) => {}
+                if catch_fault(again)?.is_ok() {
+                    return Err(self.forgo_copies());
                 }
             }
             self.list_game_failure(turn, action, fault);
@@ -153,9 +154,9 @@ impl Prober<'_> {
         } else if self.audits.failed_starts >= FAILED_STARTS {
             self.evidence.break_down("the game kept failing before its first move".into());
         } else {
-            return Abort::Walk;
+            return Ok(());
         }
-        Abort::Rollout
+        Err(Abort::Rollout)
     }
 
     /// The game's trouble with a probe says nothing about the harness, and lowers no score.

@@ -2,8 +2,8 @@
 
 use rand::RngExt;
 
-use super::Rng;
-use super::corpus::{Corpus, value_at};
+use super::Prober;
+use super::corpus::value_at;
 use super::probe::Verdict;
 use crate::coverage::{Coverage, Feature};
 use crate::syntax::{form, parts, shape};
@@ -16,33 +16,26 @@ pub(super) struct Queued {
     weight: f64,
 }
 
-/// What verdicts are compared by in one state.
-pub(super) struct Ranking<'a> {
-    pub player: u32,
-    /// The fuel of the checker's costliest verdict. The gap to it hints at the code path taken.
-    pub most_fuel: u64,
-    pub corpus: &'a Corpus,
-    pub coverage: &'a Coverage,
-}
-
-impl Ranking<'_> {
-    pub fn weigh(&self, verdict: Verdict, rng: &mut Rng) -> Queued {
+impl Prober<'_> {
+    /// `most_fuel` is what the checker's costliest verdict in this state burnt. How much less
+    /// another one burnt hints at the path that it took through the checker's code.
+    pub(super) fn weigh(&mut self, verdict: Verdict, player: u32, most_fuel: u64) -> Queued {
         let Verdict { candidate, accepted, fuel } = &verdict;
         let parts = parts(&candidate.action);
         let form = form(&candidate.action, &parts);
         let shape = shape(form, &parts);
         let tried = |feature: Feature| feature.and(u64::from(*accepted) + 2);
         let values = parts.iter().enumerate().map(|(at, it)| tried(value_at(form, at, it.value)));
-        let saving = (self.most_fuel - fuel).max(self.most_fuel / 256);
+        let saving = (most_fuel - fuel).max(most_fuel / 256);
         let features = [
-            tried(shape.directed.and(self.player.into())),
+            tried(shape.directed.and(player.into())),
             tried(Feature(1).and(saving.max(1).ilog2().into())),
             tried(Feature::of(&candidate.action)),
             values.min_by_key(|&it| self.coverage.count(it)).unwrap_or(tried(form)),
         ];
 
         // Most actions are rightly refused, so a refusal is tried only as far as it looks wrong.
-        let mut weight = rng.random_range(0.5..1.0);
+        let mut weight = self.rng.random_range(0.5..1.0);
         if !accepted {
             let known = self.corpus.form(form);
             let in_range = known.is_some_and(|known| {

@@ -6,7 +6,7 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use super::budget::Work;
 use super::mutator::Mutator;
 use super::prices;
-use super::priority::{Ranking, take_first};
+use super::priority::take_first;
 use super::probe::{State, Verdict};
 use super::{Abort, Prober};
 use crate::Mode;
@@ -132,9 +132,8 @@ impl Prober<'_> {
             let can_wait = (!state.has_list() || wants_attempts && !verdict.accepted)
                 && !self.is_disputed(state, &verdict);
             if can_wait {
-                let (corpus, coverage) = (&self.corpus, &self.coverage);
-                let ranking = Ranking { player: state.turn.player, most_fuel, corpus, coverage };
-                queues[usize::from(verdict.accepted)].push(ranking.weigh(verdict, &mut self.rng));
+                let queue = &mut queues[usize::from(verdict.accepted)];
+                queue.push(self.weigh(verdict, state.turn.player, most_fuel));
                 self.budget.charge(prices::CANDIDATE);
             } else {
                 self.judge(state, &verdict)?;

@@ -13,6 +13,7 @@ use super::probe::State;
 use super::{Abort, Prober, is_costly, prices};
 use crate::candidates::Candidate;
 use crate::coverage::Feature;
+use crate::rewindable::RewindableTable;
 use crate::{
     Choice, Env, EpisodeResult, Outcome, Step, Termination, Turn, catch_fault, play_episode,
     replay_episode,
@@ -91,14 +92,14 @@ impl Prober<'_> {
         self.archive.steps += *depth as u64 / 4 + 1;
         let start = self.begin(path.seed)?;
         let turn = self.follow(Ok(start), &path.actions[..*depth], |_| {})?;
-        self.env.mark().map_err(|error| self.game_failed(Some(&turn), None, error))?;
+        self.call_game(Some(&turn), RewindableTable::mark)?;
         let player = turn.player;
         for branch in 0..*branches {
             if self.is_done() {
                 break;
             }
             if branch > 0 {
-                self.env.rewind().map_err(|error| self.game_failed(Some(&turn), None, error))?;
+                self.call_game(Some(&turn), RewindableTable::rewind)?;
             }
             self.off_policy_from = path.off_policy_from.filter(|at| at < depth);
             let (exploration, steps) = (
@@ -125,7 +126,7 @@ impl Prober<'_> {
         if self.on_policy_only || self.loaded_for != Some(seed) {
             self.reload();
         }
-        let turn = self.env.reset(seed).map_err(|error| self.game_failed(None, None, error));
+        let turn = self.call_game(None, |env| env.reset(seed));
         self.book(Work::Walk);
         turn
     }
@@ -144,19 +145,20 @@ impl Prober<'_> {
         observe: impl FnMut(Step<'_>),
     ) -> Result<Turn, Abort> {
         let result = replay_episode(self, start, actions, observe)?;
-        self.next_turn(result)
+        self.note_game_fault(&result)?;
+        result.next_turn().ok().flatten().ok_or(Abort::Walk)
     }
 
-    /// The turn from which the walk can go on. If the game has failed, that is dealt with.
-    fn next_turn(&mut self, result: EpisodeResult) -> Result<Turn, Abort> {
-        let EpisodeResult { termination, turn, action, .. } = result;
-        Err(match (termination, turn) {
-            (Termination::Truncated, Some(turn)) => return Ok(turn),
-            (Termination::GameFault(it), turn) => {
-                self.game_failed(turn.as_ref(), action.as_deref(), it.into())
-            }
-            _ => Abort::Walk,
-        })
+    /// Plays one action, whatever its outcome.
+    pub(super) fn play(&mut self, turn: &Turn, action: &str) -> Result<(), Abort> {
+        let result = replay_episode(self, Ok(turn.clone()), &[action.into()], |_| {})?;
+        self.note_game_fault(&result)
+    }
+
+    fn note_game_fault(&mut self, result: &EpisodeResult) -> Result<(), Abort> {
+        let Termination::GameFault(fault) = &result.termination else { return Ok(()) };
+        self.game_failed(result.turn.as_ref(), result.action.as_deref(), fault.clone())?;
+        Err(Abort::Walk)
     }
 
     fn go(&mut self, turn: Turn, mut walk: Walk<'_>) -> Result<(), Abort> {
@@ -180,12 +182,7 @@ impl Prober<'_> {
             this.book(Work::Walk);
             this.audit_move(step.turn, outcome, surveyed.get())
         });
-        let outcome = match result {
-            Ok(result @ EpisodeResult { termination: Termination::GameFault(_), .. }) => {
-                self.next_turn(result).map(drop)
-            }
-            other => other.map(drop),
-        };
+        let outcome = result.and_then(|result| self.note_game_fault(&result));
         let (seed, off_policy_from) = (self.seed, self.off_policy_from);
         let path = || Path { seed, actions: self.env.played().to_vec(), off_policy_from };
         self.archive.end_walk(path, &mut self.rng);
@@ -197,8 +194,7 @@ impl Prober<'_> {
     /// the state was surveyed.
     fn probe_state(&mut self, turn: &Turn, walk: &mut Walk<'_>) -> Result<(String, bool), Abort> {
         self.budget.count_step();
-        let listed = self.env.legal_actions();
-        let listed = listed.map_err(|error| self.game_failed(Some(turn), None, error))?;
+        let listed = self.call_game(Some(turn), RewindableTable::legal_actions)?;
         let mut state = State::new(turn, listed.unwrap_or_default());
         let changes = self.read_list(&state, walk);
         let focus = walk.focus.as_mut().filter(|it| it.player == turn.player);
@@ -225,14 +221,10 @@ impl Prober<'_> {
         }
         let action = off_policy.or(state.proposal.take()).ok_or(Abort::Walk)?;
         if surveys || state.has_list() {
-            self.env.come_back().map_err(|error| self.game_failed(Some(turn), None, error))?;
+            self.call_game(Some(turn), RewindableTable::come_back)?;
             self.book(if surveys { Work::Attempt } else { Work::Scout });
         }
         Ok((action, surveys))
-    }
-
-    pub(super) fn play(&mut self, turn: &Turn, action: &str) -> Result<Outcome, Abort> {
-        self.step(action).map_err(|error| self.game_failed(Some(turn), Some(action), error))
     }
 
     /// None if the harness has no action. Its play is judged in the scored episodes, not here,

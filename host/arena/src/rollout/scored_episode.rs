@@ -32,16 +32,11 @@ impl Env for ScoredEpisode<'_, '_> {
 
 impl<'r, 'a> ScoredEpisode<'r, 'a> {
     pub fn new(rollout: &'r mut Rollout<'a>, seed: u64) -> Result<Self, HostError> {
-        let episode = Episode {
-            seed,
-            seat: rollout.begin_episode(seed),
-            opening: rollout.opening(seed)?,
-            ..Episode::default()
-        };
+        let (seat, opening) = (rollout.begin_episode(seed), rollout.opening(seed)?);
         Ok(Self {
             trail: Trail::new(rollout.plan.trails),
             rollout,
-            episode,
+            episode: Episode { seed, seat, opening, ..Episode::default() },
             fingerprint: Fingerprint::default(),
             is_scored: false,
             checker_accepted: None,
@@ -128,7 +123,7 @@ impl<'r, 'a> ScoredEpisode<'r, 'a> {
             Some(Outcome::Illegal(rejection)) if !rejection.hidden => false,
             _ => return Ok(()),
         };
-        let Rollout { tally, corpus, plan, .. } = &mut *self.rollout;
+        let Rollout { tally, corpus, .. } = &mut *self.rollout;
         if let Some(accepted) = self.checker_accepted {
             tally.checker.count(accepted, legal);
         }
@@ -140,16 +135,9 @@ impl<'r, 'a> ScoredEpisode<'r, 'a> {
             corpus.add(step.action);
         }
         if self.checker_accepted == Some(false) {
-            let location = Location {
-                seed: self.episode.seed,
-                step: step.number,
-                turn: Some(step.turn),
-                action: Some(step.action),
-                checker_accepted: Some(false),
-                probe: false,
-            };
+            let location = self.location(step.number, Some(step.turn), Some(step.action));
             let message = "is_legal_action refused an action that the game accepted";
-            tally.wrong_verdict(plan, || Failure {
+            self.rollout.tally.wrong_verdict(self.rollout.plan, || Failure {
                 trail: self.trail.actions(),
                 ..location.failure(FailureKind::FalseReject, Blame::Harness, message.into())
             });
@@ -160,14 +148,8 @@ impl<'r, 'a> ScoredEpisode<'r, 'a> {
 
     /// The harness's forfeit and the game's fault are failures. Anyone else's forfeit is not.
     fn failure(&self, result: &EpisodeResult) -> Option<Failure> {
-        let location = Location {
-            seed: self.episode.seed,
-            step: result.step,
-            turn: result.turn.as_ref(),
-            action: result.action.as_deref().or(self.unplayed.as_deref()),
-            checker_accepted: self.checker_accepted,
-            probe: false,
-        };
+        let action = result.action.as_deref().or(self.unplayed.as_deref());
+        let location = self.location(result.step, result.turn.as_ref(), action);
         let failure = match &result.termination {
             Termination::GameFault(fault) => location.fault(fault.clone(), Blame::Game),
             Termination::PlayerFault(fault) if self.is_scored => {
@@ -181,6 +163,16 @@ impl<'r, 'a> ScoredEpisode<'r, 'a> {
             _ => return None,
         };
         Some(Failure { trail: self.trail.actions(), ..failure })
+    }
+
+    fn location<'t>(
+        &self,
+        step: u64,
+        turn: Option<&'t Turn>,
+        action: Option<&'t str>,
+    ) -> Location<'t> {
+        let (seed, checker_accepted) = (self.episode.seed, self.checker_accepted);
+        Location { seed, step, turn, action, checker_accepted, probe: false }
     }
 
     fn record(&mut self, turn: &Turn, action: &str) {
