@@ -6,7 +6,7 @@ use crate::game_spec::TEXTARENA;
 
 const GAMES: &str = include_str!("paper-games.tsv");
 const CORRECTIONS: &str =
-    include_str!("../../../games/textarena/roundpen_textarena/corrections/table.py");
+    include_str!("../../../games/textarena/roundpen_textarena/corrections/table.tsv");
 
 /// What the paper reports for one game, with Gemini-2.5-Flash.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -55,16 +55,16 @@ pub fn paper_figures(game: &str) -> Option<PaperFigures> {
 /// The names of our corrections to a TextArena game, without those that apply to every game.
 pub fn corrections(game: &str) -> Vec<&'static str> {
     let family = game.strip_prefix(TEXTARENA).and_then(|id| id.split('-').next());
-    let rows = CORRECTIONS.lines().filter_map(|line| {
-        let (name, rest) = line.trim_start().strip_prefix("(\"")?.split_once("\", \"")?;
-        (rest.split('"').next() == family).then_some(name)
-    });
-    rows.collect()
+    rows(CORRECTIONS).filter(|row| Some(row[1]) == family).map(|row| row[0]).collect()
+}
+
+/// The columns of each line that is not a comment.
+fn rows(table: &'static str) -> impl Iterator<Item = Vec<&'static str>> {
+    table.lines().filter(|line| !line.starts_with('#')).map(|line| line.split('\t').collect())
 }
 
 fn games() -> impl Iterator<Item = (&'static str, PaperFigures)> {
-    GAMES.lines().skip(1).map(|row| {
-        let columns: Vec<&str> = row.split('\t').collect();
+    rows(GAMES).skip(1).map(|columns| {
         let count = |column: usize| columns[column].parse().expect("the table is built in");
         let figures = PaperFigures {
             players: count(1),
