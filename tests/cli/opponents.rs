@@ -175,9 +175,9 @@ fn an_observation_is_cut_until_it_fits_the_models_context() {
     let context = PlayContext::new(&EXECUTOR, Settings::default(), ledger, Limits::default());
     let game = EXECUTOR.game(&GameSpec::new("tic-tac-toe")).unwrap();
     let spec: PlayerSpec = "cmd:unused".parse().unwrap();
-    let entrant = spec.open_with(Some(model), &context, &game, "player").unwrap();
-    let mut mover = entrant.new_player();
-    mover.start(0, 0).unwrap();
+    let loaded = spec.open_with(Some(model), &context, &game, "player").unwrap();
+    let mut player = loaded.new_player();
+    player.start(0, 0).unwrap();
     let turn = Turn { player: 0, observation: "é".repeat(1 << 20) + "The end." };
-    assert_eq!(mover.act(&turn).unwrap(), "[4]");
+    assert_eq!(player.act(&turn).unwrap(), "[4]");
 }

@@ -1,7 +1,8 @@
 //! A few moments of one episode, for a model that has never seen the game in play.
 
 use roundpen_arena::{
-    End, Episode, Error, Game, HostError, Mode, Outcome, Plan, Report, Table, random_rollout,
+    End, Ending, Episode, Error, Game, HostError, Mode, Plan, Report, Step, Table, Termination,
+    random_rollout, replay_episode,
 };
 use serde::{Deserialize, Serialize};
 
@@ -65,32 +66,27 @@ impl SampleEpisode {
         let actions = spread.map(|action| clip_action(action)).collect();
         let (mut sample, mut table) =
             (Self { length, actions, ..Self::default() }, Table::new(game));
-        let (mut turn, mut last) = (table.reset(seed)?, None);
-        for (step, action) in trail.iter().enumerate() {
-            let outcome = table.step(action)?;
-            let player = seat.unwrap_or(turn.player);
-            if turn.player == player {
-                let observation = std::mem::take(&mut turn.observation);
-                let shown = SampleStep { step, player, observation, action: clip_action(action) };
-                // Step 1 shows the second player's view, or the first reaction to a move.
-                match [1, length / 2].get(sample.sights.len()) {
-                    Some(&due) if step >= due => {
-                        sample.sights.push(shown);
-                        last = None;
-                    }
-                    _ => last = Some(shown),
+        let (start, mut last) = (table.reset(seed), None);
+        let result =
+            replay_episode(&mut table, start, trail, |Step { number, turn, action, .. }| {
+                let (step, player) = (number as usize, turn.player);
+                if seat.is_none_or(|seat| seat == player) {
+                    let observation = turn.observation.clone();
+                    last =
+                        Some(SampleStep { step, player, observation, action: clip_action(action) });
+                    // Step 1 shows the second player's view, or the first reaction to a move.
+                    let due = [1, length / 2].get(sample.sights.len()).copied();
+                    sample.sights.extend(last.take_if(|_| due.is_some_and(|due| step >= due)));
                 }
+            })?;
+        match (result.termination, result.turn) {
+            (Termination::Finished(Ending { rewards, reason }), Some(turn)) => {
+                let player = seat.unwrap_or(turn.player);
+                let (observation, reason) = (excerpt(&table.observe(player)?), excerpt(&reason));
+                sample.end = Some(SampleEnd { player, observation, rewards, reason });
             }
-            match outcome {
-                Outcome::Next(next) => turn = next,
-                Outcome::Over(ending) => {
-                    let (observation, reason) = (table.observe(player)?, excerpt(&ending.reason));
-                    let (observation, rewards) = (excerpt(&observation), ending.rewards);
-                    sample.end = Some(SampleEnd { player, observation, rewards, reason });
-                    break;
-                }
-                Outcome::Illegal(_) => break,
-            }
+            (Termination::GameFault(fault), _) => return Err(fault.into()),
+            _ => {}
         }
         sample.sights.extend(last);
         sample.sights.iter_mut().for_each(|shown| shown.observation = excerpt(&shown.observation));
