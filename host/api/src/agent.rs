@@ -13,6 +13,7 @@ use roundpen_store::Run;
 use roundpen_task::{Environments, Task};
 use serde_json::{Value, json};
 
+use crate::models::Models;
 use crate::{Frontend, TrialOptions, or_fault};
 
 const AFTER_HELP: &str = "\
@@ -86,21 +87,20 @@ impl AgentOptions {
         frontend: &dyn Frontend,
         tasks: &[Task],
     ) -> anyhow::Result<Result<AgentRun<'_>, Fault>> {
-        let (options, limits) = (self, self.trials.agent_limits()?);
+        let limits = self.trials.agent_limits()?;
         let source =
             self.harness.as_ref().map(|it| HarnessSpec::from(it).read(None)).transpose()?;
         let models = self.trials.models.check(frontend, &self.model)?;
         let model = self.model.as_ref().map(|spec| models.open(frontend, spec)).transpose()?;
-        let (trials, model_options) =
-            (TrialSpec::all("", tasks, 1..=self.repeats), json!(models.options()));
+        let trials = TrialSpec::all("", tasks, 1..=self.repeats);
         let harness = or_fault(self.trials.load_harness(frontend, source.as_ref()))?;
         Ok(harness.map(|harness| AgentRun {
             harness,
             trials,
-            options,
+            options: self,
             limits,
             model,
-            model_options,
+            models,
         }))
     }
 }
@@ -112,7 +112,7 @@ pub struct AgentRun<'a> {
     options: &'a AgentOptions,
     limits: AgentLimits,
     model: Option<Model>,
-    model_options: Value,
+    models: Models,
 }
 
 impl AgentRun<'_> {
@@ -152,7 +152,7 @@ impl AgentRun<'_> {
         let Some(model) = &self.model else { return json!({ "--oracle": oracle, "--nop": nop }) };
         json!({
             "--model": model.name(),
-            "--model-option": self.model_options,
+            "--model-option": self.models.options(),
             "--harness": self.harness.digest(),
             "--max-turns": self.limits.turns,
             "--agent-timeout": self.limits.time.map(|time| time.as_secs_f64()),

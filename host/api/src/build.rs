@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use roundpen_arena::{Fault, Language, Mode, Plan, Report};
+use roundpen_arena::{Fault, Language, Mode, Plan, Report, Source};
 use roundpen_build::{Built, Inspection, Opponent, Subject, World, build, inspect, wit_of};
 use roundpen_model::ModelSpec;
 use roundpen_play::{HarnessSpec, PlayerSpec};
@@ -82,10 +82,9 @@ fn world(name: &str) -> Result<World, &'static str> {
 
 impl SubjectOptions {
     fn read(&self, path: &Path, game: Option<&str>) -> anyhow::Result<Subject> {
-        let mut subject = Subject::read(&HarnessSpec::from(path).file(game)?)?;
-        (subject.world, subject.limits) = (self.role, self.limits.limits());
-        subject.as_game = self.settings.spec(&subject.as_game.name);
-        Ok(subject)
+        let file = HarnessSpec::from(path).file(game)?;
+        let (source, as_game) = (Source::read(&file)?, self.settings.spec(&file.to_string_lossy()));
+        Ok(Subject { source, world: self.role, limits: self.limits.limits(), as_game })
     }
 }
 
@@ -111,7 +110,7 @@ pub struct Written {
 impl BuildOptions {
     /// A source that does not load gives its fault, and no file.
     pub fn run(&self, frontend: &dyn Frontend) -> anyhow::Result<Result<Written, Fault>> {
-        // Other commands know a component by this ending, and it keeps sources from being overwritten.
+        // Commands know a component by this ending. Requiring it also protects the source.
         let is_wasm = Language::of(&self.out) == Some(Language::Component);
         ensure!(is_wasm, "{} must end in .wasm", self.out.display());
         let models =

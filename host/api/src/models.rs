@@ -55,7 +55,7 @@ pub struct ModelOptions {
 }
 
 /// Settings that have been checked against all of a job's models, and the ledger of their calls.
-/// Only [`ModelOptions::check`] makes one, so no job can open a model without that check.
+/// Only [`ModelOptions::check`] makes one, and jobs open models only through it.
 #[derive(Clone)]
 pub(crate) struct Models {
     settings: Settings,

@@ -104,8 +104,8 @@ impl PlayOptions {
         end: impl Fn(&GameResult) -> anyhow::Result<()>,
     ) -> anyhow::Result<Played> {
         let executor = frontend.executor(self.limits.stack())?;
-        let (context, games) =
-            (self.context(frontend, &executor, players)?, self.settings.specs(games));
+        let context = self.context(frontend, &executor, players)?;
+        let games = self.settings.specs(games);
         let mut tournament = Tournament::open(&context, &games, players, self.plan())?;
         if let Some(folder) = &self.out {
             let (settings, stack) = (json!(self.settings.words()), json!(self.limits.stack()));

@@ -168,7 +168,7 @@ impl Search {
     ) -> anyhow::Result<Vec<Synthesis>> {
         let model = self.models.open(frontend, &self.model)?;
         let context = self.models.context(frontend, &self.executor, self.config.plan.limits);
-        // A search plays thousands of episodes, so a person cannot be the opponent.
+        // A search plays too many episodes for a person to be the opponent.
         let context = PlayContext { console: None, ..context };
         Ok(synthesize(&context, &model, &self.config, progress)?)
     }

@@ -1,7 +1,5 @@
 //! Where trials run, and what the terminal agent may use in them.
 
-use std::sync::Arc;
-
 use clap::value_parser;
 use roundpen_agent::{AgentLimits, Trials};
 use roundpen_arena::{Error, Source};
@@ -84,7 +82,7 @@ impl TrialOptions {
         frontend: &dyn Frontend,
         owner: &str,
         tasks: &[Task],
-    ) -> anyhow::Result<Arc<Environments>> {
+    ) -> anyhow::Result<Environments> {
         let environments = Environments::new(self.engine, owner)?;
         let (mut warning, mut names) = (None, Vec::new());
         for task in tasks {
@@ -95,6 +93,6 @@ impl TrialOptions {
         if let Some(warning) = warning {
             frontend.notes()(&format!("For {}, {warning}.", names.join(", ")));
         }
-        Ok(Arc::new(environments))
+        Ok(environments)
     }
 }

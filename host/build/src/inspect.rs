@@ -1,5 +1,3 @@
-use std::path::Path;
-
 use roundpen_arena::{
     Error, Executor, Fault, FaultKind, GameSpec, HostError, Language, Limits, Mode, Player, Role,
     Source,
@@ -13,7 +11,8 @@ use crate::guess;
 
 /// A file to build or inspect, and what loading it takes.
 pub struct Subject {
-    pub(crate) source: Source,
+    /// Its content.
+    pub source: Source,
     /// By default it is told from a source's text and functions, or from a component's exports.
     pub world: Option<World>,
     /// For a harness of either kind.
@@ -22,16 +21,8 @@ pub struct Subject {
     pub as_game: GameSpec,
 }
 
-impl Subject {
-    /// Reads a `.py`, `.rs` or `.wasm` file.
-    pub fn read(path: &Path) -> Result<Self, HostError> {
-        let (source, as_game) = (Source::read(path)?, GameSpec::new(path.to_string_lossy()));
-        Ok(Self { source, world: None, limits: Limits::default(), as_game })
-    }
-}
-
 /// What a file is. All its text comes from the file, so escape it before showing it.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Inspection {
     /// What the file itself is written in.
     pub language: Language,
@@ -57,17 +48,8 @@ pub struct Inspection {
 
 /// Loads a file in the sandbox, and reports all that could be learnt before any fault.
 pub fn inspect(executor: &Executor, subject: &Subject) -> Result<Inspection, HostError> {
-    let mut found = Inspection {
-        language: subject.source.language(),
-        world: subject.world,
-        exports: Vec::new(),
-        imports: Vec::new(),
-        provenance: None,
-        functions: Vec::new(),
-        hooks: None,
-        game: None,
-        fault: None,
-    };
+    let (language, world) = (subject.source.language(), subject.world);
+    let mut found = Inspection { language, world, ..Inspection::default() };
     match found.fill(executor, subject) {
         Ok(()) => Ok(found),
         Err(Error::Guest(fault)) => Ok(Inspection { fault: Some(fault), ..found }),

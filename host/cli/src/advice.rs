@@ -1,6 +1,6 @@
 //! What to do about the libraries' errors, which know nothing of commands and flags.
 
-/// The first whose words are in the message applies.
+/// Words of an error, and the advice for it. The first that matches applies.
 const ADVICE: [(&str, &str); 6] = [
     (" players, and ", "Name one --player for each seat."),
     ("` does not start", "`roundpen doctor` says what is missing, and how to get it."),
@@ -19,7 +19,7 @@ const ADVICE: [(&str, &str); 6] = [
 
 pub fn explain(error: &anyhow::Error) -> String {
     let message = format!("error: {error:#}");
-    // Later lines quote a tool or a guest, whose files are not the user's.
+    // Only the first line counts: later ones quote a tool or a guest about its own files.
     let first_line = message.lines().next().unwrap_or_default();
     match ADVICE.iter().find(|(words, _)| first_line.contains(words)) {
         Some((_, advice)) => format!("{message}\n{advice}"),

@@ -6,8 +6,7 @@ use roundpen_report::summary::{self, TaskCheck};
 use roundpen_task::Task;
 use serde_json::json;
 
-use crate::interrupt::Interruptible;
-use crate::{Status, terminal};
+use crate::{Status, signals, terminal};
 
 pub fn run(args: &Args, frontend: &dyn Frontend) -> anyhow::Result<Status> {
     let tasks = args.tasks()?;
@@ -19,9 +18,9 @@ pub fn run(args: &Args, frontend: &dyn Frontend) -> anyhow::Result<Status> {
         }
     };
     let owner = args.out.as_ref().map_or("agent".into(), |out| out.to_string_lossy());
-    let environments = Interruptible::new(args.trials.environments(frontend, &owner, &tasks)?)?;
+    let environments = args.trials.environments(frontend, &owner, &tasks)?;
     let bar = terminal::progress_bar("trials", agent.trials.len() as u64);
-    let batch = agent.run(&environments, &|| bar.inc(1));
+    let batch = signals::cleaning_up(environments, |it| agent.run(it, &|| bar.inc(1)))?;
     let stopped = format!("stopped after {} of {} trials", bar.position(), agent.trials.len());
     bar.finish_and_clear();
     let batch = batch.map_err(|error| match args.out {

@@ -51,7 +51,7 @@ fn table(contents: &CacheContents) -> String {
     if contents.shelves.is_empty() {
         return headline(contents);
     }
-    let rows = contents.shelves.iter().map(|(name, shelf)| vec![format!("  {name}"), size(shelf)]);
+    let rows = contents.shelves.iter().map(|(name, usage)| vec![format!("  {name}"), size(usage)]);
     format!("{}\n{}", headline(contents), aligned(&Vec::from_iter(rows)))
 }
 
@@ -60,6 +60,6 @@ fn outcome(Cleared { removed, in_use }: &Cleared) -> String {
     format!("Removed {}.{}", size(removed), if in_use.entries > 0 { &kept } else { "" })
 }
 
-fn size(shelf: &CacheUsage) -> String {
-    format!("{} in {}", ByteSize(shelf.bytes), counted(shelf.entries, "item"))
+fn size(usage: &CacheUsage) -> String {
+    format!("{} in {}", ByteSize(usage.bytes), counted(usage.entries, "item"))
 }

@@ -34,14 +34,14 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
         Shell::Fish => aot::Shell::Fish,
     };
     let mut command = crate::command().mut_subcommands(|command| command.mut_args(with_words));
-    // Written straight to a closed pipe, it would panic.
+    // clap_complete panics on a closed pipe, so the script goes to a buffer first.
     let mut script = Vec::new();
     generate(shell, &mut command, "roundpen", &mut script);
     terminal::print(String::from_utf8(script)?.trim_end())?;
     Ok(Status::Held)
 }
 
-/// The libraries parse these values, so clap does not know them.
+/// Adds a flag's possible values, which clap cannot learn from a library's own parser.
 fn with_words(flag: Arg) -> Arg {
     let words = match flag.get_long() {
         Some("game") => GameSpec::built_in().collect(),

@@ -15,25 +15,21 @@ pub fn run(args: &InspectOptions, frontend: &dyn Frontend) -> anyhow::Result<Sta
         return Ok(Status::Held);
     }
     let found = args.run(frontend)?;
-    match args.json {
-        true => terminal::print_json(&found)?,
-        false => terminal::print(&summary(&args.file, &found)?)?,
-    }
+    terminal::print_either(args.json, &found, |found| summary(&args.file, found))?;
     Ok(if found.fault.is_some() { Status::FellShort } else { Status::Held })
 }
 
-fn summary(file: &Path, found: &Inspection) -> serde_json::Result<String> {
+fn summary(file: &Path, found: &Inspection) -> String {
     // The file's own text is shown as JSON, so that it cannot pass for a line of this summary.
-    let pretty =
-        |value: Option<Value>| value.as_ref().map(serde_json::to_string_pretty).transpose();
+    let pretty = |value: Option<Value>| value.map(|it| format!("{it:#}"));
     let rows = [
         ("world", found.world.map(|world| world.to_string())),
         ("functions", Some(found.functions.join(", "))),
         ("exports", Some(found.exports.join("\n"))),
         ("imports", Some(found.imports.join("\n"))),
-        ("claims", pretty(found.provenance.clone())?),
-        ("hooks", pretty(found.hooks.clone().map(Value::Object))?),
-        ("game", pretty(found.game.clone())?),
+        ("claims", pretty(found.provenance.clone())),
+        ("hooks", pretty(found.hooks.clone().map(Value::Object))),
+        ("game", pretty(found.game.clone())),
         ("fault", found.fault.as_ref().map(ToString::to_string)),
     ];
     let mut text = file.display().to_string();
@@ -42,5 +38,5 @@ fn summary(file: &Path, found: &Inspection) -> serde_json::Result<String> {
             text += &format!("\n  {label:<10} {}", indented(&value, 13));
         }
     }
-    Ok(text)
+    text
 }

@@ -14,13 +14,13 @@ mod export;
 mod frontend;
 mod games;
 mod inspect;
-mod interrupt;
 mod new;
 mod play;
 mod report;
 mod serve;
 mod setup;
 mod show;
+mod signals;
 mod synth;
 mod terminal;
 
@@ -135,7 +135,7 @@ fn run(arguments: &[OsString], worker: Result<Worker, HostError>) -> anyhow::Res
     }
 }
 
-/// clap quotes an argument that it refuses, with any key in it.
+/// clap's error quotes the argument that it refuses, so any key in that is hidden first.
 fn parse(arguments: &[OsString]) -> Arguments {
     Arguments::try_parse_from(arguments).unwrap_or_else(|error| {
         let text = error.to_string();

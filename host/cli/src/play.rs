@@ -30,8 +30,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, frontend: &dyn Frontend) -> anyhow::Result<Status> {
-    let status = if args.options.dry_run { dry_run(args, frontend) } else { play(args, frontend) };
-    status.or_else(|error| match error.downcast_ref() {
+    attempt(args, frontend).or_else(|error| match error.downcast_ref() {
         Some(RunError::Unfit(..)) => {
             terminal::note(&format!("error: {error}"));
             Ok(Status::FellShort)
@@ -40,20 +39,16 @@ pub fn run(args: &Args, frontend: &dyn Frontend) -> anyhow::Result<Status> {
     })
 }
 
-fn dry_run(
-    Args { game, player, options }: &Args,
-    frontend: &dyn Frontend,
-) -> anyhow::Result<Status> {
-    let forecasts = options.forecast(frontend, game, player)?;
-    if options.json {
-        forecasts.iter().try_for_each(terminal::print_json)?;
-    } else {
-        terminal::print(&summary::forecasts(&forecasts))?;
+fn attempt(args: &Args, frontend: &dyn Frontend) -> anyhow::Result<Status> {
+    let Args { game, player, options } = args;
+    if options.dry_run {
+        let forecasts = options.forecast(frontend, game, player)?;
+        match options.json {
+            true => forecasts.iter().try_for_each(terminal::print_json)?,
+            false => terminal::print(&summary::forecasts(&forecasts))?,
+        }
+        return Ok(Status::Held);
     }
-    Ok(Status::Held)
-}
-
-fn play(Args { game, player, options }: &Args, frontend: &dyn Frontend) -> anyhow::Result<Status> {
     let begin = |matchup: &Matchup, ledger: &Ledger| {
         let bar = progress_bar(player, matchup, ledger);
         move || bar.inc(1)

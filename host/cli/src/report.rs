@@ -31,16 +31,12 @@ pub fn run(args: &Args) -> anyhow::Result<Status> {
     let file = args.out.clone().unwrap_or_else(|| args.run.join("report.html"));
     html.write(&file)?;
     let (file, bytes) = (file.to_string_lossy(), html.text.len() as u64);
-    if args.json {
-        let Html { pages, left_out, .. } = html;
-        let written = json!({ "file": file, "bytes": bytes, "pages": pages, "left_out": left_out });
-        terminal::print_json(&written)?;
-    } else {
-        let pages = counted(html.pages as u64, "page");
-        terminal::print(&format!("Wrote {file}: {pages}, {}.", ByteSize(bytes)))?;
-    }
-    if html.left_out > 0 {
-        let pages = counted(html.left_out as u64, "more page");
+    let Html { pages, left_out, .. } = html;
+    let written = json!({ "file": file, "bytes": bytes, "pages": pages, "left_out": left_out });
+    let text = format!("Wrote {file}: {}, {}.", counted(pages as u64, "page"), ByteSize(bytes));
+    terminal::print_either(args.json, &written, |_| text)?;
+    if left_out > 0 {
+        let pages = counted(left_out as u64, "more page");
         terminal::note(&format!("{pages} did not fit. Raise --max-size, or use `roundpen show`."));
     }
     Ok(Status::Held)

@@ -31,13 +31,8 @@ pub fn run(args: &Args, frontend: &dyn Frontend) -> anyhow::Result<Status> {
         compiler.set_up_rust()?;
     }
     let cache = Cache::for_user()?.root().display().to_string();
-    if args.json {
-        let interpreters = json!({ "harness": harness, "game": game });
-        terminal::print_json(
-            &json!({ "cache": cache, "interpreters": interpreters, "rust": !args.no_rust }),
-        )?;
-    } else {
-        terminal::print(&format!("Ready. The cache is {cache}"))?;
-    }
+    let interpreters = json!({ "harness": harness, "game": game });
+    let ready = json!({ "cache": cache, "interpreters": interpreters, "rust": !args.no_rust });
+    terminal::print_either(args.json, &ready, |_| format!("Ready. The cache is {cache}"))?;
     Ok(Status::Held)
 }

@@ -27,9 +27,6 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<Status> {
     let view = RunReport::open(&args.run)?.view(&args.part.join(" "))?;
-    match args.json {
-        true => terminal::print_json(&view)?,
-        false => terminal::print(&view.page().text(args.full))?,
-    }
+    terminal::print_either(args.json, &view, |view| view.page().text(args.full))?;
     Ok(Status::Held)
 }

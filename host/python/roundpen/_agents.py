@@ -40,7 +40,7 @@ class _AidedAgent(Agent):
         self._harness, self._retries, self._limits = harness, retries, limits
         self._episode = 0, 0
         self._started = False
-        # By process, since the thread behind one does not survive a fork.
+        # Each process has its own seat, since a seat's thread does not survive a fork.
         self._seats = {os.getpid(): self._sit()}
 
     def reset(self, seed: int = 0, seat: int = 0) -> None:

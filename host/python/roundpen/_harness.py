@@ -42,54 +42,21 @@ def _plain(value: Any) -> Any:
     raise TypeError(f"a harness takes JSON-like values, and no {type(value).__name__}")
 
 
-class Harness:
+class Harness(_native.Loaded):
     """Untrusted code in a sandbox of its own. Its globals last from call to call.
 
     A call raises a `Fault` if the code fails, and the next call then loads it afresh.
     """
 
-    def __init__(self, loaded: _native.Loaded) -> None:
-        """Use `load`."""
-        self._loaded = loaded
-
-    def reset(self, seed: int = 0, seat: int = 0) -> None:
-        """Load it afresh, with the randomness that it has in that episode and seat of `eval`."""
-        self._loaded.reset(seed, seat)
-
-    def propose_action(self, board: str) -> str:
-        """Any action that it holds to be legal."""
-        return self._loaded.propose_action(board)
-
-    def is_legal_action(self, board: str, action: str) -> bool:
-        """Its verdict on an action."""
-        return self._loaded.is_legal_action(board, action)
-
-    def legal_actions(self, board: str) -> list[str]:
-        """All actions that it holds to be legal."""
-        return self._loaded.legal_actions(board)
-
-    def policy(self, board: str) -> str:
-        """Its best action, from `policy` or else `propose_action`."""
-        return self._loaded.policy(board)
-
     def call(self, function: str, /, *args: Any, **kwargs: Any) -> Any:
         """Call any function of Python source. Arguments and the result are JSON-like values."""
         positional = args if _all_scalars(map(type, args)) else _plain(args)
         arguments = marshal.dumps((positional, kwargs and _plain(kwargs)), _MARSHAL_VERSION)
-        text = self._loaded.call(function, arguments)
+        text = self._call(function, arguments)
         try:
             return _decode(text)[0]
         except (ValueError, RecursionError) as error:
             raise BadReturn(f"{function} returned what cannot be read: {error}") from None
-
-    @property
-    def fuel(self) -> int:
-        """The fuel that all its calls have burnt."""
-        return self._loaded.fuel()
-
-    def close(self) -> None:
-        """Free its sandbox now, and not when it is collected."""
-        self._loaded.close()
 
     def __enter__(self) -> Self:
         return self
@@ -100,6 +67,6 @@ class Harness:
 
 def load(harness: Code, *, seed: int = 0, **limits: Unpack[Limits]) -> Harness:
     """Compile a harness and run its top level, under limits that hold for each later call too."""
-    loaded = _native.Loaded(Request(Limits, limits), native_code(harness))
-    loaded.reset(seed, 0)
-    return Harness(loaded)
+    loaded = Harness(Request(Limits, limits), native_code(harness))
+    loaded.reset(seed)
+    return loaded

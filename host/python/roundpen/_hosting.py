@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 import roundpen_guest
 
 from ._plain_game import PlainGame
-from ._table import Drawer, Table, shared_random
+from ._table import RngOwner, Table, shared_random
 
 
 class Env(Protocol):
@@ -42,7 +42,7 @@ class Host:
 
     def __init__(self, native: NativeGame, keep_hints: bool) -> None:
         with shared_random.kept(), shared_random.lock:
-            shared_random.hand_to(Drawer())
+            shared_random.hand_to(RngOwner())
             self._game = _open(native, keep_hints)
         self._copyable = native.copyable
         self.name = native.name or self._game.name

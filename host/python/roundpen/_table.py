@@ -12,8 +12,8 @@ from roundpen_guest import Game, IllegalAction
 _NEXT, _OVER, _ILLEGAL = range(3)
 
 
-class Drawer:
-    """Someone who draws from the global `random`, with its state while another does."""
+class RngOwner:
+    """A user of the global `random`. It keeps its state here while another one draws."""
 
     def __init__(self) -> None:
         self.state: tuple[Any, ...] | None = None
@@ -30,15 +30,15 @@ class _SharedRandom:
 
     def start_over(self) -> None:
         self.lock = threading.RLock()
-        self._caller = self._holder = Drawer()
+        self._caller = self._holder = RngOwner()
 
-    def hand_to(self, drawer: Drawer) -> None:
+    def hand_to(self, owner: RngOwner) -> None:
         """Call it with the lock held."""
-        if drawer is not self._holder:
+        if owner is not self._holder:
             self._holder.state = random.getstate()
-            if drawer.state is not None:
-                random.setstate(drawer.state)
-            self._holder = drawer
+            if owner.state is not None:
+                random.setstate(owner.state)
+            self._holder = owner
 
     def give_back(self) -> None:
         """The caller gets its own state again."""
@@ -64,12 +64,12 @@ class Table:
     def __init__(self, game: Game, copyable: bool) -> None:
         self._original = self._game = game
         self._copyable = copyable
-        self._drawer = Drawer()
+        self._owner = RngOwner()
         self._slots: dict[int, tuple[Game, tuple[Any, ...]]] = {}
 
     def __enter__(self) -> None:
         shared_random.lock.acquire()
-        shared_random.hand_to(self._drawer)
+        shared_random.hand_to(self._owner)
 
     def __exit__(self, *_: object) -> None:
         shared_random.lock.release()
@@ -77,7 +77,7 @@ class Table:
     def reset(self, seed: int) -> tuple[int, str]:
         with self:
             self._slots.clear()
-            # A replay must owe nothing to a copy, since copies are checked against it.
+            # Copies are checked against a replay, so an episode starts from the original game.
             self._game = self._original
             random.seed(seed)
             self._game.reset(seed)
@@ -104,7 +104,7 @@ class Table:
     def save(self, slot: int) -> bool:
         with self:
             saved = None
-            # It may hold a lock, a file or the like.
+            # A game that holds a lock or a file cannot be copied.
             with contextlib.suppress(TypeError):
                 saved = self._game.copy() if self._copyable else None
             if saved is not None:

@@ -10,6 +10,7 @@ use roundpen_arena::{Error, HostError, Interrupt, Player};
 use crate::errors::raise;
 use crate::request::{Code, Request};
 
+/// The base of `roundpen.Harness`.
 #[pyclass(frozen, subclass)]
 pub struct Loaded(Mutex<Option<Seat>>);
 
@@ -33,6 +34,8 @@ impl Loaded {
         Ok(Self(Mutex::new(Some(Seat { player, seed: 0, seat: 0, started: false }))))
     }
 
+    /// Load it afresh, with the randomness that it has in that episode and seat of `eval`.
+    #[pyo3(signature = (seed = 0, seat = 0))]
     fn reset(&self, py: Python<'_>, seed: u64, seat: u8) -> PyResult<()> {
         self.with_seat(py, |it| {
             (it.seed, it.seat, it.started) = (seed, seat.into(), false);
@@ -40,30 +43,37 @@ impl Loaded {
         })
     }
 
+    /// Any action that it holds to be legal.
     fn propose_action(&self, py: Python<'_>, board: &str) -> PyResult<String> {
         self.with_seat(py, |seat| seat.call(|player| player.propose_action(board)))
     }
 
+    /// Its verdict on an action.
     fn is_legal_action(&self, py: Python<'_>, board: &str, action: &str) -> PyResult<bool> {
         self.with_seat(py, |seat| seat.call(|player| player.is_legal_action(board, action)))
     }
 
+    /// All actions that it holds to be legal.
     fn legal_actions(&self, py: Python<'_>, board: &str) -> PyResult<Vec<String>> {
         self.with_seat(py, |seat| seat.call(|player| player.legal_actions(board)))
     }
 
+    /// Its best action, from `policy` or else `propose_action`.
     fn policy(&self, py: Python<'_>, board: &str) -> PyResult<String> {
         self.with_seat(py, |seat| seat.call(|player| player.policy(board)))
     }
 
-    fn call(&self, py: Python<'_>, name: &str, arguments: &[u8]) -> PyResult<String> {
+    fn _call(&self, py: Python<'_>, name: &str, arguments: &[u8]) -> PyResult<String> {
         self.with_seat(py, |seat| seat.call(|player| player.call_function(name, arguments)))
     }
 
+    /// The fuel that all its calls have burnt.
+    #[getter]
     fn fuel(&self, py: Python<'_>) -> PyResult<u64> {
         self.with_seat(py, |seat| Ok(seat.player.fuel().total))
     }
 
+    /// Free its sandbox now, and not when it is collected.
     fn close(&self, py: Python<'_>) {
         py.detach(|| drop(self.0.lock().unwrap_or_else(PoisonError::into_inner).take()));
     }

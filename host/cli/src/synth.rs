@@ -1,15 +1,14 @@
 //! `roundpen synth`
 
-mod live;
-
 use std::cell::RefCell;
 use std::path::PathBuf;
 
+use indicatif::HumanCount;
 use roundpen_api::{Frontend, SynthOptions};
 use roundpen_model::{ModelError, ModelSpec};
 use roundpen_play::RunError;
-use roundpen_report::summary;
-use roundpen_synth::{Progress, SearchConfig, Stop, Synthesis};
+use roundpen_report::{summary, words};
+use roundpen_synth::{Origin, Progress, SearchConfig, Stop};
 
 use crate::{RESUMES, Status, terminal};
 
@@ -33,21 +32,38 @@ pub struct Args {
 
 pub fn run(args: &Args, frontend: &dyn Frontend) -> anyhow::Result<Status> {
     let search = args.options.open(frontend, &args.games, &args.model, &args.out)?;
-    let config = &search.config;
+    let (config, json) = (&search.config, args.options.json);
     if args.options.dry_run {
         config.open_games(&search.executor)?;
-        return estimate(args, config);
+        terminal::print_either(json, &config.estimate(), |_| estimate(config))?;
+        return Ok(Status::Held);
     }
-    let live = live::Live::new(search.ledger());
-    // A reader that has left is no reason to stop a search that is being paid for.
+    let (spinner, last_game) = (terminal::spinner(), RefCell::new(String::new()));
+    // An error in printing waits until the end, so that a closed pipe does not stop a paid search.
     let printed = RefCell::new(Ok(()));
     let results = search.run(frontend, &|progress| match progress {
-        Progress::Done(result) => {
-            *printed.borrow_mut() = live.around(|| print(args, config, result))
+        Progress::Asking => spinner.set_message("waiting for the model"),
+        Progress::Evaluating => spinner.set_message("evaluating"),
+        Progress::Judged { game, origin, score, best, complaint } => {
+            if last_game.replace(game.into()) != game {
+                terminal::note(game);
+            }
+            if *origin != Origin::Stub {
+                let label = words::origin_in_words(origin);
+                let (score, best) = (score.map_or("none".into(), words::score), words::score(best));
+                let tokens = HumanCount(search.ledger().spent().tokens());
+                let complaint = complaint.map(|text| format!("; {text}")).unwrap_or_default();
+                terminal::note(&format!(
+                    "  {label}: score {score}, best {best}, {tokens} tokens{complaint}"
+                ));
+            }
         }
-        _ => live.show(progress),
+        Progress::Done(result) => {
+            let print = || terminal::print_either(json, result, |it| summary::search(config, it));
+            *printed.borrow_mut() = spinner.suspend(print);
+        }
     });
-    drop(live);
+    spinner.finish_and_clear();
     let results = results.map_err(|error| match error.downcast_ref() {
         Some(RunError::Model(ModelError::Spent(_))) => anyhow::anyhow!(
             "{error}, before the search had a result.\n\
@@ -59,7 +75,7 @@ pub fn run(args: &Args, frontend: &dyn Frontend) -> anyhow::Result<Status> {
         _ => error,
     })?;
     printed.into_inner()?;
-    if !args.options.json && results.len() > 1 {
+    if !json && results.len() > 1 {
         terminal::print(&summary::sweep(config, &results))?;
     }
 
@@ -71,24 +87,11 @@ pub fn run(args: &Args, frontend: &dyn Frontend) -> anyhow::Result<Status> {
     })
 }
 
-fn print(args: &Args, config: &SearchConfig, result: &Synthesis) -> anyhow::Result<()> {
-    match args.options.json {
-        true => Ok(terminal::print_json(result)?),
-        false => Ok(terminal::print(&summary::search(config, result))?),
-    }
-}
-
-fn estimate(args: &Args, config: &SearchConfig) -> anyhow::Result<Status> {
-    let estimate = config.estimate();
-    if args.options.json {
-        terminal::print_json(&estimate)?;
-    } else {
-        let (usual, most) = (estimate.calls, estimate.most_calls);
-        let opponent = config.opponent.as_ref().and_then(|opponent| opponent.model());
-        terminal::print(&format!(
-            "About {usual} model calls if the search goes as in the paper, and at most {most}.{}",
-            if opponent.is_some() { " The opponent adds one for each new position." } else { "" }
-        ))?;
-    }
-    Ok(Status::Held)
+fn estimate(config: &SearchConfig) -> String {
+    let (usual, most) = (config.estimate().calls, config.estimate().most_calls);
+    let opponent = config.opponent.as_ref().and_then(|opponent| opponent.model());
+    format!(
+        "About {usual} model calls if the search goes as in the paper, and at most {most}.{}",
+        if opponent.is_some() { " The opponent adds one for each new position." } else { "" }
+    )
 }
