@@ -10,7 +10,6 @@ mod language;
 mod native;
 mod process;
 mod python;
-mod reexport;
 mod rust;
 mod source;
 mod standalone;

@@ -6,7 +6,6 @@ use roundpen_sandbox::{Error, Fault, FaultKind, HostError, Layout, precompile};
 
 use crate::cache::{cannot, read, write};
 use crate::process::run_limited;
-use crate::reexport::reexport;
 
 const FIRST_ARGUMENT: &str = "--roundpen-worker";
 const COMPACT: &str = "compact";
@@ -95,11 +94,7 @@ impl Worker {
 
 fn serve(layout: &OsString, component: &Path, native_code: &Path) -> i32 {
     let layout = if layout == COMPACT { Layout::Compact } else { Layout::Pooled };
-    let job = || {
-        let component = read(component)?;
-        let component = reexport(&component).unwrap_or(component);
-        Ok(write(native_code, precompile(layout, &component)?)?)
-    };
+    let job = || Ok(write(native_code, precompile(layout, &read(component)?)?)?);
     match job() {
         Ok(()) => 0,
         Err(Error::Guest(fault)) => {

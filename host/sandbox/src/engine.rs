@@ -8,6 +8,7 @@ use wasmtime::component::{Component, InstancePre, Linker};
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, Store, WasmCoreDump};
 
 use crate::limits::{MAX_CORE_INSTANCES, MAX_MEMORIES, MAX_TABLE_ELEMENTS, MAX_TABLES};
+use crate::reexport::reexport;
 use crate::snapshot::instrument::{self, instrument};
 use crate::{Error, Fault, FaultKind, HostError, InstanceState, wasi};
 
@@ -159,6 +160,8 @@ pub fn precompile(layout: Layout, component: &[u8]) -> Result<Vec<u8>, Error> {
     let unfit = |error| Fault::new(FaultKind::CompileError, format!("{error:#}"));
     // A component that no pool would take is refused here, as the guest's fault.
     let engine = engine(config(layout), layout, 1)?;
+    let quicker = reexport(component).ok();
+    let component = quicker.as_deref().unwrap_or(component);
     let compiled = instrument(component)
         .and_then(|instrumented| Component::new(&engine, instrumented))
         .or_else(|_| without_snapshots(&engine, component));

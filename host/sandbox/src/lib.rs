@@ -6,6 +6,7 @@
 //! A guest has no host files, network, environment or real clock. Whatever it
 //! does wrong comes back as a [`Fault`].
 
+pub mod binary;
 mod diagnosis;
 mod engine;
 mod fault;
@@ -14,6 +15,7 @@ mod interrupt;
 mod limits;
 mod memory;
 mod meter;
+mod reexport;
 mod snapshot;
 mod stack;
 mod wasi;

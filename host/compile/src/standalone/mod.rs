@@ -2,7 +2,6 @@
 
 mod provenance;
 mod script;
-pub(crate) mod sections;
 mod world;
 
 pub use provenance::{Labelled, Measurement, Provenance};

@@ -2,12 +2,12 @@
 //!
 //! Built components must open in every later release: add fields with defaults, and change none.
 
+use roundpen_sandbox::binary::{HEADER, Section, sections};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use wasm_encoder::{ComponentSection, ComponentSectionId, CustomSection};
 use wasmparser::{BinaryReader, CustomSectionReader};
 
-use super::sections::{HEADER, Section, sections};
 use crate::Language;
 
 const WIT: &str = "roundpen:wit";
@@ -64,8 +64,8 @@ impl<'a> Labelled<'a> {
     pub fn read(component: &'a [u8]) -> Self {
         let bare = Self { code: component, wit: None, provenance: None };
         let mut found = Self { code: &component[..HEADER.min(component.len())], ..bare };
-        for section in sections(component) {
-            let Ok(section) = section else { return bare };
+        let Ok(sections) = sections(component) else { return bare };
+        for section in sections {
             match custom(&section) {
                 Some((WIT, text)) => found.wit = Some(text),
                 Some((PROVENANCE, json)) => found.provenance = Some(json),

@@ -6,10 +6,10 @@
 
 use anyhow::{Context, Result};
 use roundpen_sandbox::Limits;
+use roundpen_sandbox::binary::{self, HEADER, Section};
 use wasm_encoder::{ComponentSectionId, Encode, ExportKind, Function, SectionId, ValType};
 use wasmparser::{Parser, Payload};
 
-use super::sections::{self, HEADER};
 use crate::python::{Script, componentize_like};
 
 const LOAD: &str = "roundpen:guest/source@0.1.0#load";
@@ -19,7 +19,7 @@ const NO_PARAMETERS_OR_RESULTS: [u8; 3] = [0x60, 0, 0];
 const PASSIVE: u8 = 1;
 
 pub fn embed(interpreter: &[u8], script: &Script) -> Result<Vec<u8>> {
-    let parts = sections::sections(interpreter).collect::<Result<Vec<_>>>()?;
+    let parts = binary::sections(interpreter)?;
     let modules = parts.iter().filter(|it| it.id == ComponentSectionId::CoreModule as u8);
     let python = modules.max_by_key(|it| it.content.len()).context("there is no core module")?;
     let bytecode = script.bytecode(&Limits::default());
@@ -72,22 +72,20 @@ fn with_loader(module: &[u8], arguments: [&[u8]; 3]) -> Result<Vec<u8>> {
         (SectionId::Code, 1, encoded(&loader(&layout, arguments)?)),
         (SectionId::Data, 3, segments.concat()),
     ];
-    let mut extended = module[..HEADER].to_vec();
-    for section in sections::sections(module) {
-        let sections::Section { id, content, .. } = section?;
+    let mut longer = module[..HEADER].to_vec();
+    for Section { id, content, .. } in binary::sections(module)? {
         if id == SectionId::Code as u8 {
             let count = encoded(&(layout.segments + 3));
-            sections::push(&mut extended, SectionId::DataCount as u8, &count);
+            binary::push(&mut longer, SectionId::DataCount as u8, &count);
         }
         match additions.iter().find(|(section, ..)| *section as u8 == id) {
-            Some((_, added, new)) => {
-                let (count, old) = sections::items(content)?;
-                sections::push(&mut extended, id, &sections::list(count + added, &[old, new]));
+            Some((_, count, new)) => {
+                binary::push(&mut longer, id, &binary::extended(content, *count, new)?)
             }
-            None => sections::push(&mut extended, id, content),
+            None => binary::push(&mut longer, id, content),
         }
     }
-    Ok(extended)
+    Ok(longer)
 }
 
 fn loader(layout: &Layout<'_>, arguments: [&[u8]; 3]) -> Result<Function> {

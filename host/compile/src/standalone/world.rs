@@ -1,11 +1,11 @@
 use std::fmt;
 
 use anyhow::Result;
+use roundpen_sandbox::binary::{self, HEADER, Section};
 use serde::{Deserialize, Serialize};
 use wasm_encoder::{ComponentSection, ComponentSectionId};
 use wasmparser::{BinaryReader, ComponentExportSectionReader, ComponentExternalKind};
 
-use super::sections::{self, HEADER};
 use crate::Role;
 
 const FAULTS: &str = include_str!("../../../../wit/faults.wit");
@@ -74,10 +74,9 @@ impl World {
     /// Takes all other interfaces out of a component's exports.
     pub(super) fn narrow(self, component: &[u8]) -> Result<Vec<u8>> {
         let mut narrowed = component[..HEADER].to_vec();
-        for section in sections::sections(component) {
-            let sections::Section { id, content, .. } = section?;
+        for Section { id, content, .. } in binary::sections(component)? {
             if id != ComponentSectionId::Export as u8 {
-                sections::push(&mut narrowed, id, content);
+                binary::push(&mut narrowed, id, content);
                 continue;
             }
             let reader = ComponentExportSectionReader::new(BinaryReader::new(content, 0))?;
@@ -86,7 +85,8 @@ impl World {
                 let end = exports.get(index + 1).map_or(content.len(), |(next, _)| *next);
                 let is_ours = interface(export.name.name).is_some_and(|it| self.has(it));
                 if is_ours || export.kind != ComponentExternalKind::Instance {
-                    sections::push(&mut narrowed, id, &sections::list(1, &[&content[*start..end]]));
+                    // A section of one export.
+                    binary::push(&mut narrowed, id, &[&[1], &content[*start..end]].concat());
                 } else {
                     // An export takes up an index, so something must take its place.
                     let mut empty = wasm_encoder::ComponentInstanceSection::new();

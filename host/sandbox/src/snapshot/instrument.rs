@@ -9,26 +9,22 @@ use std::fmt::Write;
 use wasm_encoder::{
     Alias, CanonicalFunctionSection, CanonicalOption, ComponentAliasSection, ComponentExportKind,
     ComponentExportSection, ComponentSection, ComponentSectionId, ComponentTypeSection,
-    ComponentValType, Encode, ExportKind, InstanceSection, ModuleArg, PrimitiveValType, RawSection,
-    SectionId,
+    ComponentValType, Encode, ExportKind, InstanceSection, ModuleArg, PrimitiveValType, SectionId,
 };
 use wasmparser::types::Types;
-use wasmparser::{
-    BinaryReader, CanonicalFunction, Operator, Parser, Payload, TypeRef, ValType, ValidPayload,
-    Validator,
-};
+use wasmparser::{CanonicalFunction, Operator, Parser, Payload, TypeRef, ValType};
 use wasmtime::{Result, bail, ensure};
 
+use crate::binary::{self, HEADER, Section, flat_types};
 use crate::limits::MAX_CORE_INSTANCES;
 
 /// Begins the name of each export that is added. No guest may have one of its own.
 pub(crate) const PREFIX: &str = "roundpen-state-";
 const ACCESSORS: &str = include_str!("accessors.wat");
 /// All that decides the output, for a cache's key.
-pub(crate) const RECIPE: [&str; 2] = [include_str!("instrument.rs"), ACCESSORS];
+pub(crate) const RECIPE: [&str; 3] =
+    [include_str!("instrument.rs"), include_str!("../binary.rs"), ACCESSORS];
 
-/// The magic number and the version.
-const HEADER: usize = 8;
 const MAX_GLOBALS: usize = 256;
 
 /// What a core module defines that its code can change.
@@ -40,19 +36,17 @@ struct State {
 
 /// The same component, with the exports of `accessors.wat`.
 pub(crate) fn instrument(component: &[u8]) -> Result<Vec<u8>> {
-    let (types, instantiated) = survey(component)?;
+    let (types, instantiated) = (flat_types(component)?, instances(component)?);
     let (mut changed, mut modules) = (component[..HEADER].to_vec(), Vec::new());
-    for (id, content) in sections(component)? {
+    for Section { id, content, .. } in binary::sections(component)? {
         if id == ComponentSectionId::CoreModule as u8 {
             let state = state_of(content)?;
-            RawSection { id, data: &with_exports(content, &state)? }
-                .append_to_component(&mut changed);
+            binary::push(&mut changed, id, &with_exports(content, &state)?);
             modules.push(state);
         } else {
-            RawSection { id, data: content }.append_to_component(&mut changed);
+            binary::push(&mut changed, id, content);
         }
     }
-    ensure!(modules.len() == types.module_count(), "it has modules from elsewhere");
     ensure!(instantiated.len() < MAX_CORE_INSTANCES, "it has no room for another instance");
 
     let (mut memories, mut globals) = (Vec::new(), Vec::new());
@@ -63,57 +57,33 @@ pub(crate) fn instrument(component: &[u8]) -> Result<Vec<u8>> {
     }
     let [memory] = memories[..] else { bail!("it has no memory, or several") };
     ensure!(globals.len() <= MAX_GLOBALS, "it has too many globals");
-    let data = &accessors(memory, &globals)?;
-    RawSection { id: ComponentSectionId::CoreModule as u8, data }.append_to_component(&mut changed);
+    binary::push(&mut changed, ComponentSectionId::CoreModule as u8, &accessors(memory, &globals)?);
     let sources = instantiated.iter().map(|(it, _)| (it.to_string(), ModuleArg::Instance(*it)));
     InstanceSection::new()
         .instantiate(types.module_count() as u32, sources)
         .append_to_component(&mut changed);
     export_accessors(&types, &mut changed);
     // The result can be invalid: an added name may be taken, or a limit of the format passed.
-    validated(&changed, |_, _| Ok(()))?;
+    flat_types(&changed)?;
     Ok(changed)
 }
 
-/// Validates all but the code. `inspect` also learns how deeply each payload is nested.
-fn validated(
-    component: &[u8],
-    mut inspect: impl FnMut(Payload<'_>, u32) -> Result<()>,
-) -> Result<Types> {
-    let (mut validator, mut depth) = (Validator::new(), 0);
+/// The index and the module of each core instance that has a module.
+fn instances(component: &[u8]) -> Result<Vec<(u32, u32)>> {
+    use CanonicalFunction::{Lift, Lower, ResourceDrop};
+    let (mut instances, mut index) = (Vec::new(), 0);
     for payload in Parser::new(0).parse_all(component) {
-        let payload = payload?;
-        let valid = validator.payload(&payload)?;
-        inspect(payload, depth)?;
-        match valid {
-            ValidPayload::End(types) if depth == 0 => return Ok(types),
-            ValidPayload::End(_) => depth -= 1,
-            ValidPayload::Parser(_) => depth += 1,
-            _ => {}
-        }
-    }
-    bail!("it does not end")
-}
-
-/// The component's types, and the index and the module of each core instance that has one.
-fn survey(component: &[u8]) -> Result<(Types, Vec<(u32, u32)>)> {
-    let mut instances = Vec::new();
-    let types = validated(component, |payload, depth| {
-        match payload {
-            Payload::InstanceSection(_) if depth > 0 => bail!("it has instances elsewhere"),
+        match payload? {
             Payload::InstanceSection(section) => {
                 for instance in section {
-                    instances.push(match instance? {
-                        wasmparser::Instance::Instantiate { module_index, .. } => {
-                            Some(module_index)
-                        }
-                        wasmparser::Instance::FromExports(_) => None,
-                    });
+                    if let wasmparser::Instance::Instantiate { module_index, .. } = instance? {
+                        instances.push((index, module_index));
+                    }
+                    index += 1;
                 }
             }
             Payload::ComponentCanonicalSection(section) => {
                 for function in section {
-                    use CanonicalFunction::{Lift, Lower, ResourceDrop};
                     let is_plain =
                         matches!(function?, Lift { .. } | Lower { .. } | ResourceDrop { .. });
                     ensure!(is_plain, "it makes handles of its own");
@@ -121,10 +91,8 @@ fn survey(component: &[u8]) -> Result<(Types, Vec<(u32, u32)>)> {
             }
             _ => {}
         }
-        Ok(())
-    })?;
-    let of_modules = (0..).zip(instances).filter_map(|(index, module)| Some((index, module?)));
-    Ok((types, of_modules.collect()))
+    }
+    Ok(instances)
 }
 
 fn state_of(module: &[u8]) -> Result<State> {
@@ -177,35 +145,22 @@ fn changes_other_state(operator: &Operator<'_>) -> bool {
 fn with_exports(module: &[u8], state: &State) -> Result<Vec<u8>> {
     let memories = state.memories.iter().map(|index| ("memory", ExportKind::Memory, *index));
     let globals = state.globals.iter().map(|(index, _)| ("global", ExportKind::Global, *index));
-    let added: Vec<_> = memories.chain(globals).collect();
+    let (count, mut added) = (state.memories.len() + state.globals.len(), Vec::new());
+    for (word, kind, index) in memories.chain(globals) {
+        format!("{PREFIX}{word}{index}").encode(&mut added);
+        kind.encode(&mut added);
+        index.encode(&mut added);
+    }
     let mut changed = module[..HEADER].to_vec();
-    for (id, content) in sections(module)? {
-        changed.push(id);
-        if id != SectionId::Export as u8 {
-            content.encode(&mut changed);
-            continue;
+    for Section { id, content, .. } in binary::sections(module)? {
+        match id == SectionId::Export as u8 {
+            true => {
+                binary::push(&mut changed, id, &binary::extended(content, count as u32, &added)?)
+            }
+            false => binary::push(&mut changed, id, content),
         }
-        let (mut reader, mut exports) = (BinaryReader::new(content, 0), Vec::new());
-        (reader.read_var_u32()? as usize + added.len()).encode(&mut exports);
-        exports.extend(&content[reader.current_position()..]);
-        for (word, kind, index) in &added {
-            format!("{PREFIX}{word}{index}").encode(&mut exports);
-            kind.encode(&mut exports);
-            index.encode(&mut exports);
-        }
-        exports.encode(&mut changed);
     }
     Ok(changed)
-}
-
-/// The id and the content of each outermost section. Modules and components frame them alike.
-fn sections(binary: &[u8]) -> Result<Vec<(u8, &[u8])>> {
-    let (mut reader, mut sections) = (BinaryReader::new(&binary[HEADER..], 0), Vec::new());
-    while !reader.eof() {
-        let (id, length) = (reader.read_u8()?, reader.read_var_u32()?);
-        sections.push((id, reader.read_bytes(length as usize)?));
-    }
-    Ok(sections)
 }
 
 /// Fills in the template. It imports from each instance under that one's index.

@@ -6,34 +6,32 @@
 //!
 //! With it, Rust harnesses play the built-in games 1.07 to 1.21 times as fast.
 
-use anyhow::{Context, Result, bail, ensure};
 use wasm_encoder::reencode::{Reencode, ReencodeComponent, RoundtripReencoder};
 use wasm_encoder::{
     Alias, ComponentAliasSection, ComponentSection, ComponentSectionId, EntityType, ExportKind,
     ExportSection, ImportSection, InstanceSection, Module, ModuleArg, ModuleSection, TypeSection,
 };
 use wasmparser::types::Types;
-use wasmparser::{
-    BinaryReader, ComponentAliasSectionReader, FuncType, Parser, Payload, ValidPayload, Validator,
-};
+use wasmparser::{BinaryReader, ComponentAliasSectionReader, FuncType};
+use wasmtime::{Result, bail, ensure};
 
-use crate::standalone::sections::{self, HEADER};
+use crate::binary::{self, HEADER, Section, flat_types};
 
 /// Far enough below the sandbox's limit that one more cannot break it.
 const MOST_CORE_INSTANCES: usize = 32;
 
 /// The same component with quicker calls. Fails on any that is not of the usual shape.
 pub fn reexport(component: &[u8]) -> Result<Vec<u8>> {
-    let (types, instantiated) = survey(component)?;
-    ensure!(types.core_instance_count() <= MOST_CORE_INSTANCES);
-    let mut relay = Relay::default();
-    let mut rest = Vec::new();
-    for section in sections::sections(component) {
-        let sections::Section { id, content, end } = section?;
-        if end <= instantiated {
-            continue;
-        } else if id != ComponentSectionId::Alias as u8 {
-            sections::push(&mut rest, id, content);
+    let (types, sections) = (flat_types(component)?, binary::sections(component)?);
+    ensure!(types.core_instance_count() <= MOST_CORE_INSTANCES, "it has too many instances");
+    // A module and an instance that are put in after the last of their kinds move no index.
+    let kinds = [ComponentSectionId::CoreModule, ComponentSectionId::CoreInstance].map(u8::from);
+    let instantiated =
+        sections.iter().rfind(|it| kinds.contains(&it.id)).map_or(HEADER, |it| it.end);
+    let (mut relay, mut rest) = (Relay::default(), Vec::new());
+    for Section { id, content, .. } in sections.into_iter().filter(|it| it.end > instantiated) {
+        if id != ComponentSectionId::Alias as u8 {
+            binary::push(&mut rest, id, content);
             continue;
         }
         let mut aliases = ComponentAliasSection::new();
@@ -53,36 +51,8 @@ pub fn reexport(component: &[u8]) -> Result<Vec<u8>> {
     relay.instantiate(&types, &mut changed);
     changed.extend(rest);
     // It could be invalid, as where one function is aliased twice.
-    survey(&changed)?;
+    flat_types(&changed)?;
     Ok(changed)
-}
-
-/// The component's types, and where its last core module or instance ends. A module and an
-/// instance that are put in there move no index.
-fn survey(component: &[u8]) -> Result<(Types, usize)> {
-    let mut validator = Validator::new();
-    let (mut depth, mut counts, mut instantiated) = (0, (0, 0), HEADER);
-    for payload in Parser::new(0).parse_all(component) {
-        let payload = payload?;
-        match (validator.payload(&payload)?, &payload) {
-            (ValidPayload::End(types), _) if depth == 0 => return Ok((types, instantiated)),
-            (ValidPayload::End(_), _) => depth -= 1,
-            (ValidPayload::Parser(_), _) => depth += 1,
-            (_, Payload::InstanceSection(_)) if depth > 0 => bail!("it has instances elsewhere"),
-            _ => {}
-        }
-        if depth == 0 {
-            let types = validator.types(0).context("it has not begun")?;
-            let now = (types.module_count(), types.core_instance_count());
-            if std::mem::replace(&mut counts, now) != now {
-                instantiated = match payload {
-                    Payload::End(end) => end,
-                    other => other.as_section().context("it is a section")?.1.end,
-                };
-            }
-        }
-    }
-    bail!("it does not end")
 }
 
 fn signature<'a>(types: &'a Types, instance: u32, name: &str) -> Result<&'a FuncType> {
@@ -105,9 +75,8 @@ struct Relay {
 impl Relay {
     /// Returns the name that it exports the function under.
     fn pass(&mut self, instance: u32, name: &str, signature: &FuncType) -> Result<String> {
-        ensure!(
-            !signature.params().iter().chain(signature.results()).any(|it| it.is_reference_type())
-        );
+        let mut types = signature.params().iter().chain(signature.results());
+        ensure!(!types.any(|it| it.is_reference_type()), "{name} takes or gives a reference");
         let index = self.signatures.len();
         self.signatures.ty().func_type(&RoundtripReencoder.func_type(signature.clone())?);
         self.imports.import(&instance.to_string(), name, EntityType::Function(index));
@@ -147,7 +116,7 @@ mod tests {
     #[test]
     fn a_lifted_function_comes_from_one_more_instance() {
         let changed = reexport(&component("")).unwrap();
-        let types = Validator::new().validate_all(&changed).unwrap();
+        let types = wasmparser::Validator::new().validate_all(&changed).unwrap();
         assert_eq!(types.core_instance_count(), 2);
         assert!(signature(&types, 1, "0").is_ok());
     }
