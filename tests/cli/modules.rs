@@ -8,9 +8,9 @@ use regex::Regex;
 use crate::support::repository;
 
 /// The folders under `host/` that keep this rule.
-const CRATES: [&str; 11] = [
-    "agent", "build", "cli", "edit", "evolve", "hooks", "report", "runtime", "store", "synth",
-    "task",
+const CRATES: [&str; 14] = [
+    "agent", "arena", "build", "cli", "edit", "evolve", "hooks", "play", "report", "runtime",
+    "serve", "store", "synth", "task",
 ];
 
 #[test]

@@ -5,7 +5,7 @@ use roundpen_runtime::bindings::catalog;
 use roundpen_sandbox::{Error, Instance};
 use serde::Serialize;
 
-use crate::game_spec::TEXTARENA;
+use crate::paper::TEXTARENA;
 use crate::{Game, GameSpec};
 
 /// One name for [`GameSpec::new`].

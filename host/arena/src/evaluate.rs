@@ -62,7 +62,7 @@ pub fn evaluate_shard(
     let threads = threads(game, plan)?;
     let started = Instant::now();
     let tallies = in_parallel(game, threads, rollouts.clone(), |index| {
-        Rollout::run(harness, game, plan, progress, index)
+        Rollout::new(harness, game, plan, progress, index).run()
     })?;
     let seconds = started.elapsed().as_secs_f64();
     let interpreters =

@@ -3,9 +3,10 @@ use std::path::{Path, PathBuf};
 use roundpen_compile::{Compiler, Language, Program, Role, Source};
 use roundpen_sandbox::{Error, FUEL_PER_SECOND, HostError, Limits};
 
+use crate::paper::{TEXTARENA, named_set};
+
 /// Each built-in game's name and component.
 const BUILT_IN: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/games.rs"));
-pub(crate) const TEXTARENA: &str = "textarena:";
 
 /// Which game to play, and how.
 #[derive(Clone, Debug)]
@@ -73,7 +74,7 @@ impl GameSpec {
         let source = match BUILT_IN.iter().find(|(built_in, _)| *built_in == name) {
             Some((_, component)) => Source::new(name, Language::Component, *component),
             None if Language::of(Path::new(name)).is_some() => Source::read(name)?,
-            None if crate::named_set(name).is_some() => {
+            None if named_set(name).is_some() => {
                 let message = format!("{name} is a set of games, and one game is wanted here");
                 return Err(HostError::new(message).into());
             }

@@ -1,13 +1,12 @@
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use roundpen_compile::Program;
 use roundpen_runtime::bindings::{calls, lifecycle, preloading, rules, shortcuts, strategy};
-use roundpen_runtime::wrong_world;
+use roundpen_runtime::{LoadedState, wrong_world};
 use roundpen_sandbox::{Fault, InstanceState, Limits};
 use wasmtime::{Store, component};
 
 use crate::Seeding;
-use crate::harness_loader::Loading;
 
 /// A compiled harness or policy. Cheap to clone.
 #[derive(Clone)]
@@ -23,6 +22,14 @@ pub(crate) struct CompiledHarness {
     pub calls: Option<calls::GuestIndices>,
     /// The loaded state that its players share, and the limits that it was loaded under.
     latest: Mutex<Option<(Limits, Arc<Loading>)>>,
+}
+
+/// What the players of one harness under the same limits share.
+#[derive(Default)]
+pub(crate) struct Loading {
+    pub state: LoadedState,
+    /// The fuel that `preload` burns, or None if the harness must load in each episode.
+    pub preload_fuel: OnceLock<Option<u64>>,
 }
 
 /// What one instance exports.

@@ -1,19 +1,9 @@
 //! Brings a harness as far as it can get without an episode's seed.
 
-use std::sync::OnceLock;
-
-use roundpen_runtime::{FuelUse, Load, LoadedState, TypedInstance};
+use roundpen_runtime::{FuelUse, Load, TypedInstance};
 use roundpen_sandbox::{Error, Instance, Limits};
 
-use crate::harness::{CompiledHarness, Exports};
-
-/// What the players of one harness under the same limits share.
-#[derive(Default)]
-pub(crate) struct Loading {
-    pub state: LoadedState,
-    /// The fuel that `preload` burns, or None if the harness must load in each episode.
-    pub preload_fuel: OnceLock<Option<u64>>,
-}
+use crate::harness::{CompiledHarness, Exports, Loading};
 
 pub(crate) struct Loader<'a> {
     pub harness: &'a CompiledHarness,

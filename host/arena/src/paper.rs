@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::game_spec::TEXTARENA;
-
+/// What the name of each of TextArena's games begins with.
+pub(crate) const TEXTARENA: &str = "textarena:";
 const GAMES: &str = include_str!("paper-games.tsv");
 const CORRECTIONS: &str =
     include_str!("../../../games/textarena/roundpen_textarena/corrections/table.tsv");

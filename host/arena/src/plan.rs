@@ -1,31 +1,8 @@
 use std::sync::Arc;
 
 use roundpen_sandbox::{HostError, Limits};
-use serde::{Deserialize, Serialize};
-use strum::{Display, EnumString};
 
-use crate::{Openings, PlayerFactory};
-
-/// What a harness is for, and so which of its functions are called and how it is scored.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display, EnumString,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case", parse_err_ty = String, parse_err_fn = unknown_name)]
-pub enum Mode {
-    /// It checks a model's actions. `propose_action` plays.
-    #[default]
-    Verifier,
-    /// It lists actions for a model to rank. A seeded pick from `legal_actions` plays,
-    /// or `propose_action` where the list is empty.
-    Filter,
-    /// It plays by itself, with `policy` or else `propose_action`.
-    Policy,
-}
-
-fn unknown_name(_: &str) -> String {
-    "use verifier, filter or policy".into()
-}
+use crate::{Mode, Openings, PlayerFactory};
 
 /// How to evaluate a harness. Nothing but `seconds` in a report depends on `threads`.
 ///

@@ -5,9 +5,9 @@ use roundpen_runtime::{FuelUse, Slot};
 use roundpen_sandbox::{Error, Fault, FaultKind, InstanceState, Limits};
 use wasmtime::Store;
 
-use crate::harness::Exports;
-use crate::harness_loader::{Loader, Loading};
-use crate::{Harness, Mode, functions};
+use crate::harness::{Exports, Loading};
+use crate::harness_loader::Loader;
+use crate::{Harness, Mode, mode};
 
 const BUDGET_SPENT: &str = "this rollout has spent its share of the evaluation's budget of fuel";
 
@@ -89,12 +89,12 @@ impl Player {
 
     /// Fails, as a compile error, if the harness lacks a function that `mode` calls.
     pub fn require(&self, mode: Mode) -> Result<(), Fault> {
-        functions::require(&self.harness.0.program, self.functions, mode)
+        mode::require(&self.harness.0.program, self.functions, mode)
     }
 
     /// The names of those of the contract's functions that the harness has.
     pub fn function_names(&self) -> Vec<&'static str> {
-        functions::names(self.functions)
+        mode::function_names(self.functions)
     }
 
     /// Whether the harness has `is_legal_action`, which a policy may lack.

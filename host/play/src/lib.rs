@@ -1,6 +1,7 @@
 //! The three ways to play with a harness, and matches that compare them with other players.
 
 mod error;
+mod factory;
 mod folder;
 mod forecast;
 #[cfg(test)]
@@ -20,11 +21,10 @@ mod tournament;
 pub use error::RunError;
 pub use folder::{HarnessSpec, folder_of};
 pub use forecast::{Forecast, forecast};
-pub use loaded_player::{LoadedPlayer, PlayContext, digest_of};
+pub use loaded_player::{Console, LoadedPlayer, PlayContext, digest_of};
 pub use matchup::Matchup;
 pub use model_player::Deliberation;
 pub use overall::{Average, Overall};
-pub use person::Console;
 pub use results::{GameResult, MatchRecord, MoveCounts, Outcomes, Standing};
 pub use spec::PlayerSpec;
 pub use tournament::Tournament;

@@ -5,15 +5,21 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use roundpen_arena::{
-    AnyPlayer, Concurrency, Error, Executor, Game, HostError, Limits, Mode, Player, PlayerFactory,
-    Policy, Source,
+    Error, Executor, Game, HostError, Limits, Mode, Player, PlayerFactory, Policy, Source,
 };
 use roundpen_model::{Ledger, Model, ModelSpec, Settings};
 use roundpen_store::{Run, open_model};
 
-use crate::model_player::ModelPlayer;
-use crate::person::Person;
-use crate::{Console, HarnessSpec, PlayerSpec, RunError};
+use crate::{HarnessSpec, PlayerSpec, RunError};
+
+/// Where a person reads and types.
+pub trait Console: Send + Sync {
+    /// The text comes from guests: escape it.
+    fn show(&self, text: &str);
+
+    /// Waits for a line. None once the input has ended.
+    fn read_line(&self) -> Option<String>;
+}
 
 /// What players need in order to play.
 #[derive(Clone)]
@@ -148,12 +154,12 @@ pub struct LoadedPlayer {
     pub(super) game: Game,
     pub(super) code: Option<Policy>,
     pub(super) retries: u32,
-    model: Option<Model>,
+    pub(super) model: Option<Model>,
     pub(super) run: Option<Arc<Run>>,
     /// What the keys of its calls begin with.
     pub(super) scope: String,
-    console: Option<Arc<dyn Console>>,
-    given: Option<Arc<dyn PlayerFactory>>,
+    pub(super) console: Option<Arc<dyn Console>>,
+    pub(super) given: Option<Arc<dyn PlayerFactory>>,
     interruption: Mutex<Option<RunError>>,
 }
 
@@ -177,26 +183,6 @@ impl LoadedPlayer {
     /// Records its calls in this run from now on.
     pub fn record_in(&mut self, run: &Arc<Run>) {
         self.run = Some(run.clone());
-    }
-}
-
-impl PlayerFactory for LoadedPlayer {
-    fn new_player(&self) -> Box<dyn AnyPlayer + '_> {
-        match (&self.given, &self.model, &self.console, &self.code) {
-            (Some(given), ..) => given.new_player(),
-            (_, Some(model), ..) => Box::new(ModelPlayer::new(self, model)),
-            (.., Some(console), _) => Box::new(Person::new(self, console.as_ref())),
-            (.., Some(code)) => code.new_player(),
-            _ => unreachable!("a player is opened with its model"),
-        }
-    }
-
-    fn concurrency(&self) -> Concurrency {
-        self.spec.concurrency()
-    }
-
-    fn is_person(&self) -> bool {
-        self.spec == PlayerSpec::Human
     }
 }
 

@@ -3,16 +3,7 @@
 use roundpen_arena::{AnyPlayer, Description, Error, Match, MatchEnd, Rejection, Table, Turn};
 
 use crate::reading::{shows_rules, spelled_for};
-use crate::{LoadedPlayer, RunError};
-
-/// Where a person reads and types.
-pub trait Console: Send + Sync {
-    /// The text comes from guests: escape it.
-    fn show(&self, text: &str);
-
-    /// Waits for a line. None once the input has ended.
-    fn read_line(&self) -> Option<String>;
-}
+use crate::{Console, LoadedPlayer, RunError};
 
 pub(super) struct Person<'a> {
     loaded: &'a LoadedPlayer,

@@ -7,26 +7,24 @@ use axum::Router;
 use axum::body::{Body, HttpBody};
 use axum::extract::rejection::PathRejection;
 use axum::extract::{Path, State};
+use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
-use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{delete, get, post};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 use strum::VariantArray;
 use tokio::sync::{mpsc, oneshot};
 
 use crate::Settings;
+use crate::auth::HEALTH;
 use crate::call::{Arguments, Call, EpisodeSeed, Function, Returned, awaited};
-use crate::error::ApiError;
 use crate::lanes::OneShot;
 use crate::metrics::Metrics;
+use crate::response::{ApiError, JSON, json};
 use crate::sessions::Sessions;
 
-pub const HEALTH: &str = "/health";
-const JSON: &str = "application/json";
 const OPENAPI: &str = include_str!("openapi.json");
 /// For a request's head, and again for its body.
 pub const READ_TIME: Duration = Duration::from_secs(30);
@@ -68,13 +66,6 @@ pub fn router(shared: Arc<Shared>, quick_lane: mpsc::Sender<OneShot>) -> Router 
         .fallback(async || ApiError::NoRoute)
         .method_not_allowed_fallback(async || ApiError::WrongMethod)
         .with_state(Arc::new(Api { shared, quick_lane }))
-}
-
-pub fn json(value: &impl Serialize) -> Response {
-    let text = serde_json::to_vec(value).expect("its keys are strings");
-    let mut response = Response::new(Body::from(text));
-    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(JSON));
-    response
 }
 
 async fn metrics(State(api): Context) -> impl IntoResponse {
@@ -131,7 +122,7 @@ impl Api {
     ) -> Result<(Call, Option<EpisodeSeed>), ApiError> {
         let arguments: Arguments = self.read(body).await?;
         if !function.is_among(&self.shared.functions) {
-            return Err(ApiError::NoFunction(function));
+            return Err(ApiError::NoFunction(function.name()));
         }
         arguments.of(function)
     }

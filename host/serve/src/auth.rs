@@ -11,9 +11,10 @@ use roundpen_arena::HostError;
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
-use crate::api::HEALTH;
-use crate::error::ApiError;
+use crate::response::ApiError;
 
+/// The one route that needs no token.
+pub const HEALTH: &str = "/health";
 const TOKEN_LENGTHS: std::ops::RangeInclusive<usize> = 16..=1024;
 
 /// A bearer token. Only its hash is kept, so a comparison does not even show its length.

@@ -7,7 +7,7 @@ use serde_json::Number;
 use strum::{IntoStaticStr, VariantArray};
 use tokio::sync::oneshot;
 
-use crate::error::ApiError;
+use crate::response::ApiError;
 
 /// The most seats that a game can have.
 const SEATS: u32 = 64;

@@ -14,11 +14,10 @@ use prometheus_client::metrics::gauge::Gauge;
 use roundpen_arena::{Error, FUEL_PER_SECOND, FaultKind, Harness, HostError, Limits, Player};
 
 use crate::call::{Call, EpisodeSeed, Reply, Returned};
-use crate::error::ApiError;
+use crate::response::ApiError;
+use crate::settings::SHARING_THREADS;
 use crate::{Settings, threads};
 
-/// The middle lane's threads beyond [`Settings::threads`]. Each may hold an instance.
-const SHARING_THREADS: usize = 8;
 const QUICK_FUEL: u64 = FUEL_PER_SECOND / 500;
 /// A harness that is slow to load still must not hold a front thread for longer.
 const MOST_QUICK_FUEL: u64 = FUEL_PER_SECOND / 50;
@@ -51,11 +50,6 @@ pub struct Lane {
 }
 
 impl Lane {
-    /// How many threads, and so instances, all three lanes have.
-    pub fn threads_in_all(settings: &Settings) -> usize {
-        3 * settings.threads + SHARING_THREADS
-    }
-
     /// Starts the slow lanes' threads, which end when the quick lane that is returned is dropped.
     pub fn start(
         harness: &Harness,

@@ -7,10 +7,10 @@
 mod api;
 mod auth;
 mod call;
-mod error;
 mod front;
 mod lanes;
 mod metrics;
+mod response;
 mod server;
 mod sessions;
 mod settings;

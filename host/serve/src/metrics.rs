@@ -12,7 +12,7 @@ use prometheus_client::registry::Registry;
 use roundpen_arena::Error;
 
 use crate::call::Function;
-use crate::error::ApiError;
+use crate::response::ApiError;
 
 type CountsBy<Value> = Family<[(&'static str, Value); 1], Counter>;
 

@@ -8,7 +8,7 @@ use roundpen_arena::{Harness, Player};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use crate::call::{Call, EpisodeSeed, Reply, Returned, awaited};
-use crate::error::ApiError;
+use crate::response::ApiError;
 use crate::{Settings, threads};
 
 /// An episode's calls come one after another, so a longer queue would serve nobody.

@@ -4,12 +4,13 @@ use std::time::Duration;
 use roundpen_arena::{HostError, Limits};
 
 use crate::Token;
-use crate::lanes::Lane;
 
 /// Each session takes a thread and 8 GiB of address space.
 const MAX_SESSIONS: usize = 2_000;
 const MAX_THREADS: usize = 512;
 const MAX_QUEUE: usize = 65_536;
+/// The middle lane's threads beyond [`Settings::threads`]. Each may hold an instance.
+pub(crate) const SHARING_THREADS: usize = 8;
 
 /// Where a server listens, and how much it takes on.
 #[derive(Clone, Debug)]
@@ -78,6 +79,7 @@ impl Settings {
 
     /// The most instances that are alive at once, which the sandbox must have room for.
     pub fn instances(&self) -> usize {
-        Lane::threads_in_all(self) + self.max_sessions
+        // Each thread of the three lanes holds one, and so does each session.
+        3 * self.threads + SHARING_THREADS + self.max_sessions
     }
 }

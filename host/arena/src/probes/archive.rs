@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use rand::RngExt;
+use rand::rngs::Xoshiro256PlusPlus as Rng;
 use rand::seq::IndexedRandom;
 
-use super::Rng;
 use crate::candidates::Candidate;
 use crate::coverage::{Coverage, Feature};
 

@@ -6,7 +6,7 @@
 use roundpen_sandbox::{Error, Fault};
 
 use super::budget::Work;
-use super::{Abort, Prober, is_costly, prices};
+use super::{Abort, Audits, Prober, is_costly, prices};
 use crate::rewindable::{RewindableTable, unrepeatable};
 use crate::{Blame, Outcome, Turn, catch_fault};
 
@@ -15,17 +15,6 @@ const FIRST_AUDITS: u32 = 2;
 const CRASHES_LISTED: u32 = 2;
 /// Walks in a row that the game may end by a fault before its first step.
 const FAILED_STARTS: u32 = 12;
-
-#[derive(Default)]
-pub(super) struct Audits {
-    /// The audits of first moves, of later ones, and of those that the game rejected.
-    moves: [u32; 3],
-    /// The audits of rejections, and of acceptances, that the checker did not foresee.
-    verdicts: [u32; 2],
-    crashes: u32,
-    broken_limits: u32,
-    failed_starts: u32,
-}
 
 impl Prober<'_> {
     /// What playing the action would give. None if the game fails on it.

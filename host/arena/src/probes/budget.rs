@@ -4,7 +4,7 @@
 
 use roundpen_sandbox::FUEL_PER_SECOND;
 
-use super::prices::{self, Prices};
+use super::prices::{self, Prices, Scored};
 use crate::{Mode, Plan};
 
 /// The fuel with which a search confirms a checker.
@@ -35,14 +35,6 @@ const WRONG_IN_CONFIRMATION: u64 = 5;
 const STEP_SHARE: f64 = 0.3;
 const FEWEST_IN_A_STATE: u64 = 5;
 const MOST_IN_A_STEP: u64 = 10;
-
-/// What a rollout's scored episodes came to.
-pub(crate) struct Scored {
-    pub rollout: u64,
-    pub steps: u64,
-    pub episodes: u64,
-    pub steps_of_first_episode: u64,
-}
 
 #[derive(Clone, Copy)]
 pub(super) enum Work {

@@ -8,6 +8,18 @@ use crate::{Mode, Plan};
 const ATTEMPTS_TO_SEEM_FORCED: u64 = 100;
 const HOPELESS_CRASHES: u64 = 40;
 
+/// How often one rollout has audited its game, and how often the game has failed.
+#[derive(Default)]
+pub(super) struct Audits {
+    /// The audits of first moves, of later ones, and of those that the game rejected.
+    pub moves: [u32; 3],
+    /// The audits of rejections, and of acceptances, that the checker did not foresee.
+    pub verdicts: [u32; 2],
+    pub crashes: u32,
+    pub broken_limits: u32,
+    pub failed_starts: u32,
+}
+
 /// What the probes had to go by, over any number of rollouts.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Evidence {

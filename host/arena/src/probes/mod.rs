@@ -25,13 +25,14 @@ mod survey;
 mod walk;
 
 use archive::{Archive, Rarity};
-use audit::Audits;
 pub use budget::CONFIRM_FUEL;
+pub(crate) use budget::are_planned;
 use budget::{Budget, Work};
-pub(crate) use budget::{Scored, are_planned};
 pub(crate) use corpus::Corpus;
+use evidence::Audits;
 pub(crate) use evidence::Evidence;
 use prices::Prices;
+pub(crate) use prices::Scored;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus as Rng;
 use roundpen_sandbox::{Fault, FaultKind, HostError};

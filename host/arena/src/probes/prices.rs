@@ -1,6 +1,5 @@
 //! What burns no fuel, priced in fuel: the host's own work, and all of a native game's.
 
-use super::Scored;
 use crate::Game;
 use crate::game::Code;
 use crate::rewindable::{Calls, RewindableTable};
@@ -25,6 +24,14 @@ const RESTORE_OF_PYTHON_GAME: u64 = 1_500_000;
 const RESTORE_OF_PROBED_PYTHON_GAME: u64 = 5_000_000;
 const NATIVE_CALL: u64 = 2_000_000;
 const NATIVE_COPY: u64 = 8_000_000;
+
+/// What a rollout's scored episodes came to.
+pub(crate) struct Scored {
+    pub rollout: u64,
+    pub steps: u64,
+    pub episodes: u64,
+    pub steps_of_first_episode: u64,
+}
 
 /// The prices that depend on the kinds of harness and game.
 #[derive(Clone, Copy)]

@@ -1,17 +1,66 @@
-//! One episode of a rollout, in which the harness's steps are scored.
+//! Plays a rollout's episodes, and scores the harness's steps in them.
 
 use roundpen_sandbox::{Error, Fault, FaultKind, HostError};
 
-use super::{Rollout, STEPS_PER_PROGRESS};
 use crate::episode::default_rewards;
 use crate::location::{Location, Trail, recorded_move, recorded_reason};
+use crate::probes::{self, Scored};
 use crate::rewards::EpisodeFacts;
+use crate::rollout::Rollout;
+use crate::tally::Tally;
 use crate::{
     Blame, Choice, End, Env, Episode, EpisodeResult, Failure, FailureKind, Fingerprint, Outcome,
     Step, Termination, Turn, catch_fault, play_episode,
 };
 
-pub(super) struct ScoredEpisode<'r, 'a> {
+/// Progress is reported in batches, since threads would contend for its counter at every step.
+const STEPS_PER_PROGRESS: u64 = 20;
+
+impl Rollout<'_> {
+    /// Plays the scored episodes and then the probes.
+    pub fn run(mut self) -> Result<Tally, HostError> {
+        let (scored, faulted) = self.play_episodes()?;
+        let Self { game, plan, table, seats, corpus, mut tally, .. } = self;
+        (tally.fuel, tally.game_fuel) = (seats.fuel(), table.fuel());
+
+        // Code that has crashed or looped is not probed: it would do so again, at the same cost.
+        if let Some(corpus) = corpus.filter(|_| !faulted && seats.have_checker()) {
+            probes::run(game, plan, &scored, corpus, table, seats, &mut tally)?;
+        }
+        if plan.replay.is_some() && tally.is_empty() {
+            return Err(HostError::new("the rollout ends before the episode to replay"));
+        }
+        Ok(tally)
+    }
+
+    /// Also returns whether any episode ended in a fault of the harness.
+    fn play_episodes(&mut self) -> Result<(Scored, bool), HostError> {
+        let (plan, rollout) = (self.plan, self.number);
+        let (mut episodes, mut faulted, mut first_length) = (0, false, None);
+        for seed in plan.seeds(rollout) {
+            let steps_left = plan.steps - if plan.episodes.is_some() { 0 } else { self.steps };
+            let set_aside = self.tally.set_aside(plan, seed);
+            let failure = ScoredEpisode::new(self, seed)?.play(steps_left)?;
+            self.tally.put_back(set_aside);
+            episodes += 1;
+            first_length.get_or_insert(self.steps);
+            faulted |= matches!(failure, Some((FailureKind::Fault(_), Blame::Harness)));
+            if plan.episodes.is_some() {
+                (self.progress)(1);
+                if matches!(failure, Some((FailureKind::Fault(FaultKind::CompileError), _))) {
+                    break;
+                }
+            } else if failure.is_some() || self.steps == plan.steps {
+                (self.progress)(plan.steps - self.steps + self.steps % STEPS_PER_PROGRESS);
+                break;
+            }
+        }
+        let steps_of_first_episode = first_length.unwrap_or(0);
+        Ok((Scored { rollout, steps: self.steps, episodes, steps_of_first_episode }, faulted))
+    }
+}
+
+struct ScoredEpisode<'r, 'a> {
     rollout: &'r mut Rollout<'a>,
     episode: Episode,
     trail: Trail,
@@ -31,7 +80,7 @@ impl Env for ScoredEpisode<'_, '_> {
 }
 
 impl<'r, 'a> ScoredEpisode<'r, 'a> {
-    pub fn new(rollout: &'r mut Rollout<'a>, seed: u64) -> Result<Self, HostError> {
+    fn new(rollout: &'r mut Rollout<'a>, seed: u64) -> Result<Self, HostError> {
         let (seat, opening) = (rollout.begin_episode(seed), rollout.opening(seed)?);
         Ok(Self {
             trail: Trail::new(rollout.plan.trails),
@@ -45,7 +94,7 @@ impl<'r, 'a> ScoredEpisode<'r, 'a> {
     }
 
     /// Plays the episode and tallies it. Returns the failure that ended it, if one did.
-    pub fn play(mut self, max_steps: u64) -> Result<Option<(FailureKind, Blame)>, HostError> {
+    fn play(mut self, max_steps: u64) -> Result<Option<(FailureKind, Blame)>, HostError> {
         let (game, plan) = (self.rollout.game.description(), self.rollout.plan);
         let steps_before = self.rollout.tally.steps;
         let start = self.rollout.table.reset(self.episode.seed);

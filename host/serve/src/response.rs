@@ -1,12 +1,21 @@
-//! Error responses.
+//! Responses in JSON, and the errors that they can tell of.
 
-use axum::http::header::{RETRY_AFTER, WWW_AUTHENTICATE};
+use axum::body::Body;
+use axum::http::header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use roundpen_arena::{Error, clip};
+use serde::Serialize;
 use serde_json::json;
 
-use crate::call::Function;
+pub const JSON: &str = "application/json";
+
+pub fn json(value: &impl Serialize) -> Response {
+    let text = serde_json::to_vec(value).expect("its keys are strings");
+    let mut response = Response::new(Body::from(text));
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(JSON));
+    response
+}
 
 pub enum ApiError {
     BadRequest(String),
@@ -19,7 +28,7 @@ pub enum ApiError {
     TooLarge { limit: usize },
     QueueFull,
     TooManySessions { limit: usize },
-    NoFunction(Function),
+    NoFunction(&'static str),
     Failed(Error),
 }
 
@@ -56,7 +65,7 @@ impl ApiError {
                 (429, "too-many-sessions", format!("the limit of {limit} sessions is reached"))
             }
             Self::NoFunction(function) => {
-                (501, "no-function", format!("the harness has no function {}", function.name()))
+                (501, "no-function", format!("the harness has no function {function}"))
             }
             Self::Failed(Error::Host(error)) => (500, "internal", error.to_string()),
             Self::Failed(Error::Guest(fault)) => {
@@ -78,7 +87,7 @@ impl IntoResponse for ApiError {
             _ => ("client", None),
         };
         let error = json!({ "error": { "kind": kind, "blame": blame, "message": message } });
-        let mut response = crate::api::json(&error);
+        let mut response = json(&error);
         *response.status_mut() = StatusCode::from_u16(status).expect("each is a status");
         response.headers_mut().extend(header.map(|(it, to)| (it, HeaderValue::from_static(to))));
         response

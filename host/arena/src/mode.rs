@@ -1,10 +1,31 @@
-//! Which of the contract's functions a harness has, and which a mode needs.
+//! What a harness is for, and which of the contract's functions it needs for that.
 
 use roundpen_compile::Program;
 use roundpen_runtime::bindings::Functions;
 use roundpen_sandbox::{Fault, FaultKind};
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString};
 
-use crate::Mode;
+/// What a harness is for, and so which of its functions are called and how it is scored.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display, EnumString,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", parse_err_ty = String, parse_err_fn = unknown_name)]
+pub enum Mode {
+    /// It checks a model's actions. `propose_action` plays.
+    #[default]
+    Verifier,
+    /// It lists actions for a model to rank. A seeded pick from `legal_actions` plays,
+    /// or `propose_action` where the list is empty.
+    Filter,
+    /// It plays by itself, with `policy` or else `propose_action`.
+    Policy,
+}
+
+fn unknown_name(_: &str) -> String {
+    "use verifier, filter or policy".into()
+}
 
 const NAMES: [(Functions, &str); 4] = [
     (Functions::PROPOSE_ACTION, "propose_action"),
@@ -13,7 +34,7 @@ const NAMES: [(Functions, &str); 4] = [
     (Functions::POLICY, "policy"),
 ];
 
-pub(crate) fn names(functions: Functions) -> Vec<&'static str> {
+pub(crate) fn function_names(functions: Functions) -> Vec<&'static str> {
     NAMES.into_iter().filter(|(flag, _)| functions.contains(*flag)).map(|(_, name)| name).collect()
 }
 
@@ -30,7 +51,7 @@ pub(crate) fn require(program: &Program, has: Functions, mode: Mode) -> Result<(
         return Ok(());
     }
     let mut message = format!("{} lacks a function that this mode calls:", program.name);
-    for name in names(needed & !has) {
+    for name in function_names(needed & !has) {
         message += "\n    ";
         message += program.written_in().signature(name);
     }

@@ -1,12 +1,68 @@
-//! A match move by move. Runs store these types as JSON.
+//! A played match and its moves. Runs store these types as JSON.
 
 use roundpen_sandbox::clip;
 use serde::{Deserialize, Serialize};
+use strum::Display;
 
 use crate::Fingerprint;
 use crate::location::{MAX_ACTION_BYTES, MAX_OBSERVATION_BYTES};
 
 const MAX_TRANSCRIPT_BYTES: usize = 16 << 20;
+
+/// One played match. Runs store it as JSON.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Match {
+    /// The seed that the game was given.
+    pub seed: u64,
+    /// How it ended.
+    pub ending: MatchEnd,
+    /// The game's words on the ending, or what went wrong. It quotes guests.
+    pub reason: String,
+    /// The seat that lost by an illegal action or a fault.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub offender: Option<u32>,
+    /// Whether the illegal action's rejection rested on something that the player cannot see.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub hidden: bool,
+    /// One for each seat, unless the match is void.
+    pub rewards: Option<Vec<f64>>,
+    /// The random moves that it began with. They are no turns, and not in the transcript.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub opening: Vec<String>,
+    /// The turns that each seat had.
+    pub turns: Vec<u64>,
+    /// A hash of its turns. A stored match may lack it, and is then hashed from its transcript.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<Fingerprint>,
+    /// If the referee kept one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub transcript: Option<Transcript>,
+}
+
+impl Match {
+    /// Equal for matches that repeat each other.
+    pub fn fingerprint(&self) -> Fingerprint {
+        let of_turns = self.fingerprint.or(self.transcript.as_ref().map(Transcript::fingerprint));
+        of_turns.unwrap_or_default().with_rewards(self.rewards.as_deref())
+    }
+}
+
+/// A match's [`Termination`](crate::Termination), without its details.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum MatchEnd {
+    /// The game ended it, and gave the rewards.
+    Finished,
+    /// The steps ran out. A lone player gets the lowest reward, and several draw.
+    Capped,
+    /// The offender gets the lowest reward, and any others the highest.
+    IllegalAction,
+    /// The offender gave no action, with the same result.
+    Fault,
+    /// The game itself failed.
+    Void,
+}
 
 /// What each player saw and did. Its texts come from guests: escape them before showing them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
