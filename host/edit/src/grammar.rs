@@ -14,7 +14,7 @@ const MAX_RECOVERY_CHECKS: u32 = 30;
 /// Python's scanner writes past its buffer from 384 levels of indentation on.
 const MAX_INDENTATIONS: usize = 300;
 
-static INDENTATION: LazyLock<Regex> = LazyLock::new(|| regex(r"\n(?:[ \t\r\f\x00]|\\\r?\n)*"));
+static INDENTATION: LazyLock<Regex> = LazyLock::new(|| regex(r"\n(?:[ \t\r\f]|\\\r?\n)*"));
 
 static PYTHON: LazyLock<Grammar> = LazyLock::new(|| Grammar {
     language: tree_sitter_python::LANGUAGE.into(),
@@ -130,7 +130,11 @@ impl Grammar {
     pub fn parse(&self, text: &str) -> Option<Tree> {
         let indentations =
             || HashSet::<_>::from_iter(INDENTATION.find_iter(text).map(|it| it.as_str()));
-        if text.len() > MAX_PARSED_BYTES || indentations().len() > MAX_INDENTATIONS {
+        // The scanner ends a comment at a NUL, and takes what follows for more indentation.
+        if text.len() > MAX_PARSED_BYTES
+            || text.contains('\0')
+            || indentations().len() > MAX_INDENTATIONS
+        {
             return None;
         }
         let mut parser = Parser::new();

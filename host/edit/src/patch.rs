@@ -13,8 +13,9 @@ const DIVIDER: &str = "=======";
 const MAX_HUNKS: usize = 200;
 
 static HEADER: LazyLock<Regex> = LazyLock::new(|| regex(r"^@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))?"));
-/// A line that is added or removed, unlike a bullet of a list.
-static CHANGE: LazyLock<Regex> = LazyLock::new(|| regex(r"^(?:\+|-(?:[^ ]|  ))"));
+/// A line that is added or removed, unlike a bullet of a list or a rule.
+static CHANGE: LazyLock<Regex> = LazyLock::new(|| regex(r"^(?:\+|-(?:[^ -]|  ))"));
+static LIST_OR_RULE: LazyLock<Regex> = LazyLock::new(|| regex(r"^(?:- [^ ]|-{3,}$)"));
 
 /// One replacement of whole lines: a hunk of a diff, or a search-and-replace block.
 #[derive(Default)]
@@ -44,18 +45,24 @@ pub(crate) fn unfenced_len(lines: &[&str]) -> usize {
         let end = lines.iter().position(|it| it.starts_with(REPLACE));
         return end.map_or(lines.len(), |at| at + 1);
     }
-    let is_marked = |line: &str| {
-        line.is_empty() || line.starts_with([' ', '+', '-', '@', '\\']) || line.starts_with("*** ")
+    let is_marked = |at: usize| match lines[at] {
+        line if lines[at - 1].is_empty() && LIST_OR_RULE.is_match(line) => false,
+        line => {
+            line.is_empty()
+                || line.starts_with([' ', '+', '-', '@', '\\'])
+                || line.starts_with("*** ")
+        }
     };
     let mut len = 1;
     while len < lines.len() {
-        // Models leave out the space before a line of context, so a change below it keeps it in.
-        let mut paragraph =
-            lines[len..].iter().take_while(|it| !it.is_empty() && !it.starts_with(['@', '`']));
-        let skipped = is_marked(lines[len]).then_some(0);
-        let skipped = skipped.or_else(|| paragraph.position(|it| CHANGE.is_match(it)));
-        let Some(skipped) = skipped else { break };
-        len += skipped + 1;
+        // Models leave out the space before a line of context, so a later change keeps it in.
+        // The search stops at the next block, or it would take quadratic time.
+        let mut later = (len..lines.len())
+            .take_while(|&at| !begins(&lines[at..]) && !lines[at].starts_with('`'));
+        let last =
+            if is_marked(len) { Some(len) } else { later.find(|&at| CHANGE.is_match(lines[at])) };
+        let Some(last) = last else { break };
+        len = last + 1;
     }
     len
 }

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::ItemKind;
+use crate::grammar::Grammar;
 
 const PROPOSE: &str = "def propose_action(board):\n    return free(board)[0]\n";
 const CHECK: &str = "def is_legal_action(board, action):\n    return action in free(board)\n";
@@ -241,5 +242,14 @@ fn a_mebibyte_of_nested_or_broken_code_is_split_and_loses_nothing() {
         assert!(
             outline.to_string() == items.concat() && outline.code_behind(&["A"]).len() > 1 << 20
         );
+    }
+}
+
+#[test]
+fn more_levels_of_indentation_than_the_scanner_can_store_are_not_parsed() {
+    for before in ["", "#\0", " \r", "\\\n"] {
+        let stairs = (0..520).map(|n| format!("{before}{}if a:\n", " ".repeat(n)));
+        let code = format!("{}{before}{}'a'\n", String::from_iter(stairs), " ".repeat(520));
+        assert!(Grammar::of(Python).parse(&code).is_none(), "{before:?}");
     }
 }

@@ -57,3 +57,15 @@ fn nothing_is_applied_unless_all_applies_and_the_reason_names_the_hunk() {
         assert!(result.as_ref().is_err_and(|it| it.contains(why)), "{reply}: {result:?}");
     }
 }
+
+#[test]
+fn a_diff_without_a_fence_ends_after_its_last_change_and_before_the_prose() {
+    for prose in ["- It is right.\n- It is short.", "---\nDone.", "Done.\n\n---\n\n- Why"] {
+        let code = python(&format!("@@\n{HUNK}\n{prose}"), PARENT);
+        assert_eq!(code, Ok(PARENT.replace("1\n\nC", "2\n\nC")), "{prose}");
+    }
+    let unmarked = "@@\n-def a():\n+def z():\n     return 1\n\ndef b():\n     return 1\n\n-C = '''\n+D = '''\n";
+    assert_eq!(python(unmarked, PARENT), Ok(PARENT.replace("a()", "z()").replace('C', "D")));
+    let endless = "*** Begin Patch\nx\n".repeat(50_000);
+    assert_eq!(python(&endless, PARENT), Err("the reply had no code".into()));
+}
