@@ -1,7 +1,5 @@
 //! A page as plain text.
 
-use std::borrow::Cow;
-
 use roundpen_arena::Transcript;
 
 use crate::page::{Block, Branch, Cell, Layout, Page, Syntax, Turn};
@@ -169,12 +167,8 @@ impl<'a> Writer<'a> {
             let label = format!("{}{separator}", one_line(&turn.title));
             self.labelled(depth, &label, frame.action.as_deref().unwrap_or_default());
             if self.full || index + 1 == turns.len() {
-                self.quote(
-                    depth + 1,
-                    "",
-                    Syntax::Observation,
-                    seen.as_deref().unwrap_or("(not recorded)"),
-                );
+                let seen = seen.as_deref().unwrap_or("(not recorded)");
+                self.quote(depth + 1, "", Syntax::Observation, seen);
             }
             turn.blocks.iter().for_each(|block| self.block(depth + 1, block));
         }
@@ -205,12 +199,9 @@ impl<'a> Writer<'a> {
     }
 }
 
-fn spelled(cell: &Cell) -> Cow<'_, str> {
-    if cell.parts.is_empty() {
-        return cell.text.as_str().into();
-    }
+fn spelled(cell: &Cell) -> String {
     let texts = [cell].into_iter().chain(&cell.parts).map(|it| it.text.as_str());
-    texts.filter(|text| !text.is_empty()).collect::<Vec<_>>().join(" ").into()
+    texts.filter(|text| !text.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
 fn one_line(text: &str) -> String {

@@ -132,7 +132,11 @@ pub fn aligned(rows: &[Vec<String>]) -> String {
     };
     let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
     let line = |row: &Vec<String>| {
-        let cells = row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}   "));
+        // A width in `format!` panics above 65,535, and a guest's text can be longer.
+        let pad = |cell: &String, width: usize| {
+            cell.clone() + &" ".repeat(width + 3 - cell.chars().count())
+        };
+        let cells = row.iter().zip(&widths).map(|(cell, &width)| pad(cell, width));
         cells.collect::<String>().trim_end().to_owned()
     };
     rows.iter().map(line).collect::<Vec<_>>().join("\n")

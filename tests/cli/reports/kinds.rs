@@ -77,6 +77,14 @@ fn a_sweep_shows_why_a_harness_with_only_legal_actions_fell_short() {
 }
 
 #[test]
+fn a_table_takes_a_cell_of_any_length() {
+    let long = "é".repeat(70_000);
+    let rows = [["a", "b"], [&long, "c"]].map(|row| row.map(String::from).to_vec());
+    let wanted = format!("a{}b\n{long}   c", " ".repeat(70_002));
+    assert!(roundpen_report::words::aligned(&rows) == wanted);
+}
+
+#[test]
 fn a_rate_reads_as_all_or_none_only_if_it_is() {
     let spelled = [0.0, 0.0001, 0.5, 0.9999, 1.0].map(roundpen_report::words::percent);
     assert_eq!(spelled, ["0.0%", "0.1%", "50.0%", "99.9%", "100.0%"]);
