@@ -8,7 +8,7 @@ use roundpen_runtime::{
 };
 use wasmtime::Store;
 
-use crate::{Hook, RuntimeControlPolicy, Skill, Subagent, Surfaces, hook};
+use crate::{Hook, Surfaces, hook};
 
 /// A harness whose `build_*` hooks have all answered. The default is the first harness.
 #[derive(Clone, Default)]
@@ -119,10 +119,9 @@ impl<'a> HookInstance<'a> {
         let mut surfaces = Surfaces::default();
         let mut hooks = Hook::SURFACES.into_iter();
         macro_rules! ask {
-            ($($field:ident = $call:ident $(=> $convert:expr)?;)*) => {$(
+            ($($field:ident = $call:ident;)*) => {$(
                 let hook = hooks.next().expect("each field has its hook");
-                let value = self.call(hook, |it, store| it.$call(store))?;
-                if let Some(value) = value$(.map($convert))? {
+                if let Some(value) = self.call(hook, |it, store| it.$call(store))? {
                     surfaces.$field = value;
                 }
             )*};
@@ -134,27 +133,10 @@ impl<'a> HookInstance<'a> {
             verification_instruction = call_build_verification_instruction;
             failure_recovery_instruction = call_build_failure_recovery_instruction;
             memory_sources = call_build_memory_sources;
-            skills = call_build_skills => |all| all.into_iter().map(skill).collect();
-            subagents = call_build_subagents => |all| all.into_iter().map(subagent).collect();
-            runtime_control_policy = call_build_runtime_control_policy => policy;
+            skills = call_build_skills;
+            subagents = call_build_subagents;
+            runtime_control_policy = call_build_runtime_control_policy;
         }
         Ok(surfaces)
-    }
-}
-
-fn skill(hooks::Skill { name, description, body }: hooks::Skill) -> Skill {
-    Skill { name, description, body }
-}
-
-fn subagent(hooks::Subagent { name, description, system_prompt }: hooks::Subagent) -> Subagent {
-    Subagent { name, description, system_prompt }
-}
-
-fn policy(given: hooks::RuntimeControlPolicy) -> RuntimeControlPolicy {
-    RuntimeControlPolicy {
-        enabled: given.enabled,
-        max_recent_tool_errors: given.max_recent_tool_errors,
-        max_total_tool_messages: given.max_total_tool_messages,
-        instruction: given.instruction,
     }
 }

@@ -6,4 +6,5 @@ mod surfaces;
 
 pub use harness::{AgentHarness, HookInstance};
 pub use hook::Hook;
-pub use surfaces::{RuntimeControlPolicy, Skill, Subagent, Surfaces, check_text};
+pub use roundpen_runtime::bindings::hooks::{RuntimeControlPolicy, Skill, Subagent};
+pub use surfaces::{Surfaces, check_text};

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use roundpen_runtime::bindings::hooks::{RuntimeControlPolicy, Skill, Subagent};
 use roundpen_runtime::{Fault, FaultKind};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -15,7 +16,7 @@ const MAX_NAME_BYTES: usize = 64;
 const MAX_ITEMS: usize = 32;
 
 /// The values of a harness's `build_*` hooks. The default is the first harness's.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "`Hook::SURFACES` describes each")]
 pub struct Surfaces {
     pub system_prompt: String,
@@ -27,41 +28,6 @@ pub struct Surfaces {
     pub skills: Vec<Skill>,
     pub subagents: Vec<Subagent>,
     pub runtime_control_policy: RuntimeControlPolicy,
-}
-
-/// Instructions that the agent reads when it wants them.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Skill {
-    /// Unique among the skills.
-    pub name: String,
-    /// What the system prompt says of it.
-    pub description: String,
-    /// What reading it gives.
-    pub body: String,
-}
-
-/// Another agent, to which the agent can delegate a task.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Subagent {
-    /// Unique among the subagents.
-    pub name: String,
-    /// What the `task` tool says of it.
-    pub description: String,
-    /// Replaces the harness's system prompt while the subagent runs.
-    pub system_prompt: String,
-}
-
-/// When to redirect an agent that is getting nowhere.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct RuntimeControlPolicy {
-    /// Without this the rest has no effect.
-    pub enabled: bool,
-    /// Errors among the last ten tool results, or in a row.
-    pub max_recent_tool_errors: Option<u32>,
-    /// Tool results in all.
-    pub max_total_tool_messages: Option<u32>,
-    /// Shown while either limit is reached.
-    pub instruction: String,
 }
 
 /// The first harness is trusted, so its values need no sandbox.

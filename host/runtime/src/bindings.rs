@@ -21,5 +21,5 @@ wasmtime::component::bindgen!({
         }
     ",
     world: "roundpen:host/any-guest",
-    additional_derives: [PartialEq],
+    additional_derives: [PartialEq, serde::Serialize, serde::Deserialize],
 });
