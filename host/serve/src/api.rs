@@ -1,4 +1,4 @@
-//! The routes. openapi.json describes them.
+//! The routes. openapi.rs describes them.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,15 +17,14 @@ use serde_json::json;
 use strum::VariantArray;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::Settings;
 use crate::auth::HEALTH;
 use crate::call::{Arguments, Call, EpisodeSeed, Function, Returned, awaited};
 use crate::lanes::OneShot;
 use crate::metrics::Metrics;
-use crate::response::{ApiError, JSON, json};
+use crate::response::{ApiError, json};
 use crate::sessions::Sessions;
+use crate::{Settings, openapi};
 
-const OPENAPI: &str = include_str!("openapi.json");
 /// For a request's head, and again for its body.
 pub const READ_TIME: Duration = Duration::from_secs(30);
 
@@ -51,7 +50,7 @@ pub fn router(shared: Arc<Shared>, quick_lane: mpsc::Sender<OneShot>) -> Router 
     let mut router = Router::new()
         .route(HEALTH, get(async || json(&json!({ "status": "ok" }))))
         .route("/metrics", get(metrics))
-        .route("/openapi.json", get(async || ([(CONTENT_TYPE, JSON)], OPENAPI)))
+        .route("/openapi.json", get(async || json(&openapi::document())))
         .route("/v1/harness", get(harness))
         .route("/v1/sessions", post(open_session))
         .route("/v1/sessions/{id}", delete(close_session));

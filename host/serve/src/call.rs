@@ -10,7 +10,7 @@ use tokio::sync::oneshot;
 use crate::response::ApiError;
 
 /// The most seats that a game can have.
-const SEATS: u32 = 64;
+pub const SEATS: u32 = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "snake_case")]

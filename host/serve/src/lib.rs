@@ -10,6 +10,7 @@ mod call;
 mod front;
 mod lanes;
 mod metrics;
+mod openapi;
 mod response;
 mod server;
 mod sessions;

@@ -8,7 +8,7 @@ use roundpen_arena::{Error, clip};
 use serde::Serialize;
 use serde_json::json;
 
-pub const JSON: &str = "application/json";
+const JSON: &str = "application/json";
 
 pub fn json(value: &impl Serialize) -> Response {
     let text = serde_json::to_vec(value).expect("its keys are strings");
