@@ -4,6 +4,7 @@ mod agent;
 mod build;
 mod cache;
 mod components;
+mod crates;
 mod determinism;
 mod doctor;
 mod eval;
