@@ -3,7 +3,7 @@
 use roundpen_evolve::AuditTrail;
 use roundpen_play::MatchRecord;
 use roundpen_store::Run;
-use roundpen_synth::{Evaluation, Test};
+use roundpen_synth::{Evaluation, FinalTest};
 use serde_json::json;
 
 use crate::scripted::{checker, records};
@@ -20,7 +20,7 @@ fn a_search_in_format_1_opens_and_goes_on() {
     let scratch = format_1();
     let run = Run::read(&scratch.path("synth")).unwrap();
     assert_eq!(records::<Evaluation>(&run, "tic-tac-toe").len(), 3);
-    assert_eq!(records::<Test>(&run, "tic-tac-toe").len(), 1);
+    assert_eq!(records::<FinalTest>(&run, "tic-tac-toe").len(), 1);
     let flags = "--game tic-tac-toe --envs 2 --steps 50 --model 'cmd:sh model.sh'";
     let result = scratch.run(&format!("roundpen synth {flags} --out synth --json")).report();
     assert_eq!((&result["held"], &result["iterations"]), (&json!(true), &json!(4)));

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use roundpen_store::{Run, SeedKey};
-use roundpen_synth::{Evaluation, Node, Stop};
+use roundpen_synth::{Evaluation, Node, SearchEnd};
 use serde_json::{Value, json};
 
 use crate::scripted::{Scripted, assert_has, checker, fenced, file, records};
@@ -147,7 +147,7 @@ fn a_search_in_format_1_that_was_wrongly_solved_is_scored_again_at_no_cost() {
     let scratch = Scratch::new();
     scratch.run("cp -R data/runs/format-1/wrongly-solved run");
     let nodes = || records::<Node>(&Run::read(&scratch.path("run")).unwrap(), "ColonelBlotto-v0");
-    assert_eq!(nodes()[1].ends_search, Some(Stop::Solved));
+    assert_eq!(nodes()[1].ends_search, Some(SearchEnd::Solved));
     assert_has(&scratch.run("roundpen show run").stdout, &["Solved in 1 iteration"]);
     let flags = "--game textarena:ColonelBlotto-v0 --envs 2 --steps 40 --iterations 1 --json";
     scratch.run("roundpen export run > calls.jsonl");

@@ -15,12 +15,12 @@ use sha2::{Digest, Sha256};
 
 use crate::history::History;
 use crate::tools::{ToolError, Workspace};
-use crate::{AgentLimits, BatchError, End, Shell, Speaker, Trajectory, prompts, tools};
+use crate::{AgentLimits, BatchError, Shell, Speaker, Trajectory, TrialEnd, prompts, tools};
 
 /// Why a conversation ended without an answer.
 enum Exit {
     /// The trial counts.
-    End(End),
+    End(TrialEnd),
     /// The trial says nothing of the harness.
     Lost(BatchError),
 }
@@ -28,7 +28,7 @@ enum Exit {
 impl<E: Into<BatchError>> From<E> for Exit {
     fn from(error: E) -> Self {
         match error.into() {
-            BatchError::Model(ModelError::TooLong(_)) => Self::End(End::Context),
+            BatchError::Model(ModelError::TooLong(_)) => Self::End(TrialEnd::Context),
             error => Self::Lost(error),
         }
     }
@@ -37,7 +37,7 @@ impl<E: Into<BatchError>> From<E> for Exit {
 impl Exit {
     fn of_hook(error: Error) -> Self {
         match error {
-            Error::Guest(fault) => Self::End(End::HarnessFault { fault }),
+            Error::Guest(fault) => Self::End(TrialEnd::HarnessFault { fault }),
             Error::Host(error) => error.into(),
         }
     }
@@ -65,7 +65,7 @@ pub fn work(
     limits: &AgentLimits,
     key: &str,
     instruction: &str,
-) -> Result<(Result<End, BatchError>, Trajectory), BatchError> {
+) -> Result<(Result<TrialEnd, BatchError>, Trajectory), BatchError> {
     let abandoned = &AtomicBool::new(false);
     let rollout = Rollout { harness, model, limits: *limits, key, run: None, abandoned };
     let (end, trajectory, _) = rollout.work(shell, instruction)?;
@@ -97,7 +97,7 @@ impl<'a> Rollout<'a> {
         self,
         shell: &'a dyn Shell,
         task: &str,
-    ) -> Result<(Result<End, BatchError>, Trajectory, Usage), BatchError> {
+    ) -> Result<(Result<TrialEnd, BatchError>, Trajectory, Usage), BatchError> {
         let (surfaces, mut workspace) =
             (self.harness.surfaces(), Workspace::new(shell, &self.limits));
         let memory = workspace.memory(&surfaces.memory_sources)?;
@@ -113,9 +113,9 @@ impl<'a> Rollout<'a> {
             main.converse(&mut conversation.within(self.limits.context_tokens), opening)
         });
         let end = match ended {
-            Ok(_) => Ok(End::Done),
+            Ok(_) => Ok(TrialEnd::Done),
             Err(Exit::End(end)) => Ok(end),
-            Err(Exit::Lost(BatchError::Task(TaskError::NoReward(_)))) => Ok(End::Wrecked),
+            Err(Exit::Lost(BatchError::Task(TaskError::NoReward(_)))) => Ok(TrialEnd::Wrecked),
             Err(Exit::Lost(error)) => Err(error),
         };
         main.trajectory.total(main.usage);
@@ -161,7 +161,7 @@ impl<'s, 'a> Agent<'s, 'a> {
     ) -> Result<String, Exit> {
         let max_turns = self.shared.rollout.limits.turns;
         let reply = conversation.run(std::iter::once(opening), self, max_turns)?;
-        Ok(reply.ok_or(Exit::End(End::Turns))?.answer().map(|it| it.text).unwrap_or_default())
+        Ok(reply.ok_or(Exit::End(TrialEnd::Turns))?.answer().map(|it| it.text).unwrap_or_default())
     }
 
     /// Runs the middleware that follows a result, or else the one that precedes a model call.
@@ -191,10 +191,10 @@ impl<'s, 'a> Agent<'s, 'a> {
             [("an instruction", &*instruction), ("a reason", stop.as_deref().unwrap_or(""))]
         {
             roundpen_hooks::check_text(hook.name, what, text)
-                .map_err(|fault| Exit::End(End::HarnessFault { fault }))?;
+                .map_err(|fault| Exit::End(TrialEnd::HarnessFault { fault }))?;
         }
         self.history.obey(instruction, refuse);
-        stop.map_or(Ok(()), |reason| Err(Exit::End(End::Stopped { reason })))
+        stop.map_or(Ok(()), |reason| Err(Exit::End(TrialEnd::Stopped { reason })))
     }
 }
 
@@ -240,7 +240,9 @@ impl Tools<Exit> for Agent<'_, '_> {
                 delegated.insert(subagent.trajectory).total(subagent.usage);
                 match report {
                     Ok(report) => Ok(clip(&report, tools::MAX_OUTPUT_BYTES).into()),
-                    Err(Exit::End(End::Context)) => Err("the subagent ran out of context".into()),
+                    Err(Exit::End(TrialEnd::Context)) => {
+                        Err("the subagent ran out of context".into())
+                    }
                     Err(Exit::End(end)) => {
                         Err(format!("the run ended: {}", ended.insert(end)).into())
                     }
@@ -260,7 +262,7 @@ impl Tools<Exit> for Agent<'_, '_> {
         self.trajectory.result(&call.id, &result.output, result.is_error, delegated);
         match ended {
             Some(end) => Err(Exit::End(end)),
-            None if self.shared.workspace.is_out_of_time() => Err(Exit::End(End::Time)),
+            None if self.shared.workspace.is_out_of_time() => Err(Exit::End(TrialEnd::Time)),
             None => self.steer(conversation.turns(), Some(&result)).map(|()| result.output),
         }
     }

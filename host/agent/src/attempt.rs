@@ -7,9 +7,11 @@ use roundpen_model::Usage;
 use roundpen_task::{Environment, Task, TaskError};
 
 use crate::agent::Rollout;
-use crate::{AgentLimits, BatchError, End, Solver, Speaker, Trajectory, Trial, TrialSpec, Trials};
+use crate::{
+    AgentLimits, BatchError, Solver, Speaker, Trajectory, Trial, TrialEnd, TrialRunner, TrialSpec,
+};
 
-impl Trials<'_> {
+impl TrialRunner<'_> {
     pub(crate) fn attempt(
         &self,
         TrialSpec { key, task }: &TrialSpec,
@@ -29,7 +31,7 @@ impl Trials<'_> {
             Solver::Nop => without_model(key, task, None)?,
         };
         let (verdict, error) = match end {
-            End::HarnessFault { .. } => (None, None),
+            TrialEnd::HarnessFault { .. } => (None, None),
             _ => match environment.verify() {
                 Ok(verdict) => (Some(verdict), None),
                 Err(TaskError::NoReward(why)) => (None, Some(why)),
@@ -58,7 +60,7 @@ fn without_model(
     key: &str,
     task: &Task,
     environment: Option<&Environment>,
-) -> Result<(End, Trajectory, Usage), TaskError> {
+) -> Result<(TrialEnd, Trajectory, Usage), TaskError> {
     let output = environment.map(Environment::run_solution).transpose()?;
     let mut trajectory =
         Trajectory::new(key, if output.is_some() { "oracle" } else { "nop" }, None, &[]);
@@ -68,6 +70,6 @@ fn without_model(
         trajectory.say(Speaker::Agent, &report);
     }
     trajectory.total(Usage::default());
-    let end = if output.is_some_and(|it| it.timed_out) { End::Time } else { End::Done };
+    let end = if output.is_some_and(|it| it.timed_out) { TrialEnd::Time } else { TrialEnd::Done };
     Ok((end, trajectory, Usage::default()))
 }

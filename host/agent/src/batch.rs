@@ -49,7 +49,7 @@ pub enum Solver<'a> {
 
 /// How to run trials.
 #[derive(Clone, Copy)]
-pub struct Trials<'a> {
+pub struct TrialRunner<'a> {
     /// Who works on the tasks.
     pub solver: Solver<'a>,
     /// Where.
@@ -72,7 +72,7 @@ pub struct Batch {
     pub trials: Vec<Trial>,
     /// What the harness did wrong, which ended the batch early.
     pub fault: Option<Fault>,
-    /// See [`Trials::skip_broken`].
+    /// See [`TrialRunner::skip_broken`].
     pub broken: Vec<SetupFailure>,
 }
 
@@ -85,7 +85,7 @@ pub struct SetupFailure {
     pub error: String,
 }
 
-impl<'a> Trials<'a> {
+impl<'a> TrialRunner<'a> {
     /// Every sandbox has room for this many instances of middleware.
     pub const MAX_PARALLEL: usize = 128;
 

@@ -22,7 +22,7 @@ pub enum BatchError {
 
 impl BatchError {
     /// Whether the provider or the engine failed, so that the same command may work later.
-    pub fn may_pass(&self) -> bool {
+    pub fn is_transient(&self) -> bool {
         matches!(self, Self::Model(ModelError::Outage(_)) | Self::Task(TaskError::Engine(_)))
     }
 }

@@ -1,6 +1,6 @@
 //! A terminal agent under a sandboxed harness, and its trials on tasks.
 //!
-//! [`Trials::run`] gives each [`TrialSpec`] a fresh environment, lets the agent work in it under
+//! [`TrialRunner::run`] gives each [`TrialSpec`] a fresh environment, lets the agent work in it under
 //! an [`AgentHarness`](roundpen_hooks::AgentHarness), and runs the task's tests.
 
 mod agent;
@@ -17,11 +17,11 @@ mod trajectory;
 mod trial;
 
 pub use agent::work;
-pub use batch::{Batch, SetupFailure, Solver, TrialSpec, Trials};
+pub use batch::{Batch, SetupFailure, Solver, TrialRunner, TrialSpec};
 pub use engines::check_engines;
 pub use error::BatchError;
 pub use prompts::hook_reference;
 pub use shell::Shell;
 pub use summary::{Summary, TaskSummary, TrialSummary};
 pub use trajectory::{Observation, Speaker, Step, StepCall, StepResult, Trajectory};
-pub use trial::{AgentLimits, End, Trial};
+pub use trial::{AgentLimits, Trial, TrialEnd};

@@ -7,7 +7,7 @@ use roundpen_runtime::Fault;
 use roundpen_task::Task;
 use serde::Serialize;
 
-use crate::{Batch, End, SetupFailure, Trial};
+use crate::{Batch, SetupFailure, Trial, TrialEnd};
 
 /// The results of a batch, without its trajectories.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -56,7 +56,7 @@ pub struct TrialSummary {
     pub key: String,
     pub reward: Option<f64>,
     pub passed: bool,
-    pub end: End,
+    pub end: TrialEnd,
     pub usage: Usage,
     pub seconds: f64,
     pub verifier_output: String,

@@ -37,7 +37,7 @@ impl Default for AgentLimits {
 /// Why the agent stopped working.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
-pub enum End {
+pub enum TrialEnd {
     /// It said that it was done.
     Done,
     /// It used all its turns.
@@ -60,7 +60,7 @@ pub enum End {
     },
 }
 
-impl fmt::Display for End {
+impl fmt::Display for TrialEnd {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Done => f.write_str("done"),
@@ -91,7 +91,7 @@ pub struct Trial {
     /// Why the tests gave no reward: the task is broken, or the agent broke it.
     pub error: Option<String>,
     /// Why the agent stopped working.
-    pub end: End,
+    pub end: TrialEnd,
     /// The head and tail of what the tests printed.
     pub verifier_output: String,
     /// Whether the tests ran out of time, which scores 0.
@@ -111,6 +111,6 @@ impl Record for Trial {
 impl Trial {
     /// What the harness did wrong, if that ended the trial.
     pub fn fault(&self) -> Option<&Fault> {
-        if let End::HarnessFault { fault } = &self.end { Some(fault) } else { None }
+        if let TrialEnd::HarnessFault { fault } = &self.end { Some(fault) } else { None }
     }
 }

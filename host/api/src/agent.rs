@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::bail;
 use clap::{ArgGroup, value_parser};
-use roundpen_agent::{AgentLimits, Batch, Solver, TrialSpec, Trials};
+use roundpen_agent::{AgentLimits, Batch, Solver, TrialRunner, TrialSpec};
 use roundpen_arena::Fault;
 use roundpen_hooks::AgentHarness;
 use roundpen_model::{Model, ModelSpec};
@@ -131,7 +131,7 @@ impl AgentRun<'_> {
         if let Some((run, model)) = run.as_ref().zip(self.model.as_ref()) {
             run.resume(&[model])?;
         }
-        let runner = Trials {
+        let runner = TrialRunner {
             solver: match &self.model {
                 Some(model) => Solver::Agent(&self.harness, model),
                 None if *oracle => Solver::Oracle,

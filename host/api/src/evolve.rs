@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::bail;
 use clap::value_parser;
 use roundpen_arena::{Language, Source};
-use roundpen_evolve::{EvolveConfig, EvolveError, Gate, SplitPlan, Table};
+use roundpen_evolve::{EvolveConfig, EvolveError, Gate, SplitPlan, SplitTable};
 use roundpen_model::{Model, ModelSpec};
 use serde_json::json;
 
@@ -133,8 +133,8 @@ impl EvolveOptions {
 impl SplitOptions {
     fn plan(&self) -> SplitPlan {
         let table = |path: &Path| match path.as_os_str() == "paper" {
-            true => Table::Paper,
-            false => Table::File(path.into()),
+            true => SplitTable::Paper,
+            false => SplitTable::File(path.into()),
         };
         SplitPlan {
             table: self.split.as_deref().map(table),

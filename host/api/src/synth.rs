@@ -6,7 +6,7 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use roundpen_arena::{Executor, Language, Mode, Openings, Plan, Source};
 use roundpen_model::{Ledger, ModelSpec};
 use roundpen_play::{HarnessSpec, PlayContext, PlayerSpec};
-use roundpen_synth::{Progress, SearchConfig, SearchLimits, Synthesis, synthesize};
+use roundpen_synth::{SearchConfig, SearchLimits, SearchProgress, Synthesis, synthesize};
 use serde::Deserialize;
 
 use crate::models::{ModelOptions, Models};
@@ -127,7 +127,7 @@ impl SynthOptions {
             opponent: self.opponent.clone(),
             from,
             paper,
-            effort: SearchLimits { iterations, patience, parallel },
+            limits: SearchLimits { iterations, patience, parallel },
         };
         config.validate().map_err(Invalid::new)?;
         Ok(config)
@@ -164,7 +164,7 @@ impl Search {
     pub fn run(
         &self,
         frontend: &dyn Frontend,
-        progress: &dyn Fn(Progress<'_>),
+        progress: &dyn Fn(SearchProgress<'_>),
     ) -> anyhow::Result<Vec<Synthesis>> {
         let model = self.models.open(frontend, &self.model)?;
         let context = self.models.context(frontend, &self.executor, self.config.plan.limits);

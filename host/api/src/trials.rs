@@ -1,7 +1,7 @@
 //! Where trials run, and what the terminal agent may use in them.
 
 use clap::value_parser;
-use roundpen_agent::{AgentLimits, Trials};
+use roundpen_agent::{AgentLimits, TrialRunner};
 use roundpen_arena::{Error, Source};
 use roundpen_hooks::AgentHarness;
 use roundpen_model::{Model, ModelSpec};
@@ -23,7 +23,7 @@ pub struct TrialOptions {
     engine: Engine,
     /// How many trials run at once
     #[arg(long, value_name = "N", default_value_t = 4,
-        value_parser = value_parser!(u16).range(1..=Trials::MAX_PARALLEL as i64))]
+        value_parser = value_parser!(u16).range(1..=TrialRunner::MAX_PARALLEL as i64))]
     pub(crate) parallel: u16,
     /// The model's replies in a trial
     #[arg(long, value_name = "N", default_value_t = AgentLimits::default().turns)]

@@ -15,7 +15,7 @@ pub fn run(args: &EvolveOptions, frontend: &dyn Frontend) -> anyhow::Result<Stat
             terminal::print_either(args.json, &json!({ "fault": fault }), |_| error.to_string())?;
             Ok(Status::FellShort)
         }
-        Some(EvolveError::Work(cause)) if cause.may_pass() => {
+        Some(EvolveError::Work(cause)) if cause.is_transient() => {
             Err(anyhow::anyhow!("{error}\n{RESUMES}"))
         }
         _ => Err(error),

@@ -8,7 +8,7 @@ use roundpen_api::{Frontend, SynthOptions};
 use roundpen_model::{ModelError, ModelSpec};
 use roundpen_play::RunError;
 use roundpen_report::{summary, words};
-use roundpen_synth::{Origin, Progress, SearchConfig, Stop};
+use roundpen_synth::{Origin, SearchConfig, SearchEnd, SearchProgress};
 
 use crate::{RESUMES, Status, terminal};
 
@@ -42,9 +42,9 @@ pub fn run(args: &Args, frontend: &dyn Frontend) -> anyhow::Result<Status> {
     // An error in printing waits until the end, so that a closed pipe does not stop a paid search.
     let printed = RefCell::new(Ok(()));
     let results = search.run(frontend, &|progress| match progress {
-        Progress::Asking => spinner.set_message("waiting for the model"),
-        Progress::Evaluating => spinner.set_message("evaluating"),
-        Progress::Judged { game, origin, score, best, complaint } => {
+        SearchProgress::Asking => spinner.set_message("waiting for the model"),
+        SearchProgress::Evaluating => spinner.set_message("evaluating"),
+        SearchProgress::Judged { game, origin, score, best, complaint } => {
             if last_game.replace(game.into()) != game {
                 terminal::note(game);
             }
@@ -58,7 +58,7 @@ pub fn run(args: &Args, frontend: &dyn Frontend) -> anyhow::Result<Status> {
                 ));
             }
         }
-        Progress::Done(result) => {
+        SearchProgress::Done(result) => {
             let print = || terminal::print_either(json, result, |it| summary::search(config, it));
             *printed.borrow_mut() = spinner.suspend(print);
         }
@@ -80,7 +80,7 @@ pub fn run(args: &Args, frontend: &dyn Frontend) -> anyhow::Result<Status> {
     }
 
     let mut fell_short = results.iter().map(|it| &it.conclusion).filter(|it| !it.held);
-    Ok(if fell_short.clone().any(|it| it.stop != Stop::GameBroken) {
+    Ok(if fell_short.clone().any(|it| it.stop != SearchEnd::GameBroken) {
         Status::FellShort
     } else {
         fell_short.next().map_or(Status::Held, |_| Status::NotDone)

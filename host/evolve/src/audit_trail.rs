@@ -9,7 +9,7 @@ use roundpen_store::Run;
 use serde::Serialize;
 
 use crate::version::file_name;
-use crate::{Candidate, EvolveError, Round, START, Setup, Test};
+use crate::{Candidate, EvolveError, Round, START, Setup, TestScore};
 
 /// All that a run has recorded, but for its trials and calls.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -26,7 +26,7 @@ pub struct AuditTrail {
     /// The last may be unfinished.
     pub rounds: Vec<RoundReport>,
     /// The first harness's score on the test split and then the last's, once they have been run.
-    pub test: Vec<Test>,
+    pub test: Vec<TestScore>,
     /// All its model calls.
     pub usage: Usage,
 }
@@ -58,7 +58,7 @@ impl AuditTrail {
             report.push(RoundReport { round, candidates: Candidate::of_round(run, number)? });
         }
         let last = report.lineage.last();
-        let is_an_end = |it: &Test| it.harness == START || Some(&it.harness) == last;
+        let is_an_end = |it: &TestScore| it.harness == START || Some(&it.harness) == last;
         report.test = run.all("")?.into_iter().map(|(_, test)| test).filter(is_an_end).collect();
         Ok(report)
     }

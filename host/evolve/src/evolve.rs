@@ -16,8 +16,8 @@ use crate::evolver::{Entry, Evolver};
 use crate::proposal::ProposerView;
 use crate::version::{Loader, Version, file_name};
 use crate::{
-    AuditTrail, Candidate, Decision, EvolveConfig, EvolveError, Outcome, Progress, Round,
-    RoundReport, START, Score, Setup, Stage, Stop, Test,
+    AuditTrail, Candidate, Decision, EvolveConfig, EvolveEnd, EvolveError, EvolveResult, Progress,
+    Round, RoundReport, START, Score, Setup, Stage, TestScore,
 };
 
 impl EvolveConfig {
@@ -50,7 +50,7 @@ pub fn evolve(
     compiler: &Compiler,
     environments: &Environments,
     progress: &(dyn Fn(Progress<'_>) + Sync),
-) -> Result<Outcome, EvolveError> {
+) -> Result<EvolveResult, EvolveError> {
     config.validate()?;
     let start = config.start(compiler)?;
     // Tasks are tried before the run is created, since mending one would change its settings.
@@ -74,10 +74,10 @@ pub fn evolve(
         Evolver { config, method, tasks, held_in, run, model, loader, environments, progress };
     evolver.open(start)?;
     let stop = match evolver.rounds().and_then(|stop| evolver.test().map(|()| stop)) {
-        Err(BatchError::Model(ModelError::Spent(why))) => Stop::Budget(why),
+        Err(BatchError::Model(ModelError::Spent(why))) => EvolveEnd::Budget(why),
         stop => stop?,
     };
-    Ok(Outcome { stop, report: AuditTrail::read(run)? })
+    Ok(EvolveResult { stop, report: AuditTrail::read(run)? })
 }
 
 impl Evolver<'_> {
@@ -99,7 +99,7 @@ impl Evolver<'_> {
         Ok(self.run.put("", 0, &setup)?)
     }
 
-    fn rounds(&self) -> Result<Stop, BatchError> {
+    fn rounds(&self) -> Result<EvolveEnd, BatchError> {
         let mut past = AuditTrail::of(self.run)?;
         past.rounds.retain(|it| it.round.result.is_some());
         let file = file_name(self.config.language);
@@ -113,8 +113,8 @@ impl Evolver<'_> {
             let best = self.version(past.best())?;
             self.run.write_file(Path::new(&file), &best.source)?;
             match past.rounds.last().map(|it| &it.round) {
-                Some(last) if last.clusters.is_empty() => return Ok(Stop::NothingFailed),
-                Some(last) if last.number >= self.config.rounds => return Ok(Stop::Rounds),
+                Some(last) if last.clusters.is_empty() => return Ok(EvolveEnd::NothingFailed),
+                Some(last) if last.number >= self.config.rounds => return Ok(EvolveEnd::Rounds),
                 _ => past.push(self.round(past.rounds.len() as u32 + 1, &best, &past)?),
             }
         }
@@ -176,7 +176,7 @@ impl Evolver<'_> {
             let version = self.version(candidate)?;
             let specs = self.specs("test", &version, &split.test, gate.repeats);
             let score = Score::of(&self.trials(&format!("Testing {}", version.id), &specs)?);
-            self.run.put("", place as u32, &Test { harness: version.id, score })?;
+            self.run.put("", place as u32, &TestScore { harness: version.id, score })?;
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::iter::successors;
 use std::path::Path;
 
-use roundpen_agent::{BatchError, Solver, Trial, TrialSpec, Trials};
+use roundpen_agent::{BatchError, Solver, Trial, TrialRunner, TrialSpec};
 use roundpen_model::{Conversation, Model, Reply, Request};
 use roundpen_runtime::pool::try_spread;
 use roundpen_store::Run;
@@ -68,7 +68,7 @@ impl Evolver<'_> {
         if !waiting.is_empty() {
             (self.progress)(Progress::Began { what, count: waiting.len(), unit: "trial" });
         }
-        let threads = self.config.parallel.min(Trials::MAX_PARALLEL);
+        let threads = self.config.parallel.min(TrialRunner::MAX_PARALLEL);
         let batches = try_spread(&waiting, threads, |(version, spec)| {
             let advance = |_: &Trial| (self.progress)(Progress::Advanced);
             self.under(version).run(std::slice::from_ref(spec), &advance)
@@ -78,9 +78,10 @@ impl Evolver<'_> {
         Ok(all.map(|trial| trial.expect("a batch of one has its trial")).collect())
     }
 
-    fn under<'v>(&'v self, version: &'v Version) -> Trials<'v> {
-        let trials = Trials::new(Solver::Agent(&version.harness, self.model), self.environments);
-        Trials { limits: self.config.agent_limits, run: Some(self.run), ..trials }
+    fn under<'v>(&'v self, version: &'v Version) -> TrialRunner<'v> {
+        let trials =
+            TrialRunner::new(Solver::Agent(&version.harness, self.model), self.environments);
+        TrialRunner { limits: self.config.agent_limits, run: Some(self.run), ..trials }
     }
 
     /// `request` is told how many bytes it may quote of a trial, and is given fewer until it fits.

@@ -77,7 +77,7 @@ pub enum Shortfall {
 
 /// The gate's decision, with its grounds.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Verdict {
+pub struct GateDecision {
     /// What the paper's rule saw.
     pub validation: Comparison,
     /// What fresh trials showed, if it came to them.
@@ -94,19 +94,19 @@ impl Gate {
     pub fn judge<E>(
         &self,
         mut trials: impl FnMut(Stage, u32) -> Result<[Outcomes; 2], E>,
-    ) -> Result<Verdict, E> {
+    ) -> Result<GateDecision, E> {
         let mut compare = |stage, repeats| Ok(Comparison::of(&trials(stage, repeats)?, repeats));
         let validation = compare(Stage::Validation, self.repeats)?;
         let shortfall = papers_rule(&[validation]);
         if shortfall.is_some() || self.confirmations == 0 {
-            return Ok(Verdict { validation, confirmation: None, shortfall });
+            return Ok(GateDecision { validation, confirmation: None, shortfall });
         }
         let fresh = compare(Stage::Confirmation, self.confirmations)?;
         // The test pools the splits, so a gain in one could hide a loss in the other.
         let shortfall = (fresh.p > SIGNIFICANCE)
             .then_some(Shortfall::Unconfirmed)
             .or_else(|| papers_rule(&[validation, fresh]));
-        Ok(Verdict { validation, confirmation: Some(fresh), shortfall })
+        Ok(GateDecision { validation, confirmation: Some(fresh), shortfall })
     }
 }
 
@@ -121,7 +121,7 @@ fn papers_rule(stages: &[Comparison]) -> Option<Shortfall> {
     }
 }
 
-impl Verdict {
+impl GateDecision {
     /// The decision in words.
     pub fn reason(&self) -> String {
         let conclusion = match self.shortfall {

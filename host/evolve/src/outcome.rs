@@ -25,7 +25,7 @@ pub enum Progress<'a> {
 /// Why a run ended.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case", tag = "stop", content = "stop_reason")]
-pub enum Stop {
+pub enum EvolveEnd {
     /// It did all its rounds.
     Rounds,
     /// No held-in trial failed, which leaves nothing to learn from.
@@ -36,18 +36,18 @@ pub enum Stop {
 
 /// How a run ended.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Outcome {
+pub struct EvolveResult {
     /// Why.
     #[serde(flatten)]
-    pub stop: Stop,
+    pub stop: EvolveEnd,
     /// The audit trail.
     #[serde(flatten)]
     pub report: AuditTrail,
 }
 
-impl Outcome {
+impl EvolveResult {
     /// Whether the harness was improved, or had no need to be.
     pub fn held(&self) -> bool {
-        self.report.lineage.len() > 1 || self.stop == Stop::NothingFailed
+        self.report.lineage.len() > 1 || self.stop == EvolveEnd::NothingFailed
     }
 }

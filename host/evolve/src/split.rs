@@ -22,7 +22,7 @@ pub struct Split {
 
 /// A table that assigns tasks to splits.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Table {
+pub enum SplitTable {
     /// The paper's 43 and 21 tasks of Terminal-Evolver 2.0.
     Paper,
     /// A file with a task and its split on each line.
@@ -35,7 +35,7 @@ pub enum Table {
 #[derive(Clone, Debug, PartialEq)]
 pub struct SplitPlan {
     /// Names tasks for any of the splits.
-    pub table: Option<Table>,
+    pub table: Option<SplitTable>,
     /// The list of held-in tasks.
     pub held_in: Option<String>,
     /// The list of held-out tasks.
@@ -118,10 +118,10 @@ impl SplitPlan {
         };
         if let Some(table) = &self.table {
             let (origin, text) = match table {
-                Table::Paper => {
+                SplitTable::Paper => {
                     ("the paper's split".into(), include_str!("paper-split.tsv").into())
                 }
-                Table::File(path) => (path.display().to_string(), lists::read(path)?),
+                SplitTable::File(path) => (path.display().to_string(), lists::read(path)?),
             };
             let rows = lists::rows(&text, tasks);
             assign(

@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use roundpen_api::{Invalid, PlayOptions, SynthOptions};
 use roundpen_model::{ModelError, ModelSpec};
 use roundpen_play::RunError;
-use roundpen_synth::Progress;
+use roundpen_synth::SearchProgress;
 
 use crate::callable::Callable;
 use crate::errors::raise;
@@ -44,9 +44,11 @@ pub fn synthesize(
         Writer::Callable(it) => ModelSpec::Given(caller.writer.insert(it).name.clone()),
     };
     caller.run(py, move |caller| {
-        let report = |step: Progress<'_>| {
-            if let (Some(progress), Progress::Judged { game, origin, score, best, complaint }) =
-                (&progress, step)
+        let report = |step: SearchProgress<'_>| {
+            if let (
+                Some(progress),
+                SearchProgress::Judged { game, origin, score, best, complaint },
+            ) = (&progress, step)
             {
                 let step = serde_json::json!({
                     "game": game, "origin": origin, "score": score, "best": best,

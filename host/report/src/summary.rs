@@ -6,9 +6,9 @@ use std::path::Path;
 
 use roundpen_agent::{Batch, Summary};
 use roundpen_arena::{Blame, Estimate, Failure, Mode, Report, clip};
-use roundpen_evolve::{Candidate, EvolveConfig, Outcome, RoundReport};
+use roundpen_evolve::{Candidate, EvolveConfig, EvolveResult, RoundReport};
 use roundpen_play::{Forecast, GameResult};
-use roundpen_synth::{SearchConfig, Stop, Synthesis};
+use roundpen_synth::{SearchConfig, SearchEnd, Synthesis};
 
 use crate::evolution::{candidate, overview};
 use crate::matches::game;
@@ -77,10 +77,10 @@ pub fn search(config: &SearchConfig, result: &Synthesis) -> String {
     let mut page = Page::new(&result.game, format!("search for a {}", config.plan.mode));
     page.conclude(Tone::of(conclusion.held), search_verdict(conclusion, test));
     page.extend(measurements(test, Figure::of_usage([result.usage])));
-    let patience = (conclusion.stop == Stop::NoProgress).then_some(config.effort.patience);
+    let patience = (conclusion.stop == SearchEnd::NoProgress).then_some(config.limits.patience);
     page.add(Block::facts([
         ("Harness", result.harness.display().to_string().into()),
-        ("Budget", result.budget.as_ref().filter(|_| conclusion.stop == Stop::Budget).into()),
+        ("Budget", result.budget.as_ref().filter(|_| conclusion.stop == SearchEnd::Budget).into()),
         ("Patience", patience.map(|it| format!("no better score in the last {it}")).into()),
         ("Its flaw", result.shortfall.as_ref().filter(|_| test.failures.is_empty()).into()),
     ]));
@@ -179,7 +179,7 @@ pub fn evolution_estimate(config: &EvolveConfig) -> String {
 }
 
 /// `roundpen evolve`. The rounds come first, so that the outcome is what stays on the screen.
-pub fn evolution(Outcome { stop, report: trail }: &Outcome) -> String {
+pub fn evolution(EvolveResult { stop, report: trail }: &EvolveResult) -> String {
     let mut rounds = Page::default();
     for RoundReport { round, candidates } in &trail.rounds {
         let clusters = round.clusters.iter().take(CLUSTERS_LISTED);
@@ -191,7 +191,7 @@ pub fn evolution(Outcome { stop, report: trail }: &Outcome) -> String {
         rounds.add(overview::round_section(round, clusters.chain(candidates)));
     }
     let unfinished = match stop {
-        roundpen_evolve::Stop::Budget(why) => {
+        roundpen_evolve::EvolveEnd::Budget(why) => {
             Some(format!("Stopped early: {why}. The run can be resumed."))
         }
         _ => None,

@@ -3,7 +3,7 @@
 use indicatif::HumanCount;
 use roundpen_arena::{Estimate, Report};
 use roundpen_model::Usage;
-use roundpen_synth::{Conclusion, Origin, Stop};
+use roundpen_synth::{Conclusion, Origin, SearchEnd};
 use serde::Serialize;
 use serde_json::json;
 
@@ -94,13 +94,13 @@ pub(crate) fn search_verdict(conclusion: &Conclusion, test: &Report) -> String {
     let iterations = counted(conclusion.iterations, "iteration");
     let after = |what: &str| format!("After {iterations}, {what}");
     let end = match conclusion.stop {
-        Stop::Solved if conclusion.is_solved(test) => format!("Solved in {iterations}"),
-        Stop::Solved => after("it had a full score only on the search's own seeds"),
-        Stop::GameBroken => after("the game broke too often to judge a harness"),
-        Stop::Inconclusive => after("the probes were inconclusive"),
-        Stop::NoProgress => after("the search stopped improving"),
-        Stop::Iterations => format!("The search used its {iterations}"),
-        Stop::Budget => after("the budget or the replay ran out"),
+        SearchEnd::Solved if conclusion.is_solved(test) => format!("Solved in {iterations}"),
+        SearchEnd::Solved => after("it had a full score only on the search's own seeds"),
+        SearchEnd::GameBroken => after("the game broke too often to judge a harness"),
+        SearchEnd::Inconclusive => after("the probes were inconclusive"),
+        SearchEnd::NoProgress => after("the search stopped improving"),
+        SearchEnd::Iterations => format!("The search used its {iterations}"),
+        SearchEnd::Budget => after("the budget or the replay ran out"),
     };
     format!("The harness {} on unseen seeds. {end}.", held(conclusion.held))
 }

@@ -19,7 +19,7 @@ pub use calls::{Call, Continues};
 pub use error::StoreError;
 pub use export::Exported;
 pub use folder::replace_file;
-pub use records::{Batch, Record};
+pub use records::{Record, Transaction};
 pub use replay::open_model;
 pub use run::Run;
 pub use seed_key::SeedKey;

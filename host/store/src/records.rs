@@ -16,17 +16,17 @@ pub trait Record: Serialize + DeserializeOwned {
 impl Run {
     /// Keeps a record, in place of any with the same kind, scope and number.
     pub fn put<R: Record>(&self, scope: &str, number: u32, record: &R) -> Result<(), StoreError> {
-        self.with(|database| Batch(database).put(scope, number, record))
+        self.with(|database| Transaction(database).put(scope, number, record))
     }
 
     /// Makes all of some changes, or after a failure or a kill none of them.
     pub fn atomically(
         &self,
-        change: impl FnOnce(&Batch<'_>) -> rusqlite::Result<()>,
+        change: impl FnOnce(&Transaction<'_>) -> rusqlite::Result<()>,
     ) -> Result<(), StoreError> {
         self.with(|database| {
             let transaction = database.transaction()?;
-            change(&Batch(&transaction))?;
+            change(&Transaction(&transaction))?;
             transaction.commit()
         })
     }
@@ -65,9 +65,9 @@ impl Run {
 }
 
 /// The changes of [`Run::atomically`].
-pub struct Batch<'a>(&'a Connection);
+pub struct Transaction<'a>(&'a Connection);
 
-impl Batch<'_> {
+impl Transaction<'_> {
     /// As [`Run::put`].
     pub fn put<R: Record>(&self, scope: &str, number: u32, record: &R) -> rusqlite::Result<()> {
         let sql = "INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)";

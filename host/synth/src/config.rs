@@ -43,7 +43,7 @@ pub struct SearchConfig {
     /// Whether to leave out all that we add to the published method.
     pub paper: bool,
     /// The limits of each game's search. They may differ when the run is resumed.
-    pub effort: SearchLimits,
+    pub limits: SearchLimits,
 }
 
 /// The parts of a search that the published method lacks, each on or off.
@@ -113,7 +113,7 @@ impl SearchConfig {
         Method {
             openings: self.plan.openings,
             probes: self.plan.probes,
-            patience: self.effort.patience,
+            patience: self.limits.patience,
             confirms: true,
             counts_all_failures: true,
             penalizes_stalls: true,
@@ -125,7 +125,7 @@ impl SearchConfig {
 
     /// Why `--paper` cannot go with the other options, if it cannot.
     fn conflict_with_paper(&self) -> Option<&'static str> {
-        if self.from.is_some() || self.effort.parallel > 1 {
+        if self.from.is_some() || self.limits.parallel > 1 {
             Some("the paper's search starts from a stub, and refines one node at a time")
         } else if self.plan.probes > Some(0) || self.plan.confirm.is_some() {
             Some("the paper's search makes no probes")
@@ -144,7 +144,7 @@ impl SearchConfig {
 
     /// An iteration makes one call for the critic and one for the refiner.
     pub fn estimate(&self) -> CallEstimate {
-        let most = f64::from(self.effort.iterations);
+        let most = f64::from(self.limits.iterations);
         let usual = self.games.iter().map(|game| match paper_figures(&game.name) {
             _ if self.plan.mode == Mode::Policy => USUAL_POLICY_ITERATIONS,
             Some(paper) => f64::from(paper.iterations),
@@ -168,7 +168,7 @@ impl SearchConfig {
             .contains(&Some(Language::Component))
         {
             "a search needs Python or Rust source, and cannot edit a .wasm file".into()
-        } else if !(1..=Self::MAX_PARALLEL).contains(&self.effort.parallel) {
+        } else if !(1..=Self::MAX_PARALLEL).contains(&self.limits.parallel) {
             format!("parallel must be from 1 to {}", Self::MAX_PARALLEL)
         } else if let Some(why) = self.conflict_with_paper().filter(|_| self.paper) {
             why.into()

@@ -17,7 +17,7 @@ use crate::evidence::subsample;
 use crate::prompts::Problem;
 use crate::sample_episode::EpisodePicker;
 use crate::seeds::Seeds;
-use crate::{Evaluation, Node, Origin, SearchConfig, Stop};
+use crate::{Evaluation, Node, Origin, SearchConfig, SearchEnd};
 
 /// The latest failed steps that each new candidate is tried on.
 const STEPS_RETRIED: usize = 24;
@@ -139,12 +139,13 @@ impl<'a> Evaluator<'a> {
             * (1.0 - COST_OF_A_REPEAT * repeats)
             * if evaluation.stalls && self.plan.mode != Mode::Policy { 0.5 } else { 1.0 };
         let ends_search = (score == 1.0).then(|| match report.inconclusive {
-            _ if !self.is_mostly_played(report) => Stop::GameBroken,
-            Some(_) if self.plan.mode != Mode::Policy => Stop::Inconclusive,
-            _ => Stop::Solved,
+            _ if !self.is_mostly_played(report) => SearchEnd::GameBroken,
+            Some(_) if self.plan.mode != Mode::Policy => SearchEnd::Inconclusive,
+            _ => SearchEnd::Solved,
         });
         // A node on which the game broke keeps its plain score, so breaking a game earns nothing.
-        let score = if ends_search == Some(Stop::GameBroken) { own_score(report) } else { score };
+        let score =
+            if ends_search == Some(SearchEnd::GameBroken) { own_score(report) } else { score };
         let finishes = evaluation.report.finished_episodes > 0;
         let (joined_after, scoring) = (None, Node::SCORING);
         let node = Node { origin, code, score, finishes, ends_search, joined_after, scoring };
@@ -179,7 +180,7 @@ impl<'a> Evaluator<'a> {
                     && test.finished_episodes > 0
             }
             Mode::Verifier | Mode::Filter => {
-                node.ends_search == Some(Stop::Solved)
+                node.ends_search == Some(SearchEnd::Solved)
                     && self.heuristic(test) == 1.0
                     && test.inconclusive.is_none()
                     && self.is_mostly_played(test)

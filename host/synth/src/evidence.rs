@@ -8,7 +8,7 @@ use rand::seq::SliceRandom;
 use roundpen_arena::{Blame, Failure, FailureKind, Mode, Report, clip};
 
 use crate::excerpt::excerpt;
-use crate::{Conclusion, Evaluation, Stop};
+use crate::{Conclusion, Evaluation, SearchEnd};
 
 /// The paper's number of failed steps for the critic.
 const FAILURES_SHOWN: usize = 5;
@@ -87,7 +87,7 @@ impl Conclusion {
     /// Whether the full score was earned in the last test too. A policy can hold without it.
     pub fn is_solved(&self, test: &Report) -> bool {
         let is_full = test.mode != Mode::Policy || test.score == Some(1.0);
-        self.stop == Stop::Solved && self.held && is_full
+        self.stop == SearchEnd::Solved && self.held && is_full
     }
 
     /// One line on why the best node did not hold, given its evaluation and its test.

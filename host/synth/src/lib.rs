@@ -17,7 +17,7 @@ mod synthesize;
 mod tree;
 
 pub use config::{CallEstimate, SearchConfig, SearchLimits};
-pub use records::{Conclusion, Evaluation, Iteration, Node, Origin, Stop, Test};
+pub use records::{Conclusion, Evaluation, FinalTest, Iteration, Node, Origin, SearchEnd};
 pub use sample_episode::{SampleEnd, SampleEpisode, SampleStep};
-pub use synthesis::{Progress, Synthesis};
+pub use synthesis::{SearchProgress, Synthesis};
 pub use synthesize::{family, synthesize};

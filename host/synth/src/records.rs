@@ -19,7 +19,7 @@ pub struct Node {
     /// Whether it ended any episode.
     pub finishes: bool,
     /// Set if the search need go no further.
-    pub ends_search: Option<Stop>,
+    pub ends_search: Option<SearchEnd>,
     /// For a start that was added on a resume, the iterations begun by then.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub joined_after: Option<u32>,
@@ -80,13 +80,13 @@ pub struct Evaluation {
 
 /// The last test of the node with the same number, on seeds that never reach a prompt or a score.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Test(pub Report);
+pub struct FinalTest(pub Report);
 
 /// How a search last ended. Its number is 0.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Conclusion {
     /// Why it went no further.
-    pub stop: Stop,
+    pub stop: SearchEnd,
     /// Whether the best node held on unseen seeds.
     pub held: bool,
     /// The best node's number.
@@ -100,7 +100,7 @@ pub struct Conclusion {
 /// Why a search ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Stop {
+pub enum SearchEnd {
     /// A node has the full score.
     Solved,
     /// A node has no fault of its own, but the game breaks too often to tell.
@@ -127,7 +127,7 @@ impl Record for Evaluation {
     const KIND: &'static str = "evaluation";
 }
 
-impl Record for Test {
+impl Record for FinalTest {
     const KIND: &'static str = "test";
 }
 

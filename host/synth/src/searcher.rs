@@ -18,7 +18,9 @@ use crate::config::iteration_rng;
 use crate::evaluator::Evaluator;
 use crate::refine::{Refinement, Refiner};
 use crate::tree::Tree;
-use crate::{Conclusion, Node, Origin, Progress, SearchConfig, Stop, Synthesis, Test};
+use crate::{
+    Conclusion, FinalTest, Node, Origin, SearchConfig, SearchEnd, SearchProgress, Synthesis,
+};
 
 pub(crate) struct Searcher<'a> {
     pub name: &'a str,
@@ -26,7 +28,7 @@ pub(crate) struct Searcher<'a> {
     pub refiner: &'a Refiner<'a>,
     pub evaluator: Evaluator<'a>,
     pub tree: Tree<'a>,
-    pub progress: &'a dyn Fn(Progress<'_>),
+    pub progress: &'a dyn Fn(SearchProgress<'_>),
 }
 
 impl Searcher<'_> {
@@ -52,12 +54,12 @@ impl Searcher<'_> {
             self.add(Origin::Stub, self.refiner.problem.stub())?;
         }
         let harness = self.write_best()?;
-        let stop = self.ended().or(budget.as_ref().map(|_| Stop::Budget)).or(self.given_up());
+        let stop = self.ended().or(budget.as_ref().map(|_| SearchEnd::Budget)).or(self.given_up());
         let (conclusion, test) = self.conclude(stop.expect("only a reason ends the iterations"))?;
         Ok(Synthesis {
             game: self.name.into(),
             harness,
-            budget: budget.filter(|_| conclusion.stop == Stop::Budget),
+            budget: budget.filter(|_| conclusion.stop == SearchEnd::Budget),
             shortfall: conclusion.shortfall(&self.tree.evaluation(conclusion.best)?, &test),
             conclusion,
             origin: self.tree.best().1.origin.clone(),
@@ -71,7 +73,7 @@ impl Searcher<'_> {
 
     /// Scores of different versions do not compare, so all are replaced at once.
     fn score_again(&mut self) -> Result<(), RunError> {
-        (self.progress)(Progress::Evaluating);
+        (self.progress)(SearchProgress::Evaluating);
         let mut scored = Vec::new();
         for (number, old) in (0..).zip(&self.tree.nodes) {
             let (node, evaluation) =
@@ -96,7 +98,7 @@ impl Searcher<'_> {
     fn iterate(&mut self) -> Result<(), RunError> {
         let (refiner, seed) = (self.refiner, self.config.plan.seed);
         let mut resumed = VecDeque::from(self.tree.open());
-        resumed.retain(|&(number, _)| number <= self.config.effort.iterations);
+        resumed.retain(|&(number, _)| number <= self.config.limits.iterations);
         let (sender, replies) = mpsc::channel();
         let (mut in_flight, mut result) = (0, Ok(()));
         std::thread::scope(|threads| {
@@ -121,7 +123,7 @@ impl Searcher<'_> {
             };
             loop {
                 while result.is_ok()
-                    && in_flight < self.config.effort.parallel
+                    && in_flight < self.config.limits.parallel
                     && self.ended().is_none()
                 {
                     match begin(self) {
@@ -133,7 +135,7 @@ impl Searcher<'_> {
                 if in_flight == 0 {
                     break;
                 }
-                (self.progress)(Progress::Asking);
+                (self.progress)(SearchProgress::Asking);
                 let (number, refinement) = replies.recv().expect("a sender is held here");
                 in_flight -= 1;
                 let refinement = refinement.unwrap_or_else(|panic| resume_unwind(panic));
@@ -161,7 +163,7 @@ impl Searcher<'_> {
     }
 
     fn add(&mut self, origin: Origin, code: String) -> Result<(), RunError> {
-        (self.progress)(Progress::Evaluating);
+        (self.progress)(SearchProgress::Evaluating);
         let number = self.tree.nodes.len() as u32;
         let (mut node, evaluation) = self.evaluator.score(number, origin.clone(), code)?;
         let is_start = !matches!(origin, Origin::Iteration(_));
@@ -177,7 +179,7 @@ impl Searcher<'_> {
 
     fn show_progress(&self, origin: &Origin, score: Option<f64>, complaint: Option<&str>) {
         let (game, best) = (self.name, self.tree.best().1.score);
-        (self.progress)(Progress::Judged { game, origin, score, best, complaint });
+        (self.progress)(SearchProgress::Judged { game, origin, score, best, complaint });
     }
 
     fn write_best(&self) -> Result<PathBuf, RunError> {
@@ -187,30 +189,30 @@ impl Searcher<'_> {
         Ok(run.write_file(&file, &self.tree.best().1.code)?)
     }
 
-    fn ended(&self) -> Option<Stop> {
+    fn ended(&self) -> Option<SearchEnd> {
         self.tree.best().1.ends_search
     }
 
-    fn given_up(&self) -> Option<Stop> {
-        let (effort, begun, best) = (self.config.effort, self.tree.begun(), self.tree.best().1);
+    fn given_up(&self) -> Option<SearchEnd> {
+        let (limits, begun, best) = (self.config.limits, self.tree.begun(), self.tree.best().1);
         let improved_at = match best.origin {
             Origin::Iteration(number) => number,
             _ => best.joined_after.unwrap_or(0),
         };
-        if begun >= effort.iterations {
-            return Some(Stop::Iterations);
+        if begun >= limits.iterations {
+            return Some(SearchEnd::Iterations);
         }
         let patience = self.refiner.problem.method.patience;
-        (patience > 0 && begun - improved_at >= patience).then_some(Stop::NoProgress)
+        (patience > 0 && begun - improved_at >= patience).then_some(SearchEnd::NoProgress)
     }
 
-    fn conclude(&mut self, stop: Stop) -> Result<(Conclusion, Report), RunError> {
+    fn conclude(&mut self, stop: SearchEnd) -> Result<(Conclusion, Report), RunError> {
         let (Refiner { run, scope, .. }, (best, node)) = (self.refiner, self.tree.best());
         let test = match run.get(scope, best)? {
             Some(test) => test,
             None => {
-                (self.progress)(Progress::Evaluating);
-                Test(self.evaluator.test(&node.code)?)
+                (self.progress)(SearchProgress::Evaluating);
+                FinalTest(self.evaluator.test(&node.code)?)
             }
         };
         run.put(scope, best, &test)?;

@@ -38,7 +38,7 @@ pub struct Synthesis {
 
 /// What a search is doing.
 #[derive(Clone, Copy, Debug)]
-pub enum Progress<'a> {
+pub enum SearchProgress<'a> {
     /// It waits for the model.
     Asking,
     /// It evaluates a candidate.

@@ -14,7 +14,7 @@ use crate::refine::Refiner;
 use crate::searcher::Searcher;
 use crate::seeds::Seeds;
 use crate::tree::Tree;
-use crate::{Node, Origin, Progress, SearchConfig, Synthesis};
+use crate::{Node, Origin, SearchConfig, SearchProgress, Synthesis};
 
 /// The latest solved variants that a game tries before it asks the model.
 const SIBLINGS_TRIED: usize = 3;
@@ -27,7 +27,7 @@ pub fn synthesize(
     context: &PlayContext<'_>,
     model: &Model,
     config: &SearchConfig,
-    progress: &dyn Fn(Progress<'_>),
+    progress: &dyn Fn(SearchProgress<'_>),
 ) -> Result<Vec<Synthesis>, RunError> {
     let (executor, games) = (context.executor, config.open_games(context.executor)?);
     let opponent_model =
@@ -65,7 +65,7 @@ pub fn synthesize(
                         .run(starts, started)
                 })
                 .map_err(|error| opponent.and_then(|it| it.interruption()).unwrap_or(error))?;
-        progress(Progress::Done(&synthesis));
+        progress(SearchProgress::Done(&synthesis));
         done.push(synthesis);
     }
     Ok(done)

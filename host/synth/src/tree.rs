@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use rand::Rng;
 use roundpen_store::{Run, StoreError};
 
-use crate::{Conclusion, Evaluation, Iteration, Node, Origin, Test, sampler};
+use crate::{Conclusion, Evaluation, FinalTest, Iteration, Node, Origin, sampler};
 
 const CHILDREN_SHOWN: usize = 5;
 
@@ -101,13 +101,13 @@ impl<'a> Tree<'a> {
 
     /// Gives every node a new score, and forgets what followed from the old ones.
     pub fn replace(&mut self, scored: Vec<(Node, Evaluation)>) -> Result<(), StoreError> {
-        self.run.atomically(|batch| {
+        self.run.atomically(|transaction| {
             for (number, (node, evaluation)) in (0..).zip(&scored) {
-                batch.put(self.scope, number, evaluation)?;
-                batch.put(self.scope, number, node)?;
+                transaction.put(self.scope, number, evaluation)?;
+                transaction.put(self.scope, number, node)?;
             }
-            batch.clear::<Test>(self.scope)?;
-            batch.clear::<Conclusion>(self.scope)
+            transaction.clear::<FinalTest>(self.scope)?;
+            transaction.clear::<Conclusion>(self.scope)
         })?;
         self.nodes = scored.into_iter().map(|(node, _)| node).collect();
         Ok(())

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use roundpen_agent::{BatchError, End, Solver, Trial, TrialSpec, Trials};
+use roundpen_agent::{BatchError, Solver, Trial, TrialEnd, TrialRunner, TrialSpec};
 use roundpen_hooks::AgentHarness;
 use roundpen_model::{
     Budget, Ledger, Message, Model, ModelError, Reply, Request, Settings, ToolCall,
@@ -23,7 +23,7 @@ fn trial(
     let environments = Environments::on_path(Engine::Bubblewrap, "test", &*PATH_WITH_BUBBLEWRAP)?;
     let jobs = TrialSpec::all("", &[Task::load(Stage::new(&[]).path("tasks/t"))?], [1]);
     let harness = AgentHarness::default();
-    let trials = Trials::new(Solver::Agent(&harness, &model), &environments);
+    let trials = TrialRunner::new(Solver::Agent(&harness, &model), &environments);
     Ok(trials.run(&jobs, &|_| {})?.trials.remove(0))
 }
 
@@ -70,9 +70,9 @@ fn a_request_that_the_provider_finds_too_long_is_shortened() {
             _ => Ok(running("touch done; seq 1500")),
         }
     });
-    assert!(fitted.is_ok_and(|it| it.passed && it.end == End::Done && it.usage.calls == 9));
+    assert!(fitted.is_ok_and(|it| it.passed && it.end == TrialEnd::Done && it.usage.calls == 9));
     let never = trial(|_, _| Err(ModelError::TooLong("too long".into())));
-    assert_eq!(never.unwrap().end, End::Context);
+    assert_eq!(never.unwrap().end, TrialEnd::Context);
 }
 
 #[test]

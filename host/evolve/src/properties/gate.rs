@@ -2,7 +2,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
 
-use crate::{Gate, Outcomes, Stage, Verdict};
+use crate::{Gate, GateDecision, Outcomes, Stage};
 
 /// Whether a task is held in, and whether it passed before and after the edit.
 type Pair = (bool, bool, bool);
@@ -14,7 +14,7 @@ fn stages() -> impl Strategy<Value = [Vec<Pair>; 2]> {
 }
 
 /// The verdict, and the stages that were asked for.
-fn judge(stages: &[Vec<Pair>; 2], confirmations: u32) -> (Verdict, Vec<Stage>) {
+fn judge(stages: &[Vec<Pair>; 2], confirmations: u32) -> (GateDecision, Vec<Stage>) {
     let mut asked = Vec::new();
     let Ok(verdict) = Gate { repeats: 1, confirmations }.judge(|stage, _| {
         asked.push(stage);
@@ -77,7 +77,7 @@ proptest! {
 
     #[test]
     fn neither_the_order_of_pairs_nor_ties_decide(mut stages in stages(), tie: (bool, bool)) {
-        let grounds = |it: Verdict| (it.shortfall, it.reason());
+        let grounds = |it: GateDecision| (it.shortfall, it.reason());
         let before = grounds(judge(&stages, 1).0);
         for pairs in &mut stages {
             pairs.push((tie.0, tie.1, tie.1));

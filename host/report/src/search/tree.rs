@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use roundpen_arena::Report;
 use roundpen_play::folder_of;
 use roundpen_store::{Run, SeedKey};
-use roundpen_synth::{Conclusion, Iteration, Node, Origin, Test};
+use roundpen_synth::{Conclusion, FinalTest, Iteration, Node, Origin};
 use serde::Serialize;
 
 use crate::address::address;
@@ -98,7 +98,7 @@ impl StoredTree {
     /// The best node's last test, once the search has ended.
     pub fn test(&self, run: &Run) -> Result<Option<Report>> {
         let test = self.conclusion.as_ref().map(|it| run.require(&self.scope, it.best));
-        Ok(test.transpose()?.map(|Test(report)| report))
+        Ok(test.transpose()?.map(|FinalTest(report)| report))
     }
 
     pub fn iterations_over(&self) -> u32 {

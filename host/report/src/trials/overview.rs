@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use roundpen_agent::{End, Summary, TaskSummary, TrialSummary};
+use roundpen_agent::{Summary, TaskSummary, TrialEnd, TrialSummary};
 use roundpen_arena::clip;
 use roundpen_model::Usage;
 use serde::Serialize;
@@ -79,7 +79,7 @@ pub(crate) fn quote(label: &str, text: &str) -> Block {
 fn task(task: &TaskSummary, is_nop: bool) -> [(&'static str, Cell); 6] {
     let mut notes = BTreeSet::new();
     for result in &task.results {
-        notes.extend((result.end != End::Done).then(|| result.end.to_string()));
+        notes.extend((result.end != TrialEnd::Done).then(|| result.end.to_string()));
         notes.extend(result.verifier_timed_out.then(|| "the tests ran out of time".into()));
     }
     notes.extend((is_nop && task.passed > 0).then(|| "passes with nothing done".into()));
