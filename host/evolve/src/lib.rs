@@ -33,5 +33,7 @@ pub use evidence::{Addressable, Cluster, Diagnosis, Signature, Status};
 pub use evolve::evolve;
 pub use gate::{Comparison, Gate, GateDecision, Outcomes, Passes, Shortfall, Stage};
 pub use outcome::{EvolveEnd, EvolveResult, Progress};
-pub use records::{Audit, Candidate, Decision, Rejection, Round, START, Score, Setup, TestScore};
+pub use records::{
+    Audit, Candidate, Decision, RejectionReason, Round, START, Score, Setup, TestScore,
+};
 pub use split::{Split, SplitPlan, SplitTable};

@@ -8,7 +8,7 @@ use roundpen_runtime::HostError;
 
 use crate::evolver::{Entry, Evolver};
 use crate::version::Version;
-use crate::{Candidate, Decision, Rejection, edit};
+use crate::{Candidate, Decision, RejectionReason, edit};
 
 impl Evolver<'_> {
     /// Decides the entries that passed the gate, and returns the next harness if there is one.
@@ -102,7 +102,7 @@ impl Evolver<'_> {
             self.validate(round, parent, std::slice::from_mut(merge))?;
             if merge.version.take_if(|_| merge.candidate.gain() < best_gain).is_some() {
                 let why = format!("it passed fewer trials than {best} alone");
-                merge.candidate.reject(Rejection::WorseThanItsPart, why);
+                merge.candidate.reject(RejectionReason::WorseThanItsPart, why);
             }
         }
         if merge.version.is_some() {

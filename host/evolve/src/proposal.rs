@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::evolver::{Entry, Evolver};
 use crate::trace::{PROMPTS, Trace};
 use crate::version::{MIDDLEWARE, Version};
-use crate::{Addressable, Candidate, Cluster, Progress, Rejection, Score};
+use crate::{Addressable, Candidate, Cluster, Progress, RejectionReason, Score};
 
 /// Proposers are assigned these in turn, so the surfaces most likely to help come first.
 const SURFACES: [&str; 10] = [
@@ -50,7 +50,7 @@ impl Evolver<'_> {
         if self.method.asks_again {
             // A second call costs far less than a round in which a proposal gets no trials.
             let refused = numbers.into_iter().zip(&entries).filter(|(_, entry)| {
-                entry.candidate.ground.is_some_and(|ground| ground != Rejection::Declined)
+                entry.candidate.ground.is_some_and(|ground| ground != RejectionReason::Declined)
             });
             let again: Vec<_> = refused.map(|(number, _)| number).collect();
             self.ask_each(view, &again, &mut entries)?;

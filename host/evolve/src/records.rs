@@ -53,14 +53,14 @@ pub enum Decision {
     Merged,
     /// It passed the gate, and gave way to a better one.
     Superseded,
-    /// See its [`Rejection`].
+    /// See its [`RejectionReason`].
     Rejected,
 }
 
 /// Why a candidate was rejected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Rejection {
+pub enum RejectionReason {
     /// The reply held no edit that could be read.
     Unusable,
     /// The proposer saw nothing that an edit could help.
@@ -98,7 +98,7 @@ pub struct Candidate {
     /// What became of it.
     pub decision: Decision,
     /// Why, if it was rejected.
-    pub ground: Option<Rejection>,
+    pub ground: Option<RejectionReason>,
     /// Why, in words. It may tell of held-out tasks, so no prompt has it.
     pub reason: String,
     /// As much of the reason as later proposers may know.
@@ -175,7 +175,7 @@ impl Record for TestScore {
 
 impl Candidate {
     /// `reason` becomes the proposers' feedback too, so it must tell nothing of a held-out task.
-    pub(crate) fn reject(&mut self, ground: Rejection, reason: impl Into<String>) {
+    pub(crate) fn reject(&mut self, ground: RejectionReason, reason: impl Into<String>) {
         (self.decision, self.ground) = (Decision::Rejected, Some(ground));
         self.reason = reason.into();
         self.feedback = self.reason.clone();

@@ -6,11 +6,11 @@ use roundpen_runtime::{HostError, clip};
 use crate::evolver::{Entry, Evolver};
 use crate::fields::{field, label};
 use crate::version::{MIDDLEWARE, Version};
-use crate::{Audit, Candidate, Decision, Rejection, edit};
+use crate::{Audit, Candidate, Decision, RejectionReason, edit};
 
 const NOTE_BYTES: usize = 2 << 10;
 
-type Refusal = (Rejection, String);
+type Refusal = (RejectionReason, String);
 
 impl Evolver<'_> {
     /// `known` are the run's candidates so far.
@@ -24,7 +24,7 @@ impl Evolver<'_> {
         let mut candidate = Candidate { id, parent: Some(parent.id.clone()), ..Default::default() };
         let version = match self.read(&mut candidate, reply, parent) {
             Ok(source) => (self.loader.load(&candidate.id, &source)?)
-                .map_err(|fault| (Rejection::Fault, format!("it does not load: {fault}")))
+                .map_err(|fault| (RejectionReason::Fault, format!("it does not load: {fault}")))
                 .and_then(|version| self.compare(&mut candidate, version, parent, known)),
             Err(refusal) => Err(refusal),
         };
@@ -38,13 +38,16 @@ impl Evolver<'_> {
         reply: &Reply,
         parent: &Version,
     ) -> Result<String, Refusal> {
-        let answer = reply.answer().map_err(|why| (Rejection::Unusable, why.to_string()))?;
+        let answer = reply.answer().map_err(|why| (RejectionReason::Unusable, why.to_string()))?;
         let audit = candidate.audit.insert(audit(&answer.text));
         if label(&audit.surface) == "none" {
-            return Err((Rejection::Declined, "the proposer saw no edit that could help".into()));
+            return Err((
+                RejectionReason::Declined,
+                "the proposer saw no edit that could help".into(),
+            ));
         }
         let source = edit::apply(&answer, &parent.source, self.config.language)
-            .map_err(|why| (Rejection::Unusable, why))?;
+            .map_err(|why| (RejectionReason::Unusable, why))?;
         candidate.diff = edit::diff(&parent.source, &source);
         candidate.source = Some(source.clone());
         Ok(source)
@@ -61,17 +64,20 @@ impl Evolver<'_> {
         candidate.surfaces = surfaces.iter().map(|&surface| surface.into()).collect();
         if !self.method.allows_middleware && surfaces.contains(&MIDDLEWARE) {
             return Err((
-                Rejection::NotInPaper,
+                RejectionReason::NotInPaper,
                 "it has middleware, which --paper rules out".into(),
             ));
         }
         if surfaces.len() > 1 {
             let why = format!("it changes {} surfaces: {}", surfaces.len(), surfaces.join(", "));
-            return Err((Rejection::SeveralSurfaces, why));
+            return Err((RejectionReason::SeveralSurfaces, why));
         }
         let fingerprint = Some(version.fingerprint());
         if fingerprint == Some(parent.fingerprint()) {
-            return Err((Rejection::NoChange, "it changes nothing that the agent gets".into()));
+            return Err((
+                RejectionReason::NoChange,
+                "it changes nothing that the agent gets".into(),
+            ));
         }
         let edit_fingerprint = Some(version.fingerprint_of(surfaces[0]));
         // An edit that only gave way to another may be tried again on top of that one.
@@ -81,7 +87,7 @@ impl Evolver<'_> {
                     && other.edit_fingerprint == edit_fingerprint
         });
         if let Some(twin) = twin {
-            return Err((Rejection::Duplicate, format!("it repeats {}", twin.id)));
+            return Err((RejectionReason::Duplicate, format!("it repeats {}", twin.id)));
         }
         (candidate.fingerprint, candidate.edit_fingerprint) = (fingerprint, edit_fingerprint);
         candidate.feedback = "it is yet to be tried".into();

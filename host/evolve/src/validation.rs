@@ -5,7 +5,7 @@ use roundpen_runtime::Fault;
 
 use crate::evolver::{Entry, Evolver};
 use crate::version::{MIDDLEWARE, Version};
-use crate::{Candidate, GateDecision, Outcomes, Rejection, Shortfall, Stage};
+use crate::{Candidate, GateDecision, Outcomes, RejectionReason, Shortfall, Stage};
 
 /// Why the gate came to no verdict.
 enum NoVerdict {
@@ -108,7 +108,8 @@ impl Evolver<'_> {
     }
 
     fn record_fault(&self, candidate: &mut Candidate, fault: &Fault, task: &str) {
-        candidate.reject(Rejection::Fault, format!("its middleware failed on {task}: {fault}"));
+        candidate
+            .reject(RejectionReason::Fault, format!("its middleware failed on {task}: {fault}"));
         if !self.held_in.contains(task) {
             candidate.feedback = "its middleware failed on a task that you cannot see".into();
         }
@@ -117,7 +118,7 @@ impl Evolver<'_> {
 
 fn record(candidate: &mut Candidate, verdict: &GateDecision) {
     match verdict.shortfall {
-        Some(shortfall) => candidate.reject(Rejection::Gate(shortfall), verdict.reason()),
+        Some(shortfall) => candidate.reject(RejectionReason::Gate(shortfall), verdict.reason()),
         None => candidate.reason = verdict.reason(),
     }
     candidate.validation = Some(verdict.validation);

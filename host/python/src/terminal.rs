@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use roundpen_agent::{End, Shell};
+use roundpen_agent::{Shell, TrialEnd};
 use roundpen_api::{Invalid, TrialOptions};
 use roundpen_arena::Error;
 use roundpen_task::{Output, TaskError};
@@ -59,7 +59,7 @@ pub fn solve(
         });
         attach(|py| record.call1(py, (json(&done),)).map(drop))??;
         match end? {
-            End::HarnessFault { fault } => Err(Error::Guest(fault).into()),
+            TrialEnd::HarnessFault { fault } => Err(Error::Guest(fault).into()),
             _ => Ok(()),
         }
     })
