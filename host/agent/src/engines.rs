@@ -1,7 +1,7 @@
 //! Keeps each task of a run under one engine, since its results may differ under another.
 
 use roundpen_runtime::HostError;
-use roundpen_store::{Record, Run};
+use roundpen_store::{Run, records};
 use roundpen_task::{Environments, Task};
 use serde::{Deserialize, Serialize};
 
@@ -13,9 +13,7 @@ struct RanUnder {
     engine: String,
 }
 
-impl Record for RanUnder {
-    const KIND: &'static str = "engine";
-}
+records!(RanUnder = "engine");
 
 /// Refuses if a task would now get another engine than its trials in the run had.
 pub fn check_engines<'a>(

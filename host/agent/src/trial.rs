@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use roundpen_model::Usage;
 use roundpen_runtime::Fault;
-use roundpen_store::Record;
+use roundpen_store::records;
 use serde::{Deserialize, Serialize};
 
 use crate::Trajectory;
@@ -104,9 +104,7 @@ pub struct Trial {
     pub trajectory: Trajectory,
 }
 
-impl Record for Trial {
-    const KIND: &'static str = "trial";
-}
+records!(Trial = "trial");
 
 impl Trial {
     /// What the harness did wrong, if that ended the trial.

@@ -2,7 +2,7 @@
 
 use roundpen_agent::Trial;
 use roundpen_runtime::Language;
-use roundpen_store::{Record, Run, StoreError};
+use roundpen_store::{Run, StoreError, records};
 use serde::{Deserialize, Serialize};
 
 use crate::{Cluster, Comparison, Gate, Shortfall, Split};
@@ -157,21 +157,7 @@ pub struct TestScore {
     pub score: Score,
 }
 
-impl Record for Setup {
-    const KIND: &'static str = "setup";
-}
-
-impl Record for Round {
-    const KIND: &'static str = "round";
-}
-
-impl Record for Candidate {
-    const KIND: &'static str = "candidate";
-}
-
-impl Record for TestScore {
-    const KIND: &'static str = "test";
-}
+records!(Setup = "setup", Round = "round", Candidate = "candidate", TestScore = "test");
 
 impl Candidate {
     /// `reason` becomes the proposers' feedback too, so it must tell nothing of a held-out task.

@@ -2,7 +2,7 @@
 
 use roundpen_arena::{Estimate, Match};
 use roundpen_model::Usage;
-use roundpen_store::Record;
+use roundpen_store::records;
 use serde::{Deserialize, Serialize};
 
 use crate::Deliberation;
@@ -22,9 +22,7 @@ pub struct MatchRecord {
     pub deliberations: Vec<Vec<Deliberation>>,
 }
 
-impl Record for MatchRecord {
-    const KIND: &'static str = "match";
-}
+records!(MatchRecord = "match", GameResult = "game-result", RewardRange = "reward-range");
 
 /// The matches on one game. A run keeps it under the game's name and the number 0.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,17 +57,9 @@ pub struct GameResult {
     pub stopped: Option<String>,
 }
 
-impl Record for GameResult {
-    const KIND: &'static str = "game-result";
-}
-
 /// A game's lowest and highest reward, which a run keeps before its first match.
 #[derive(Serialize, Deserialize)]
 pub(super) struct RewardRange(pub [f64; 2]);
-
-impl Record for RewardRange {
-    const KIND: &'static str = "reward-range";
-}
 
 /// One player's result on one game. A mean of nothing is None.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

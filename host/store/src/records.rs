@@ -13,6 +13,14 @@ pub trait Record: Serialize + DeserializeOwned {
     const KIND: &'static str;
 }
 
+/// Makes each type a [`Record`] of the kind that is given.
+#[macro_export]
+macro_rules! records {
+    ($($type:ty = $kind:literal),+) => {
+        $(impl $crate::Record for $type { const KIND: &'static str = $kind; })+
+    };
+}
+
 impl Run {
     /// Keeps a record, in place of any with the same kind, scope and number.
     pub fn put<R: Record>(&self, scope: &str, number: u32, record: &R) -> Result<(), StoreError> {

@@ -5,16 +5,14 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::error::cannot;
-use crate::{Record, Run, StoreError};
+use crate::{Run, StoreError, records};
 
 /// A run's key. It is exported for replays, and must reach no prompt. Matches draw no seeds from
 /// it: in a run of matches, a missing key marks the seeding of release 0.1.0.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SeedKey(pub(crate) String);
 
-impl Record for SeedKey {
-    const KIND: &'static str = "seed-key";
-}
+records!(SeedKey = "seed-key");
 
 impl SeedKey {
     /// A number that tells nothing of the key, or of the number for another purpose.

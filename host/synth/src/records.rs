@@ -1,7 +1,7 @@
 //! What a search keeps in its run. Each record's scope is the game's folder name.
 
 use roundpen_arena::{Failure, Report};
-use roundpen_store::Record;
+use roundpen_store::records;
 use serde::{Deserialize, Serialize};
 
 use crate::SampleEpisode;
@@ -115,22 +115,10 @@ pub enum SearchEnd {
     Budget,
 }
 
-impl Record for Node {
-    const KIND: &'static str = "node";
-}
-
-impl Record for Iteration {
-    const KIND: &'static str = "iteration";
-}
-
-impl Record for Evaluation {
-    const KIND: &'static str = "evaluation";
-}
-
-impl Record for FinalTest {
-    const KIND: &'static str = "test";
-}
-
-impl Record for Conclusion {
-    const KIND: &'static str = "conclusion";
-}
+records!(
+    Node = "node",
+    Iteration = "iteration",
+    Evaluation = "evaluation",
+    FinalTest = "test",
+    Conclusion = "conclusion"
+);
