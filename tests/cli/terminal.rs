@@ -76,7 +76,7 @@ fn colour_and_progress_go_only_to_a_terminal_and_no_color_is_obeyed() {
     let shown = on_terminal(&lines);
     assert!(has_colour(&shown) && shown.contains('░'), "{shown}");
     let plain = on_terminal(&format!("export NO_COLOR=1; {lines}"));
-    assert!(!has_colour(&plain) && plain.contains("score"), "{plain}");
+    assert!(!has_colour(&plain) && plain.contains("Score"), "{plain}");
     let filed = on_terminal(&format!("({lines}) > file 2>&1; cat file"));
-    assert!(!filed.contains(['\x1b', '░']) && filed.contains("score"), "{filed}");
+    assert!(!filed.contains(['\x1b', '░']) && filed.contains("Score"), "{filed}");
 }
