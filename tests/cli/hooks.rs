@@ -137,17 +137,17 @@ fn the_first_harness_is_the_same_in_both_languages_and_fills_in_for_absent_hooks
     for name in ["a.py", "a.rs"] {
         assert_eq!(stage.run(&format!("roundpen new agent {name}")).status, 0);
         let text = stage.read(name);
-        assert!(Hook::SURFACES.iter().all(|it| text.contains(it.signature(Language::Python))
-            || text.contains(it.signature(Language::Rust))));
+        assert!(Hook::SURFACES.iter().all(|it| text.contains(Language::Python.signature(it.name))
+            || text.contains(Language::Rust.signature(it.name))));
         let harness = load(name, format!("\u{feff}{}", text.replace('\n', "\r\n"))).unwrap();
         assert_eq!((harness.surfaces(), harness.middleware()), (&Surfaces::default(), vec![]));
     }
     let partial = load("h.py", "build_skills = None\nbuild_system_prompt = lambda: ''").unwrap();
-    assert_eq!(partial.surfaces().differences(&Surfaces::default()), ["build_system_prompt"]);
+    assert_eq!(*partial.surfaces(), Surfaces { system_prompt: "".into(), ..Surfaces::default() });
     for language in [Language::Python, Language::Rust] {
         assert_has(
             &roundpen_agent::hook_reference(language, true),
-            Hook::MIDDLEWARE[1].signature(language),
+            language.signature(Hook::MIDDLEWARE[1].name),
         );
         assert!(!roundpen_agent::hook_reference(language, false).contains("refuse"));
     }

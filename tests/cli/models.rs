@@ -56,7 +56,7 @@ fn with_tools() -> Request {
 fn noting(settings: Settings) -> (Settings, Arc<Mutex<Vec<String>>>) {
     let notes = Arc::new(Mutex::new(Vec::new()));
     let log = notes.clone();
-    let keep = Notes::new(move |note| log.lock().unwrap().push(note.into()));
+    let keep: Notes = Arc::new(move |note| log.lock().unwrap().push(note.into()));
     (Settings { notes: Some(keep), ..settings }, notes)
 }
 

@@ -61,7 +61,7 @@ pub(crate) struct Rollout<'a> {
 pub fn work(
     harness: &AgentHarness,
     model: &Model,
-    shell: &dyn Shell,
+    shell: Shell<'_>,
     limits: &AgentLimits,
     key: &str,
     instruction: &str,
@@ -95,7 +95,7 @@ impl<'a> Rollout<'a> {
     /// An inner error is one that cut the trajectory short.
     pub fn work(
         self,
-        shell: &'a dyn Shell,
+        shell: Shell<'a>,
         task: &str,
     ) -> Result<(Result<TrialEnd, BatchError>, Trajectory, Usage), BatchError> {
         let (surfaces, mut workspace) =

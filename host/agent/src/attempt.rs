@@ -8,7 +8,8 @@ use roundpen_task::{Environment, Task, TaskError};
 
 use crate::agent::Rollout;
 use crate::{
-    AgentLimits, BatchError, Solver, Speaker, Trajectory, Trial, TrialEnd, TrialRunner, TrialSpec,
+    AgentLimits, BatchError, Shell, Solver, Speaker, Trajectory, Trial, TrialEnd, TrialRunner,
+    TrialSpec,
 };
 
 impl TrialRunner<'_> {
@@ -24,7 +25,9 @@ impl TrialRunner<'_> {
                 let time = self.limits.time.or(Some(task.agent_timeout()));
                 let limits = AgentLimits { time, ..self.limits };
                 let rollout = Rollout { harness, model, limits, key, run: self.run, abandoned };
-                let (end, trajectory, usage) = rollout.work(&environment, task.instruction())?;
+                let shell: Shell<'_> =
+                    &|line, input, time, most| environment.exec(line, input, time, most);
+                let (end, trajectory, usage) = rollout.work(shell, task.instruction())?;
                 (end?, trajectory, usage)
             }
             Solver::Oracle => without_model(key, task, Some(&environment))?,

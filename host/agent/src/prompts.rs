@@ -15,7 +15,7 @@ pub(crate) fn render(name: &str, context: serde_json::Value) -> String {
 /// All that a model needs to know to write a harness, as Markdown.
 pub fn hook_reference(language: Language, with_middleware: bool) -> String {
     let hooks = Hook::all().filter(|hook| with_middleware || Hook::SURFACES.contains(hook));
-    let hooks: Vec<_> = hooks.map(|hook| (hook.signature(language), hook.effect)).collect();
+    let hooks: Vec<_> = hooks.map(|hook| (language.signature(hook.name), hook.effect)).collect();
     let context = serde_json::json!({
         "hooks": hooks, "language": language, "middleware": with_middleware,
     });

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use roundpen_model::Usage;
 use roundpen_runtime::Fault;
-use roundpen_task::Task;
 use serde::Serialize;
 
 use crate::{Batch, SetupFailure, Trial, TrialEnd};
@@ -64,13 +63,8 @@ pub struct TrialSummary {
 }
 
 impl Summary {
-    /// Adds up a batch that was run on these tasks.
-    pub fn of(tasks: &[Task], batch: &Batch) -> Self {
-        Self::of_names(tasks.iter().map(Task::name), batch)
-    }
-
-    /// The same, where only the tasks' names are known.
-    pub fn of_names<'a>(tasks: impl IntoIterator<Item = &'a str>, batch: &Batch) -> Self {
+    /// Adds up a batch that was run on the tasks with these names.
+    pub fn of<'a>(tasks: impl IntoIterator<Item = &'a str>, batch: &Batch) -> Self {
         let mut by_task = HashMap::<&str, (Vec<_>, Vec<_>)>::new();
         batch.trials.iter().for_each(|it| by_task.entry(&it.task).or_default().0.push(it));
         batch.broken.iter().for_each(|it| by_task.entry(&it.task).or_default().1.push(it));

@@ -94,7 +94,7 @@ impl StepResult {
 impl Trajectory {
     pub(crate) fn new(key: &str, agent: &str, model: Option<&str>, tools: &[Tool]) -> Self {
         let define = |tool| json!({ "type": "function", "function": tool });
-        let mut trajectory = Self {
+        Self {
             schema_version: "ATIF-v1.7".into(),
             session_id: key.into(),
             trajectory_id: None,
@@ -107,9 +107,7 @@ impl Trajectory {
             steps: Vec::new(),
             final_metrics: Value::Null,
             subagent_trajectories: Vec::new(),
-        };
-        trajectory.total(Usage::default());
-        trajectory
+        }
     }
 
     pub(crate) fn say(&mut self, source: Speaker, message: &str) -> &mut Step {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::bail;
 use clap::{ArgGroup, value_parser};
 use roundpen_agent::{AgentLimits, Batch, Solver, TrialRunner, TrialSpec};
-use roundpen_arena::Fault;
+use roundpen_arena::{Fault, catch_fault};
 use roundpen_hooks::AgentHarness;
 use roundpen_model::{Model, ModelSpec};
 use roundpen_play::HarnessSpec;
@@ -14,7 +14,7 @@ use roundpen_task::{Environments, Task};
 use serde_json::{Value, json};
 
 use crate::models::Models;
-use crate::{Frontend, TrialOptions, or_fault};
+use crate::{Frontend, TrialOptions};
 
 const AFTER_HELP: &str = "\
 Exit status: 0 every trial was scored; 1 the harness is broken, --oracle failed a task or --nop \
@@ -93,7 +93,7 @@ impl AgentOptions {
         let models = self.trials.models.check(frontend, &self.model)?;
         let model = self.model.as_ref().map(|spec| models.open(frontend, spec)).transpose()?;
         let trials = TrialSpec::all("", tasks, 1..=self.repeats);
-        let harness = or_fault(self.trials.load_harness(frontend, source.as_ref()))?;
+        let harness = catch_fault(self.trials.load_harness(frontend, source.as_ref()))?;
         Ok(harness.map(|harness| AgentRun {
             harness,
             trials,

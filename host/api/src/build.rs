@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use roundpen_arena::{Fault, Language, Mode, Plan, Report, Source};
+use roundpen_arena::{Fault, Language, Mode, Plan, Report, Source, catch_fault};
 use roundpen_build::{Built, Inspection, Opponent, Subject, World, build, inspect, wit_of};
 use roundpen_model::ModelSpec;
 use roundpen_play::{HarnessSpec, PlayerSpec};
 
 use crate::models::ModelOptions;
-use crate::{Frontend, GameOptions, LimitOptions, or_fault};
+use crate::{Frontend, GameOptions, LimitOptions};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  \
@@ -117,7 +117,7 @@ impl BuildOptions {
             self.models.check(frontend, self.opponent.iter().filter_map(PlayerSpec::model))?;
         let subject = self.subject.read(&self.source, self.game.as_deref())?;
         let executor = frontend.executor(self.subject.limits.stack())?;
-        let mut built = match or_fault(build(&executor, &subject))? {
+        let mut built = match catch_fault(build(&executor, &subject))? {
             Ok(built) => built,
             Err(fault) => return Ok(Err(fault)),
         };
@@ -136,7 +136,7 @@ impl BuildOptions {
             }
             report = Some(built.measure(&executor, &spec, &game, &plan, opponent)?);
         }
-        let bytes = built.bytes();
+        let bytes = built.component.bytes();
         roundpen_store::replace_file(&self.out, &bytes)
             .with_context(|| format!("cannot write {}", self.out.display()))?;
         Ok(Ok(Written { built, bytes: bytes.len(), report }))

@@ -1,8 +1,8 @@
 //! Checks that games keep their side of the contract.
 
-use roundpen_arena::{Conformance, Sandbox, check};
+use roundpen_arena::{Conformance, Sandbox, catch_fault, check};
 
-use crate::{Frontend, GameOptions, or_fault};
+use crate::{Frontend, GameOptions};
 
 #[derive(clap::Args)]
 #[command(after_help = "Exits with 1 if a game breaks a promise.\n\n\
@@ -33,7 +33,7 @@ impl CheckOptions {
     ) -> anyhow::Result<()> {
         let executor = frontend.executor(Sandbox::DEFAULT_STACK)?;
         self.settings.specs(&self.games).iter().try_for_each(|spec| {
-            match or_fault(executor.game(spec))? {
+            match catch_fault(executor.game(spec))? {
                 Ok(game) => each(&spec.name, &check(&game, self.episodes, self.steps)?),
                 Err(fault) => each(&spec.name, &Conformance::of_fault(&fault)),
             }

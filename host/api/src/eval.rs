@@ -5,7 +5,7 @@ use std::path::Path;
 
 use roundpen_arena::{
     Blame, CONFIRM_FUEL, Executor, Failure, Fault, Game, HostError, Mode, Openings, Plan, Report,
-    Shard, Source, evaluate_shard,
+    Shard, Source, catch_fault, evaluate_shard,
 };
 use roundpen_play::PlayerSpec;
 use serde::Deserialize;
@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use crate::models::{ModelOptions, Models};
 use crate::values::Fuel;
-use crate::{Frontend, GameOptions, Invalid, LimitOptions, or_fault};
+use crate::{Frontend, GameOptions, Invalid, LimitOptions};
 
 #[derive(clap::Args, Deserialize)]
 pub struct EvalOptions {
@@ -109,7 +109,7 @@ impl EvalOptions {
         let (plan, opponent) = (self.plan()?, self.opponent.clone());
         let models = self.models.check(frontend, opponent.iter().filter_map(PlayerSpec::model))?;
         let executor = frontend.executor(self.limits.stack())?;
-        let game = or_fault(executor.game(&self.settings.spec(game)))?;
+        let game = catch_fault(executor.game(&self.settings.spec(game)))?;
         let mut evaluation = Evaluation { plan, executor, game, opponent, models };
         evaluation.seat_opponent(frontend)?;
         Ok(evaluation)
@@ -187,7 +187,7 @@ impl Evaluation {
     /// Plays only these rollouts, for [`Shard::merge`].
     pub fn shard(&self, source: &Source, rollouts: Range<u64>) -> Result<Shard, HostError> {
         match &self.game {
-            Ok(game) => match or_fault(self.executor.harness(source))? {
+            Ok(game) => match catch_fault(self.executor.harness(source))? {
                 Ok(harness) => evaluate_shard(&harness, game, &self.plan, rollouts, &|_| {}),
                 Err(fault) => Ok(Shard::of_fault(fault, Blame::Harness)),
             },

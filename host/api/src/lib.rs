@@ -30,7 +30,6 @@ pub use game::GameOptions;
 pub use keywords::from_keywords;
 pub use limits::LimitOptions;
 pub use play::{PlayOptions, Played};
-use roundpen_arena::{Error, Fault, HostError};
 pub use serve::ServeOptions;
 pub use synth::{Search, SynthOptions};
 pub use trials::TrialOptions;
@@ -43,14 +42,5 @@ pub struct Invalid(pub String);
 impl Invalid {
     fn new(why: impl ToString) -> Self {
         Self(why.to_string())
-    }
-}
-
-/// Sets a guest's fault, which is a result to show, apart from the host's error, which ends a job.
-fn or_fault<T>(result: Result<T, Error>) -> Result<Result<T, Fault>, HostError> {
-    match result {
-        Ok(value) => Ok(Ok(value)),
-        Err(Error::Guest(fault)) => Ok(Err(fault)),
-        Err(Error::Host(error)) => Err(error),
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use roundpen_arena::{Executor, Game, Limits, Plan};
-use roundpen_model::{Budget, Ledger, Model, ModelSpec, Notes, Settings};
+use roundpen_model::{Budget, Ledger, Model, ModelSpec, Settings};
 use roundpen_play::{PlayContext, PlayerSpec};
 use serde::Deserialize;
 
@@ -69,7 +69,7 @@ impl ModelOptions {
         models: impl IntoIterator<Item = &'a ModelSpec>,
     ) -> anyhow::Result<Models> {
         let mut settings = self.settings().map_err(Invalid)?;
-        settings.notes = Some(Notes::new(frontend.notes()));
+        settings.notes = Some(Arc::new(frontend.notes()));
         settings.check_shared_by(models)?;
         let (cost, time) = (self.max_cost.map(|it| it.0), self.max_time.map(|it| it.0));
         let budget = Budget { calls: self.max_calls, tokens: self.max_tokens, cost, time };
@@ -82,12 +82,12 @@ impl ModelOptions {
         }
         let mut settings = Settings {
             prices: self.prices.map(|it| it.0),
+            timeout: self.model_timeout.map(|it| it.0),
             retries: self.retries,
             max_in_flight: self.max_in_flight,
             max_per_minute: self.max_per_minute,
             ..Settings::default()
         };
-        settings.timeout = self.model_timeout.map_or(settings.timeout, |it| it.0);
         for text in &self.base_url {
             match named(text) {
                 Some((name, url)) => {
@@ -95,7 +95,7 @@ impl ModelOptions {
                     if settings.base_urls.iter().any(|(it, _)| *it == provider) {
                         return Err(format!("--base-url names two servers for {provider}"));
                     }
-                    settings.base_urls.push((provider, url.into()));
+                    settings.base_urls.push((provider, url));
                 }
                 None if self.base_url.len() == 1 => settings.base_url = Some(text.into()),
                 None => return Err("write each of several as --base-url PROVIDER=URL".into()),

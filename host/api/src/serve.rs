@@ -4,12 +4,12 @@ use std::net::IpAddr;
 use std::path::PathBuf;
 
 use anyhow::Context;
-use roundpen_arena::{Fault, Sandbox, Worker};
+use roundpen_arena::{Fault, Sandbox, Worker, catch_fault};
 use roundpen_play::HarnessSpec;
 use roundpen_serve::{Server, Settings, Token};
 
 use crate::values::{Size, Time};
-use crate::{LimitOptions, executor, or_fault};
+use crate::{LimitOptions, executor};
 
 const TOKEN_VARIABLE: &str = "ROUNDPEN_TOKEN";
 
@@ -65,7 +65,7 @@ impl ServeOptions {
         let source = HarnessSpec::from(&self.harness).read(None)?;
         let sandbox = Sandbox::with_capacity(self.limits.stack(), settings.instances())?;
         let server = Server::bind(&executor(sandbox, worker, note)?, &source, settings);
-        Ok((source.name().into(), or_fault(server)?))
+        Ok((source.name().into(), catch_fault(server)?))
     }
 
     fn settings(&self) -> anyhow::Result<Settings> {

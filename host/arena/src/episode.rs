@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use roundpen_sandbox::{Error, Fault, HostError, clip};
+use roundpen_sandbox::{Error, Fault, HostError, catch_fault, clip};
 
 use crate::location::recorded_reason;
 use crate::{Description, Ending, Outcome, Rejection, Turn};
@@ -183,14 +183,4 @@ pub fn replay_episode(
         observe(step);
         Ok(())
     })
-}
-
-/// Makes a guest's fault a value, so that `?` passes on only the host's errors.
-#[inline]
-pub fn catch_fault<T>(result: Result<T, Error>) -> Result<Result<T, Fault>, HostError> {
-    match result {
-        Ok(value) => Ok(Ok(value)),
-        Err(Error::Guest(fault)) => Ok(Err(fault)),
-        Err(Error::Host(error)) => Err(error),
-    }
 }

@@ -60,9 +60,7 @@ mod verdict;
 pub use any_player::{AnyPlayer, Concurrency, PlayerFactory, Policy};
 pub use catalog::Listing;
 pub use conformance::{Conformance, Promise, Violation, check};
-pub use episode::{
-    Choice, Env, EpisodeResult, Step, Termination, catch_fault, play_episode, replay_episode,
-};
+pub use episode::{Choice, Env, EpisodeResult, Step, Termination, play_episode, replay_episode};
 pub use estimate::{Estimate, Sample};
 pub use evaluate::{evaluate, evaluate_shard};
 pub use executor::Executor;
@@ -86,7 +84,8 @@ pub use roundpen_compile::{Cache, Compiler, Language, Role, Source, Worker};
 pub use roundpen_runtime::FuelUse;
 pub use roundpen_runtime::bindings::{Description, Ending, Outcome, Rejection, Turn};
 pub use roundpen_sandbox::{
-    Error, FUEL_PER_SECOND, Fault, FaultKind, HostError, Interrupt, Limits, Sandbox, clip,
+    Error, FUEL_PER_SECOND, Fault, FaultKind, HostError, Interrupt, Limits, Sandbox, catch_fault,
+    clip,
 };
 pub use schedule::{MatchBatch, MatchPlan, Schedule};
 pub use seeding::Seeding;

@@ -4,14 +4,15 @@ use roundpen_arena::{
     Blame, Error, Executor, Fault, FaultKind, Game, GameSpec, HostError, Language, Mode, Plan,
     Report, Role, Source,
 };
-use roundpen_compile::{Measurement, Provenance, Standalone, World};
+use roundpen_compile::{Measurement, Standalone, World};
 use serde_json::{Map, json};
 
 use crate::{Subject, inspect};
 
 /// A component that has not been written yet.
 pub struct Built {
-    component: Standalone,
+    /// The component, with its provenance.
+    pub component: Standalone,
     /// The one world that it exports.
     pub world: World,
     /// The functions or hooks that it has.
@@ -47,11 +48,6 @@ pub fn build(executor: &Executor, subject: &Subject) -> Result<Built, Error> {
 }
 
 impl Built {
-    /// Where it came from.
-    pub fn provenance(&self) -> &Provenance {
-        &self.component.provenance
-    }
-
     /// The mode that its functions suggest.
     pub fn mode(&self) -> Mode {
         let has = |function| self.functions.contains(&function);
@@ -72,7 +68,7 @@ impl Built {
             let message = format!("only a harness or a policy plays a game; its world is {world}");
             return Err(HostError::new(message));
         }
-        let name = self.provenance().source.clone();
+        let name = self.component.provenance.source.clone();
         let built = Source::new(name, Language::Component, self.component.bytes());
         let report = executor.evaluate(&built, game, plan)?;
         if report.blames(Blame::Game) && !report.blames(Blame::Harness) {
@@ -80,11 +76,6 @@ impl Built {
         }
         self.component.provenance.measured = Some(measurement(spec, plan, opponent, &report));
         Ok(report)
-    }
-
-    /// The component, with its provenance.
-    pub fn bytes(&self) -> Vec<u8> {
-        self.component.bytes()
     }
 }
 

@@ -1,6 +1,6 @@
 use roundpen_arena::{
     Error, Executor, Fault, FaultKind, GameSpec, HostError, Language, Limits, Mode, Player, Role,
-    Source,
+    Source, catch_fault,
 };
 use roundpen_compile::{Labelled, World};
 use roundpen_hooks::AgentHarness;
@@ -50,11 +50,8 @@ pub struct Inspection {
 pub fn inspect(executor: &Executor, subject: &Subject) -> Result<Inspection, HostError> {
     let (language, world) = (subject.source.language(), subject.world);
     let mut found = Inspection { language, world, ..Inspection::default() };
-    match found.fill(executor, subject) {
-        Ok(()) => Ok(found),
-        Err(Error::Guest(fault)) => Ok(Inspection { fault: Some(fault), ..found }),
-        Err(Error::Host(error)) => Err(error),
-    }
+    found.fault = catch_fault(found.fill(executor, subject))?.err();
+    Ok(found)
 }
 
 /// The WIT that a built component carries.

@@ -46,7 +46,7 @@ fn dry_run(args: &Args, tasks: &[Task], agent: &AgentRun<'_>) -> anyhow::Result<
 }
 
 fn report(args: &Args, tasks: &[Task], batch: &Batch) -> anyhow::Result<Status> {
-    let summary = Summary::of(tasks, batch);
+    let summary = Summary::of(tasks.iter().map(Task::name), batch);
     let check = args.oracle.then_some(TaskCheck::Oracle).or(args.nop.then_some(TaskCheck::Nop));
     let text = |it: &Summary| summary::trials(it, batch, check, args.out.as_deref());
     terminal::print_either(args.json, &summary, text)?;

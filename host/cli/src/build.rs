@@ -19,7 +19,7 @@ pub fn run(args: &BuildOptions, frontend: &dyn Frontend) -> anyhow::Result<Statu
         let source = args.source.display();
         terminal::note(&format!("{source} cannot move, until it has propose_action or policy."));
     }
-    let (file, provenance) = (args.out.to_string_lossy(), built.provenance());
+    let (file, provenance) = (args.out.to_string_lossy(), &built.component.provenance);
     let data = json!({
         "file": file,
         "bytes": bytes,

@@ -13,10 +13,10 @@ pub fn run(args: &ServeOptions, worker: Worker) -> anyhow::Result<Status> {
         (_, Err(fault)) => return crate::unfit(args.json, "url", &args.harness, &fault),
     };
     // The first signal lets running requests finish, and the second does not.
-    let stopper = server.stopper();
+    let stop = server.stopper();
     signals::catch(move |signals| {
         signals.next();
-        stopper.stop();
+        stop();
         signals.next().map(emulate_default_handler);
     })?;
     let url = format!("http://{}", server.address());

@@ -9,7 +9,7 @@ use roundpen_store::Run;
 use serde::Serialize;
 
 use crate::version::file_name;
-use crate::{Candidate, EvolveError, Round, START, Setup, TestScore};
+use crate::{Candidate, Round, START, Setup, TestScore};
 
 /// All that a run has recorded, but for its trials and calls.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -43,11 +43,7 @@ pub struct RoundReport {
 
 impl AuditTrail {
     /// Reads a run of `roundpen evolve`, also while it goes on.
-    pub fn read(run: &Run) -> Result<Self, EvolveError> {
-        Ok(Self::of(run)?)
-    }
-
-    pub(crate) fn of(run: &Run) -> Result<Self, BatchError> {
+    pub fn read(run: &Run) -> Result<Self, BatchError> {
         let setup = run.get::<Setup>("", 0)?.zip(Candidate::of_round(run, 0)?.pop());
         let no_run = || HostError::new(format!("{} has evolved nothing", run.folder().display()));
         let (setup, start) = setup.ok_or_else(no_run)?;

@@ -9,8 +9,8 @@ use roundpen_runtime::{HostError, Language, Limits};
 use roundpen_task::Task;
 use serde::Serialize;
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
-use crate::version::digest;
 use crate::{EvolveError, Gate, Split, SplitPlan};
 
 /// All that decides a run, but for the model.
@@ -179,4 +179,8 @@ impl EvolveConfig {
         self.fixed.iter().for_each(|(name, value)| settings[name] = value.clone());
         settings
     }
+}
+
+pub(crate) fn digest(text: &str) -> String {
+    hex::encode(&Sha256::digest(text)[..16])
 }

@@ -148,12 +148,8 @@ impl LabelCounts {
     /// The commonest first, and equally common ones by name.
     pub fn commonest(&self, most: usize) -> Vec<&String> {
         let mut ranked: Vec<_> = self.0.iter().map(|(it, count)| (Reverse(count), it)).collect();
-        if ranked.len() > most {
-            ranked.select_nth_unstable(most);
-            ranked.truncate(most);
-        }
         ranked.sort_unstable();
-        ranked.into_iter().map(|(_, label)| label).collect()
+        ranked.into_iter().take(most).map(|(_, label)| label).collect()
     }
 }
 

@@ -8,13 +8,13 @@ use std::path::Path;
 use roundpen_agent::{BatchError, check_engines};
 use roundpen_model::{Model, ModelError};
 use roundpen_runtime::pool::try_spread;
-use roundpen_runtime::{Compiler, HostError};
+use roundpen_runtime::{Compiler, HostError, catch_fault};
 use roundpen_store::Run;
 use roundpen_task::{Environments, TaskError};
 
 use crate::evolver::{Entry, Evolver};
 use crate::proposal::ProposerView;
-use crate::version::{Loader, Version, file_name};
+use crate::version::{Version, file_name};
 use crate::{
     AuditTrail, Candidate, Decision, EvolveConfig, EvolveEnd, EvolveError, EvolveResult, Progress,
     Round, RoundReport, START, Score, Setup, Stage, TestScore,
@@ -26,16 +26,13 @@ impl EvolveConfig {
         self.start(compiler).map(drop)
     }
 
-    fn loader<'a>(&self, compiler: &'a Compiler) -> Loader<'a> {
-        Loader { compiler, language: self.language, limits: self.limits }
-    }
-
     fn start(&self, compiler: &Compiler) -> Result<Version, EvolveError> {
         let source =
             self.from.as_deref().unwrap_or(self.language.template(roundpen_runtime::Role::Agent));
         // The source gets the line ends of a reply, so that a diff shows an edit and nothing else.
         let source = format!("{}\n", source.replace("\r\n", "\n").trim_end());
-        let start = self.loader(compiler).load(START, &source)?.map_err(EvolveError::Start)?;
+        let start = catch_fault(Version::load(compiler, self, START, &source))?;
+        let start = start.map_err(EvolveError::Start)?;
         if !self.method().allows_middleware && !start.harness.middleware().is_empty() {
             return Err(HostError::new("--paper rules out the middleware that --from has").into());
         }
@@ -68,10 +65,10 @@ pub fn evolve(
     let run = &Run::start(&config.out, "evolve", &config.settings(model))?;
     check_engines(run, environments, &config.tasks)?;
     run.resume(&[model])?;
-    let (method, loader, tasks) = (config.method(), config.loader(compiler), config.by_name());
+    let (method, tasks) = (config.method(), config.by_name());
     let held_in = config.split.held_in.iter().map(String::as_str).collect();
     let evolver =
-        Evolver { config, method, tasks, held_in, run, model, loader, environments, progress };
+        Evolver { config, method, tasks, held_in, run, model, compiler, environments, progress };
     evolver.open(start)?;
     let stop = match evolver.rounds().and_then(|stop| evolver.test().map(|()| stop)) {
         Err(BatchError::Model(ModelError::Spent(why))) => EvolveEnd::Budget(why),
@@ -100,7 +97,7 @@ impl Evolver<'_> {
     }
 
     fn rounds(&self) -> Result<EvolveEnd, BatchError> {
-        let mut past = AuditTrail::of(self.run)?;
+        let mut past = AuditTrail::read(self.run)?;
         past.rounds.retain(|it| it.round.result.is_some());
         let file = file_name(self.config.language);
         loop {
@@ -168,7 +165,7 @@ impl Evolver<'_> {
 
     /// Scores the first and the last harness on the test split.
     fn test(&self) -> Result<(), BatchError> {
-        let (report, EvolveConfig { split, gate, .. }) = (AuditTrail::of(self.run)?, self.config);
+        let (report, EvolveConfig { split, gate, .. }) = (AuditTrail::read(self.run)?, self.config);
         if split.test.is_empty() {
             return Ok(());
         }
@@ -182,7 +179,8 @@ impl Evolver<'_> {
     }
 
     fn version(&self, Candidate { id, source, .. }: &Candidate) -> Result<Version, HostError> {
-        let loaded = self.loader.load(id, source.as_deref().unwrap_or_default())?;
-        loaded.map_err(|fault| HostError::because(format!("{id} no longer loads"), fault))
+        let loaded = Version::load(self.compiler, self.config, id, source.as_deref().unwrap_or(""));
+        catch_fault(loaded)?
+            .map_err(|fault| HostError::because(format!("{id} no longer loads"), fault))
     }
 }

@@ -6,12 +6,14 @@ use std::path::Path;
 
 use roundpen_agent::{BatchError, Solver, Trial, TrialRunner, TrialSpec};
 use roundpen_model::{Conversation, Model, Reply, Request};
+use roundpen_runtime::Compiler;
 use roundpen_runtime::pool::try_spread;
 use roundpen_store::Run;
 use roundpen_task::{Environments, Task};
 
 use crate::config::Method;
-use crate::version::{Loader, Version};
+use crate::records::scope;
+use crate::version::Version;
 use crate::{Candidate, EvolveConfig, Progress};
 
 /// The most that a prompt quotes of one trial.
@@ -26,7 +28,7 @@ pub(crate) struct Evolver<'a> {
     pub held_in: HashSet<&'a str>,
     pub run: &'a Run,
     pub model: &'a Model,
-    pub loader: Loader<'a>,
+    pub compiler: &'a Compiler,
     pub environments: &'a Environments,
     pub progress: &'a (dyn Fn(Progress<'_>) + Sync),
 }
@@ -99,7 +101,7 @@ impl Evolver<'_> {
                     format!("candidates/{}.{}", candidate.id, self.config.language.extension());
                 self.run.write_file(Path::new(&name), source)?;
             }
-            candidate.keep(self.run, round, number)?;
+            self.run.put(&scope(round), number, candidate)?;
         }
         Ok(())
     }

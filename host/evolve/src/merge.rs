@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use roundpen_agent::BatchError;
 use roundpen_edit::combine;
-use roundpen_runtime::HostError;
+use roundpen_runtime::{HostError, catch_fault};
 
 use crate::evolver::{Entry, Evolver};
 use crate::version::Version;
@@ -67,7 +67,7 @@ impl Evolver<'_> {
             let source =
                 combine(&merged.source, &parent.source, &edit.source, self.config.language);
             // Two edits may each bring a helper of the same name.
-            if let Ok(both) = self.loader.load(&id, &source)?
+            if let Ok(both) = catch_fault(Version::load(self.compiler, self.config, &id, &source))?
                 && merged.differences(&both) == [surface]
                 && both.value(surface) == edit.value(surface)
             {

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::evidence::{LabelCounts, clusters};
 use crate::evolver::Evolver;
-use crate::trace::{PROMPTS, Trace, verdict};
+use crate::trace::{PROMPTS, trace, verdict};
 use crate::{AuditTrail, Cluster, Diagnosis, Progress};
 
 const LABELS_SHOWN: usize = 40;
@@ -65,7 +65,7 @@ impl Evolver<'_> {
         let [causes, mechanisms] =
             [&known.causes, &known.mechanisms].map(|it| it.commonest(LABELS_SHOWN));
         let reply = self.ask(|bytes| {
-            let trace = Trace::of(trial, bytes);
+            let trace = trace(trial, bytes);
             let context = json!({ "trace": trace, "causes": causes, "mechanisms": mechanisms });
             let prompt = PROMPTS.render("label.md", context);
             Request::new(format!("label/{}", trial.key), "label", prompt)

@@ -9,7 +9,7 @@ use roundpen_runtime::pool::try_spread;
 use serde_json::{Value, json};
 
 use crate::evolver::{Entry, Evolver};
-use crate::trace::{PROMPTS, Trace};
+use crate::trace::{PROMPTS, trace};
 use crate::version::{MIDDLEWARE, Version};
 use crate::{Addressable, Candidate, Cluster, Progress, RejectionReason, Score};
 
@@ -112,7 +112,7 @@ impl Evolver<'_> {
             "clusters": shown,
             "more_clusters": view.clusters.len() - shown.len(),
             "focus": focus + 1,
-            "trace": Trace::of(example.expect("clusters are of these trials"), bytes / 2),
+            "trace": trace(example.expect("clusters are of these trials"), bytes / 2),
             "successes": successes(view.held_in),
             "attempts": attempts.collect::<Vec<_>>(),
             "number": number,

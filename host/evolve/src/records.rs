@@ -172,17 +172,12 @@ impl Candidate {
         self.validation.iter().chain(&self.confirmation).map(Comparison::gain).sum()
     }
 
-    /// Keeps it as a round's candidate with this number.
-    pub(crate) fn keep(&self, run: &Run, round: u32, number: u32) -> Result<(), StoreError> {
-        run.put(&scope(round), number, self)
-    }
-
     pub(crate) fn of_round(run: &Run, round: u32) -> Result<Vec<Self>, StoreError> {
         Ok(run.all(&scope(round))?.into_iter().map(|(_, candidate)| candidate).collect())
     }
 }
 
-fn scope(round: u32) -> String {
+pub(crate) fn scope(round: u32) -> String {
     format!("r{round}")
 }
 

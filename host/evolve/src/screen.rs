@@ -1,7 +1,7 @@
 //! Turns a reply into a candidate, and rejects what needs no trial to be rejected.
 
 use roundpen_model::Reply;
-use roundpen_runtime::{HostError, clip};
+use roundpen_runtime::{HostError, catch_fault, clip};
 
 use crate::evolver::{Entry, Evolver};
 use crate::fields::{field, label};
@@ -23,9 +23,11 @@ impl Evolver<'_> {
     ) -> Result<Entry, HostError> {
         let mut candidate = Candidate { id, parent: Some(parent.id.clone()), ..Default::default() };
         let version = match self.read(&mut candidate, reply, parent) {
-            Ok(source) => (self.loader.load(&candidate.id, &source)?)
-                .map_err(|fault| (RejectionReason::Fault, format!("it does not load: {fault}")))
-                .and_then(|version| self.compare(&mut candidate, version, parent, known)),
+            Ok(source) => {
+                catch_fault(Version::load(self.compiler, self.config, &candidate.id, &source))?
+                    .map_err(|fault| (RejectionReason::Fault, format!("it does not load: {fault}")))
+                    .and_then(|version| self.compare(&mut candidate, version, parent, known))
+            }
             Err(refusal) => Err(refusal),
         };
         let version = version.map_err(|(ground, why)| candidate.reject(ground, why)).ok();

@@ -3,7 +3,7 @@
 use roundpen_agent::{Speaker, Step, Trial};
 use roundpen_model::Prompts;
 use roundpen_runtime::clip;
-use serde::Serialize;
+use serde_json::{Value, json};
 
 /// The prompts that quote a trace.
 pub(crate) static PROMPTS: Prompts = Prompts::new(&[
@@ -15,33 +15,22 @@ pub(crate) static PROMPTS: Prompts = Prompts::new(&[
 /// However many entries there are, each that is shown keeps this much.
 const LEAST_ENTRY_BYTES: usize = 240;
 
-#[derive(Serialize)]
-pub(crate) struct Trace {
-    task: String,
-    instruction: String,
-    steps: String,
-    ending: String,
-    verdict: String,
-}
-
-impl Trace {
-    /// Takes about `bytes` at most.
-    pub fn of(trial: &Trial, bytes: usize) -> Self {
-        let mut steps = trial.trajectory.steps.iter();
-        let instruction = steps.find(|step| step.source == Speaker::User).map(|it| &*it.message);
-        let entries: Vec<_> = steps.flat_map(entries).collect();
-        let ending = match trial.fault() {
-            Some(fault) => format!("its harness failed, with {fault}"),
-            None => trial.end.to_string(),
-        };
-        Self {
-            task: trial.task.clone(),
-            instruction: clip(instruction.unwrap_or_default(), bytes / 6).into(),
-            steps: fitted(&entries, bytes * 2 / 3),
-            ending: clip(&ending, bytes / 24).into(),
-            verdict: clip(&verdict(trial), bytes / 8).into(),
-        }
-    }
+/// The context of `trace.md`, in about `bytes` at most.
+pub(crate) fn trace(trial: &Trial, bytes: usize) -> Value {
+    let mut steps = trial.trajectory.steps.iter();
+    let instruction = steps.find(|step| step.source == Speaker::User).map(|it| &*it.message);
+    let entries: Vec<_> = steps.flat_map(entries).collect();
+    let ending = match trial.fault() {
+        Some(fault) => format!("its harness failed, with {fault}"),
+        None => trial.end.to_string(),
+    };
+    json!({
+        "task": trial.task,
+        "instruction": clip(instruction.unwrap_or_default(), bytes / 6),
+        "steps": fitted(&entries, bytes * 2 / 3),
+        "ending": clip(&ending, bytes / 24),
+        "verdict": clip(&verdict(trial), bytes / 8),
+    })
 }
 
 /// What the tests said.
@@ -61,11 +50,7 @@ fn entries(step: &Step) -> Vec<String> {
     let mut entries = Vec::from_iter((!said.is_empty()).then(|| format!("[{speaker}] {said}")));
     let mut results = step.observation.iter().flat_map(|it| &it.results);
     for call in &step.tool_calls {
-        entries.push(format!(
-            "[call] {} {}",
-            call.function_name,
-            serde_json::json!(call.arguments)
-        ));
+        entries.push(format!("[call] {} {}", call.function_name, json!(call.arguments)));
         entries.extend(results.next().map(|it| format!("[result] {}", it.content.trim_end())));
     }
     entries

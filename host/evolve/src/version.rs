@@ -2,9 +2,10 @@
 
 use roundpen_edit::Outline;
 use roundpen_hooks::{AgentHarness, Hook};
-use roundpen_runtime::{Compiler, Error, Fault, HostError, Language, Limits, Source};
+use roundpen_runtime::{Compiler, Error, Language, Source};
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
+
+use crate::config::{EvolveConfig, digest};
 
 /// The tenth surface. Its two hooks share their state, so they count as one.
 pub(crate) const MIDDLEWARE: &str = "middleware";
@@ -18,38 +19,27 @@ pub(crate) struct Version {
     values: Vec<(&'static str, Value)>,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Loader<'a> {
-    pub compiler: &'a Compiler,
-    pub language: Language,
-    pub limits: Limits,
-}
-
-impl Loader<'_> {
-    pub fn load(&self, id: &str, source: &str) -> Result<Result<Version, Fault>, HostError> {
-        let file = Source::new(file_name(self.language), self.language, source);
-        let harness = match AgentHarness::load(self.compiler, &file, self.limits) {
-            Ok(harness) => harness,
-            Err(Error::Guest(fault)) => return Ok(Err(fault)),
-            Err(Error::Host(error)) => return Err(error),
+impl Version {
+    pub fn load(
+        compiler: &Compiler,
+        config: &EvolveConfig,
+        id: &str,
+        source: &str,
+    ) -> Result<Self, Error> {
+        let file = Source::new(file_name(config.language), config.language, source);
+        let harness = AgentHarness::load(compiler, &file, config.limits)?;
+        let outline = Outline::of(source, config.language);
+        // Middleware has no one value, so its code stands for it.
+        let middleware = match &harness.middleware()[..] {
+            [] => Value::Null,
+            hooks if hooks.iter().any(|hook| outline.find(hook).is_none()) => source.into(),
+            _ => outline.code_behind(&Hook::MIDDLEWARE.map(|it| it.name)).into(),
         };
         let mut values = harness.surfaces().values();
-        values.push((MIDDLEWARE, self.middleware(&harness.middleware(), source)));
-        Ok(Ok(Version { id: id.into(), source: source.into(), harness, values }))
+        values.push((MIDDLEWARE, middleware));
+        Ok(Self { id: id.into(), source: source.into(), harness, values })
     }
 
-    /// Middleware has no one value, so its code stands for it.
-    fn middleware(&self, hooks: &[&str], source: &str) -> Value {
-        let outline = Outline::of(source, self.language);
-        match hooks {
-            [] => Value::Null,
-            _ if hooks.iter().any(|hook| outline.find(hook).is_none()) => source.into(),
-            _ => outline.code_behind(&Hook::MIDDLEWARE.map(|it| it.name)).into(),
-        }
-    }
-}
-
-impl Version {
     pub fn value(&self, surface: &str) -> &Value {
         &self.values.iter().find(|(name, _)| *name == surface).expect("it is a surface").1
     }
@@ -87,8 +77,4 @@ fn without_spacing(value: &Value) -> Value {
         Value::Object(fields) => fields.values().map(without_spacing).collect(),
         other => other.clone(),
     }
-}
-
-pub(crate) fn digest(text: &str) -> String {
-    hex::encode(&Sha256::digest(text)[..16])
 }

@@ -55,11 +55,6 @@ impl Hook {
     pub fn all() -> impl Iterator<Item = Self> + Clone {
         Self::SURFACES.into_iter().chain(Self::MIDDLEWARE)
     }
-
-    /// Its signature in a language.
-    pub fn signature(&self, language: Language) -> &'static str {
-        language.signature(self.name)
-    }
 }
 
 /// A misspelt hook would be ignored silently, so names that look like hooks are reserved.
@@ -74,7 +69,7 @@ pub(crate) fn refuse_lookalikes(file: &str, text: &str, language: Language) -> R
             let message = format!(
                 "{file} defines {name}, which is no hook. The nearest is\n    {}\n\
                 A helper's name must not start with build_, before_ or after_.",
-                nearest.expect("there are hooks").signature(language)
+                language.signature(nearest.expect("there are hooks").name)
             );
             return Err(Fault::new(FaultKind::CompileError, message));
         }
@@ -83,7 +78,7 @@ pub(crate) fn refuse_lookalikes(file: &str, text: &str, language: Language) -> R
 }
 
 pub(crate) fn no_hooks(file: &str, language: Language) -> Fault {
-    let signatures: Vec<_> = Hook::all().map(|hook| hook.signature(language)).collect();
+    let signatures: Vec<_> = Hook::all().map(|hook| language.signature(hook.name)).collect();
     let list = signatures.join("\n    ");
     let message = format!("{file} defines none of an agent harness's hooks:\n    {list}");
     Fault::new(FaultKind::CompileError, message)

@@ -61,12 +61,6 @@ impl Surfaces {
         Hook::SURFACES.map(value).into()
     }
 
-    /// The names of the hooks whose values differ in `other`.
-    pub fn differences(&self, other: &Self) -> Vec<&'static str> {
-        let pairs = self.values().into_iter().zip(other.values());
-        pairs.filter(|(ours, theirs)| ours != theirs).map(|((name, _), _)| name).collect()
-    }
-
     pub(crate) fn validate(&self) -> Result<(), Fault> {
         for (hook, value) in self.values() {
             check_text(hook, "a text", value.as_str().unwrap_or_default())?;

@@ -122,12 +122,8 @@ impl Ledger {
         Ok(())
     }
 
-    /// Whether a call that was admitted, and has waited since, may still be sent.
-    pub(crate) fn still_open(&self) -> Result<(), ModelError> {
-        self.allows(self.spent())
-    }
-
-    fn allows(&self, spent: Usage) -> Result<(), ModelError> {
+    /// Whether the tokens, the cost and the time still let a call be sent.
+    pub(crate) fn allows(&self, spent: Usage) -> Result<(), ModelError> {
         let reached = [
             ("tokens", self.budget.tokens.is_some_and(|most| spent.tokens() >= most)),
             ("cost", self.budget.cost.is_some_and(|most| spent.cost >= most)),

@@ -83,7 +83,6 @@ pub(crate) fn fit(request: &mut Request, limit: usize) -> bool {
 mod tests {
     use proptest::collection::vec;
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
     use crate::Reply;
@@ -114,9 +113,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Default::default()
-        })]
+        #![proptest_config(crate::fuzz::seeded())]
 
         /// Providers refuse a call without its result, and a result without its call.
         #[test]

@@ -32,5 +32,5 @@ pub use prompts::Prompts;
 pub use request::{Message, Reply, Request, Tool, ToolCall};
 pub use roundpen_edit::Answer;
 pub use secrets::Secrets;
-pub use settings::{Notes, Secret, Settings};
+pub use settings::{Notes, Settings};
 pub use spec::{ModelSpec, Provider};

@@ -62,7 +62,7 @@ impl Model {
             }
             ModelSpec::Hosted(provider, model) => {
                 let hosted = Hosted::open(*provider, model, settings).map_err(refused)?;
-                let mut secrets = hosted.secrets();
+                let mut secrets = hosted.route.secrets();
                 for (option, value) in &settings.options {
                     secrets.hide_in_option(option, value);
                 }

@@ -13,6 +13,7 @@ use crate::rate_limiter::RateLimiter;
 use crate::secrets::Secrets;
 use crate::{Backend, Ledger, ModelError, Reply, Request, Settings};
 
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
 const FEW_RETRIES: u32 = 2;
 /// The longest wait between retries. Jitter can double it.
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
@@ -83,7 +84,7 @@ impl<A: Attempt> Retrying<A> {
             if let Some(notes) = &self.settings.notes
                 && self.noted.fetch_max(retried, Ordering::Relaxed) < retried
             {
-                notes.show(&format!("{what} (retry {retried} of {retries} in {})", rounded(wait)));
+                notes(&format!("{what} (retry {retried} of {retries} in {})", rounded(wait)));
             }
             sleep(wait).await;
         }
@@ -92,8 +93,8 @@ impl<A: Attempt> Retrying<A> {
     async fn once(&self, request: &Request) -> Result<Result<Reply, AttemptError>, ModelError> {
         let permit = self.limiter.acquire(self.ledger.time_left()).await;
         let _in_flight = permit.ok_or_else(|| Ledger::spent_on("time"))?;
-        self.ledger.still_open()?;
-        let limit = self.settings.timeout;
+        self.ledger.allows(self.ledger.spent())?;
+        let limit = self.settings.timeout.unwrap_or(DEFAULT_TIMEOUT);
         let attempt = timeout(limit, self.attempts.attempt(request)).await;
         Ok(attempt.unwrap_or_else(|_| {
             let limit = humantime::format_duration(limit);

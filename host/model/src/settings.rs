@@ -8,45 +8,38 @@ use std::time::Duration;
 
 use crate::{ModelError, ModelSpec, Prices, Provider};
 
+/// Where notes for the user go. They quote servers and programs, so escape them for a terminal.
+pub type Notes = Arc<dyn Fn(&str) + Send + Sync>;
+
 /// How to reach a model. A backend of your own heeds only the prices.
-#[derive(Clone, Debug)]
+#[derive(Clone, Default)]
 pub struct Settings {
     /// Needed for a budget for cost.
     pub prices: Option<Prices>,
     /// In place of the provider's own address. It may hold a user name and a password.
-    pub base_url: Option<Secret>,
+    pub base_url: Option<String>,
     /// The same for one provider's models alone. It comes before `base_url`.
-    pub base_urls: Vec<(Provider, Secret)>,
+    pub base_urls: Vec<(Provider, String)>,
     /// In place of the provider's environment variable. An empty one is no key.
-    pub key: Option<Secret>,
+    pub key: Option<String>,
     /// Keys and values, such as `temperature` and `0.2`. The last of a key counts.
     pub options: Vec<(String, String)>,
     /// For each attempt. Ten minutes by default.
-    pub timeout: Duration,
+    pub timeout: Option<Duration>,
     /// Attempts after the first. By default 8 for a provider and 2 for a program.
     pub retries: Option<u32>,
     /// The most requests at once.
     pub max_in_flight: Option<NonZeroU32>,
     /// The most requests in any minute, retries included.
     pub max_per_minute: Option<NonZeroU32>,
-    /// Told why a call is retried, and when.
+    /// Told why a call is retried, and when, on the thread that made the call.
     pub notes: Option<Notes>,
 }
 
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            prices: None,
-            base_url: None,
-            base_urls: Vec::new(),
-            key: None,
-            options: Vec::new(),
-            timeout: Duration::from_secs(600),
-            retries: None,
-            max_in_flight: None,
-            max_per_minute: None,
-            notes: None,
-        }
+/// Shows no field, since the key, the addresses and the options may all hold secrets.
+impl fmt::Debug for Settings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Settings").finish_non_exhaustive()
     }
 }
 
@@ -86,43 +79,6 @@ impl Settings {
 
     pub(crate) fn base_url_of(&self, provider: Provider) -> Option<&str> {
         let own = self.base_urls.iter().find(|(it, _)| *it == provider).map(|(_, url)| url);
-        own.or(self.base_url.as_ref()).map(|Secret(url)| url.as_str())
-    }
-}
-
-/// Text that `Debug` does not show.
-#[derive(Clone)]
-pub struct Secret(pub(crate) String);
-
-impl<T: Into<String>> From<T> for Secret {
-    fn from(text: T) -> Self {
-        Self(text.into())
-    }
-}
-
-impl fmt::Debug for Secret {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Secret").finish_non_exhaustive()
-    }
-}
-
-/// Where notes for the user go. They quote servers and programs, so escape them for a terminal.
-#[derive(Clone)]
-pub struct Notes(Arc<dyn Fn(&str) + Send + Sync>);
-
-impl Notes {
-    /// `show` runs on the thread that made the call.
-    pub fn new(show: impl Fn(&str) + Send + Sync + 'static) -> Self {
-        Self(Arc::new(show))
-    }
-
-    pub(crate) fn show(&self, note: &str) {
-        self.0(note);
-    }
-}
-
-impl fmt::Debug for Notes {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Notes").finish_non_exhaustive()
+        own.or(self.base_url.as_ref()).map(String::as_str)
     }
 }

@@ -1,7 +1,5 @@
 //! The terminal agent, with a Python callable for its shell.
 
-use std::time::Duration;
-
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use roundpen_agent::{Shell, TrialEnd};
@@ -11,28 +9,7 @@ use roundpen_task::{Output, TaskError};
 
 use crate::json;
 use crate::request::Request;
-use crate::supervisor::{Supervisor, attach};
-
-/// What the callable raises ends the job.
-struct PythonShell<'a>(Py<PyAny>, &'a Supervisor);
-
-impl Shell for PythonShell<'_> {
-    fn exec(
-        &self,
-        command: &str,
-        stdin: &[u8],
-        timeout: Duration,
-        limit: usize,
-    ) -> Result<Output, TaskError> {
-        let Self(callable, supervisor) = self;
-        let answer = supervisor.call_back(|py| {
-            let answer = callable.call1(py, (command, stdin, timeout.as_secs_f64(), limit))?;
-            let (status, timed_out, kept, size): (_, _, PyBackedBytes, _) = answer.extract(py)?;
-            Ok(Output::of_ends(status, timed_out, &kept, size, limit))
-        });
-        answer.map_err(|_| TaskError::Stopped)
-    }
-}
+use crate::supervisor::attach;
 
 /// `record` gets what was done as JSON, also when the work was cut short.
 #[pyfunction]
@@ -51,9 +28,18 @@ pub fn solve(
         let model = options.open_model(caller, &model.parse().map_err(Invalid)?)?;
         let source = caller.harness.as_ref().map(|it| it.read(None)).transpose()?;
         let harness = options.load_harness(caller, source.as_ref())?;
-        let shell = PythonShell(shell, &caller.supervisor);
+        // What the callable raises ends the job.
+        let shell: Shell<'_> = &|command, stdin, timeout, limit| {
+            let answer = caller.supervisor.call_back(|py| {
+                let answer = shell.call1(py, (command, stdin, timeout.as_secs_f64(), limit))?;
+                let (status, timed_out, kept, size): (_, _, PyBackedBytes, _) =
+                    answer.extract(py)?;
+                Ok(Output::of_ends(status, timed_out, &kept, size, limit))
+            });
+            answer.map_err(|_| TaskError::Stopped)
+        };
         let (end, trajectory) =
-            roundpen_agent::work(&harness, &model, &shell, &limits, &key, &instruction)?;
+            roundpen_agent::work(&harness, &model, shell, &limits, &key, &instruction)?;
         let done = serde_json::json!({
             "end": end.as_ref().ok(), "trajectory": trajectory, "usage": model.ledger().spent(),
         });

@@ -1,4 +1,4 @@
-use roundpen_evolve::EvolveError;
+use roundpen_agent::BatchError;
 use roundpen_store::StoreError;
 
 /// Why a run cannot be shown.
@@ -9,7 +9,7 @@ pub enum ReportError {
     Store(#[from] StoreError),
     /// The audit trail of a run of `roundpen evolve` cannot be read.
     #[error(transparent)]
-    Evolve(#[from] EvolveError),
+    Evolve(#[from] BatchError),
     /// The run was made by a command that this release does not have.
     #[error("this is a run of `roundpen {0}`, which this Roundpen cannot show: upgrade it")]
     UnknownCommand(String),

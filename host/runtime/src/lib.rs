@@ -13,5 +13,5 @@ pub use loaded::{Load, LoadedState};
 pub use roundpen_compile::{Cache, Compiler, Language, Program, Role, Source, Worker};
 pub use roundpen_sandbox::{
     Error, FUEL_PER_SECOND, Fault, FaultKind, HostError, InstanceState, Interrupt, Limits, Sandbox,
-    clip,
+    catch_fault, clip,
 };

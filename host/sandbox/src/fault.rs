@@ -77,6 +77,16 @@ pub enum Error {
     Host(#[from] HostError),
 }
 
+/// Makes a guest's fault a value, so that `?` passes on only the host's errors.
+#[inline]
+pub fn catch_fault<T>(result: Result<T, Error>) -> Result<Result<T, Fault>, HostError> {
+    match result {
+        Ok(value) => Ok(Ok(value)),
+        Err(Error::Guest(fault)) => Ok(Err(fault)),
+        Err(Error::Host(error)) => Err(error),
+    }
+}
+
 /// Cuts the middle out of a text that is longer than `limit` bytes, and says how much is gone.
 pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
     if text.len() <= limit {

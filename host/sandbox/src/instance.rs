@@ -198,7 +198,7 @@ fn limited_store(
         limits: *limits,
         backtrace: guest.backtrace,
         meter: Meter::new(limits),
-        memory: MemoryBudget::new(limits.memory),
+        memory: MemoryBudget { bytes_left: limits.memory, shortage: None },
         generator: Generator::seed_from_u64(seed),
         clocks: ClockOrigins::new(seed),
         wasi: wasi::context(&output, data)?,

@@ -21,7 +21,7 @@ mod stack;
 mod wasi;
 
 pub use engine::{Backtrace, Guest, Layout, Sandbox, precompile};
-pub use fault::{Error, Fault, FaultKind, HostError, clip};
+pub use fault::{Error, Fault, FaultKind, HostError, catch_fault, clip};
 pub use instance::{Instance, InstanceState};
 pub use interrupt::Interrupt;
 pub use limits::{FUEL_PER_SECOND, Limits};

@@ -26,10 +26,6 @@ pub(crate) struct MemoryBudget {
 }
 
 impl MemoryBudget {
-    pub fn new(bytes: u64) -> Self {
-        Self { bytes_left: bytes, shortage: None }
-    }
-
     /// A refusal is no trap: the guest may report it better, with a traceback.
     fn take(&mut self, bytes: usize, past_maximum: Option<Shortage>) -> bool {
         match (self.bytes_left.checked_sub(bytes as u64), past_maximum) {

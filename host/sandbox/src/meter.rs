@@ -28,6 +28,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(20);
 #[error("the wall-clock limit was reached")]
 pub(crate) struct TimedOut;
 
+#[derive(Default)]
 pub(crate) struct Meter {
     pub fuel_per_call: u64,
     pub interrupt: Interrupt,
@@ -50,18 +51,8 @@ pub(crate) struct Meter {
 
 impl Meter {
     pub fn new(limits: &Limits) -> Self {
-        Self {
-            fuel_per_call: limits.fuel,
-            interrupt: Interrupt::current(),
-            timeout: limits.timeout,
-            reserve: 0,
-            burnt_earlier: 0,
-            burnt_now: 0,
-            owed: 0,
-            stops: 0,
-            started: None,
-            polled: Duration::ZERO,
-        }
+        let (fuel_per_call, timeout) = (limits.fuel, limits.timeout);
+        Self { fuel_per_call, timeout, interrupt: Interrupt::current(), ..Self::default() }
     }
 
     pub fn zero_clock(&mut self) {

@@ -1,6 +1,5 @@
 //! Who may call.
 
-use std::fmt;
 use std::net::IpAddr;
 use std::path::Path;
 
@@ -50,12 +49,6 @@ impl Token {
             scheme.eq_ignore_ascii_case("bearer")
                 && Sha256::digest(token.trim_start())[..].ct_eq(&self.0).into()
         })
-    }
-}
-
-impl fmt::Debug for Token {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Token(..)")
     }
 }
 

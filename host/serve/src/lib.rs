@@ -18,5 +18,5 @@ mod settings;
 mod threads;
 
 pub use auth::Token;
-pub use server::{Server, Stopper};
+pub use server::Server;
 pub use settings::Settings;

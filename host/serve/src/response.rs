@@ -1,6 +1,5 @@
 //! Responses in JSON, and the errors that they can tell of.
 
-use axum::body::Body;
 use axum::http::header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
@@ -8,13 +7,9 @@ use roundpen_arena::{Error, clip};
 use serde::Serialize;
 use serde_json::json;
 
-const JSON: &str = "application/json";
-
 pub fn json(value: &impl Serialize) -> Response {
     let text = serde_json::to_vec(value).expect("its keys are strings");
-    let mut response = Response::new(Body::from(text));
-    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(JSON));
-    response
+    ([(CONTENT_TYPE, HeaderValue::from_static("application/json"))], text).into_response()
 }
 
 pub enum ApiError {

@@ -28,17 +28,6 @@ pub struct Server {
     stop: watch::Sender<bool>,
 }
 
-/// Ends [`Server::run`] from another thread.
-#[derive(Clone)]
-pub struct Stopper(watch::Sender<bool>);
-
-impl Stopper {
-    /// Closes the port. Requests that have arrived get [`Settings::grace`] to finish.
-    pub fn stop(&self) {
-        self.0.send_replace(true);
-    }
-}
-
 impl Server {
     /// Loads the harness once, so that a broken one is never served, and opens the port.
     pub fn bind(executor: &Executor, source: &Source, settings: Settings) -> Result<Self, Error> {
@@ -72,9 +61,10 @@ impl Server {
         self.listener.local_addr().expect("it is bound")
     }
 
-    /// A way to stop it.
-    pub fn stopper(&self) -> Stopper {
-        Stopper(self.stop.clone())
+    /// Closes the port from another thread. Requests that have arrived get [`Settings::grace`].
+    pub fn stopper(&self) -> impl Fn() + Send + use<> {
+        let stop = self.stop.clone();
+        move || _ = stop.send_replace(true)
     }
 
     /// Serves until it is stopped. It blocks, so call it outside async code.

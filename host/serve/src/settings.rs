@@ -13,7 +13,7 @@ const MAX_QUEUE: usize = 65_536;
 pub(crate) const SHARING_THREADS: usize = 8;
 
 /// Where a server listens, and how much it takes on.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Settings {
     /// Default 127.0.0.1:8000. Any address but a loopback one needs a token.
     pub address: SocketAddr,

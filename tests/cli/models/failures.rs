@@ -38,7 +38,8 @@ fn a_passing_failure_is_noted_and_retried_and_the_call_counts_once() {
         (Response::Stall, "no reply within the timeout of 2s"),
     ] {
         let server = Server::giving([failure, Response::says("Hi")]);
-        let (settings, notes) = noting(Settings { timeout: Duration::from_secs(2), ..at(&server) });
+        let (settings, notes) =
+            noting(Settings { timeout: Some(Duration::from_secs(2)), ..at(&server) });
         let model = open("openai:m", &settings).unwrap();
         assert_eq!(model.ask(&hello()).unwrap().text, "Hi");
         assert_eq!((server.received().len(), model.ledger().spent().calls), (2, 1));

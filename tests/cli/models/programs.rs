@@ -130,7 +130,7 @@ fn a_timeout_ends_the_programs_children_too() {
     let fifo = fifo(folder.path());
     let spec = script(&format!("sleep 1000 > {fifo} & wait"));
     let reader = thread::spawn(move || fs::read(fifo));
-    let timeout = Duration::from_secs(2);
+    let timeout = Some(Duration::from_secs(2));
     let settings = Settings { timeout, retries: Some(0), ..Settings::default() };
     assert_fails(ask(&spec, &settings), Outage, "timeout of 2s");
     reader.join().unwrap().unwrap();

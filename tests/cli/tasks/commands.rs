@@ -51,7 +51,7 @@ fn files_last_between_commands_but_the_shell_and_the_next_trial_are_fresh() {
     let environment = start(&[]);
     said(&environment, "touch note; export A=1; cd /tmp");
     assert_eq!(said(&environment, "echo $PWD ${A-unset} *"), "/app unset note");
-    assert_eq!(environment.workdir(), "/app");
+    assert_eq!(said(&environment, "pwd"), "/app");
     assert_eq!(said(&start(&[]), "ls"), "");
 }
 

@@ -6,7 +6,7 @@ mod workspace;
 
 use roundpen_hooks::Subagent;
 use roundpen_model::{Arguments, Tool};
-use roundpen_task::TaskError;
+pub use workspace::Shell;
 pub(crate) use workspace::Workspace;
 
 use crate::BatchError;
@@ -23,21 +23,9 @@ pub(crate) enum ToolError {
     Lost(BatchError),
 }
 
-impl From<String> for ToolError {
-    fn from(why: String) -> Self {
-        Self::Reported(why)
-    }
-}
-
-impl From<&str> for ToolError {
-    fn from(why: &str) -> Self {
+impl<T: Into<String>> From<T> for ToolError {
+    fn from(why: T) -> Self {
         Self::Reported(why.into())
-    }
-}
-
-impl From<TaskError> for ToolError {
-    fn from(error: TaskError) -> Self {
-        Self::Lost(error.into())
     }
 }
 

@@ -5,19 +5,22 @@ use std::time::{Duration, Instant};
 use roundpen_hooks::Skill;
 use roundpen_model::Arguments;
 use roundpen_runtime::clip;
-use roundpen_task::Output;
+use roundpen_task::{Output, TaskError};
 
 use super::{MAX_OUTPUT_BYTES, ToolError};
-use crate::{AgentLimits, Shell};
+use crate::AgentLimits;
+
+/// Runs the commands that every tool is made of, as [`roundpen_task::Environment::exec`] does.
+pub type Shell<'a> = &'a dyn Fn(&str, &[u8], Duration, usize) -> Result<Output, TaskError>;
 
 pub(crate) struct Workspace<'a> {
-    shell: &'a dyn Shell,
+    shell: Shell<'a>,
     time_left: Duration,
     command_time: Duration,
 }
 
 impl<'a> Workspace<'a> {
-    pub fn new(shell: &'a dyn Shell, limits: &AgentLimits) -> Self {
+    pub fn new(shell: Shell<'a>, limits: &AgentLimits) -> Self {
         let time_left = limits.time.unwrap_or(Duration::MAX);
         Self { shell, time_left, command_time: limits.command_time }
     }
@@ -76,7 +79,7 @@ impl<'a> Workspace<'a> {
         let script = format!("set -- {words}\nexport LC_ALL=C\n{script}");
         let output = self.run(&script, input, self.command_time, limit)?;
         if output.status != 0 {
-            return Err(clip(output.text.trim_end(), MAX_OUTPUT_BYTES).as_ref().into());
+            return Err(clip(output.text.trim_end(), MAX_OUTPUT_BYTES).into());
         }
         Ok(output)
     }
@@ -89,7 +92,8 @@ impl<'a> Workspace<'a> {
         limit: usize,
     ) -> Result<Output, ToolError> {
         let began = Instant::now();
-        let output = self.shell.exec(command, input.as_bytes(), time.min(self.time_left), limit)?;
+        let output = (self.shell)(command, input.as_bytes(), time.min(self.time_left), limit);
+        let output = output.map_err(|error| ToolError::Lost(error.into()))?;
         self.time_left = self.time_left.saturating_sub(began.elapsed());
         if output.timed_out {
             // The time that was left differs from run to run, and would break a replay.

@@ -25,12 +25,15 @@ use tempfile::TempDir;
 pub use upkeep::{CacheContents, CacheUsage, Cleared};
 
 const KEY_BYTES: usize = 16;
+/// Room for the interpreters, and for some thousands of Rust harnesses.
+const DEFAULT_LIMIT: u64 = 4 * GIB;
 
 /// A folder of built things. An entry appears whole or not at all, is checked before it is used,
 /// and is built again if it is damaged.
 #[derive(Clone)]
 pub struct Cache {
     root: PathBuf,
+    /// When a new entry takes the cache past this many bytes, the least recently used ones go.
     limit: Option<u64>,
     announce: Arc<dyn Fn(&str) + Send + Sync>,
     /// Locks on the installed entries, whose files may be read at any later time.
@@ -46,14 +49,11 @@ pub(crate) struct Entry {
 }
 
 impl Cache {
-    /// Room for the interpreters, and for some thousands of Rust harnesses.
-    pub const DEFAULT_LIMIT: u64 = 4 * GIB;
-
     /// The cache in `root`, which is created when first needed, with the default limit.
     pub fn at(root: impl AsRef<Path>) -> Result<Self, HostError> {
         let root = root.as_ref();
         let root = std::path::absolute(root).map_err(cannot("use", root))?;
-        let limit = Some(Self::DEFAULT_LIMIT);
+        let limit = Some(DEFAULT_LIMIT);
         Ok(Self { root, limit, announce: Arc::new(|_| {}), leases: Arc::default() })
     }
 
@@ -67,14 +67,9 @@ impl Cache {
             root.ok_or_else(|| HostError::new("there is no home folder; set ROUNDPEN_CACHE"));
         let cache = Self::at(root?)?;
         match variable("ROUNDPEN_CACHE_LIMIT") {
-            Some(text) => Ok(cache.with_limit(parse_limit(&text.to_string_lossy())?)),
+            Some(text) => Ok(Self { limit: parse_limit(&text.to_string_lossy())?, ..cache }),
             None => Ok(cache),
         }
-    }
-
-    /// When a new entry takes the cache past this many bytes, the least recently used ones go.
-    pub fn with_limit(self, limit: Option<u64>) -> Self {
-        Self { limit, ..self }
     }
 
     /// Calls `announce` with a line of text before each slow, one-time step.

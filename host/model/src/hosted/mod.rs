@@ -11,7 +11,6 @@ mod request;
 mod route;
 mod wire;
 
-use std::borrow::Cow;
 use std::error::Error;
 use std::iter;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -24,10 +23,10 @@ use serde_json::Value;
 use wire::{SendError, Wire};
 
 use crate::attempt::{Attempt, AttemptError, MAX_REPLY_BYTES, Retry, too_large};
-use crate::{ModelError, Provider, Reply, Request, Secrets, Settings};
+use crate::{ModelError, Provider, Reply, Request, Settings};
 
 pub struct Hosted {
-    route: Route,
+    pub route: Route,
     wire: Wire,
     /// Until the server has answered, a failure is more likely a wrong address than an outage.
     has_answered: AtomicBool,
@@ -40,10 +39,6 @@ impl Hosted {
         let route = Route::new(provider, model, settings)?;
         let wire = Wire::new(&route, model, &settings.options)?;
         Ok(Self { route, wire, has_answered: false.into(), binds_reasoning: false.into() })
-    }
-
-    pub fn secrets(&self) -> Secrets {
-        self.route.secrets()
     }
 
     fn read(&self, body: &Value, request: &Request) -> Result<Reply, AttemptError> {
@@ -92,11 +87,8 @@ impl Attempt for Hosted {
     async fn attempt(&self, request: &Request) -> Result<Reply, AttemptError> {
         let binds = self.binds_reasoning.load(Ordering::Relaxed);
         let send = async |binds: bool| {
-            let sent = match binds {
-                true => Cow::Owned(binding::without_stale_reasoning(request)),
-                false => Cow::Borrowed(request),
-            };
-            self.wire.send(&self.route, &sent).await
+            let fresh = binds.then(|| binding::without_stale_reasoning(request));
+            self.wire.send(&self.route, fresh.as_ref().unwrap_or(request)).await
         };
         let mut outcome = send(binds).await;
         if !binds && matches!(&outcome, Err(SendError::Complaint(it)) if it.is_of_stale_reasoning())

@@ -9,7 +9,7 @@ use percent_encoding::percent_decode_str;
 use reqwest::Url;
 
 use crate::Provider::{self, Anthropic, Gemini, Ollama, OpenAi, OpenRouter};
-use crate::{Secret, Secrets, Settings};
+use crate::{Secrets, Settings};
 
 pub struct Route {
     /// Whose API is spoken there.
@@ -43,7 +43,7 @@ impl Route {
         });
 
         let value_of = |variable| match &settings.key {
-            Some(Secret(key)) => key.clone(),
+            Some(key) => key.clone(),
             None => env::var_os(variable).unwrap_or_default().to_string_lossy().into(),
         };
         // A key from a file may bring a line end or a byte-order mark along.

@@ -4,7 +4,7 @@ mod group;
 pub(crate) mod text;
 
 use std::path::{Path, PathBuf};
-use std::process::{ExitStatus, Stdio};
+use std::process::{Output, Stdio};
 use std::time::Duration;
 use std::{env, io};
 
@@ -53,7 +53,7 @@ impl Program {
         }
     }
 
-    async fn run(&self, request: &Request, prompt: &str) -> io::Result<Finished> {
+    async fn run(&self, request: &Request, prompt: &str) -> io::Result<Output> {
         let group = Group::new()?;
         let mut command = Command::new(&self.name);
         command.args(&self.arguments).process_group(group.id()).kill_on_drop(true);
@@ -88,14 +88,8 @@ impl Program {
             () = linger => {}
             () = write => {}
         }
-        Ok(Finished { status: child.wait().await?, output, errors })
+        Ok(Output { status: child.wait().await?, stdout: output, stderr: errors })
     }
-}
-
-struct Finished {
-    status: ExitStatus,
-    output: Vec<u8>,
-    errors: Vec<u8>,
 }
 
 async fn keep_end(mut pipe: impl AsyncRead + Unpin, kept: &mut Vec<u8>) -> io::Result<()> {
@@ -111,7 +105,7 @@ impl Attempt for Program {
 
     async fn attempt(&self, request: &Request) -> Result<Reply, AttemptError> {
         let prompt = text::prompt(request);
-        let Finished { status, output, errors } =
+        let Output { status, stdout, stderr } =
             self.run(request, &prompt).await.map_err(|error| match error.kind() {
                 io::ErrorKind::FileTooLarge => too_large(),
                 _ => {
@@ -119,11 +113,11 @@ impl Attempt for Program {
                 }
             })?;
         if !status.success() {
-            let said = if errors.trim_ascii().is_empty() { &output } else { &errors };
+            let said = if stderr.trim_ascii().is_empty() { &stdout } else { &stderr };
             let failure = AttemptError::transient(format!("the program ended with {status}"));
             return Err(failure.quoting(String::from_utf8_lossy(said)));
         }
-        let text = String::from_utf8_lossy(&output);
+        let text = String::from_utf8_lossy(&stdout);
         let text = text.strip_prefix('\u{feff}').unwrap_or(&text).to_owned();
         let tool_calls = if request.tools.is_empty() { vec![] } else { text::tool_calls(&text) };
         let usage = Usage::guess(prompt.len(), text.len());

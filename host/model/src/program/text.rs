@@ -1,8 +1,5 @@
 //! A conversation with tools as plain text, for programs that know nothing else.
 
-use std::borrow::Cow;
-
-use serde::Serialize;
 use serde_json::{Deserializer, Value, json};
 
 use crate::{Message, Prompts, Reply, Request, ToolCall};
@@ -12,42 +9,30 @@ const CLOSE: &str = "</tool_call>";
 
 static PROMPTS: Prompts = Prompts::new(&[("conversation.md", include_str!("conversation.md"))]);
 
-#[derive(Serialize)]
-struct Layout<'a> {
-    system: &'a Option<String>,
-    tools: Vec<String>,
-    turns: Vec<Turn<'a>>,
-}
-
-#[derive(Serialize)]
-struct Turn<'a> {
-    tag: &'static str,
-    text: Cow<'a, str>,
-}
-
 pub fn prompt(request: &Request) -> String {
     let Request { system, messages, tools, .. } = request;
     if let (None, [Message::User { text }], []) = (system, &messages[..], &tools[..]) {
         return text.clone();
     }
     let turns = messages.iter().map(|message| match message {
-        Message::User { text } => Turn { tag: "user", text: text.into() },
-        Message::Assistant(reply) => Turn { tag: "assistant", text: with_calls(reply) },
-        Message::Tool { text, .. } => Turn { tag: "tool_result", text: text.into() },
+        Message::User { text } => ("user", text.clone()),
+        Message::Assistant(reply) => ("assistant", with_calls(reply)),
+        Message::Tool { text, .. } => ("tool_result", text.clone()),
     });
-    let tools = tools.iter().map(|tool| json!(tool).to_string()).collect();
-    PROMPTS.render("conversation.md", Layout { system, tools, turns: turns.collect() })
+    let (turns, tools) =
+        (Vec::from_iter(turns), Vec::from_iter(tools.iter().map(|it| json!(it).to_string())));
+    PROMPTS.render("conversation.md", json!({ "system": system, "tools": tools, "turns": turns }))
 }
 
 /// A program's reply spells out its calls already. One from another backend does not.
-fn with_calls(reply: &Reply) -> Cow<'_, str> {
+fn with_calls(reply: &Reply) -> String {
     if reply.text.contains(OPEN) {
-        return Cow::from(&reply.text);
+        return reply.text.clone();
     }
     let calls = reply.tool_calls.iter().map(|ToolCall { name, arguments, .. }| {
         format!("\n{OPEN}{}{CLOSE}", json!({ "name": name, "arguments": arguments }))
     });
-    calls.fold(reply.text.clone(), |text, call| text + &call).into()
+    calls.fold(reply.text.clone(), |text, call| text + &call)
 }
 
 pub fn tool_calls(reply: &str) -> Vec<ToolCall> {

@@ -39,7 +39,7 @@ fn hide_once(line: &str, keys: &mut Found) -> String {
         let found_before = keys.len();
         let connects = matches!(&*word.to_lowercase(), "=" | "bearer" | "basic" | "token");
         let shown = if key_is_due && !connects && !word.starts_with("--") {
-            take_named(&previous, &word, keys)
+            take(&previous, &word, keys)
         } else if word != raw && is_a_line(&word, &previous) {
             hide_once(&word, keys)
         } else {
@@ -72,13 +72,13 @@ fn is_a_line(word: &str, previous: &str) -> bool {
 fn hide_in_word(word: &str, previous: &str, keys: &mut Found) -> String {
     let is_login = matches!(previous, "-u" | "--user") || word.starts_with("--user=");
     if let Some((user, password)) = word.split_once(':').filter(|_| is_login) {
-        return format!("{user}:{}", take(password, keys));
+        return format!("{user}:{}", take("", password, keys));
     }
     let word = USER_IN_URL.replace_all(word, |it: &Captures<'_>| {
         let password = it[1].split_once(':').map(|it| it.1).filter(|it| !it.is_empty());
-        format!("://{}@", take(password.unwrap_or(&it[1]), keys))
+        format!("://{}@", take("", password.unwrap_or(&it[1]), keys))
     });
-    replace_shaped(&hide_labelled(&word, keys), |key| take(key, keys))
+    replace_shaped(&hide_labelled(&word, keys), |key| take("", key, keys))
 }
 
 fn hide_labelled(word: &str, keys: &mut Found) -> String {
@@ -99,19 +99,15 @@ fn hide_labelled(word: &str, keys: &mut Found) -> String {
         };
         let (value, after) = rest.split_at(end.unwrap_or(rest.len()));
         if is_key && !value.is_empty() {
-            shown += &take_named(name, value, keys);
+            shown += &take(name, value, keys);
             rest = after;
         }
     }
     shown + rest
 }
 
-fn take(key: &str, keys: &mut Found) -> String {
-    take_named("", key, keys)
-}
-
 /// What is hidden already keeps its spelling.
-fn take_named(name: &str, value: &str, keys: &mut Found) -> String {
+fn take(name: &str, value: &str, keys: &mut Found) -> String {
     if is_hidden(value.trim_matches(['\'', '"', '\\'])) {
         value.into()
     } else if is_likely_a_setting(name, value) {

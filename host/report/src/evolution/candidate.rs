@@ -75,11 +75,10 @@ impl CandidateView {
     }
 
     fn trial_table(&self) -> Block {
-        let tried: BTreeSet<_> = self.batches.iter().flat_map(|it| it.tasks.keys()).collect();
-        let Split { held_in, held_out, test } = &self.split;
-        let splits = [("held-in", held_in), ("held-out", held_out), ("test", test)];
-        let tasks = splits.iter().flat_map(|(split, tasks)| tasks.iter().map(|it| (*split, it)));
-        Block::table(tasks.filter(|(_, task)| tried.contains(task)).map(|(split, task)| {
+        let tried: BTreeSet<_> =
+            self.batches.iter().flat_map(|it| it.tasks.keys()).map(|it| &**it).collect();
+        let tasks = self.split.tasks().filter(|(task, _)| tried.contains(task));
+        Block::table(tasks.map(|(task, split)| {
             let marks = self.batches.iter().map(|batch| {
                 let marks = batch.tasks.get(task).into_iter().flatten();
                 let marks = Cell::list(marks.map(|it| mark(&it.trial, it.passed)));

@@ -50,7 +50,7 @@ impl Contents for StoredTrials {
     }
 
     fn overview(&self, _: &Run, about: &About) -> Result<Option<View>> {
-        let summary = Summary::of_names(self.by_task("").into_keys(), &self.0);
+        let summary = Summary::of(self.by_task("").into_keys(), &self.0);
         Ok((!self.0.trials.is_empty())
             .then(|| View::new(TrialsView { summary, run: about.clone() })))
     }

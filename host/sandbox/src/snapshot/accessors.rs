@@ -14,15 +14,6 @@ pub(super) struct Accessors<'a> {
     pub instance: Instance,
 }
 
-/// Sets the globals to the values that were kept.
-pub(super) struct GlobalsRestorer(TypedFunc<(), ()>);
-
-impl GlobalsRestorer {
-    pub fn restore(&self, store: &mut Store<InstanceState>) -> Result<()> {
-        meter::unmetered(store, |store| self.0.call(store, ()))
-    }
-}
-
 impl Accessors<'_> {
     /// The memory's length in bytes.
     pub fn size(&mut self) -> Result<usize> {
@@ -55,11 +46,12 @@ impl Accessors<'_> {
         (0..count).map(|index| self.call("get-global", (index,)).map(|(value,)| value)).collect()
     }
 
-    pub fn keep_globals(&mut self, values: &[u64]) -> Result<GlobalsRestorer> {
+    /// Returns the function that sets the globals to these values.
+    pub fn keep_globals(&mut self, values: &[u64]) -> Result<TypedFunc<(), ()>> {
         for (index, value) in (0u32..).zip(values) {
             self.call::<_, ()>("keep-global", (index, *value))?;
         }
-        Ok(GlobalsRestorer(self.function("restore-globals")?))
+        self.function("restore-globals")
     }
 
     fn function<P: ComponentNamedList + Lower, R: ComponentNamedList + Lift>(

@@ -13,14 +13,14 @@ mod pages;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use accessors::{Accessors, GlobalsRestorer};
+use accessors::Accessors;
 use faults::FaultWatch;
 use overlay::{Mapped, Overlay};
 use pages::{PAGE_SIZE, Pages};
-use wasmtime::component::{Component, Instance};
+use wasmtime::component::{Component, Instance, TypedFunc};
 use wasmtime::{Result, Store, ensure};
 
-use crate::InstanceState;
+use crate::{InstanceState, meter};
 
 /// How often a restore looks for pages that are private, but are no longer written.
 const RESTORES_BETWEEN_TRIMS: u64 = 32;
@@ -49,7 +49,7 @@ pub(crate) struct Restorer {
     snapshot: Arc<Snapshot>,
     memory: Pages,
     _overlay: Option<Mapped>,
-    globals: GlobalsRestorer,
+    restore_globals: TypedFunc<(), ()>,
     /// The memory budget's balance. Any other means that the memory has grown, and may have moved.
     bytes_left: u64,
     /// The pages that were private when `watch` began, in order, with the content to restore.
@@ -138,7 +138,7 @@ impl Restorer {
         ensure!(is_same_guest, "the snapshot is another guest's");
         let mut accessors = Accessors { store, instance };
         accessors.grow_to(snapshot.size)?;
-        let globals = accessors.keep_globals(&snapshot.globals)?;
+        let restore_globals = accessors.keep_globals(&snapshot.globals)?;
         // SAFETY: this is used only here and in `restore`, which has the same store to itself,
         // and first checks that the memory has not grown.
         let mut memory = unsafe { accessors.memory()? };
@@ -146,14 +146,14 @@ impl Restorer {
         let _overlay = snapshot.overlay.as_ref().map(|it| unsafe { it.map(&mut memory) });
         let _overlay = _overlay.transpose()?;
         memory.forbid_huge_pages();
-        globals.restore(store)?;
+        meter::unmetered(store, |store| restore_globals.call(store, ()))?;
         let (snapshot, bytes_left) = (snapshot.clone(), store.data().memory.bytes_left);
         let (private, trimmed, watch) = (Vec::new(), HashSet::new(), FaultWatch::new());
         let mut this = Self {
             snapshot,
             memory,
             _overlay,
-            globals,
+            restore_globals,
             bytes_left,
             private,
             trimmed,
@@ -174,7 +174,7 @@ impl Restorer {
         // wasmtime can neither shrink a memory nor empty its table of handles.
         ensure!(store.data().memory.bytes_left == self.bytes_left, "the memory has grown");
         ensure!(!store.data().has_had_handles, "the guest has had handles");
-        self.globals.restore(store)?;
+        meter::unmetered(store, |store| self.restore_globals.call(store, ()))?;
         self.restores += 1;
         if self.restores % RESTORES_BETWEEN_TRIMS == 2 && self.private.len() > FEW_PAGES {
             self.trim()?;

@@ -49,18 +49,13 @@ impl Environment {
         self.run(&self.agent, command, stdin, timeout, limit)
     }
 
-    /// The folder in which each command starts.
-    pub fn workdir(&self) -> &str {
-        &self.agent.folder
-    }
-
     /// Copies the task's solution to /solution and runs it in the agent's place.
     pub fn run_solution(&self) -> Result<Output> {
         let in_task = |error: TaskError| error.in_task(self.task.name());
-        if !self.task.has_solution() {
+        let Content { config, solution, .. } = &*self.task.0;
+        if solution.file("solve.sh").is_none() {
             return Err(in_task(TaskError::Broken("solution/solve.sh is missing".into())));
         }
-        let Content { config, solution, .. } = &*self.task.0;
         let mut context = self.agent.clone();
         context.variables.push("DEBIAN_FRONTEND=noninteractive".into());
         context.variables.extend(config.solution_variables.resolve().map_err(in_task)?);

@@ -49,7 +49,7 @@ struct Shared {
 impl Process {
     fn spawn(mut command: Command, shutdown: Shutdown) -> io::Result<Self> {
         // The process gets its own group, so that Ctrl-C does not end it before it has cleaned up.
-        restore_signals(command.process_group(0));
+        set_signals(command.process_group(0), matches!(shutdown, Shutdown::HangUp));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let errors = Arc::new(Mutex::new(Excerpt::new(MAX_ERROR_BYTES)));
         let (heard, (spawned, child)) = (errors.clone(), mpsc::channel());
@@ -161,12 +161,16 @@ fn read_chunks(mut from: impl Read, mut take: impl FnMut(&[u8])) {
 }
 
 /// Resets the signals that a child would inherit as ignored under `nohup` or a script's `&`.
-fn restore_signals(command: &mut Command) {
+fn set_signals(command: &mut Command, ends_with_parent: bool) {
     // SAFETY: between fork and exec the closure makes system calls only, and does not allocate.
     unsafe {
-        command.pre_exec(|| {
+        command.pre_exec(move || {
             for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT] {
                 libc::signal(signal, libc::SIG_DFL);
+            }
+            if ends_with_parent {
+                #[cfg(target_os = "linux")]
+                rustix::process::set_parent_process_death_signal(Some(Signal::HUP))?;
             }
             Ok(())
         });

@@ -1,6 +1,5 @@
 //! The list of running processes, so that Ctrl-C can stop them all.
 
-use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::sync::mpsc::RecvTimeoutError;
 use std::sync::{Arc, Mutex, Weak};
@@ -34,8 +33,7 @@ impl Processes {
     }
 
     /// Runs a command to its end. The text is its standard output, and its errors if it fails.
-    pub fn run(&self, mut command: Command, input: Vec<u8>, timeout: Duration) -> Result<Output> {
-        end_with_parent(&mut command);
+    pub fn run(&self, command: Command, input: Vec<u8>, timeout: Duration) -> Result<Output> {
         let process = self.spawn(command, Shutdown::HangUp)?;
         process.send(input);
         process.handle.0.close_input();
@@ -73,17 +71,6 @@ impl Processes {
             for process in guard.take().iter().flatten().filter_map(Weak::upgrade) {
                 scope.spawn(move || process.stop());
             }
-        });
-    }
-}
-
-fn end_with_parent(command: &mut Command) {
-    // SAFETY: between fork and exec the closure makes one system call, and does not allocate.
-    unsafe {
-        command.pre_exec(|| {
-            #[cfg(target_os = "linux")]
-            rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::HUP))?;
-            Ok(())
         });
     }
 }

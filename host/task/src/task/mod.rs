@@ -104,11 +104,6 @@ impl Task {
     pub fn digest(&self) -> &str {
         &self.0.digest
     }
-
-    /// Whether it has `solution/solve.sh`.
-    pub fn has_solution(&self) -> bool {
-        self.0.solution.file("solve.sh").is_some()
-    }
 }
 
 impl fmt::Debug for Task {
