@@ -1,7 +1,6 @@
 """The `game-interpreter` world: TextArena's games, or the one in a loaded source file."""
 
 import functools
-import random
 from collections.abc import Callable
 from typing import Any
 
@@ -10,12 +9,14 @@ from wit_world.exports import environment as wit
 from wit_world.exports.catalog import Listing
 
 from roundpen_guest import BadOption, Game, IllegalAction
-from roundpen_runtime import faults, snapshot
+from roundpen_runtime import faults, generator, snapshot
 from roundpen_runtime.script import Script, bytecode_of
 from roundpen_textarena.preload import preload
 
 snapshot.import_standard_library()
 preload()
+# Only now, so that TextArena's games keep their stand-in and play as they do without numpy.
+snapshot.import_numpy()
 
 # These need TextArena to be importable, which it now is.
 from roundpen_runtime.game_file import open_game_file  # noqa: E402
@@ -27,7 +28,7 @@ _LISTINGS = [Listing(it.id, it.min_players, it.max_players, it.refusal) for it i
 _script: Script | None = None
 _game: Game
 _adds_hints = False
-_slots: dict[int, tuple[Game, tuple[Any, ...]]] = {}
+_slots: dict[int, tuple[Game, Any]] = {}
 
 
 def _reporting[**P, R](function: Callable[P, R]) -> Callable[P, R]:
@@ -50,6 +51,8 @@ def _observe(player: int) -> str:
 
 def _turn() -> Any:
     player = _game.player()
+    if type(player) is not int:
+        player = faults.plain(player)
     if not isinstance(player, int) or not 0 <= player < _game.players:
         raise faults.bad_return("player", player, f"a number from 0 to {_game.players - 1}")
     return wit.Turn(player, _observe(player))
@@ -102,7 +105,7 @@ class Environment:
     @_reporting
     def reset(self, seed: int) -> Any:
         _slots.clear()
-        random.seed(seed)
+        generator.seed(seed)
         _game.reset(seed)
         return _turn()
 
@@ -126,18 +129,18 @@ class Environment:
     def save(self, slot: int) -> bool:
         copy = _game.copy()
         if copy is not None:
-            _slots[slot] = (copy, random.getstate())
+            _slots[slot] = (copy, generator.state())
         return copy is not None
 
     @_reporting
     def restore(self, slot: int) -> None:
         global _game
-        saved, generator = _slots[slot]
+        saved, randomness = _slots[slot]
         copy = saved.copy()
         if copy is None:
             raise faults.bad_return("copy", copy, "a game, as it did before")
         _game = copy
-        random.setstate(generator)
+        generator.restore(randomness)
 
 
 snapshot.seal()

@@ -42,6 +42,8 @@ def _check(board: str, action: str) -> bool:
     verdict = _call("is_legal_action", board, action)
     if verdict is True or verdict is False:
         return verdict
+    if isinstance(plain := faults.plain(verdict), bool):
+        return plain
     raise faults.bad_return("is_legal_action", verdict, "True or False")
 
 
@@ -176,6 +178,7 @@ def _warm_up() -> None:
 
 
 snapshot.import_standard_library()
+snapshot.import_numpy()
 snapshot.warm_up()
 _warm_up()
 snapshot.seal()

@@ -1,4 +1,10 @@
-//! Packs the sources that set-up builds on the user's machine, so that the binary needs no checkout.
+//! Packs the sources that set-up builds on the user's machine, so that the binary needs no checkout,
+//! and compiles the library that numpy needs, so that set-up needs no compiler.
+
+#[allow(dead_code)]
+#[path = "src/rust/toolchain.rs"]
+mod toolchain;
+mod wasm_build;
 
 use std::fs::File;
 use std::io;
@@ -6,12 +12,18 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-const BUNDLES: [(&str, &[&str]); 3] = [
+const BUNDLES: [(&str, &[&str]); 4] = [
     ("rust-sdk", &["wit", "guest-sdk/rust"]),
     ("python-sdk", &["wit", "guest-sdk/python"]),
+    ("numpy-sdk", &["guest-sdk/numpy"]),
     ("textarena-adapter", &["games/textarena"]),
 ];
 const SOURCES: [&str; 7] = ["wit", "rs", "toml", "lock", "py", "tsv", "json"];
+const NUMPY_SUPPORT: &str = "src/python/numpy/support.rs";
+/// The routines for `long double` and 128-bit integers that numpy's modules import.
+const BUILTINS: &str = "addtf3 divtf3 eqtf2 extenddftf2 extendsftf2 fixtfdi fixtfsi fixunstfdi \
+    fixunstfsi floatditf floatsitf floatunditf floatunsitf getf2 gttf2 letf2 lttf2 multf3 multi3 \
+    netf2 subtf3 trunctfdf2 trunctfsf2 unordtf2";
 
 fn main() -> io::Result<()> {
     let out = PathBuf::from(std::env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
@@ -33,5 +45,17 @@ fn main() -> io::Result<()> {
         }
         archive.finish()?;
     }
-    Ok(())
+    compile_numpy_support(&out.join("numpy-support.so"))
+}
+
+fn compile_numpy_support(output: &Path) -> io::Result<()> {
+    println!("cargo::rerun-if-changed={NUMPY_SUPPORT}");
+    let mut command = wasm_build::rustc_with_target()?;
+    command.args([NUMPY_SUPPORT, "--edition=2024", "--crate-type=cdylib", "--target"]);
+    command.args([toolchain::TARGET, "-O", "-Cstrip=debuginfo", "-Crelocation-model=pic"]);
+    // The target's own linker would make a component.
+    command.args(["-Clinker=rust-lld", "-Clinker-flavor=wasm-ld"]);
+    command.arg("-Clink-args=-shared --experimental-pic -Bsymbolic");
+    command.args(BUILTINS.split(' ').map(|name| format!("-Clink-arg=--export=__{name}")));
+    wasm_build::run(command.arg("-o").arg(output)).map(drop)
 }

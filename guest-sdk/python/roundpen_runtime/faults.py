@@ -6,6 +6,7 @@ import linecache
 import reprlib
 import sys
 import traceback
+from typing import Any
 
 from componentize_py_types import Err
 from wit_world.imports.faults import Fault, FaultKind
@@ -16,7 +17,8 @@ _MAX_FRAMES = 12
 _AVAILABLE = (
     "Only Python 3.14's standard library is available (re, math, random, itertools, functools, "
     "collections, heapq, dataclasses, json and so on), without the parts that need files, "
-    "threads, a network or ctypes. There is no numpy, nor any other package."
+    "threads, a network or ctypes. The one other package is numpy, for a source that has "
+    "`import numpy` in it."
 )
 
 _REPORTED: type[BaseException] = Err
@@ -76,7 +78,15 @@ def text(function: str, value: object) -> str:
     return value
 
 
+def plain(value: Any) -> Any:
+    """numpy's numbers and arrays as Python's own, and anything else as it is."""
+    numpy = sys.modules.get("numpy")
+    return value.tolist() if numpy and isinstance(value, numpy.generic | numpy.ndarray) else value
+
+
 def texts(function: str, values: object) -> list[str]:
+    if type(values) is not list:
+        values = plain(values)
     if not isinstance(values, list | tuple) or not all(isinstance(v, str) for v in values):
         raise bad_return(function, values, "a list of str")
     return [text(function, value) for value in values]
@@ -112,7 +122,8 @@ def _lines(source: str) -> list[str]:
 
 
 def _is_runtime(file: str) -> bool:
-    return file not in _sources and ("/roundpen_runtime/" in file or "_interpreter.py" in file)
+    marks = "/roundpen_runtime/", "/roundpen_numpy/", "_interpreter.py"
+    return file not in _sources and any(mark in file for mark in marks)
 
 
 def _fault(kind: FaultKind, message: str) -> BaseException:

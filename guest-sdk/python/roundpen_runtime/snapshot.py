@@ -2,7 +2,7 @@
 
 import contextlib
 import gc
-import importlib
+import importlib.util
 import io
 import os
 import pkgutil
@@ -33,6 +33,14 @@ def import_standard_library() -> None:
     with warnings.catch_warnings(action="ignore"):
         for name in sorted(sys.stdlib_module_names):
             _import_tree(name)
+
+
+def import_numpy() -> None:
+    """If this interpreter is to have it. numpy itself leaves some of its modules for later."""
+    if importlib.util.find_spec("roundpen_numpy"):
+        importlib.import_module("roundpen_numpy")
+        with warnings.catch_warnings(action="ignore"):
+            _import_tree("numpy")
 
 
 def _import_tree(name: str) -> None:

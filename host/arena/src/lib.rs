@@ -80,7 +80,7 @@ pub use random_rollout::{RandomRollout, random_rollout};
 pub use referee::{Referee, repeats_itself};
 pub use report::{Blame, End, Episode, Failure, FailureKind, Interpreters, Move, Report, Verdicts};
 pub use retry::retry;
-pub use roundpen_compile::{Cache, Compiler, Language, Role, Source, Worker};
+pub use roundpen_compile::{Cache, Compiler, Language, Packages, Role, Source, Worker};
 pub use roundpen_runtime::FuelUse;
 pub use roundpen_runtime::bindings::{Description, Ending, Outcome, Rejection, Turn};
 pub use roundpen_sandbox::{

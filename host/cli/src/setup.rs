@@ -1,7 +1,7 @@
 //! `roundpen setup`
 
 use roundpen_api::Frontend;
-use roundpen_arena::{Cache, GameSpec, Role, Sandbox};
+use roundpen_arena::{Cache, GameSpec, Packages, Role, Sandbox};
 use serde_json::json;
 
 use crate::{Status, terminal};
@@ -13,6 +13,9 @@ pub struct Args {
     /// Leave out what .rs files need, for a machine without Rust
     #[arg(long)]
     no_rust: bool,
+    /// Leave out the Python interpreters that have numpy
+    #[arg(long)]
+    no_numpy: bool,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -23,7 +26,12 @@ pub fn run(args: &Args, frontend: &dyn Frontend) -> anyhow::Result<Status> {
     let compiler = executor.compiler();
     let harness = compiler.interpreter(Role::Harness)?.interpreter;
     let game = compiler.interpreter(Role::Game)?.interpreter;
-    compiler.set_up_built_games()?;
+    compiler.set_up_built_games(Packages::Standard)?;
+    if !args.no_numpy {
+        compiler.interpreter_with(Role::Harness, Packages::Numpy)?;
+        compiler.interpreter_with(Role::Game, Packages::Numpy)?;
+        compiler.set_up_built_games(Packages::Numpy)?;
+    }
     for name in GameSpec::built_in() {
         executor.game(&GameSpec::new(name))?;
     }
@@ -32,7 +40,8 @@ pub fn run(args: &Args, frontend: &dyn Frontend) -> anyhow::Result<Status> {
     }
     let cache = Cache::for_user()?.root().display().to_string();
     let interpreters = json!({ "harness": harness, "game": game });
-    let ready = json!({ "cache": cache, "interpreters": interpreters, "rust": !args.no_rust });
+    let (rust, numpy) = (!args.no_rust, !args.no_numpy);
+    let ready = json!({ "cache": cache, "interpreters": interpreters, "rust": rust, "numpy": numpy });
     terminal::print_either(args.json, &ready, |_| format!("Ready. The cache is {cache}"))?;
     Ok(Status::Held)
 }

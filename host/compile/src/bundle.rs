@@ -6,6 +6,7 @@ use roundpen_sandbox::HostError;
 
 pub const RUST_SDK: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/rust-sdk.tar"));
 pub const PYTHON_SDK: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/python-sdk.tar"));
+pub const NUMPY_SDK: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/numpy-sdk.tar"));
 pub const TEXTARENA_ADAPTER: &[u8] =
     include_bytes!(concat!(env!("OUT_DIR"), "/textarena-adapter.tar"));
 

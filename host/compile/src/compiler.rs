@@ -3,7 +3,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use roundpen_sandbox::{Error, Guest, HostError, Sandbox, clip};
 
 use crate::native::{NativeCompiler, component_bytes};
-use crate::python::{Interpreter, Script, Scripts};
+use crate::python::{Interpreter, Packages, Script, Scripts};
 use crate::{Cache, Labelled, Language, Provenance, Source, Worker, python, rust};
 
 const MAX_FILE_NAME: usize = 255;
@@ -55,7 +55,7 @@ impl Program {
 /// Compiles sources for one [`Sandbox`], and sets up what that takes on first use.
 pub struct Compiler {
     native: NativeCompiler,
-    interpreters: [Mutex<Option<Interpreter>>; 2],
+    interpreters: [[Mutex<Option<Interpreter>>; 2]; 2],
     scripts: Scripts,
     rust_sdk: Mutex<Option<rust::Sdk>>,
 }
@@ -78,8 +78,9 @@ impl Compiler {
         let (name, language) = (source.name.clone(), source.language);
         let (guest, provenance) = match language {
             Language::Python => {
-                let script = Some(self.script(source, role)?);
-                return Ok(Program { name, script, ..self.interpreter(role)? });
+                let (script, packages) = self.script(source, role)?;
+                let script = Some(script);
+                return Ok(Program { name, script, ..self.interpreter_with(role, packages)? });
             }
             Language::Rust => (self.native.load_bytes(&self.rust_component(source, role)?)?, None),
             Language::Component => {
@@ -93,7 +94,12 @@ impl Compiler {
     /// The Python interpreter for a role, with no script. The one for games holds TextArena,
     /// and the other serves both kinds of harness.
     pub fn interpreter(&self, role: Role) -> Result<Program, HostError> {
-        let Interpreter { guest, build } = self.python(role)?;
+        self.interpreter_with(role, Packages::Standard)
+    }
+
+    /// As [`Self::interpreter`], or its twin with numpy.
+    pub fn interpreter_with(&self, role: Role, packages: Packages) -> Result<Program, HostError> {
+        let Interpreter { guest, build } = self.python(role, packages)?;
         let (name, language) = (String::new(), Language::Python);
         Ok(Program {
             guest,
@@ -111,22 +117,32 @@ impl Compiler {
     }
 
     /// Builds the interpreter that goes into built Python games, unless the cache has it.
-    pub fn set_up_built_games(&self) -> Result<(), HostError> {
-        self.python_to_embed(Role::Game).map(drop)
+    pub fn set_up_built_games(&self, packages: Packages) -> Result<(), HostError> {
+        self.python_to_embed(Role::Game, packages).map(drop)
     }
 
-    pub(crate) fn script(&self, source: &Source, role: Role) -> Result<Arc<Script>, Error> {
+    pub(crate) fn script(
+        &self,
+        source: &Source,
+        role: Role,
+    ) -> Result<(Arc<Script>, Packages), Error> {
         let text = source.text()?;
-        Ok(self.scripts.compile(&self.python(role)?.guest, &source.name, text)?)
+        let packages = Packages::of(&text);
+        let interpreter = self.python(role, packages)?;
+        Ok((self.scripts.compile(&interpreter.guest, &source.name, text)?, packages))
     }
 
-    pub(crate) fn python_to_embed(&self, role: Role) -> Result<(Vec<u8>, String), HostError> {
-        python::to_embed(&self.native, role).map_err(set_up_failed)
+    pub(crate) fn python_to_embed(
+        &self,
+        role: Role,
+        packages: Packages,
+    ) -> Result<(Vec<u8>, String), HostError> {
+        python::to_embed(&self.native, role, packages).map_err(set_up_failed)
     }
 
-    fn python(&self, role: Role) -> Result<Interpreter, HostError> {
-        let slot = &self.interpreters[usize::from(role == Role::Game)];
-        once(slot, || python::interpreter(&self.native, role))
+    fn python(&self, role: Role, packages: Packages) -> Result<Interpreter, HostError> {
+        let slot = &self.interpreters[usize::from(role == Role::Game)][packages as usize];
+        once(slot, || python::interpreter(&self.native, role, packages))
     }
 
     pub(crate) fn rust_component(&self, source: &Source, role: Role) -> Result<Vec<u8>, Error> {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use pyo3::prelude::*;
-use roundpen_arena::{Executor, HostError, Role, Sandbox, Worker};
+use roundpen_arena::{Executor, HostError, Language, Packages, Role, Sandbox, Source, Worker};
 
 use crate::errors::raise;
 use crate::supervisor::Supervisor;
@@ -28,10 +28,18 @@ impl Installation {
     }
 
     /// Sets an interpreter up, and returns the SHA-256 of its build.
-    fn interpreter(&self, py: Python<'_>, for_games: bool) -> PyResult<Option<String>> {
+    fn interpreter(
+        &self,
+        py: Python<'_>,
+        for_games: bool,
+        with_numpy: bool,
+    ) -> PyResult<Option<String>> {
         let executor = self.executor(Sandbox::DEFAULT_STACK).map_err(raise)?;
         let role = if for_games { Role::Game } else { Role::Harness };
-        Supervisor::run(py, move |_| Ok(executor.compiler().interpreter(role)?.interpreter))
+        let packages = if with_numpy { Packages::Numpy } else { Packages::Standard };
+        Supervisor::run(py, move |_| {
+            Ok(executor.compiler().interpreter_with(role, packages)?.interpreter)
+        })
     }
 }
 
@@ -45,4 +53,10 @@ impl Installation {
             roundpen_api::executor(Sandbox::new(stack)?, self.worker.clone(), roundpen_api::note)?;
         Ok(executors.entry(stack).or_insert(executor).clone())
     }
+}
+
+#[pyfunction]
+pub fn imports_numpy(python: &[u8]) -> bool {
+    let text = Source::new("", Language::Python, python).text();
+    text.is_ok_and(|text| Packages::of(&text) == Packages::Numpy)
 }

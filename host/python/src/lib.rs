@@ -27,7 +27,7 @@ mod _native {
         command::{run_command, work},
         evaluator::Evaluator,
         harness::Loaded,
-        installation::Installation,
+        installation::{Installation, imports_numpy},
         jobs::{is_set, play, synthesize},
         runs::{report, show},
         terminal::solve,

@@ -32,6 +32,8 @@ PINS = {
     "componentize-py": ("0.25.1", BUILDERS.get((platform.system(), platform.machine()))),
     "textarena": ("0.7.4", "684784e78278e518066f67557ee93b47c238d16cbbd15d3abdaa3147562d3024"),
     "chess": ("1.11.2", "a8b43e5678fdb3000695bdaa573117ad683761e5ca38e591c4826eba6d25bb39"),
+    # The wheel for Emscripten, which numpy/mod.rs ports.
+    "numpy": ("2.6.0", "25d2d483a1f15de63ea4a840f2ba0995bcf6e752a51394d67d3460632022a7fc"),
 }
 
 

@@ -1,8 +1,10 @@
-//! Builds the two trusted CPython components.
+//! Builds the trusted CPython components.
 //!
-//! They are two so that a harness cannot import TextArena and read a game's secrets off its code.
+//! Games have their own, so that a harness cannot import TextArena and read a game's secrets off its
+//! code. Each has a twin with numpy, so that other code does not pay for it.
 
 pub mod backtrace;
+mod numpy;
 pub mod ready;
 mod relink;
 mod script;
@@ -56,47 +58,97 @@ const GAME: Recipe = Recipe {
 const BUILT_GAME: Recipe =
     Recipe { title: "Python for built games", packages: &["textarena"], ..GAME };
 
-pub fn interpreter(native: &NativeCompiler, role: Role) -> Result<Interpreter, Error> {
+/// Which packages an interpreter has beyond those of its role.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Packages {
+    /// No others.
+    Standard,
+    /// numpy too.
+    Numpy,
+}
+
+impl Packages {
+    /// Those that a Python source needs.
+    pub fn of(text: &str) -> Self {
+        if numpy::imports_numpy(text) { Self::Numpy } else { Self::Standard }
+    }
+
+    fn title(self, recipe: &Recipe) -> String {
+        match self {
+            Self::Standard => recipe.title.into(),
+            Self::Numpy => format!("{}, with numpy", recipe.title),
+        }
+    }
+}
+
+pub fn interpreter(
+    native: &NativeCompiler,
+    role: Role,
+    extra: Packages,
+) -> Result<Interpreter, Error> {
     let recipe = if role == Role::Game { &GAME } else { &HARNESS };
-    let (file, build) = installed(native, recipe)?;
-    let guest = native.load_interpreter(&file, &build, recipe.title)?;
+    let (file, build) = installed(native, recipe, extra)?;
+    let guest = native.load_interpreter(&file, &build, &extra.title(recipe))?;
     Ok(Interpreter { guest, build })
 }
 
 /// The interpreter that goes into a built component, and the SHA-256 of its build.
-pub fn to_embed(native: &NativeCompiler, role: Role) -> Result<(Vec<u8>, String), Error> {
-    let (file, build) = installed(native, if role == Role::Game { &BUILT_GAME } else { &HARNESS })?;
+pub fn to_embed(
+    native: &NativeCompiler,
+    role: Role,
+    extra: Packages,
+) -> Result<(Vec<u8>, String), Error> {
+    let recipe = if role == Role::Game { &BUILT_GAME } else { &HARNESS };
+    let (file, build) = installed(native, recipe, extra)?;
     Ok((cache::read(&file)?, build))
 }
 
-fn installed(native: &NativeCompiler, recipe: &Recipe) -> Result<(PathBuf, String), Error> {
+fn installed(
+    native: &NativeCompiler,
+    recipe: &Recipe,
+    extra: Packages,
+) -> Result<(PathBuf, String), Error> {
     let scripts = [DOWNLOAD.as_bytes(), COMPONENTIZE.as_bytes()];
     let packages: Vec<_> = recipe.packages.iter().map(|name| name.as_bytes()).collect();
-    let key = cache::key(&[&scripts, recipe.bundles, &packages, &relink::RECIPE].concat());
-    let cache = &native.cache;
-    let shipped = native.worker.shipped.as_ref().map(|root| root.join(recipe.world).join(&key));
+    let mut inputs = [&scripts, recipe.bundles, &packages, &relink::RECIPE].concat();
+    let mut shelf = recipe.world.to_owned();
+    if extra == Packages::Numpy {
+        inputs.extend(numpy::RECIPE.into_iter().chain([bundle::NUMPY_SDK]));
+        shelf.insert_str(0, "numpy-");
+    }
+    let (cache, key) = (&native.cache, cache::key(&inputs));
+    let shipped = native.worker.shipped.as_ref().map(|root| root.join(&shelf).join(&key));
     let folder = match shipped.filter(|folder| folder.is_dir()) {
         Some(folder) => folder,
-        None => cache.installed(recipe.world, &key, |to| build(cache, recipe, to))?,
+        None => cache.installed(&shelf, &key, |to| build(cache, recipe, extra, to))?,
     };
     Ok((folder.join(COMPONENT), cache::read_text(&folder.join(BUILD))?))
 }
 
-fn build(cache: &Cache, recipe: &Recipe, folder: &Path) -> Result<(), Error> {
+fn build(cache: &Cache, recipe: &Recipe, extra: Packages, folder: &Path) -> Result<(), Error> {
     let builder = download(cache, "componentize-py")?;
-    let packages: Vec<_> =
+    let mut packages: Vec<_> =
         recipe.packages.iter().map(|name| download(cache, name)).collect::<Result<_, _>>()?;
-    cache.announce(&format!("Building {}", recipe.title));
+    let wheel = (extra == Packages::Numpy).then(|| download(cache, "numpy")).transpose()?;
+    let title = extra.title(recipe);
+    cache.announce(&format!("Building {title}"));
     let sources = cache::private_folder(folder)?;
     for archive in recipe.bundles {
         bundle::unpack(archive, sources.path())?;
     }
+    if let Some(wheel) = wheel {
+        bundle::unpack(bundle::NUMPY_SDK, sources.path())?;
+        let ported = sources.path().join("guest-sdk/numpy");
+        numpy::port(&wheel, &ported)
+            .map_err(|error| HostError::because("cannot port numpy", format!("{error:#}")))?;
+        packages.push(ported);
+    }
     let linked = sources.path().join(COMPONENT);
     let mut command = python(COMPONENTIZE);
     command.arg(builder).arg(sources.path()).arg(recipe.world).arg(&linked).args(packages);
-    run_tool(&mut command, &format!("build {}", recipe.title))?;
+    run_tool(&mut command, &format!("build {title}"))?;
     let component = relink::relink(&cache::read(&linked)?)
-        .map_err(|error| HostError::because(format!("cannot link {}", recipe.title), error))?;
+        .map_err(|error| HostError::because(format!("cannot link {title}"), error))?;
     cache::write(&folder.join(COMPONENT), &component)?;
     Ok(cache::write(&folder.join(BUILD), hex::encode(Sha256::digest(component)))?)
 }

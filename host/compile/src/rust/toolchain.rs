@@ -1,5 +1,5 @@
 //! Finds the user's Rust, and gives it the wasm target. Uses only `std`: the build
-//! script that compiles the built-in games includes this file too.
+//! scripts that compile to WebAssembly include this file too.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -27,12 +27,12 @@ impl Standalone {
         let (whole, interpreter) = match source.language {
             Language::Rust => (compiler.rust_component(source, world.role())?, None),
             Language::Python => {
-                let python = compiler.script(source, world.role())?;
+                let (python, packages) = compiler.script(source, world.role())?;
                 if world == World::Game && imports_chess(&python.text) {
                     let why = "imports python-chess, which is under the GPL and is never bundled";
                     return Err(source.compile_error(why).into());
                 }
-                let (interpreter, build) = compiler.python_to_embed(world.role())?;
+                let (interpreter, build) = compiler.python_to_embed(world.role(), packages)?;
                 let whole = script::embed(&interpreter, &python);
                 (whole.map_err(cannot_pack)?, Some(build))
             }

@@ -47,7 +47,7 @@ def _evaluate_all(pairs: Sequence[tuple[Game, Code]], options: EvalOptions) -> l
     parts = min(last - first, max(1, _ENOUGH_TASKS // len(pairs)))
     cuts = [first + (last - first) * part // parts for part in range(parts + 1)]
 
-    loan = lend(game for game, _ in pairs)
+    loan = lend((game for game, _ in pairs), [*sources, options.get("opponent")])
     tasks: list[Any] = []
     with supervising(tasks):
         for (game, _), source in zip(pairs, sources, strict=True):

@@ -69,7 +69,8 @@ def synthesize(
         families.setdefault(family, []).append(given.get(name, name))
         files[name] = file
     source = None if start_from is None else portable(start_from, next(iter(files)))
-    loan = lend(game for members in families.values() for game in members)
+    played = (game for members in families.values() for game in members)
+    loan = lend(played, [source, options.get("opponent")], options.get("language") != "rust")
     running: dict[Any, str] = {}
     deaths: Counter[str] = Counter()
     found: dict[str, Synthesis] = {}
