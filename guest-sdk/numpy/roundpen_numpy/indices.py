@@ -14,13 +14,15 @@ import numpy
 from numpy.random import _bounded_integers, _common, _generator, bit_generator, mtrand
 
 type Function = Callable[..., Any]
+type Wrapper = Callable[[Function], Function]
 
-_METHODS = ("argmax", "argmin", "argpartition", "argsort", "nonzero", "searchsorted")
+_METHODS = ("argpartition", "argsort", "nonzero", "searchsorted")
 _FUNCTIONS = ("bincount", "count_nonzero", "lexsort", "ravel_multi_index", "unravel_index")
 _DRAWS = (
     *("binomial", "geometric", "hypergeometric", "logseries", "multinomial"),
     *("negative_binomial", "poisson", "zipf"),
 )
+_SAMPLES = ("choice", "permutation")
 _C_LONG, _INT64, _ARRAY = numpy.dtype("l"), numpy.int64, numpy.ndarray
 
 
@@ -35,27 +37,58 @@ def _wide(result: Any) -> Any:
     return result
 
 
-def _widened(function: Function, applies: Function | None = None) -> Function:
-    @functools.wraps(function)
-    def call(*arguments: Any, **keywords: Any) -> Any:
-        result = function(*arguments, **keywords)
-        if applies and not applies(*arguments, **keywords):
-            return result
-        return result if result is keywords.get("out") else _wide(result)
+def _narrow(value: Any) -> Any:
+    """C refuses an array of 64-bit integers where it wants its own, even if they fit."""
+    if isinstance(value, _ARRAY) and value.dtype == _INT64:
+        narrow = value.astype(_C_LONG)
+        return narrow if (narrow == value).all() else value
+    return value
+
+
+def _widened(function: Function) -> Function:
+    return lambda *arguments, **keywords: _wide(function(*arguments, **keywords))
+
+
+def _widened_where(where: Function) -> Function:
+    """With choices, it returns the caller's own items."""
+    return lambda mask, /, *choices: where(mask, *choices) if choices else _wide(where(mask))
+
+
+def _widened_extreme(method: Function) -> Function:
+    def call(array: Any, /, axis: Any = None, out: Any = None, **keywords: Any) -> Any:
+        if out is None:
+            return _wide(method(array, axis, **keywords))
+        is_wide = isinstance(out, _ARRAY) and out.dtype == _INT64
+        out[...] = method(array, axis, out.astype(_C_LONG) if is_wide else out, **keywords)
+        return out
 
     return call
 
 
-def _draws_from_a_range(_: object, *arguments: Any, **keywords: Any) -> bool:
-    """`choice` and `permutation` otherwise return the caller's own items."""
-    population = arguments[0] if arguments else keywords.get("a", keywords.get("x"))
-    return isinstance(population, int | numpy.integer)
+def _widened_draw(method: Function) -> Function:
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        keywords = {name: _narrow(value) for name, value in keywords.items()}
+        return _wide(method(*map(_narrow, arguments), **keywords))
+
+    return call
 
 
-def _replace_method(owner: type, name: str, applies: Function | None = None) -> None:
+def _widened_sample(method: Function) -> Function:
+    """Unless they draw from a range, `choice` and `permutation` return the caller's own items."""
+
+    def call(state: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        result = method(state, *arguments, **keywords)
+        population = arguments[0] if arguments else keywords.get("a", keywords.get("x"))
+        return _wide(result) if isinstance(population, int | numpy.integer) else result
+
+    return call
+
+
+def _replace_methods(owner: type, names: tuple[str, ...], wrap: Wrapper) -> None:
     # A type that C defines refuses `setattr`, and shows only a view of its dictionary.
     [namespace] = gc.get_referents(vars(owner))
-    namespace[name] = _widened(namespace[name], applies)
+    for name in names:
+        namespace[name] = functools.update_wrapper(wrap(namespace[name]), namespace[name])
 
 
 def _replace_everywhere(old: object, new: object) -> None:
@@ -65,19 +98,17 @@ def _replace_everywhere(old: object, new: object) -> None:
 
 
 def widen() -> None:
-    for name in _METHODS:
-        _replace_method(_ARRAY, name)
-    for name in _DRAWS:
-        _replace_method(mtrand.RandomState, name)
-    for name in ("choice", "permutation"):
-        _replace_method(mtrand.RandomState, name, _draws_from_a_range)
+    _replace_methods(_ARRAY, _METHODS, _widened)
+    _replace_methods(_ARRAY, ("argmax", "argmin"), _widened_extreme)
+    _replace_methods(mtrand.RandomState, _DRAWS, _widened_draw)
+    _replace_methods(mtrand.RandomState, _SAMPLES, _widened_sample)
     sys._clear_internal_caches()
 
-    for name in (*_DRAWS, "choice", "permutation"):
+    for name in _DRAWS + _SAMPLES:
         _replace_everywhere(getattr(mtrand, name), getattr(mtrand._rand, name))
-    for name in _FUNCTIONS:
-        _replace_everywhere(getattr(numpy, name), _widened(getattr(numpy, name)))
-    _replace_everywhere(numpy.where, _widened(numpy.where, lambda *given: len(given) == 1))
+    for name, wrap in (dict.fromkeys(_FUNCTIONS, _widened) | {"where": _widened_where}).items():
+        function = getattr(numpy, name)
+        _replace_everywhere(function, functools.update_wrapper(wrap(function), function))
 
     # These fill arrays of `np.intp` and `np.long` through C pointers, so they need C's own types.
     as_in_c = ModuleType("numpy")

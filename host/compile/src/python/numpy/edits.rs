@@ -1,4 +1,4 @@
-//! The changes that make numpy's default integer 64 bits wide, as it is natively.
+//! Our changes to numpy's code, most of which make its default integer 64 bits wide, as it is natively.
 //!
 //! numpy takes that type to be C's `intp`, which here has 32 bits and also is the type of every
 //! index in memory. So only the places that choose a default are changed. Each is named for its
@@ -88,7 +88,9 @@ pub fn of_code(module: &str) -> &'static [Edit] {
 }
 
 /// A file, a text in it, and what replaces that.
-pub const OF_PYTHON: [(&str, &str, &str); 5] = [
+pub const OF_PYTHON: [(&str, &str, &str); 6] = [
+    // It is left out, and `from numpy import *` would ask for it.
+    ("numpy/__init__.py", r#""f2py", "test","#, r#""test","#),
     (
         "numpy/_core/_type_aliases.py",
         "\n_aliases = {",
