@@ -116,15 +116,23 @@ class Bench:
             two, one = (command + size(steps, threads=count) for count in (2, 1))
             yield self.rates(f"Two threads against one, {work}", two, one)
 
+    def first_action(self, harness: Path) -> list[float]:
+        """The seconds for a known source, and for a new one."""
+        command = [str(self.build / "examples/first_action"), str(harness), EMPTY_BOARD, "500"]
+        return [float(seconds) for seconds in subprocess.check_output(command).split()]
+
     def fresh(self) -> Iterator[Row]:
         harness = EXAMPLES / "tic_tac_toe.py"
-        command = [str(self.build / "examples/first_action"), str(harness), EMPTY_BOARD, "500"]
-        again, first = map(float, subprocess.check_output(command).split())
+        again, first = self.first_action(harness)
         source = harness.read_text()
         for peer, theirs in fresh_peers.median_seconds(source, EMPTY_BOARD).items():
             yield times(f"New source to first action, against {peer}", first, theirs)
         theirs = fresh_peers.monty_with_a_known_source(source, EMPTY_BOARD)
         yield times("Known source to first action, against Monty", again, theirs)
+        harness = EXAMPLES / "tic_tac_toe_numpy.py"
+        _, first = self.first_action(harness)
+        theirs = fresh_peers.subprocess_with_numpy(harness.read_text(), EMPTY_BOARD)
+        yield times("New numpy source to first action, against subprocess", first, theirs)
 
     def start(self) -> Iterator[Row]:
         harness, one_step = EXAMPLES / "othello.py", size(1, envs=1, threads=1)

@@ -1,5 +1,6 @@
 """Other ways to get a first action from Python source in a new sandbox, each at its best."""
 
+import os
 import statistics
 import subprocess
 import sys
@@ -15,7 +16,7 @@ SECONDS_EACH = 1
 
 
 def median_seconds(source: str, board: str) -> dict[str, float]:
-    program = f"{source}\nprint(propose_action({board!r}))"
+    program = _program(source, board)
     python = [sys.executable, "-I", "-S", "-c", program]
     bubblewrap = [str(Path(sys.executable).with_name("bwrap")), "--unshare-all"]
     bubblewrap += ["--ro-bind", "/", "/", *python]
@@ -32,6 +33,13 @@ def median_seconds(source: str, board: str) -> dict[str, float]:
         return {name: _median(run) for name, run in peers.items()}
 
 
+def subprocess_with_numpy(source: str, board: str) -> float:
+    """With `site`, which finds numpy, and with one thread for BLAS, which starts it sooner."""
+    command = [sys.executable, "-I", "-c", _program(source, board)]
+    variables = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    return _median(lambda: subprocess.check_output(command, text=True, env=variables))
+
+
 def monty_with_a_known_source(source: str, board: str) -> float:
     """The quicker of loading a dumped session and running the source again."""
     call = f"propose_action({board!r})"
@@ -41,6 +49,10 @@ def monty_with_a_known_source(source: str, board: str) -> float:
             dump = session.dump()
         ways = partial(_in_monty, pool, call, dump), partial(_in_monty, pool, f"{source}\n{call}")
         return min(map(_median, ways))
+
+
+def _program(source: str, board: str) -> str:
+    return f"{source}\nprint(propose_action({board!r}))"
 
 
 def _in_monty(pool: pydantic_monty.Monty, program: str, dump: bytes | None = None) -> str:

@@ -4,14 +4,14 @@ import re
 
 import numpy as np
 
+ACTION = re.compile(r"\[\s*(\d+)\s*\]")
 CELLS = np.arange(9).reshape(3, 3)
 LINES = np.vstack([CELLS, CELLS.T, CELLS.diagonal(), np.fliplr(CELLS).diagonal()])
 
 
 def read(board: str) -> np.ndarray:
     """The latest board's cells: 1 for X, -1 for O and 0 for a free one."""
-    rows = re.findall(r"^ (\w) \| (\w) \| (\w) *$", board, re.MULTILINE)[-3:]
-    marks = np.array(rows).ravel()
+    marks = np.array(re.findall(r"[XO\d]", board.rpartition("Current Board:")[2])[:9])
     return (marks == "X").astype(int) - (marks == "O")
 
 
@@ -25,6 +25,6 @@ def propose_action(board: str) -> str:
     return f"[{np.random.choice(np.flatnonzero(cells == 0))}]"
 
 
-def is_legal_action(board: str, action: str) -> bool:
-    cell = re.search(r"\[\s*(\d+)\s*\]", action)
-    return cell is not None and int(cell[1]) in np.flatnonzero(read(board) == 0)
+def is_legal_action(board: str, action: str) -> bool | np.bool:
+    cell = ACTION.search(action if "[" in action or "]" in action else f"[{action}]")
+    return cell is not None and (np.flatnonzero(read(board) == 0) == int(cell[1])).any()

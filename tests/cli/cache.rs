@@ -178,7 +178,7 @@ fn a_damaged_entry_of_any_other_kind_is_repaired_or_else_refused() {
     let own = Own::new();
     own.0.write("h.py", python_harness("pass"));
     own.0.write("h.rs", rust_harness(""));
-    assert_eq!(own.0.run("roundpen inspect h.py && roundpen setup").status, 0);
+    assert_eq!(own.0.run("roundpen inspect h.py && roundpen setup --no-numpy").status, 0);
     // Copies of the newest entries of the shared cache, which are the two that were just used.
     let copies = format!(
         "for shelf in harness-interpreter rust-sdk; do mkdir -p cache/$shelf; \

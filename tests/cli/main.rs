@@ -22,6 +22,7 @@ mod mishaps;
 mod mistakes;
 mod models;
 mod modules;
+mod numpy;
 mod opponents;
 mod play;
 mod probes;

@@ -20,7 +20,7 @@ assert xml.etree.ElementTree.fromstring('<a b=\"c\"/>').get('b') == 'c'";
 
 #[test]
 fn a_missing_module_is_told_what_there_is() {
-    for module in ["numpy", "textarena", "chess"] {
+    for module in ["scipy", "textarena", "chess"] {
         let report = python_step(&format!("import {module}"), "");
         assert_fails(&report, "exception", &format!("No module named '{module}'"));
         assert_fails(&report, "exception", "Only Python 3.14's standard library is available");

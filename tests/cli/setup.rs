@@ -61,6 +61,7 @@ fn after_setup_nothing_is_left_to_download_or_build() {
     let ran = scratch.run(&format!(
         "{NO_INDEX} CARGO_NET_OFFLINE=true roundpen eval examples/harnesses/othello.py \
          examples/harnesses/othello.rs --game textarena:Othello-v0 --steps 5 && \
+         roundpen eval examples/harnesses/tic_tac_toe_numpy.py --game tic-tac-toe --steps 5 && \
          roundpen build examples/games/higher_or_lower.py -o game.wasm"
     ));
     assert!(ran.status == 0 && ran.stderr.is_empty(), "{ran:?}");

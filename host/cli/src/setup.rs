@@ -41,7 +41,8 @@ pub fn run(args: &Args, frontend: &dyn Frontend) -> anyhow::Result<Status> {
     let cache = Cache::for_user()?.root().display().to_string();
     let interpreters = json!({ "harness": harness, "game": game });
     let (rust, numpy) = (!args.no_rust, !args.no_numpy);
-    let ready = json!({ "cache": cache, "interpreters": interpreters, "rust": rust, "numpy": numpy });
+    let ready =
+        json!({ "cache": cache, "interpreters": interpreters, "rust": rust, "numpy": numpy });
     terminal::print_either(args.json, &ready, |_| format!("Ready. The cache is {cache}"))?;
     Ok(Status::Held)
 }

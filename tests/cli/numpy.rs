@@ -1,0 +1,108 @@
+//! numpy in the sandbox. checks/numpy runs its own tests there.
+
+use std::collections::HashSet;
+
+use roundpen_arena::{Language, Limits, Player, Source};
+use serde_json::Value;
+
+use crate::support::*;
+
+const EXAMPLE: &str = "examples/harnesses/tic_tac_toe_numpy.py";
+
+fn numpy_step(body: &str, flags: &str) -> Value {
+    python_step(&format!("import numpy as np\n{body}"), flags)
+}
+
+/// What a policy answers in the episodes with these seeds, played in turn by one player.
+fn answers<const N: usize>(source: &str, seeds: [u64; N]) -> [String; N] {
+    let harness = EXECUTOR.harness(&Source::new("h.py", Language::Python, source)).unwrap();
+    let mut player = Player::new(&harness, Limits::default());
+    seeds.map(|seed| {
+        player.start(seed, 0).unwrap();
+        player.policy("").unwrap()
+    })
+}
+
+#[test]
+fn a_numpy_harness_plays_and_its_booleans_are_verdicts() {
+    let played = |threads| {
+        let flags = format!("--game tic-tac-toe --steps 20 --threads {threads}");
+        without_seconds(Scratch::new().probed(&format!("{EXAMPLE} {flags}")))
+    };
+    assert_clean(&played(1));
+    assert_eq!(played(1), played(2));
+}
+
+#[test]
+fn numpy_gives_its_native_results() {
+    let file = repository("tests/data/numpy/as_natively.py");
+    assert_eq!(answers(&std::fs::read_to_string(file).unwrap(), [0]), ["[0]"]);
+}
+
+#[test]
+fn only_code_that_imports_numpy_gets_the_interpreter_with_it() {
+    let interpreter = |body| {
+        let report = python_step(body, "");
+        assert_clean(&report);
+        report["interpreters"]["harness"].clone()
+    };
+    assert_eq!(interpreter("pass  # import numpy"), interpreter("pass"));
+    assert_ne!(interpreter("__import__('numpy.fft').eye(2)"), interpreter("pass"));
+    let disguised = python_step("__import__('num' + 'py')", "");
+    assert_fails(&disguised, "exception", "for a source that has `import numpy` in it");
+}
+
+#[test]
+fn numpys_randomness_follows_the_episodes_seed_wherever_it_is_drawn() {
+    for draw in [
+        "np.random.random()",
+        "np.random.default_rng().random()",
+        "np.random.RandomState().random()",
+        "np.random.get_state()[1][:4]",
+        "(np.random.seed(), np.random.random())",
+    ] {
+        let in_a_call = format!("import numpy as np\ndef policy(_): return str({draw})");
+        let on_top = format!("import numpy as np\nX = {draw}\ndef policy(_): return str(X)");
+        let [first, other, again] = answers(&in_a_call, [1, 2, 1]);
+        assert!(first == again && first != other, "{draw}: {first}, {other}, {again}");
+        assert_eq!(answers(&on_top, [2, 1]), [other, first], "{draw}");
+    }
+}
+
+#[test]
+fn a_seed_at_the_top_level_holds_and_unseeded_generators_differ() {
+    let seeded =
+        "import numpy as np\nnp.random.seed(0)\ndef policy(_): return str(np.random.rand())";
+    assert_eq!(answers(seeded, [1, 2]), ["0.5488135039273248"; 2]);
+    let two = "from numpy.random import default_rng as new\n\
+               def policy(_): return str(new().random() == new().random())";
+    assert_eq!(answers(two, [1]), ["False"]);
+}
+
+#[test]
+fn a_numpy_harness_that_loops_or_grows_ends_with_its_line() {
+    for (body, flags, kind) in [
+        ("np.broadcast_to(1.0, (10**4, 10**4)).sum()", "--fuel 10ms", "out-of-fuel"),
+        ("a = np.ones(10**6)\nwhile True: a[:] = a[::-1].copy()", "--fuel 10ms", "out-of-fuel"),
+        ("a = [np.ones(10**6) for _ in range(99)]", "--memory 128MiB", "out-of-memory"),
+        // C++ allocates these, and would throw.
+        ("np.unique(np.arange(3 * 10**6))", "--memory 128MiB", "out-of-memory"),
+        ("np.fft.fft(np.zeros(1_500_007, complex))", "--memory 128MiB", "out-of-memory"),
+    ] {
+        let line = body.lines().last().unwrap();
+        assert_fails(&numpy_step(body, flags), kind, line);
+    }
+}
+
+#[test]
+fn a_numpy_game_follows_its_seed_and_can_be_copied() {
+    let scratch = Scratch::with("h.py", "def policy(board): return '[0]'");
+    let game = repository("tests/data/numpy/dice.py").display().to_string();
+    let checked = scratch.run(&format!("roundpen check '{game}' --json")).report();
+    assert_eq!(checked["violation"], Value::Null, "{checked}");
+    let rewards = |seed| {
+        let report = scratch.eval(&format!("h.py --game '{game}' --mode policy --replay {seed}"));
+        report["episode_details"][0]["rewards"].to_string()
+    };
+    assert_eq!(HashSet::from([0, 1, 0].map(rewards)).len(), 2);
+}
