@@ -137,7 +137,7 @@ def main() -> None:
         parser.error("fewer than 200 candidates show no floor")
     roundpen, cache = str(args.roundpen.resolve()), args.cache.resolve()
     os.environ["ROUNDPEN_CACHE"] = str(cache)
-    subprocess.run([roundpen, "setup"], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run([roundpen, "setup", "--no-numpy"], check=True, stdout=subprocess.DEVNULL)
 
     with tempfile.TemporaryDirectory(prefix="soak-", dir=cache.parent) as name:
         folder = Path(name)

@@ -87,7 +87,7 @@ def collect(files: dict[str, str], name: str) -> list[str]:
     global pytest
     FILES.update(files)
     sys.meta_path.insert(0, Importer())
-    builtins.open = open_file
+    vars(builtins)["open"] = open_file
     pytest = sys.modules["pytest"] = import_pytest()
     for lacking in LACKING:
         stand_in: Any = Lacking(lacking)
@@ -129,12 +129,16 @@ def tests_of(module: ModuleType) -> Iterator[Test]:
             for method in dir(member):
                 if method.startswith("test") and callable(function := getattr(member, method)):
                     marks = marks_of(function, member, module)
-                    yield from cases(Test(f"{name}::{method}", member, function, marks, {}, fixtures))
+                    yield from cases(
+                        Test(f"{name}::{method}", member, function, marks, {}, fixtures)
+                    )
 
 
 def cases(test: Test) -> Iterator[Test]:
     """One for each combination of parameters."""
-    tables = [table(*mark.args[:2], **mark.kwargs) for mark in test.marks if mark.name == "parametrize"]
+    tables = [
+        table(*mark.args[:2], **mark.kwargs) for mark in test.marks if mark.name == "parametrize"
+    ]
     given = {name for rows in tables for row, _ in rows[:1] for name in row}
     wanted = inspect.signature(test.function).parameters
     for name, fixture in test.fixtures.items():
@@ -165,15 +169,19 @@ def run(number: int) -> tuple[str, str]:
     for mark in test.marks:
         # numpy leaves its slow tests out by default too.
         if mark.name in ("skip", "slow") or (mark.name in ("skipif", "xfail") and holds(mark)):
-            return "skipped", mark.name
+            return "skipped", f"marked {mark.name}: {mark.kwargs.get('reason', '')}"
     try:
         with warnings.catch_warnings(action="error"), contextlib.ExitStack() as stack:
-            for text in (it for mark in test.marks if mark.name == "filterwarnings" for it in mark.args):
+            for text in (
+                it for mark in test.marks if mark.name == "filterwarnings" for it in mark.args
+            ):
                 parse = sys.modules["_pytest.config"].parse_warning_filter
                 warnings.filterwarnings(*parse(text, escape=False))
             call(test, stack)
-    except (pytest.skip.Exception, pytest.xfail.Exception, *NO_FILES) as error:
+    except (pytest.skip.Exception, pytest.xfail.Exception) as error:
         return "skipped", str(error)
+    except NO_FILES:
+        return "skipped", "needs files"
     except (Exception, pytest.fail.Exception) as error:
         frames = traceback.walk_tb(error.__traceback__)
         lines = [line for frame, line in frames if "/tests/" in frame.f_code.co_filename]
@@ -211,7 +219,9 @@ def call(test: Test, stack: contextlib.ExitStack) -> None:
     for name, fixture in test.fixtures.items():
         if fixture._fixture_function_marker.autouse:
             value(name)
-    invoke(getattr(instance, test.name.split("::")[1].split("[")[0]) if instance else test.function, "")
+    invoke(
+        getattr(instance, test.name.split("::")[1].split("[")[0]) if instance else test.function, ""
+    )
 
 
 assert numpy.__version__ == "2.6.0", "differences.tsv is for another version"

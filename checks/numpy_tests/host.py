@@ -56,6 +56,7 @@ def main() -> None:
     lines = (HERE / "differences.tsv").read_text().splitlines()
     known = [line.split("\t")[0] for line in lines if not line.startswith("#")]
     modules, met, total = sys.argv[1:] or MODULES, set(), Counter[str]()
+    skips = Counter[str]()
     with tempfile.TemporaryDirectory() as wheel:
         subprocess.run([sys.executable, "-I", DOWNLOAD, "numpy", wheel], check=True)
         for module in modules:
@@ -66,10 +67,14 @@ def main() -> None:
                     met.update(fits)
                 elif outcome == "failed":
                     print(f"FAILED {test}: {message!r}")
+                elif outcome == "skipped":
+                    skips[message] += 1
                 counts[outcome] += 1
             assert counts["passed"], f"no test of {module} passed"
             print(f"{module}:", ", ".join(f"{counts[it]} {it}" for it in OUTCOMES), flush=True)
             total += counts
+    for reason, count in skips.most_common():
+        print(f"{count} skipped: {reason}")
     print("In all:", ", ".join(f"{total[it]} {it}" for it in OUTCOMES))
     names = {module.split(".")[1] for module in modules}
     stale = [it for it in known if it not in met and it.split("::")[0] in names]

@@ -1,13 +1,18 @@
 //! numpy in the sandbox. checks/numpy runs its own tests there.
+//!
+//! Each interpreter takes a minute to build, so by default these need only the one for harnesses.
 
 use std::collections::HashSet;
 
 use roundpen_arena::{Language, Limits, Player, Source};
 use serde_json::Value;
 
+use crate::scripted::{Scripted, assert_has, fenced, file};
+use crate::setup::NO_INDEX;
 use crate::support::*;
 
 const EXAMPLE: &str = "examples/harnesses/tic_tac_toe_numpy.py";
+const GAME: &str = "data/numpy/dice.py";
 
 fn numpy_step(body: &str, flags: &str) -> Value {
     python_step(&format!("import numpy as np\n{body}"), flags)
@@ -35,8 +40,7 @@ fn a_numpy_harness_plays_and_its_booleans_are_verdicts() {
 
 #[test]
 fn numpy_gives_its_native_results() {
-    let file = repository("tests/data/numpy/as_natively.py");
-    assert_eq!(answers(&std::fs::read_to_string(file).unwrap(), [0]), ["[0]"]);
+    assert_eq!(answers(&file("tests/data/numpy/as_natively.py"), [0]), ["[0]"]);
 }
 
 #[test]
@@ -95,14 +99,53 @@ fn a_numpy_harness_that_loops_or_grows_ends_with_its_line() {
 }
 
 #[test]
-fn a_numpy_game_follows_its_seed_and_can_be_copied() {
-    let scratch = Scratch::with("h.py", "def policy(board): return '[0]'");
-    let game = repository("tests/data/numpy/dice.py").display().to_string();
-    let checked = scratch.run(&format!("roundpen check '{game}' --json")).report();
-    assert_eq!(checked["violation"], Value::Null, "{checked}");
-    let rewards = |seed| {
-        let report = scratch.eval(&format!("h.py --game '{game}' --mode policy --replay {seed}"));
-        report["episode_details"][0]["rewards"].to_string()
+fn the_refiner_is_told_of_numpy_and_its_numpy_harness_is_adopted() {
+    let model = Scripted::new(&[fenced(&file(EXAMPLE))]);
+    let ran = model.quick("--iterations 1");
+    assert_eq!(ran.status, 0, "{ran:?}");
+    assert_has(&model.refiner_prompts()[0], &["and numpy 2.6"]);
+    assert_has(&model.read("run/harness.py"), &["import numpy"]);
+}
+
+#[test]
+#[ignore = "compiles a whole interpreter again; checks/numpy runs it"]
+fn a_built_numpy_harness_plays_as_its_source_does() {
+    let scratch = Scratch::new();
+    assert_eq!(scratch.run(&format!("roundpen build {EXAMPLE} -o h.wasm")).status, 0);
+    let episode = |file| {
+        scratch.eval(&format!("{file} --game tic-tac-toe --replay 3"))["episode_details"].take()
     };
-    assert_eq!(HashSet::from([0, 1, 0].map(rewards)).len(), 2);
+    assert!(episode(EXAMPLE).to_string().contains("\"["));
+    assert_eq!(episode("h.wasm"), episode(EXAMPLE));
+}
+
+#[test]
+#[ignore = "builds another interpreter; checks/numpy runs it"]
+fn a_numpy_game_follows_its_seed_and_can_be_copied() {
+    let scratch = Scratch::new();
+    let checked = scratch.run(&format!("roundpen check {GAME} --json"));
+    assert_eq!(checked.status, 0, "{checked:?}");
+    assert_eq!(HashSet::from([0, 1, 0].map(|seed| rewards(GAME, seed))).len(), 2);
+}
+
+#[test]
+#[ignore = "builds every interpreter; checks/numpy runs it"]
+fn after_setup_numpy_needs_no_download_and_a_built_game_plays_as_its_source_does() {
+    let scratch = Scratch::new();
+    assert_eq!(scratch.run("roundpen setup --no-rust").status, 0);
+    let ran = scratch.run(&format!(
+        "export {NO_INDEX}; roundpen eval {EXAMPLE} --game tic-tac-toe --steps 5 && \
+         roundpen check {GAME} && roundpen build {GAME} -o game.wasm"
+    ));
+    assert!(ran.status == 0 && ran.stderr.is_empty(), "{ran:?}");
+    let built = format!("'{}'", scratch.path("game.wasm").display());
+    assert_eq!(rewards(&built, 1), rewards(GAME, 1));
+}
+
+fn rewards(game: &str, seed: u64) -> String {
+    let scratch = Scratch::with("h.py", "def policy(board): return '[0]'");
+    let report = scratch.eval(&format!("h.py --game {game} --mode policy --replay {seed}"));
+    let rewards = &report["episode_details"][0]["rewards"];
+    assert!(rewards.is_array(), "{report}");
+    rewards.to_string()
 }

@@ -9,7 +9,7 @@ use rustix::process::{Pid, Signal, geteuid, kill_process_group};
 use crate::support::*;
 
 const EVAL: &str = "eval h.py --game tic-tac-toe --steps 5";
-const NO_INDEX: &str = "PIP_INDEX_URL=file:///nowhere";
+pub const NO_INDEX: &str = "PIP_INDEX_URL=file:///nowhere";
 
 #[test]
 fn the_first_use_survives_a_kill_and_a_race_and_then_needs_no_network_or_writing() {
@@ -57,11 +57,10 @@ fn the_first_use_survives_a_kill_and_a_race_and_then_needs_no_network_or_writing
 #[test]
 fn after_setup_nothing_is_left_to_download_or_build() {
     let scratch = Scratch::new();
-    assert_eq!(scratch.run("roundpen setup --json").report()["cache"], CACHE);
+    assert_eq!(scratch.run("roundpen setup --no-numpy --json").report()["cache"], CACHE);
     let ran = scratch.run(&format!(
         "{NO_INDEX} CARGO_NET_OFFLINE=true roundpen eval examples/harnesses/othello.py \
          examples/harnesses/othello.rs --game textarena:Othello-v0 --steps 5 && \
-         roundpen eval examples/harnesses/tic_tac_toe_numpy.py --game tic-tac-toe --steps 5 && \
          roundpen build examples/games/higher_or_lower.py -o game.wasm"
     ));
     assert!(ran.status == 0 && ran.stderr.is_empty(), "{ran:?}");

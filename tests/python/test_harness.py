@@ -35,6 +35,11 @@ def test_the_contracts_functions_can_be_called(file: Path) -> None:
     assert harness.is_legal_action(BOARD, "[4]") and not harness.is_legal_action(BOARD, "[0]")
 
 
+def test_numpys_results_come_back_as_plain_values() -> None:
+    source = "import numpy as np\ndef sums(rows): return np.sum(rows, 0), np.sum(rows) > 0"
+    assert roundpen.load(source).call("sums", numpy.full((2, 1), 2**40)) == [[2**41], True]
+
+
 def test_any_function_takes_and_returns_json_like_values() -> None:
     values = [None, True, 10**30, -0.1, math.inf, "é\0\ud800😀", [1, [2]], {"a": {}}]
     assert roundpen.load(COUNTER).call("echo", *values, function=1) == [values, {"function": 1}]

@@ -15,6 +15,7 @@ roundpen() {
     agent) brief=(--task=fix-free-slots) ;;
     evolve) brief=(--held-in=fix-free-slots --held-out=redact-tokens --rounds=1 --proposals=1 --repeats=1) ;;
     build) [[ " $* " == *" --game "* ]] && brief=(--episodes=2) ;;
+    setup) brief=(--no-numpy) ;;
     serve) brief=("--port=$PORT") ;;
   esac
   [[ " $* " =~ \ (gemini|openai|anthropic|openrouter|ollama): ]] && brief+=("--base-url=$MODELS")

@@ -44,6 +44,15 @@ fn one_shot_calls_share_nothing_and_sessions_keep_their_state() {
 }
 
 #[test]
+fn a_numpy_harness_draws_from_each_requests_seed() {
+    let source = "import numpy as np\ndef policy(_): return str(np.random.random())";
+    let served = Served::new(("h.py", source), "--threads 1");
+    let policy = |seed: u64| served.post("/v1/policy", json!({ "board": "", "seed": seed }));
+    let [first, other, again] = [7, 8, 7].map(|seed| policy(seed).action());
+    assert!(first == again && first != other, "{first}, {other}, {again}");
+}
+
+#[test]
 fn a_threads_instance_forgets_each_request_and_outlives_faults() {
     for harness in HARNESSES {
         let served = Served::new(harness, "--threads 1");

@@ -48,9 +48,7 @@ class Loan(NamedTuple):
         """On a worker: the package uses these interpreters meanwhile."""
         at_hand = all(it.is_here() for it in self.interpreters)
         with shipped_in(SHIPPED if at_hand else str(self._fetched())):
-            if any(
-                installation().interpreter(*it.kind) != it.build for it in self.interpreters
-            ):
+            if any(installation().interpreter(*it.kind) != it.build for it in self.interpreters):
                 raise HostError("a node has another release of Roundpen than the caller")
             yield
 

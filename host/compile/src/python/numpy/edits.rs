@@ -88,7 +88,7 @@ pub fn of_code(module: &str) -> &'static [Edit] {
 }
 
 /// A file, a text in it, and what replaces that.
-pub const OF_PYTHON: [(&str, &str, &str); 6] = [
+pub const OF_PYTHON: [(&str, &str, &str); 7] = [
     // It is left out, and `from numpy import *` would ask for it.
     ("numpy/__init__.py", r#""f2py", "test","#, r#""test","#),
     (
@@ -99,6 +99,8 @@ pub const OF_PYTHON: [(&str, &str, &str); 6] = [
          \n_aliases = {",
     ),
     ("numpy/lib/_histograms_impl.py", "np.int_: np.uint,", "np.int32: np.uint32,"),
+    // C would cut the widest bounds of a slice down to -1 and 0.
+    ("numpy/_core/strings.py", "np.iinfo(np.intp)", "np.iinfo(np.int32)"),
     // C reads this setting as a `Py_ssize_t`, which cannot hold the `sys.maxsize` of our guests.
     ("numpy/_core/printoptions.py", "'legacy': sys.maxsize", "'legacy': 2**31 - 1"),
     ("numpy/_core/arrayprint.py", "['legacy'] = sys.maxsize", "['legacy'] = 2**31 - 1"),
