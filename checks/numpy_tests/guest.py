@@ -24,7 +24,7 @@ import numpy
 # Helpers in C that only the tests use, and what WASI or our interpreter lacks.
 LACKING = [
     *(f"numpy._core._{it}_tests" for it in ("multiarray", "operand_flag", "rational", "umath")),
-    *("numpy._core._reduction_loop_tests", "ctypes", "mmap"),
+    *("numpy._core._reduction_loop_tests", "numpy._core._struct_ufunc_tests", "ctypes", "mmap"),
 ]
 NO_FILES = (FileNotFoundError, PermissionError)
 

@@ -16,7 +16,8 @@ HERE = Path(__file__).parent
 DOWNLOAD = HERE.parents[1] / "host/compile/src/python/download.py"
 MODULES = [
     *(f"_core.test_{it}" for it in ("multiarray", "numeric", "indexing", "ufunc", "umath")),
-    "linalg.test_linalg",
+    *(f"_core.test_{it}" for it in ("item_selection", "nep50_promotions", "regression")),
+    *("fft.test_pocketfft", "lib.test_function_base", "linalg.test_linalg"),
     *(f"random.test_{it}" for it in ("direct", "generator_mt19937", "random", "randomstate")),
     *(f"random.test_{it}" for it in ("seed_sequence", "smoke")),
 ]

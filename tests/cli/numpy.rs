@@ -99,6 +99,12 @@ fn a_numpy_harness_that_loops_or_grows_ends_with_its_line() {
 }
 
 #[test]
+fn a_sample_from_too_wide_a_range_is_refused() {
+    let report = numpy_step("np.random.default_rng().choice(2**40, 2, replace=False)", "");
+    assert_fails(&report, "exception", "sizes have 32 bits");
+}
+
+#[test]
 fn the_refiner_is_told_of_numpy_and_its_numpy_harness_is_adopted() {
     let model = Scripted::new(&[fenced(&file(EXAMPLE))]);
     let ran = model.quick("--iterations 1");

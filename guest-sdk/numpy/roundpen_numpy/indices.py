@@ -4,7 +4,6 @@ Otherwise `1 << board.argmax()` would overflow where natively it does not.
 """
 
 import functools
-import gc
 import sys
 from collections.abc import Callable
 from types import ModuleType
@@ -13,6 +12,8 @@ from typing import Any
 import numpy
 from numpy.random import _bounded_integers, _common, _generator, bit_generator, mtrand
 
+from roundpen_numpy.patching import set_attribute
+
 type Function = Callable[..., Any]
 type Wrapper = Callable[[Function], Function]
 
@@ -20,7 +21,7 @@ _METHODS = ("argpartition", "argsort", "nonzero", "searchsorted")
 _FUNCTIONS = ("bincount", "count_nonzero", "lexsort", "ravel_multi_index", "unravel_index")
 _DRAWS = (
     *("binomial", "geometric", "hypergeometric", "logseries", "multinomial"),
-    *("negative_binomial", "poisson", "zipf"),
+    *("negative_binomial", "poisson", "random_integers", "zipf"),
 )
 _SAMPLES = ("choice", "permutation")
 _C_LONG, _INT64, _ARRAY = numpy.dtype("l"), numpy.int64, numpy.ndarray
@@ -84,11 +85,23 @@ def _widened_sample(method: Function) -> Function:
     return call
 
 
+def _bounded_choice(choice: Function) -> Function:
+    """C would count through a larger range with a 32-bit index, and never finish."""
+
+    def call(
+        self: Any, a: Any, size: Any = None, replace: Any = True, *rest: Any, **named: Any
+    ) -> Any:
+        if not replace and isinstance(a, int | numpy.integer) and a >= 1 << 31:
+            raise OverflowError("sizes have 32 bits here, so `replace=False` needs `a < 2**31`")
+        return choice(self, a, size, replace, *rest, **named)
+
+    return call
+
+
 def _replace_methods(owner: type, names: tuple[str, ...], wrap: Wrapper) -> None:
-    # A type that C defines refuses `setattr`, and shows only a view of its dictionary.
-    [namespace] = gc.get_referents(vars(owner))
     for name in names:
-        namespace[name] = functools.update_wrapper(wrap(namespace[name]), namespace[name])
+        method = vars(owner)[name]
+        set_attribute(owner, name, functools.update_wrapper(wrap(method), method))
 
 
 def _replace_everywhere(old: object, new: object) -> None:
@@ -102,7 +115,7 @@ def widen() -> None:
     _replace_methods(_ARRAY, ("argmax", "argmin"), _widened_extreme)
     _replace_methods(mtrand.RandomState, _DRAWS, _widened_draw)
     _replace_methods(mtrand.RandomState, _SAMPLES, _widened_sample)
-    sys._clear_internal_caches()
+    _replace_methods(_generator.Generator, ("choice",), _bounded_choice)
 
     for name in _DRAWS + _SAMPLES:
         _replace_everywhere(getattr(mtrand, name), getattr(mtrand._rand, name))

@@ -1,6 +1,8 @@
 """Each assertion holds for numpy 2.6.0 on 64-bit Linux too: run this file there to see."""
 
 import pickle
+import warnings
+from copy import copy as shallow_copy
 
 import numpy as np
 import numpy.matlib
@@ -29,6 +31,11 @@ assert np.add.reduceat(np.arange(6), np.array([0, 3])).tolist() == [3, 12]
 assert str(board) == "[[0 1 0]\n [2 0 0]]" and repr(board[0]) == "array([0, 1, 0])"
 assert np.get_printoptions()["legacy"] is False
 assert (pickle.loads(pickle.dumps(board)) == board).all()
+assert shallow_copy(board.sum()) == 3
+assert np.strings.slice(np.array(["abcd"]), 1, None).tolist() == ["bcd"]
+with warnings.catch_warnings(action="ignore"):
+    small.dtype = np.uint8
+assert small.shape == (2, 12)
 
 assert np.random.default_rng(1).integers(9, size=3).tolist() == [4, 4, 6]
 assert np.random.RandomState(0).randint(100, size=3).tolist() == [44, 47, 64]
