@@ -89,13 +89,15 @@ fn a_numpy_harness_that_loops_or_grows_ends_with_its_line() {
         ("np.broadcast_to(1.0, (10**4, 10**4)).sum()", "--fuel 10ms", "out-of-fuel"),
         ("a = np.ones(10**6)\nwhile True: a[:] = a[::-1].copy()", "--fuel 10ms", "out-of-fuel"),
         ("a = [np.ones(10**6) for _ in range(99)]", "--memory 128MiB", "out-of-memory"),
-        // C++ allocates these, and would throw.
-        ("np.unique(np.arange(3 * 10**6))", "--memory 128MiB", "out-of-memory"),
+        // C++ allocates this, and would throw.
         ("np.fft.fft(np.zeros(1_500_007, complex))", "--memory 128MiB", "out-of-memory"),
     ] {
         let line = body.lines().last().unwrap();
         assert_fails(&numpy_step(body, flags), kind, line);
     }
+    // C++ fills the last byte with small nodes, which leaves no room to write a traceback.
+    let report = numpy_step("np.unique(np.arange(3 * 10**6))", "--memory 128MiB");
+    assert_fails(&report, "out-of-memory", "128.0 MiB");
 }
 
 #[test]
