@@ -4,6 +4,7 @@ Otherwise `1 << board.argmax()` would overflow where natively it does not.
 """
 
 import functools
+import gc
 import sys
 from collections.abc import Callable
 from types import ModuleType
@@ -11,8 +12,6 @@ from typing import Any
 
 import numpy
 from numpy.random import _bounded_integers, _common, _generator, bit_generator, mtrand
-
-from roundpen_numpy.patching import set_attribute
 
 type Function = Callable[..., Any]
 type Wrapper = Callable[[Function], Function]
@@ -99,9 +98,10 @@ def _bounded_choice(choice: Function) -> Function:
 
 
 def _replace_methods(owner: type, names: tuple[str, ...], wrap: Wrapper) -> None:
+    # A type that C defines refuses `setattr`, and shows only a view of its dictionary.
+    [namespace] = gc.get_referents(vars(owner))
     for name in names:
-        method = vars(owner)[name]
-        set_attribute(owner, name, functools.update_wrapper(wrap(method), method))
+        namespace[name] = functools.update_wrapper(wrap(namespace[name]), namespace[name])
 
 
 def _replace_everywhere(old: object, new: object) -> None:
@@ -116,6 +116,7 @@ def widen() -> None:
     _replace_methods(mtrand.RandomState, _DRAWS, _widened_draw)
     _replace_methods(mtrand.RandomState, _SAMPLES, _widened_sample)
     _replace_methods(_generator.Generator, ("choice",), _bounded_choice)
+    sys._clear_internal_caches()
 
     for name in _DRAWS + _SAMPLES:
         _replace_everywhere(getattr(mtrand, name), getattr(mtrand._rand, name))

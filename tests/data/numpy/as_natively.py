@@ -31,6 +31,7 @@ assert np.add.reduceat(np.arange(6), np.array([0, 3])).tolist() == [3, 12]
 assert str(board) == "[[0 1 0]\n [2 0 0]]" and repr(board[0]) == "array([0, 1, 0])"
 assert np.get_printoptions()["legacy"] is False
 assert (pickle.loads(pickle.dumps(board)) == board).all()
+assert np.append(board[0], 5).tolist() == [0, 1, 0, 5]
 assert shallow_copy(board.sum()) == 3
 assert np.strings.slice(np.array(["abcd"]), 1, None).tolist() == ["bcd"]
 with warnings.catch_warnings(action="ignore"):

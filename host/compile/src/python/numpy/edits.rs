@@ -83,8 +83,32 @@ const CORE: &[Edit] = &[
     },
 ];
 
-pub fn of_code(module: &str) -> &'static [Edit] {
-    if module == "numpy/_core/_multiarray_umath" { CORE } else { &[] }
+/// A C function that takes one parameter fewer than CPython passes it. Natively that is harmless,
+/// and here the call would trap.
+pub struct Short {
+    pub function: u32,
+    pub parameters: u32,
+}
+
+/// All such entries in the tables of methods, getters and setters. The other modules have none.
+const SHORT_IN_CORE: &[Short] = &[
+    // A scalar's `__copy__`
+    Short { function: 2732, parameters: 1 },
+    // `has_pyscalars` and `scalar_input` of `_array_converter`, which `append` reads
+    Short { function: 3650, parameters: 1 },
+    Short { function: 3651, parameters: 1 },
+    // `_supports_unaligned`
+    Short { function: 3669, parameters: 1 },
+    // `_get_castingimpl`
+    Short { function: 3769, parameters: 2 },
+    // The setter of an array's `dtype`
+    Short { function: 4244, parameters: 2 },
+    // A `__reduce__`
+    Short { function: 6107, parameters: 1 },
+];
+
+pub fn of_code(module: &str) -> (&'static [Edit], &'static [Short]) {
+    if module == "numpy/_core/_multiarray_umath" { (CORE, SHORT_IN_CORE) } else { (&[], &[]) }
 }
 
 /// A file, a text in it, and what replaces that.

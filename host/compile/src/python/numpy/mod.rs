@@ -33,7 +33,7 @@ pub fn port(wheel: &Path, folder: &Path) -> Result<()> {
         if entry.file_type().is_dir() {
             fs::create_dir_all(folder.join(&*name))?;
         } else if let Some(module) = name.strip_suffix(THEIR_SUFFIX) {
-            let ported = extension::port(module, &fs::read(entry.path())?, edits::of_code(module));
+            let ported = extension::port(module, &fs::read(entry.path())?);
             let file = folder.join(format!("{module}{OUR_SUFFIX}"));
             fs::write(file, ported.with_context(|| format!("in {name}"))?)?;
         } else if name.ends_with(".py") {
