@@ -69,6 +69,26 @@ fn options_reach_a_game_with_their_types() {
 }
 
 #[test]
+fn a_file_with_several_classes_plays_its_one_game_or_lists_them() {
+    let case = std::fs::read_to_string(repository("tests/data/cases/several_classes.py")).unwrap();
+    let scratch = Scratch::with("one.py", format!("{case}\nAlias = Echo"));
+    let shows = |arguments: &str, words: &str| {
+        let ran = scratch.run(&format!("roundpen games {arguments}"));
+        assert!(ran.stdout.contains(words), "{ran:?}");
+    };
+    shows("one.py", "Say the number 6312");
+
+    let variant = |name, largest| format!("class {name}(Echo): largest = lambda _: {largest}\n");
+    scratch.write("two.py", case + &variant("Easy", 1) + &variant("Hard", 999_999));
+    scratch.run("roundpen games two.py").assert_refused("several games: Echo, Easy, Hard");
+    shows("two.py --game-option class=Easy", "Say the number 1 in");
+    shows("two.py --game-option class=Echo", "Say the number 6312");
+    scratch
+        .run("roundpen games two.py --game-option class=Loud")
+        .assert_refused("it has Echo, Easy");
+}
+
+#[test]
 fn a_game_reads_its_data_folder_and_nothing_else() {
     let read = "import os
         self.largest = int(open('/data/size').read())
