@@ -73,9 +73,9 @@ def _step(action: str) -> Any:
 class Source:
     compile = staticmethod(bytecode_of)
 
-    def load(self, name: str, text: str, bytecode: bytes) -> None:
+    def load(self, name: str, text: str, bytecode: bytes, stack: int) -> None:
         global _script
-        _script = Script(name, text, bytecode)
+        _script = Script(name, text, bytecode, stack)
 
 
 class Catalog:

@@ -72,9 +72,9 @@ def _hook[T](name: str, read: Callable[[str, object], T], *arguments: object) ->
 class Source:
     compile = staticmethod(bytecode_of)
 
-    def load(self, name: str, text: str, bytecode: bytes) -> None:
+    def load(self, name: str, text: str, bytecode: bytes, stack: int) -> None:
         global _script
-        _script = Script(name, text, bytecode)
+        _script = Script(name, text, bytecode, stack)
 
 
 class Preloading:

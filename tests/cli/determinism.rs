@@ -96,6 +96,11 @@ fn a_report_names_the_interpreter_builds() {
     assert!(harness.len() == 64 && game.len() == 64 && harness != game);
 }
 
+#[test]
+fn the_hash_seed_is_zero_in_every_build() {
+    assert_eq!(in_each_seat("__import__('sys').flags.hash_randomization", 1), ["0"; 2]);
+}
+
 /// What a Python expression gives in each seat of the episodes of the first seeds.
 fn in_each_seat(expression: &str, seeds: u64) -> Vec<String> {
     let source = format!("import os, random, time\ndef policy(board): return str({expression})");

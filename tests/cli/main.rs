@@ -28,6 +28,7 @@ mod play;
 mod probes;
 mod properties;
 mod python;
+mod python_differences;
 mod recorded;
 mod relink;
 mod reports;

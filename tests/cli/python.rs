@@ -28,19 +28,6 @@ fn a_missing_module_is_told_what_there_is() {
 }
 
 #[test]
-fn recursion_through_c_code_goes_deep_and_ends_cleanly() {
-    let cached = |depth: u32| {
-        let body = format!(
-            "import functools, sys\nsys.setrecursionlimit(10**7)\n@functools.cache\n\
-             def deep(n): return n and deep(n - 1)\ndeep({depth})"
-        );
-        python_step(&body, "")
-    };
-    assert_clean(&cached(1000));
-    assert_fails(&cached(1_000_000), "stack-overflow", "deep");
-}
-
-#[test]
 fn a_long_chain_of_objects_is_freed_without_overflowing() {
     let chains = "class Node:\n    def __init__(self, rest): self.rest = rest
 for link in (Node, lambda rest: (rest,), lambda rest: [rest]):

@@ -25,6 +25,8 @@ fn unlinked_interpreter() -> Source {
         "sh",
     ]);
     assert_eq!(Ran::of(copy.arg(scratch.path("")).current_dir(repository(""))).status, 0);
+    let prelude = wat::parse_file(repository("host/compile/src/python/prelude.wat")).unwrap();
+    scratch.write("guest-sdk/python/prelude.abi3.so", prelude);
     let mut build = Command::new("python3");
     build.args(["-I", "-B"]).arg(repository("host/compile/src/python/componentize.py"));
     build.arg(builder.unwrap()).arg(scratch.path("")).arg("harness-interpreter");

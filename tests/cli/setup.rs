@@ -34,6 +34,11 @@ fn the_first_use_survives_a_kill_and_a_race_and_then_needs_no_network_or_writing
     assert_eq!(race.iter().filter(|ran| ran.stderr.contains("Building Python")).count(), 1);
     assert_eq!(scratch.run("ls cache/scratch").stdout, "", "the killed build is swept away");
 
+    // The report has the interpreter's hash, and the fuel.
+    let report = |cache: &str| scratch.run(&format!("{cache} roundpen {EVAL} --json")).report();
+    let [new, usual] = ["ROUNDPEN_CACHE=cache", ""].map(report).map(without_seconds);
+    assert_eq!(new, usual, "separate builds are the same");
+
     // Nothing is read-only to root, so root runs the rest as another user.
     assert_eq!(
         scratch.run(&format!("cp '{ROUNDPEN}' . && chmod a+rx . && chmod -R a-w cache")).status,

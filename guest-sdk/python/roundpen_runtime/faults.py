@@ -11,6 +11,8 @@ from typing import Any
 from componentize_py_types import Err
 from wit_world.imports.faults import Fault, FaultKind
 
+from roundpen_runtime import sizes
+
 # Less than the smallest return size that the host allows, at four bytes a character.
 _MAX_MESSAGE = 4000
 _MAX_FRAMES = 12
@@ -49,6 +51,8 @@ def from_exception(error: BaseException) -> BaseException:
         kind = FaultKind.STACK_OVERFLOW
     elif isinstance(error, ModuleNotFoundError):
         error.add_note(_AVAILABLE)
+    elif isinstance(error, OverflowError):
+        sizes.explain(error)
     _cache_source_lines()
     report = traceback.TracebackException.from_exception(error, limit=-_MAX_FRAMES)
     frames = [frame for frame in report.stack if not _is_runtime(frame.filename)]

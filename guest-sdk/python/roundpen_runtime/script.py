@@ -8,6 +8,8 @@ from typing import Any
 from roundpen_runtime import faults, patterns
 
 _UNFIT = (SyntaxError, ValueError, RecursionError, MemoryError)
+# How far host/compile's relink/stack.wat may extend the stack, in bytes.
+vars(sys)["roundpen_stack_size"] = 0
 
 
 def _compile(name: str, text: str) -> CodeType:
@@ -31,7 +33,10 @@ def bytecode_of(name: str, text: str) -> bytes:
 
 
 class Script:
-    def __init__(self, name: str, text: str, bytecode: bytes) -> None:
+    def __init__(self, name: str, text: str, bytecode: bytes, stack: int) -> None:
+        # Recursion takes up to 3.5 times as much of the machine's stack, which is ten times
+        # `stack`. So with this share it ends in a RecursionError, and not in a trap.
+        vars(sys)["roundpen_stack_size"] = min(stack * 5 // 2, 256 << 20)
         faults.remember_source(name, text)
         self._file = name
         try:

@@ -11,6 +11,8 @@ import re
 import sys
 import warnings
 
+from roundpen_runtime import sizes
+
 # Desktop programs, installers and jokes that act when they are imported.
 _LEFT_OUT = {
     "__main__",
@@ -66,6 +68,8 @@ def warm_up() -> None:
 
 def seal() -> None:
     """Forget the build's surroundings, and keep the collector off what is already loaded."""
+    sys.modules["roundpen_prelude"].finish()
+    sizes.widen()
     os.environ.clear()
     sys.path.clear()
     sys.path_importer_cache.clear()

@@ -30,7 +30,7 @@ pub struct Program {
     pub language: Language,
     /// For Python, what each instance of the interpreter is to be handed.
     pub script: Option<Arc<Script>>,
-    /// The SHA-256 of the interpreter's build. Builds differ in the order of their sets.
+    /// The SHA-256 of the interpreter's build.
     pub interpreter: Option<String>,
     /// What a built component says of itself.
     pub provenance: Option<Arc<Provenance>>,
@@ -111,6 +111,27 @@ impl Compiler {
         })
     }
 
+    /// An interpreter's key and its component, for a machine that cannot build its own.
+    pub fn export_interpreter(
+        &self,
+        role: Role,
+        packages: Packages,
+    ) -> Result<(String, Vec<u8>), HostError> {
+        python::export(&self.native, role, packages).map_err(set_up_failed)
+    }
+
+    /// Puts what [`Self::export_interpreter`] gave into the cache, which trusts it from then on.
+    /// `fetch` is called only if this machine lacks the interpreter. Another release's is refused.
+    pub fn import_interpreter(
+        &self,
+        role: Role,
+        packages: Packages,
+        key: &str,
+        fetch: impl FnOnce() -> Result<Vec<u8>, HostError>,
+    ) -> Result<(), HostError> {
+        python::import(&self.native, role, packages, key, fetch).map_err(set_up_failed)
+    }
+
     /// Builds the libraries that Rust sources are linked with, unless the cache has them.
     pub fn set_up_rust(&self) -> Result<(), HostError> {
         self.rust_sdk().map(drop)
@@ -129,7 +150,8 @@ impl Compiler {
         let text = source.text()?;
         let packages = Packages::of(&text);
         let interpreter = self.python(role, packages)?;
-        Ok((self.scripts.compile(&interpreter.guest, &source.name, text)?, packages))
+        let stack = self.sandbox().stack() as u32;
+        Ok((self.scripts.compile(&interpreter.guest, &source.name, text, stack)?, packages))
     }
 
     pub(crate) fn python_to_embed(

@@ -57,7 +57,8 @@ impl<Exports> TypedInstance<Exports> {
         let mut running = Self { instance, exports };
         if let Some((loader, script)) = loader.zip(program.script.as_ref()) {
             running.call(program, "compiling", fuel, |_, store| {
-                loader.call_load(store, &script.name, &script.text, script.bytecode(limits))
+                let bytecode = script.bytecode(limits);
+                loader.call_load(store, &script.name, &script.text, bytecode, script.stack)
             })?;
         }
         Ok(running)

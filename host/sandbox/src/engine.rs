@@ -2,7 +2,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::Arc;
 
-use bytesize::{ByteSize, KIB, MIB};
+use bytesize::{ByteSize, GIB, KIB, MIB};
 use rustix::process::{Resource, getrlimit};
 use wasmtime::component::{Component, InstancePre, Linker};
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, Store, WasmCoreDump};
@@ -15,6 +15,12 @@ use crate::{Error, Fault, FaultKind, HostError, InstanceState, wasi};
 /// Imports run on the guest's stack, beyond the part that the guest may use.
 pub(crate) const HOST_STACK: usize = MIB as usize;
 const STACK_RANGE: std::ops::RangeInclusive<u64> = 64 * KIB..=256 * MIB;
+
+/// The limit is for a guest's stack in linear memory. Its compiled frames are on the machine's
+/// stack, and CPython's are several times as large there. Only the part in use takes memory.
+fn machine_stack(stack: u64) -> usize {
+    (10 * stack).min(GIB) as usize
+}
 
 /// How linear memories lie in the address space. Native code fits only one layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,7 +73,8 @@ impl Sandbox {
         let start = |layout| {
             let mut config = config(layout);
             // wasmtime wants the async stack to exceed the wasm stack, though no call is async.
-            config.max_wasm_stack(stack as usize).async_stack_size(stack as usize + HOST_STACK);
+            let size = machine_stack(stack);
+            config.max_wasm_stack(size).async_stack_size(size + HOST_STACK);
             engine(config, layout, capacity).map(|engine| (engine, layout))
         };
         let (engine, layout) = match getrlimit(Resource::As).current {
@@ -91,7 +98,7 @@ impl Sandbox {
 
     /// The stack size for a thread that is to call guests at full speed.
     pub fn thread_stack(&self) -> usize {
-        self.stack as usize + 2 * HOST_STACK
+        machine_stack(self.stack) + 2 * HOST_STACK
     }
 
     /// The cores that the pool was sized for.

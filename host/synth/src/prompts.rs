@@ -19,6 +19,7 @@ static PROMPTS: Prompts = Prompts::new(&[
     ("game", include_str!("../prompts/game.md")),
     ("evidence", include_str!("../prompts/evidence.md")),
     ("sandbox", include_str!("../prompts/sandbox.md")),
+    ("python", include_str!("../prompts/python.md")),
     ("stub", include_str!("../prompts/stub.txt")),
 ]);
 

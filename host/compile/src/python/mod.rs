@@ -24,6 +24,7 @@ use crate::{Role, bundle};
 
 const DOWNLOAD: &str = include_str!("download.py");
 const COMPONENTIZE: &str = include_str!("componentize.py");
+const PRELUDE: &str = include_str!("prelude.wat");
 const COMPONENT: &str = "interpreter.wasm";
 const BUILD: &str = "sha256";
 
@@ -58,6 +59,23 @@ const GAME: Recipe = Recipe {
 const BUILT_GAME: Recipe =
     Recipe { title: "Python for built games", packages: &["textarena"], ..GAME };
 
+impl Recipe {
+    fn of(role: Role) -> &'static Self {
+        if role == Role::Game { &GAME } else { &HARNESS }
+    }
+
+    /// The hash of all that decides the interpreter's bytes.
+    fn key(&self, extra: Packages) -> String {
+        let scripts = [DOWNLOAD.as_bytes(), COMPONENTIZE.as_bytes(), PRELUDE.as_bytes()];
+        let packages: Vec<_> = self.packages.iter().map(|name| name.as_bytes()).collect();
+        let mut inputs = [&scripts, self.bundles, &packages, &relink::RECIPE].concat();
+        if extra == Packages::Numpy {
+            inputs.extend(numpy::RECIPE.into_iter().chain([bundle::NUMPY_SDK]));
+        }
+        cache::key(&inputs)
+    }
+}
+
 /// Which packages an interpreter has beyond those of its role.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Packages {
@@ -86,7 +104,7 @@ pub fn interpreter(
     role: Role,
     extra: Packages,
 ) -> Result<Interpreter, Error> {
-    let recipe = if role == Role::Game { &GAME } else { &HARNESS };
+    let recipe = Recipe::of(role);
     let (file, build) = installed(native, recipe, extra)?;
     let guest = native.load_interpreter(&file, &build, &extra.title(recipe))?;
     Ok(Interpreter { guest, build })
@@ -103,26 +121,55 @@ pub fn to_embed(
     Ok((cache::read(&file)?, build))
 }
 
+/// An interpreter's key and its component, for [`import`] on another machine.
+pub fn export(
+    native: &NativeCompiler,
+    role: Role,
+    extra: Packages,
+) -> Result<(String, Vec<u8>), Error> {
+    let recipe = Recipe::of(role);
+    let (file, _) = installed(native, recipe, extra)?;
+    Ok((recipe.key(extra), cache::read(&file)?))
+}
+
+pub fn import(
+    native: &NativeCompiler,
+    role: Role,
+    extra: Packages,
+    key: &str,
+    fetch: impl FnOnce() -> Result<Vec<u8>, HostError>,
+) -> Result<(), Error> {
+    let recipe = Recipe::of(role);
+    if key != recipe.key(extra) {
+        let title = extra.title(recipe);
+        return Err(HostError::new(format!("{title} comes from another build of Roundpen")).into());
+    }
+    folder(native, recipe, extra, |to| store(&fetch()?, to)).map(drop)
+}
+
 fn installed(
     native: &NativeCompiler,
     recipe: &Recipe,
     extra: Packages,
 ) -> Result<(PathBuf, String), Error> {
-    let scripts = [DOWNLOAD.as_bytes(), COMPONENTIZE.as_bytes()];
-    let packages: Vec<_> = recipe.packages.iter().map(|name| name.as_bytes()).collect();
-    let mut inputs = [&scripts, recipe.bundles, &packages, &relink::RECIPE].concat();
-    let mut shelf = recipe.world.to_owned();
-    if extra == Packages::Numpy {
-        inputs.extend(numpy::RECIPE.into_iter().chain([bundle::NUMPY_SDK]));
-        shelf.insert_str(0, "numpy-");
-    }
-    let (cache, key) = (&native.cache, cache::key(&inputs));
-    let shipped = native.worker.shipped.as_ref().map(|root| root.join(&shelf).join(&key));
-    let folder = match shipped.filter(|folder| folder.is_dir()) {
-        Some(folder) => folder,
-        None => cache.installed(&shelf, &key, |to| build(cache, recipe, extra, to))?,
-    };
+    let folder = folder(native, recipe, extra, |to| build(&native.cache, recipe, extra, to))?;
     Ok((folder.join(COMPONENT), cache::read_text(&folder.join(BUILD))?))
+}
+
+/// Where an interpreter is. `fill` makes it, unless it was shipped or is in the cache.
+fn folder(
+    native: &NativeCompiler,
+    recipe: &Recipe,
+    extra: Packages,
+    fill: impl FnOnce(&Path) -> Result<(), Error>,
+) -> Result<PathBuf, Error> {
+    let prefix = if extra == Packages::Numpy { "numpy-" } else { "" };
+    let (kind, key) = (format!("{prefix}{}", recipe.world), recipe.key(extra));
+    let shipped = native.worker.shipped.as_ref().map(|root| root.join(&kind).join(&key));
+    match shipped.filter(|folder| folder.is_dir()) {
+        Some(folder) => Ok(folder),
+        None => native.cache.installed(&kind, &key, fill),
+    }
 }
 
 fn build(cache: &Cache, recipe: &Recipe, extra: Packages, folder: &Path) -> Result<(), Error> {
@@ -143,13 +190,19 @@ fn build(cache: &Cache, recipe: &Recipe, extra: Packages, folder: &Path) -> Resu
             .map_err(|error| HostError::because("cannot port numpy", format!("{error:#}")))?;
         packages.push(ported);
     }
+    let prelude = wat::parse_str(PRELUDE).expect("the prelude is valid");
+    cache::write(&sources.path().join("guest-sdk/python/prelude.abi3.so"), prelude)?;
     let linked = sources.path().join(COMPONENT);
     let mut command = python(COMPONENTIZE);
     command.arg(builder).arg(sources.path()).arg(recipe.world).arg(&linked).args(packages);
     run_tool(&mut command, &format!("build {title}"))?;
     let component = relink::relink(&cache::read(&linked)?)
         .map_err(|error| HostError::because(format!("cannot link {title}"), error))?;
-    cache::write(&folder.join(COMPONENT), &component)?;
+    store(&component, folder)
+}
+
+fn store(component: &[u8], folder: &Path) -> Result<(), Error> {
+    cache::write(&folder.join(COMPONENT), component)?;
     Ok(cache::write(&folder.join(BUILD), hex::encode(Sha256::digest(component)))?)
 }
 

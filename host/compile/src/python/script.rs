@@ -18,6 +18,8 @@ pub struct Script {
     pub name: String,
     /// The source.
     pub text: String,
+    /// The sandbox's stack limit, by which the interpreter bounds recursion.
+    pub stack: u32,
     bytecode: Bytecode,
 }
 
@@ -48,6 +50,7 @@ impl Scripts {
         interpreter: &Guest,
         name: &str,
         text: String,
+        stack: u32,
     ) -> Result<Arc<Script>, HostError> {
         let latest = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = latest().iter().find(|it| it.name == name && it.text == text) {
@@ -58,7 +61,7 @@ impl Scripts {
             Err(Error::Guest(_)) => Bytecode::default(),
             Err(Error::Host(error)) => return Err(error),
         };
-        let script = Arc::new(Script { name: name.into(), text, bytecode });
+        let script = Arc::new(Script { name: name.into(), text, stack, bytecode });
         let mut latest = latest();
         latest.truncate(KEPT - 1);
         latest.push_front(script.clone());

@@ -24,7 +24,7 @@ pub fn embed(interpreter: &[u8], script: &Script) -> Result<Vec<u8>> {
     let python = modules.max_by_key(|it| it.content.len()).context("there is no core module")?;
     let bytecode = script.bytecode(&Limits::default());
     let arguments = [script.name.as_bytes(), script.text.as_bytes(), bytecode];
-    componentize_like(interpreter, with_loader(python.content, arguments)?)
+    componentize_like(interpreter, with_loader(python.content, arguments, script.stack)?)
 }
 
 /// What the additions must know of the module.
@@ -61,7 +61,7 @@ impl<'a> Layout<'a> {
     }
 }
 
-fn with_loader(module: &[u8], arguments: [&[u8]; 3]) -> Result<Vec<u8>> {
+fn with_loader(module: &[u8], arguments: [&[u8]; 3], stack: u32) -> Result<Vec<u8>> {
     let layout = Layout::of(module)?;
     let export = [encoded(INITIALIZE), encoded(&ExportKind::Func), encoded(&layout.functions)];
     let segments = arguments.map(|bytes| [vec![PASSIVE], encoded(bytes)].concat());
@@ -69,7 +69,7 @@ fn with_loader(module: &[u8], arguments: [&[u8]; 3]) -> Result<Vec<u8>> {
         (SectionId::Type, 1, NO_PARAMETERS_OR_RESULTS.to_vec()),
         (SectionId::Function, 1, encoded(&layout.types)),
         (SectionId::Export, 1, export.concat()),
-        (SectionId::Code, 1, encoded(&loader(&layout, arguments)?)),
+        (SectionId::Code, 1, encoded(&loader(&layout, arguments, stack)?)),
         (SectionId::Data, 3, segments.concat()),
     ];
     let mut longer = module[..HEADER].to_vec();
@@ -88,7 +88,7 @@ fn with_loader(module: &[u8], arguments: [&[u8]; 3]) -> Result<Vec<u8>> {
     Ok(longer)
 }
 
-fn loader(layout: &Layout<'_>, arguments: [&[u8]; 3]) -> Result<Function> {
+fn loader(layout: &Layout<'_>, arguments: [&[u8]; 3], stack: u32) -> Result<Function> {
     let mut function = Function::new([(1, ValType::I32)]);
     let mut code = function.instructions();
     for (segment, bytes) in (layout.segments..).zip(arguments) {
@@ -98,6 +98,7 @@ fn loader(layout: &Layout<'_>, arguments: [&[u8]; 3]) -> Result<Function> {
         code.i32_const(0).i32_const(length).memory_init(0, segment);
         code.local_get(0).i32_const(length);
     }
+    code.i32_const(stack.cast_signed());
     // The first byte of a result is 0 for `ok`.
     let first_byte = wasm_encoder::MemArg { offset: 0, align: 0, memory_index: 0 };
     code.call(layout.function(LOAD)?).local_tee(0).i32_load8_u(first_byte);

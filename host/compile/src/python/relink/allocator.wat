@@ -9,7 +9,8 @@
   (import "image" "dlfree" (func $dlfree (param i32)))
   ;; At `lists + size`: a list's first chunk. A chunk in a list holds the next one's address, and
   ;; how many follow it. Lists are short, so that little memory is kept from other sizes.
-  (import "image" "new page" (global $lists i32))
+  ;; Other patches use the page from 1024 on.
+  (import "image" "page" (global $lists i32))
 
   (func $allocate (export "PyObject_Malloc") (export "PyMem_Malloc")
     (param $bytes i32) (result i32) (local $list i32) (local $chunk i32)

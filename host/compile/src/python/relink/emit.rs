@@ -12,6 +12,9 @@ use wasm_encoder::{
 use super::image::Image;
 use super::optimize::live_functions;
 
+/// Data segments leave out each block of this many zeros.
+const BLOCK: usize = 64;
+
 pub fn module(image: &Image<'_>) -> Vec<u8> {
     let mut live = live_functions(image);
     // Imports come first. The rest keep their order, in which callers lie near their callees.
@@ -106,8 +109,14 @@ fn memory(image: &Image<'_>) -> (MemorySection, DataSection) {
         shared: false,
         page_size_log2: None,
     });
-    for (address, bytes) in &image.data {
-        data.active(0, &ConstExpr::i32_const(*address), bytes.iter().copied());
+    let is_zero = |block: &[u8]| block == &[0; BLOCK][..block.len()];
+    let blocks: Vec<_> = image.memory.chunks(BLOCK).collect();
+    let mut address = 0;
+    for run in blocks.chunk_by(|block, next| is_zero(block) == is_zero(next)) {
+        if !is_zero(run[0]) {
+            data.active(0, &ConstExpr::i32_const(address as i32), run.concat());
+        }
+        address += run.len() * BLOCK;
     }
     (memory, data)
 }

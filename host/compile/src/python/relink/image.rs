@@ -33,9 +33,13 @@ pub struct Image<'a> {
     pub globals: Vec<i32>,
     pub table: BTreeMap<i32, u32>,
     pub pages: u64,
-    pub data: Vec<(i32, &'a [u8])>,
+    /// The first bytes of memory. All after them are zero.
+    pub memory: Vec<u8>,
+    /// The value of each exported global.
+    pub addresses: HashMap<&'a str, i32>,
     /// Every module's exported functions. Of two with one name, the later is kept.
     pub exports: BTreeMap<&'a str, u32>,
+    page_of_patches: Option<u32>,
 }
 
 /// One module's indices, in the image's terms.
@@ -107,17 +111,14 @@ impl<'a> Image<'a> {
     }
 
     /// Adds a module whose exports replace the functions of the same names. It may import any
-    /// function by its name (from "original" if it replaces it), and any global as the address
-    /// of a new page of memory.
+    /// function by its name (from "original" if it replaces it), the global "stack pointer", and
+    /// the global "page": the address of a page of memory that all patches share.
     pub fn patch(&mut self, module: &'a [u8]) -> Result<()> {
         let exports = self.exports.clone();
         let patch =
             self.add(module, |image, from, name, kind| match kind {
-                TypeRef::Global(_) => {
-                    image.globals.push(i32::try_from(image.pages * PAGE)?);
-                    image.pages += 1;
-                    Ok(image.globals.len() as u32 - 1)
-                }
+                TypeRef::Global(_) if name == "stack pointer" => Ok(0),
+                TypeRef::Global(_) => image.page_of_patches(),
                 _ if from == "original" => {
                     image.functions.push(image.functions[image.find(name)?].clone());
                     Ok(image.functions.len() as u32 - 1)
@@ -126,12 +127,20 @@ impl<'a> Image<'a> {
                     as u32),
             })?;
         for (name, replacement) in patch.exports {
-            let old =
-                *exports.get(name).with_context(|| format!("there is no {name} to replace"))?;
-            self.functions[old as usize] = self.functions[replacement as usize].clone();
+            let old = exports.get(name).map_or_else(|| self.find(name), |it| Ok(*it as usize))?;
+            self.functions[old] = self.functions[replacement as usize].clone();
         }
         self.exports = exports;
         Ok(())
+    }
+
+    fn page_of_patches(&mut self) -> Result<u32> {
+        if let Some(global) = self.page_of_patches {
+            return Ok(global);
+        }
+        self.globals.push(i32::try_from(self.pages * PAGE)?);
+        self.pages += 1;
+        Ok(*self.page_of_patches.insert(self.globals.len() as u32 - 1))
     }
 
     /// The function with code that has this name in the name section.
@@ -199,7 +208,9 @@ impl<'a> Image<'a> {
                             own.exports.insert(name, own.functions[index as usize]);
                             self.exports.insert(name, own.functions[index as usize]);
                         } else if kind == ExternalKind::Global {
-                            own.exports.insert(name, own.globals[index as usize]);
+                            let global = own.globals[index as usize];
+                            own.exports.insert(name, global);
+                            self.addresses.insert(name, self.globals[global as usize]);
                         }
                     }
                 }
@@ -224,7 +235,7 @@ impl<'a> Image<'a> {
                         let DataKind::Active { offset_expr, .. } = kind else {
                             bail!("a data segment has no address");
                         };
-                        self.data.push((self.evaluate(&offset_expr, &own)?, data));
+                        self.write(self.evaluate(&offset_expr, &own)? as usize, data);
                     }
                 }
                 Payload::CodeSectionEntry(body) => {
@@ -258,6 +269,12 @@ impl<'a> Image<'a> {
             }
         }
         Ok(own)
+    }
+
+    fn write(&mut self, address: usize, bytes: &[u8]) {
+        let end = address + bytes.len();
+        self.memory.resize(end.max(self.memory.len()), 0);
+        self.memory[address..end].copy_from_slice(bytes);
     }
 
     fn intern(&mut self, signature: FuncType) -> u32 {

@@ -10,6 +10,9 @@ mod emit;
 mod image;
 mod inline;
 mod optimize;
+mod readings;
+mod sizes;
+mod stack;
 mod wiring;
 
 use anyhow::{Result, bail};
@@ -22,13 +25,18 @@ const PATCHES: [&str; 2] = [include_str!("allocator.wat"), include_str!("text.wa
 const PROFILE: &str = include_str!("hot-calls.txt");
 
 /// All that decides the output, for the cache's key.
-pub const RECIPE: [&[u8]; 9] = [
+pub const RECIPE: [&[u8]; 14] = [
     include_bytes!("mod.rs"),
     include_bytes!("emit.rs"),
     include_bytes!("image.rs"),
     include_bytes!("inline.rs"),
     include_bytes!("optimize.rs"),
+    include_bytes!("readings.rs"),
+    include_bytes!("sizes.rs"),
+    include_bytes!("stack.rs"),
     include_bytes!("wiring.rs"),
+    sizes::PATCH.as_bytes(),
+    stack::PATCH.as_bytes(),
     PATCHES[0].as_bytes(),
     PATCHES[1].as_bytes(),
     PROFILE.as_bytes(),
@@ -36,9 +44,13 @@ pub const RECIPE: [&[u8]; 9] = [
 
 pub fn relink(component: &[u8]) -> Result<Vec<u8>> {
     let patches = PATCHES.iter().map(wat::parse_str).collect::<Result<Vec<_>, _>>()?;
+    let (sizes, stack) = (wat::parse_str(sizes::PATCH)?, wat::parse_str(stack::PATCH)?);
     let mut image = image::Image::link(&wiring::Wiring::read(component)?)?;
+    readings::erase(&mut image)?;
     patches.iter().try_for_each(|patch| image.patch(patch))?;
-    optimize::spend_stack(&mut image, "_Py_Dealloc")?;
+    sizes::widen(&mut image, &sizes)?;
+    stack::extend(&mut image, &stack)?;
+    stack::spend(&mut image, "_Py_Dealloc")?;
     optimize::optimize(&mut image);
     optimize::follow_profile(&mut image, PROFILE);
     componentize_like(component, emit::module(&image))

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use wasm_encoder::{BlockType, Instruction};
+use wasm_encoder::Instruction;
 
 use super::image::Image;
-use super::inline::{as_block, guess_targets, inline_hot, inline_small};
+use super::inline::{guess_targets, inline_hot, inline_small};
 
 pub fn optimize(image: &mut Image<'_>) {
     image.exports.retain(|name, _| is_kept(name));
@@ -39,22 +39,6 @@ pub fn follow_profile(image: &mut Image<'_>, profile: &str) {
             }
         }
     }
-}
-
-/// Makes a function that returns nothing take room on the stack in linear memory.
-///
-/// CPython watches that stack to free long chains of objects without recursing. The functions
-/// that free them use none of it, so wasmtime's own stack would overflow first.
-pub fn spend_stack(image: &mut Image<'_>, name: &str) -> anyhow::Result<()> {
-    use Instruction::{Block, End, GlobalGet, GlobalSet, I32Add, I32Const};
-    const BYTES: i32 = 128;
-    let moved_by = |bytes| [GlobalGet(0), I32Const(bytes), I32Add, GlobalSet(0)];
-    let function = image.find(name)?;
-    let mut code = moved_by(-BYTES).to_vec();
-    code.push(Block(BlockType::Empty));
-    code.extend(as_block(&image.functions[function].code, 0).chain(moved_by(BYTES)).chain([End]));
-    image.functions[function].code = code;
-    Ok(())
 }
 
 /// The component's own functions, and those that read a stopped guest's stack.
