@@ -174,12 +174,12 @@ def a_node_with_no_interpreter_and_no_index_uses_the_callers(nodes: Nodes, folde
     try:
         expected = roundpen.evaluate(by_set_order, game, **plan)
         same(roundpen.ray.evaluate(by_set_order, game, **plan), expected)
-        assert len(list(folder.glob("lent/*/*-interpreter"))) == 2
+        assert len(list(folder.glob("*-interpreter/*"))) == 2
         with_numpy = TIC_TAC_TOE.with_stem("tic_tac_toe_numpy")
         expected = roundpen.evaluate(with_numpy, game, **SWEPT)
         same(roundpen.ray.evaluate(with_numpy, game, **SWEPT), expected)
-        assert list(folder.glob("lent/*/numpy-harness-interpreter"))
-        assert not list(folder.glob("*-interpreter"))
+        assert list(folder.glob("numpy-harness-interpreter/*"))
+        assert not (folder / "packages").exists()
     finally:
         ray.shutdown()
         ray.init(address=nodes.cluster.address)

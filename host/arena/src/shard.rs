@@ -49,7 +49,7 @@ impl Shard {
                     if *builds.get_or_insert_with(|| interpreters.clone()) != interpreters {
                         return Err(HostError::new(
                             "the machines have different builds of the Python interpreters, which \
-                             can play differently; give them one wheel and copies of one cache",
+                             can play differently; install the same wheel on all",
                         ));
                     }
                     // One rollout at a time, because sums of floats depend on their order.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 use pyo3::prelude::*;
 use roundpen_api::EvalOptions;
-use roundpen_arena::{Cache, Plan, Shard};
+use roundpen_arena::{Plan, Shard};
 use roundpen_play::{HarnessSpec, folder_of};
 use roundpen_store::Run;
 
@@ -54,11 +54,6 @@ pub fn families(request: Request, out: PathBuf) -> PyResult<Vec<(String, String,
 #[pyfunction]
 pub fn harness_file(path: PathBuf, game: &str) -> PyResult<PathBuf> {
     HarnessSpec::from(path).file(Some(game)).map_err(raise)
-}
-
-#[pyfunction]
-pub fn cache_folder() -> PyResult<PathBuf> {
-    Ok(Cache::for_user().map_err(raise)?.root().into())
 }
 
 #[pyfunction]

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 use roundpen_arena::{Executor, HostError, Language, Packages, Role, Sandbox, Source, Worker};
 
 use crate::errors::raise;
@@ -27,20 +28,43 @@ impl Installation {
         Self { worker, executors: Mutex::default() }
     }
 
-    /// Sets an interpreter up, and returns the SHA-256 of its build.
-    fn interpreter(
+    /// Sets an interpreter up, and returns its key and its component.
+    fn export_interpreter(
         &self,
         py: Python<'_>,
         for_games: bool,
         with_numpy: bool,
-    ) -> PyResult<Option<String>> {
+    ) -> PyResult<(String, Vec<u8>)> {
         let executor = self.executor(Sandbox::DEFAULT_STACK).map_err(raise)?;
-        let role = if for_games { Role::Game } else { Role::Harness };
-        let packages = if with_numpy { Packages::Numpy } else { Packages::Standard };
-        Supervisor::run(py, move |_| {
-            Ok(executor.compiler().interpreter_with(role, packages)?.interpreter)
-        })
+        let (role, packages) = kind(for_games, with_numpy);
+        Supervisor::run(py, move |_| Ok(executor.compiler().export_interpreter(role, packages)?))
     }
+
+    /// `fetch` returns the component, and is called only if this machine lacks it.
+    fn import_interpreter(
+        &self,
+        py: Python<'_>,
+        for_games: bool,
+        with_numpy: bool,
+        key: &str,
+        fetch: Py<PyAny>,
+    ) -> PyResult<()> {
+        let executor = self.executor(Sandbox::DEFAULT_STACK).map_err(raise)?;
+        let (role, packages) = kind(for_games, with_numpy);
+        let fetch = || {
+            Python::attach(|py| {
+                Ok(fetch.bind(py).call0()?.cast_into::<PyBytes>()?.as_bytes().to_vec())
+            })
+            .map_err(|error: PyErr| HostError::because("cannot fetch an interpreter", error))
+        };
+        py.detach(|| executor.compiler().import_interpreter(role, packages, key, fetch))
+            .map_err(raise)
+    }
+}
+
+fn kind(for_games: bool, with_numpy: bool) -> (Role, Packages) {
+    let role = if for_games { Role::Game } else { Role::Harness };
+    (role, if with_numpy { Packages::Numpy } else { Packages::Standard })
 }
 
 impl Installation {

@@ -23,7 +23,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         agent::Agent,
-        cluster::{cache_folder, copy_run, families, harness_file, merge, replace_file, rollouts},
+        cluster::{copy_run, families, harness_file, merge, replace_file, rollouts},
         command::{run_command, work},
         evaluator::Evaluator,
         harness::Loaded,

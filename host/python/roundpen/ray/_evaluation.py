@@ -66,7 +66,7 @@ def _evaluate_all(pairs: Sequence[tuple[Game, Code]], options: EvalOptions) -> l
 def _play(
     options: EvalOptions, loan: Loan, source: Source, game: Game, start: int, end: int
 ) -> str:
-    with loan.taken():
-        request = Request(EvalOptions, options, [game])
-        with request.playing():
-            return _native.Evaluator(request).evaluate(native_code(source), (start, end))
+    loan.take()
+    request = Request(EvalOptions, options, [game])
+    with request.playing():
+        return _native.Evaluator(request).evaluate(native_code(source), (start, end))

@@ -130,10 +130,10 @@ def _search(
         unpack(run, store)
 
         def search() -> list[Synthesis]:
-            with loan.taken():
-                return _commands.synthesize(
-                    games, model, run, start_from=source, progress=heard.put, **options
-                )
+            loan.take()
+            return _commands.synthesize(
+                games, model, run, start_from=source, progress=heard.put, **options
+            )
 
         try:
             results = thread.submit(_cancel.under, switch, search)
