@@ -17,6 +17,7 @@ __all__ = [
     "copy_run",
     "families",
     "harness_file",
+    "imports_numpy",
     "is_set",
     "merge",
     "play",
