@@ -46,4 +46,5 @@ mod support;
 mod tasks;
 mod terminal;
 mod textarena;
+mod tracing;
 mod verdicts;

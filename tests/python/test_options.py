@@ -85,3 +85,11 @@ def test_the_terminal_agent_has_the_commands_checks(monkeypatch: pytest.MonkeyPa
         solve(context=10)
     with pytest.raises(ValueError, match="--max-turns must be at least 1"):
         solve(max_turns=0)
+
+
+def test_a_profile_and_a_replay_are_those_of_the_command() -> None:
+    expected = command("eval", GOOD, "--game", GAME, "--steps", 9, "--replay", 0, "--profile")
+    report = roundpen.evaluate(GOOD, GAME, steps=9, replay=0, profile=True)
+    assert timeless(report) == timeless(expected, "harness", "game")
+    assert "propose_action" in [row.function for row in report.profile]
+    assert all(move.fuel > 0 for move in report.episode_details[0].moves)

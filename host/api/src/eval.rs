@@ -58,6 +58,9 @@ pub struct EvalOptions {
     /// Show only this run's episode with that seed, move by move
     #[arg(long, value_name = "SEED")]
     pub replay: Option<u64>,
+    /// Say which of the harness's functions its fuel went to
+    #[arg(long)]
+    profile: bool,
     /// List each episode's seed, rewards and ending
     #[arg(long)]
     details: bool,
@@ -98,6 +101,7 @@ impl EvalOptions {
             budget: self.budget.map(|it| it.0),
             details: self.details,
             replay: self.replay,
+            profile: self.profile,
             ..Plan::default()
         };
         plan.validate().map_err(Invalid::new)?;
@@ -187,7 +191,7 @@ impl Evaluation {
     /// Plays only these rollouts, for [`Shard::merge`].
     pub fn shard(&self, source: &Source, rollouts: Range<u64>) -> Result<Shard, HostError> {
         match &self.game {
-            Ok(game) => match catch_fault(self.executor.harness(source))? {
+            Ok(game) => match catch_fault(self.executor.harness_for(source, &self.plan))? {
                 Ok(harness) => evaluate_shard(&harness, game, &self.plan, rollouts, &|_| {}),
                 Err(fault) => Ok(Shard::of_fault(fault, Blame::Harness)),
             },

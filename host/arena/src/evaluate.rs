@@ -30,7 +30,9 @@ pub fn evaluate(
         plan.opponent.as_ref().is_some_and(|it| it.concurrency() == Concurrency::Computes);
     let plays_whole = plan.replay.is_some() && plan.openings == Openings::Auto && opponent_computes;
     let mut shards = [match plays_whole {
-        true => play(&Plan { replay: None, probes: Some(0), ..plan.clone() }, &|_| {})?,
+        true => {
+            play(&Plan { replay: None, probes: Some(0), profile: false, ..plan.clone() }, &|_| {})?
+        }
         false => play(plan, progress)?,
     }];
     let repeats = Shard::need_openings(&shards);
@@ -59,6 +61,9 @@ pub fn evaluate_shard(
     if rollouts.start < plan.rollouts().start || rollouts.end > plan.rollouts().end {
         return Err(HostError::new("the plan has no such rollouts"));
     }
+    if plan.profile && harness.0.profiled.is_none() {
+        return Err(HostError::new("a profile needs a harness from `Executor::harness_for`"));
+    }
     let threads = threads(game, plan)?;
     let started = Instant::now();
     let tallies = in_parallel(game, threads, rollouts.clone(), |index| {
@@ -71,9 +76,20 @@ pub fn evaluate_shard(
 }
 
 fn threads(game: &Game, plan: &Plan) -> Result<Option<usize>, HostError> {
-    let Some(opponent) = &plan.opponent else { return Ok(plan.threads) };
-    game.require_opponents()?;
-    let room =
-        game.sandbox().capacity() / Rollout::instances_with_opponents(game.description().players);
-    Ok(Some(opponent.concurrency().threads(plan.threads).unwrap_or(game.threads()).min(room)))
+    let players = game.description().players;
+    let (wanted, instances) = match &plan.opponent {
+        Some(opponent) => {
+            game.require_opponents()?;
+            (
+                opponent.concurrency().threads(plan.threads),
+                Rollout::instances_with_opponents(players),
+            )
+        }
+        None => (plan.threads, players as usize + 1),
+    };
+    let shadows = if plan.profile { players as usize } else { 0 };
+    match game.sandbox().capacity() / (instances + shadows) {
+        0 => Err(HostError::new(format!("a game of {players} players is too large to profile"))),
+        room => Ok(Some(wanted.unwrap_or(game.threads()).min(room))),
+    }
 }

@@ -62,7 +62,14 @@ impl Executor {
 
     /// Compiles a harness. A Python syntax error shows only when a [`Player`](crate::Player) starts.
     pub fn harness(&self, source: &Source) -> Result<Harness, Error> {
-        Ok(Harness::new(self.compiler.compile(source, Role::Harness)?)?)
+        Ok(Harness::new(self.compiler.compile(source, Role::Harness)?, None)?)
+    }
+
+    /// As [`Executor::harness`], with whatever else the plan needs of it.
+    pub fn harness_for(&self, source: &Source, plan: &Plan) -> Result<Harness, Error> {
+        let program = self.compiler.compile(source, Role::Harness)?;
+        let profiled = plan.profile.then(|| self.compiler.for_profiling(source, &program));
+        Ok(Harness::new(program, profiled.transpose()?)?)
     }
 
     /// Compiles and evaluates a harness. One that does not compile gets a report too.
@@ -79,7 +86,7 @@ impl Executor {
         progress: &(dyn Fn(u64) + Sync),
     ) -> Result<Report, HostError> {
         plan.validate()?;
-        match catch_fault(self.harness(source))? {
+        match catch_fault(self.harness_for(source, plan))? {
             Ok(harness) => evaluate(&harness, game, plan, progress),
             Err(fault) => Ok(Report::of_fault(fault, Blame::Harness, plan)),
         }

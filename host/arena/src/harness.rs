@@ -3,7 +3,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use roundpen_compile::Program;
 use roundpen_runtime::bindings::{calls, lifecycle, preloading, rules, shortcuts, strategy};
 use roundpen_runtime::{LoadedState, wrong_world};
-use roundpen_sandbox::{Fault, InstanceState, Limits};
+use roundpen_sandbox::{Fault, InstanceState, Limits, Locator};
 use wasmtime::{Store, component};
 
 use crate::Seeding;
@@ -20,6 +20,8 @@ pub(crate) struct CompiledHarness {
     pub strategy: Option<strategy::GuestIndices>,
     pub shortcuts: Option<shortcuts::GuestIndices>,
     pub calls: Option<calls::GuestIndices>,
+    /// The form of it that a profile samples, and what names its functions.
+    pub profiled: Option<(Arc<CompiledHarness>, Locator)>,
     /// The loaded state that its players share, and the limits that it was loaded under.
     latest: Mutex<Option<(Limits, Arc<Loading>)>>,
 }
@@ -71,7 +73,10 @@ impl Harness {
         self.1 = seeding;
     }
 
-    pub(crate) fn new(program: Program) -> Result<Self, Fault> {
+    pub(crate) fn new(
+        program: Program,
+        profiled: Option<(Program, Locator)>,
+    ) -> Result<Self, Fault> {
         const LIFECYCLE: &str = "roundpen:guest/lifecycle@0.1.0 (start)";
         const PLAY: &str = "roundpen:guest/rules@0.1.0 (propose-action, is-legal-action, \
             legal-actions) or roundpen:guest/strategy@0.1.0 (policy)";
@@ -86,6 +91,10 @@ impl Harness {
             (Err(_), true) => return lacks(LIFECYCLE),
             (Err(_), false) => return lacks(&format!("{LIFECYCLE}, and {PLAY}")),
         };
+        let profiled = match profiled {
+            Some((program, locator)) => Some((Self::new(program, None)?.0, locator)),
+            None => None,
+        };
         let compiled = CompiledHarness {
             lifecycle,
             preloading: preloading::GuestIndices::new(linked).ok(),
@@ -93,6 +102,7 @@ impl Harness {
             strategy,
             shortcuts: shortcuts::GuestIndices::new(linked).ok(),
             calls: calls::GuestIndices::new(linked).ok(),
+            profiled,
             latest: Mutex::default(),
             program,
         };

@@ -40,6 +40,7 @@ mod parallel;
 mod plan;
 mod player;
 mod probes;
+mod profile;
 mod random_rollout;
 mod referee;
 mod report;
@@ -76,6 +77,7 @@ pub use paper::{PaperFigures, corrections, expand_sets, named_set, paper_figures
 pub use plan::Plan;
 pub use player::Player;
 pub use probes::CONFIRM_FUEL;
+pub use profile::FunctionFuel;
 pub use random_rollout::{RandomRollout, random_rollout};
 pub use referee::{Referee, repeats_itself};
 pub use report::{Blame, End, Episode, Failure, FailureKind, Interpreters, Move, Report, Verdicts};

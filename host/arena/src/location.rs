@@ -42,11 +42,15 @@ impl Location<'_> {
     }
 }
 
-pub(crate) fn recorded_move(turn: &Turn, action: &str) -> Move {
+/// `work` is the harness's fuel and output, if the action is its own.
+pub(crate) fn recorded_move(turn: &Turn, action: &str, work: Option<(u64, String)>) -> Move {
+    let (fuel, printed) = work.unzip();
     Move {
         player: turn.player,
         observation: clip(&turn.observation, MAX_OBSERVATION_BYTES).into(),
         action: clip(action, MAX_ACTION_BYTES).into(),
+        fuel,
+        printed,
     }
 }
 

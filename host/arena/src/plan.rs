@@ -49,6 +49,9 @@ pub struct Plan {
     /// Report only the episode with this seed, move by move. Its whole rollout is played
     /// again, so that it burns the same fuel and sees the same clock.
     pub replay: Option<u64>,
+    /// Whether the report says which functions the fuel went to. The harness must come from
+    /// [`Executor::harness_for`](crate::Executor::harness_for). Default false.
+    pub profile: bool,
 }
 
 impl Default for Plan {
@@ -70,6 +73,7 @@ impl Default for Plan {
             details: false,
             trails: false,
             replay: None,
+            profile: false,
         }
     }
 }

@@ -2,7 +2,9 @@ use std::sync::Arc;
 
 use roundpen_runtime::bindings::{Functions, faults};
 use roundpen_runtime::{FuelUse, Slot};
-use roundpen_sandbox::{Error, Fault, FaultKind, InstanceState, Limits};
+use roundpen_sandbox::{
+    Error, Fault, FaultKind, InstanceState, Limits, OutputTail, Sampler, with_output,
+};
 use wasmtime::Store;
 
 use crate::harness::{Exports, Loading};
@@ -29,6 +31,8 @@ pub struct Player {
     call_fuel: u64,
     /// What its episodes were charged for a loading that was done once for all.
     preloading_fuel: u64,
+    /// Takes samples of each instance that [`start`](Self::start) makes.
+    pub(crate) sampler: Option<Sampler>,
 }
 
 impl Player {
@@ -44,6 +48,7 @@ impl Player {
             ceiling: None,
             call_fuel: limits.fuel,
             preloading_fuel: 0,
+            sampler: None,
         }
     }
 
@@ -74,7 +79,9 @@ impl Player {
         }
         if self.slot.running.is_none() {
             self.next_fuel()?;
-            self.slot.running = Some(self.loading.state.instance(&self.loader(seed))?);
+            let mut running = self.loading.state.instance(&self.loader(seed))?;
+            self.sampler.iter().for_each(|sampler| running.instance.sample(sampler));
+            self.slot.running = Some(running);
         }
         self.charge_for_preloading().inspect_err(|_| self.slot.running = None)?;
         // A new instance is reseeded too, so that its clock does not show what it cost to make.
@@ -89,7 +96,7 @@ impl Player {
 
     /// Fails, as a compile error, if the harness lacks a function that `mode` calls.
     pub fn require(&self, mode: Mode) -> Result<(), Fault> {
-        mode::require(&self.harness.0.program, self.functions, mode)
+        mode::require(&self.harness.0.program, self.functions, mode).map_err(|it| self.quoting(it))
     }
 
     /// The names of those of the contract's functions that the harness has.
@@ -161,6 +168,23 @@ impl Player {
         })
     }
 
+    /// The end of what the harness has printed in this episode. After a fault, its message has that.
+    #[inline]
+    pub fn printed(&self) -> String {
+        // Printing takes a handle, so a silent harness costs no lock.
+        let running = self.slot.running.as_ref().filter(|it| it.instance.has_had_handles());
+        running.map(|it| it.instance.output().text()).unwrap_or_default()
+    }
+
+    pub(crate) fn output(&self) -> Option<&OutputTail> {
+        self.slot.running.as_ref().map(|running| running.instance.output())
+    }
+
+    #[cold]
+    fn quoting(&self, fault: Fault) -> Fault {
+        Fault::new(fault.kind, with_output(&fault.message, &self.printed()))
+    }
+
     /// Limits the fuel of all its later calls together.
     pub(crate) fn allow(&mut self, fuel: u64) {
         self.ceiling = Some(self.slot.fuel.total.saturating_add(fuel));
@@ -221,7 +245,7 @@ impl Player {
             &mut Store<InstanceState>,
         ) -> wasmtime::Result<Result<R, faults::Fault>>,
     ) -> Result<R, Error> {
-        let fuel = self.next_fuel()?;
+        let fuel = self.next_fuel().map_err(|fault| self.quoting(fault))?;
         self.is_prepared = false;
         self.slot.running.iter_mut().for_each(|running| running.instance.set_fuel(fuel));
         self.slot.call(&self.harness.0.program, name, call).map_err(|error| self.explained(error))

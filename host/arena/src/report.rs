@@ -1,10 +1,10 @@
 //! What an evaluation found. These types are also the JSON of `roundpen eval`, and runs store them.
 
-use roundpen_sandbox::{FaultKind, Limits};
+use roundpen_sandbox::{FaultKind, Limits, OUTPUT_HEADING, with_output};
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use crate::{Estimate, FuelUse, Mode};
+use crate::{Estimate, FuelUse, FunctionFuel, Mode};
 
 /// The result of evaluating one harness on one game.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -64,6 +64,9 @@ pub struct Report {
     pub fuel: FuelUse,
     /// Fuel burnt by the game in the scored episodes.
     pub game_fuel: FuelUse,
+    /// The functions that `fuel` went to, the costliest first, if the plan asked for a profile.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub profile: Option<Vec<FunctionFuel>>,
     /// The harness's limits.
     pub limits: Limits,
     /// The Python builds that were used.
@@ -155,7 +158,7 @@ pub struct Failure {
     pub kind: FailureKind,
     /// Whose fault it is.
     pub blame: Blame,
-    /// A traceback, a diagnostic or the game's reason.
+    /// A traceback, a diagnostic or the game's reason, and then the end of what was printed.
     pub message: String,
     /// The episode's seed.
     pub seed: u64,
@@ -176,6 +179,17 @@ pub struct Failure {
     /// The episode's actions before this step, if the plan asked for trails and they fit in 64 KiB.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trail: Option<Vec<String>>,
+}
+
+impl Failure {
+    /// The message without the printed output, which differs between failures of one cause.
+    pub fn cause(&self) -> &str {
+        self.message.split_once(OUTPUT_HEADING).map_or(&self.message, |(cause, _)| cause)
+    }
+
+    pub(crate) fn quoting(self, printed: &str) -> Self {
+        Self { message: with_output(&self.message, printed), ..self }
+    }
 }
 
 /// The kinds of [`Failure`].
@@ -265,4 +279,11 @@ pub struct Move {
     pub observation: String,
     /// What they played, cut as in a [`Failure`].
     pub action: String,
+    /// The fuel that the harness burnt to choose and check it, and at a seat's first turn to load.
+    /// None if the harness did not choose it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fuel: Option<u64>,
+    /// The end of what the harness printed meanwhile.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub printed: Option<String>,
 }

@@ -78,8 +78,8 @@ impl Location<'_> {
         catch_fault(result)?.map_err(|it| Abort::Failure(self.fault(it, Blame::Harness).into()))
     }
 
-    fn fail(self, (kind, message): (FailureKind, String)) -> Result<(), Abort> {
-        Err(Abort::Failure(self.failure(kind, Blame::Harness, message).into()))
+    fn fail(self, (kind, message): (FailureKind, String), printed: &str) -> Result<(), Abort> {
+        Err(Abort::Failure(self.failure(kind, Blame::Harness, message).quoting(printed).into()))
     }
 }
 
@@ -117,7 +117,7 @@ impl Retry {
             let verdict = player.is_legal_action(&turn.observation, &action);
             at.checker_accepted = Some(at.blame_harness(verdict)?);
         }
-        at.fail((FailureKind::IllegalAction, reason))
+        at.fail((FailureKind::IllegalAction, reason), &player.printed())
     }
 
     fn judge(
@@ -140,7 +140,7 @@ impl Retry {
             wrong = Judge::List.fault(listed, rejection.as_deref());
         }
         let at = Location { checker_accepted: Some(checked), probe: true, ..at };
-        wrong.map_or(Ok(()), |wrong| at.fail(wrong))
+        wrong.map_or(Ok(()), |wrong| at.fail(wrong, &player.printed()))
     }
 
     /// Whether `stateless`, which is loaded afresh at each step, does worse than a harness that

@@ -4,6 +4,7 @@ use roundpen_sandbox::HostError;
 
 use crate::any_player::Lineup;
 use crate::probes::{self, Corpus};
+use crate::profile::Shadow;
 use crate::random_rollout::random_opening;
 use crate::rewindable::RewindableTable;
 use crate::seats::Seats;
@@ -17,6 +18,8 @@ pub(crate) struct Rollout<'a> {
     pub number: u64,
     pub table: Table,
     pub seats: Seats,
+    /// None unless the plan asks for a profile.
+    pub shadow: Option<Shadow>,
     /// The plan's opponent in every seat, or nobody in self-play.
     pub opponents: Lineup<'a>,
     /// The harness's legal actions, for the probes to start from. None with probes off.
@@ -42,6 +45,7 @@ impl<'a> Rollout<'a> {
             number,
             table: Table::new(game),
             seats: Seats::new(harness, players, plan),
+            shadow: Shadow::new(harness, players, plan, number),
             opponents: Lineup::new((0..players).filter_map(|_| plan.opponent.as_deref())),
             corpus: probes::are_planned(plan, number)
                 .then(|| Corpus::new(&game.description().rules)),
@@ -58,6 +62,7 @@ impl<'a> Rollout<'a> {
     /// Returns the harness's seat, if it has opponents.
     pub fn begin_episode(&mut self, seed: u64) -> Option<u32> {
         self.seats.begin_episode(seed);
+        self.shadow.iter_mut().for_each(|shadow| shadow.begin_episode(seed));
         self.opponents.begin_episode(seed);
         let (opponent, players) = (self.plan.opponent.as_deref()?, self.game.description().players);
         let seat = (seed % u64::from(players)) as u32;

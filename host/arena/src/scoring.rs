@@ -1,6 +1,6 @@
 //! Plays a rollout's episodes, and scores the harness's steps in them.
 
-use roundpen_sandbox::{Error, Fault, FaultKind, HostError};
+use roundpen_sandbox::{Error, Fault, FaultKind, HostError, OutputTail};
 
 use crate::episode::default_rewards;
 use crate::location::{Location, Trail, recorded_move, recorded_reason};
@@ -71,6 +71,10 @@ struct ScoredEpisode<'r, 'a> {
     checker_accepted: Option<bool>,
     /// The action on which the checker failed, which the game is therefore never given.
     unplayed: Option<String>,
+    /// Whether the harness's steps are looked into, for a replay or a profile.
+    is_watched: bool,
+    /// The fuel and the output of a watched step, until its move is recorded.
+    work: Option<(u64, String)>,
 }
 
 impl Env for ScoredEpisode<'_, '_> {
@@ -82,8 +86,11 @@ impl Env for ScoredEpisode<'_, '_> {
 impl<'r, 'a> ScoredEpisode<'r, 'a> {
     fn new(rollout: &'r mut Rollout<'a>, seed: u64) -> Result<Self, HostError> {
         let (seat, opening) = (rollout.begin_episode(seed), rollout.opening(seed)?);
+        let plan = rollout.plan;
         Ok(Self {
-            trail: Trail::new(rollout.plan.trails),
+            is_watched: plan.replay.map_or(plan.profile, |replayed| replayed == seed),
+            work: None,
+            trail: Trail::new(plan.trails),
             rollout,
             episode: Episode { seed, seat, opening, ..Episode::default() },
             fingerprint: Fingerprint::default(),
@@ -132,11 +139,13 @@ impl<'r, 'a> ScoredEpisode<'r, 'a> {
         self.is_scored = is_own_turn && step >= self.episode.opening.len() as u64;
         self.checker_accepted = None;
         Ok(Choice::or_forfeit(match self.is_scored {
+            true if self.is_watched => self.watched_action(turn)?,
             true => catch_fault(self.harness_action(turn))?,
             false => self.other_action(step, turn)?,
         }))
     }
 
+    #[inline(always)]
     fn harness_action(&mut self, turn: &Turn) -> Result<String, Error> {
         self.rollout.seats.load(turn)?;
         self.count_step();
@@ -144,9 +153,35 @@ impl<'r, 'a> ScoredEpisode<'r, 'a> {
         let action = self.rollout.seats.choose(turn)?;
         self.checker_accepted =
             self.rollout.seats.check_choice(turn, &action).inspect_err(|_| {
-                self.record(turn, &action);
+                self.fingerprint.add_observation(&turn.observation);
                 self.unplayed = Some(action.clone());
             })?;
+        Ok(action)
+    }
+
+    /// As [`harness_action`](Self::harness_action), and keeps what the harness did meanwhile.
+    #[inline(never)]
+    fn watched_action(&mut self, turn: &Turn) -> Result<Result<String, Fault>, HostError> {
+        let seats = &mut self.rollout.seats;
+        let (burnt, run) = (seats.fuel().total, seats.fuel_run());
+        let printed_before = seats.output(turn).map_or(0, OutputTail::count);
+        let loaded = seats.load(turn);
+        // A fault takes the instance away, but not this.
+        let output = seats.output(turn).cloned();
+        let action = catch_fault(loaded.and_then(|()| self.harness_action(turn)))?;
+
+        let Rollout { plan, seats, shadow, tally, .. } = &mut *self.rollout;
+        let (burnt, run) = (seats.fuel().total - burnt, seats.fuel_run() - run);
+        if let Some(shadow) = shadow {
+            tally.samples.add(shadow.follow(turn, burnt, run)?);
+        }
+        if plan.replay.is_some() {
+            self.work =
+                Some((burnt, output.map(|it| it.since(printed_before)).unwrap_or_default()));
+            if let Some(action) = &self.unplayed {
+                self.episode.moves.push(recorded_move(turn, action, self.work.take()));
+            }
+        }
         Ok(action)
     }
 
@@ -186,9 +221,11 @@ impl<'r, 'a> ScoredEpisode<'r, 'a> {
         if self.checker_accepted == Some(false) {
             let location = self.location(step.number, Some(step.turn), Some(step.action));
             let message = "is_legal_action refused an action that the game accepted";
-            self.rollout.tally.wrong_verdict(self.rollout.plan, || Failure {
-                trail: self.trail.actions(),
-                ..location.failure(FailureKind::FalseReject, Blame::Harness, message.into())
+            self.rollout.tally.wrong_verdict(self.rollout.plan, || {
+                let failure =
+                    location.failure(FailureKind::FalseReject, Blame::Harness, message.into());
+                let failure = failure.quoting(&self.rollout.seats.printed(step.turn));
+                Failure { trail: self.trail.actions(), ..failure }
             });
         }
         self.trail.push(step.action);
@@ -207,7 +244,8 @@ impl<'r, 'a> ScoredEpisode<'r, 'a> {
             Termination::Illegal(rejection) if self.is_scored => {
                 let reason = recorded_reason(&rejection.reason);
                 let failure = location.failure(FailureKind::IllegalAction, Blame::Harness, reason);
-                Failure { hidden: rejection.hidden, ..failure }
+                let printed = self.rollout.seats.printed(result.turn.as_ref()?);
+                Failure { hidden: rejection.hidden, ..failure.quoting(&printed) }
             }
             _ => return None,
         };
@@ -227,7 +265,7 @@ impl<'r, 'a> ScoredEpisode<'r, 'a> {
     fn record(&mut self, turn: &Turn, action: &str) {
         self.fingerprint.add_observation(&turn.observation);
         if self.rollout.plan.replay == Some(self.episode.seed) {
-            self.episode.moves.push(recorded_move(turn, action));
+            self.episode.moves.push(recorded_move(turn, action, self.work.take()));
         }
     }
 

@@ -3,7 +3,7 @@
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
-use roundpen_sandbox::Error;
+use roundpen_sandbox::{Error, OutputTail, Sampler};
 
 use crate::{FuelUse, Harness, Mode, Plan, Player, Turn};
 
@@ -40,6 +40,11 @@ impl Seats {
         }
     }
 
+    pub fn sampled_by(mut self, sampler: &Sampler) -> Self {
+        self.players.iter_mut().for_each(|player| player.sampler = Some(sampler.clone()));
+        self
+    }
+
     pub fn begin_episode(&mut self, seed: u64) {
         (self.seed, self.loaded) = (seed, 0);
         self.rng = Xoshiro256PlusPlus::seed_from_u64(!seed);
@@ -65,6 +70,17 @@ impl Seats {
         &mut self.players[turn.player as usize]
     }
 
+    /// The output of the seat to move, once it has loaded its harness in this episode.
+    pub fn output(&self, turn: &Turn) -> Option<&OutputTail> {
+        self.players[turn.player as usize].output().filter(|_| self.loaded >> turn.player & 1 == 1)
+    }
+
+    /// The end of what the seat to move has printed, for a failure to quote.
+    #[inline]
+    pub fn printed(&self, turn: &Turn) -> String {
+        self.players[turn.player as usize].printed()
+    }
+
     /// The action that the mode plays.
     pub fn choose(&mut self, turn: &Turn) -> Result<String, Error> {
         let board = &turn.observation;
@@ -84,6 +100,7 @@ impl Seats {
     }
 
     /// The verdict on what [`choose`](Self::choose) has just returned, if there is a checker.
+    #[inline]
     pub fn check_choice(&mut self, turn: &Turn, action: &str) -> Result<Option<bool>, Error> {
         let (mode, player) = (self.mode, self.player(turn));
         match mode {

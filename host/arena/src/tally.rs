@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::location::Location;
 use crate::probes::Evidence;
+use crate::profile::Samples;
 use crate::rewards::{EpisodeFacts, Rewards};
 use crate::{
     Blame, Description, Episode, Failure, FailureKind, FuelUse, Interpreters, Mode, Plan, Report,
@@ -25,6 +26,7 @@ pub(crate) struct Tally {
     pub fuel: FuelUse,
     pub game_fuel: FuelUse,
     pub rewards: Rewards,
+    pub samples: Samples,
     /// Failures that cost no step, such as a crash while loading.
     failures_between_steps: u64,
     failures: Vec<Failure>,
@@ -86,6 +88,7 @@ impl Tally {
         self.fuel.add(other.fuel);
         self.game_fuel.add(other.game_fuel);
         self.rewards.add(other.rewards);
+        self.samples.add(other.samples);
         self.failures_between_steps += other.failures_between_steps;
         self.failures.extend(other.failures);
         self.details.extend(other.details);
@@ -95,7 +98,7 @@ impl Tally {
         self.failures.sort_by_key(|failure| (failure.seed, failure.step));
         // Every rollout meets the same compile error.
         let compile_error = FailureKind::Fault(FaultKind::CompileError);
-        self.failures.dedup_by(|a, b| a.kind == compile_error && a.message == b.message);
+        self.failures.dedup_by(|a, b| a.kind == compile_error && a.cause() == b.cause());
         self.details.sort_by_key(|episode| episode.seed);
         let (rewards, reward) = (&self.rewards, self.rewards.mean_reward());
         let policy_score = rewards.policy_score().filter(|_| plan.mode == Mode::Policy);
@@ -130,6 +133,7 @@ impl Tally {
                 .doubt(plan, rewards.scored() > 1 && rewards.distinct() == 1),
             fuel: self.fuel,
             game_fuel: self.game_fuel,
+            profile: plan.profile.then(|| self.samples.into_profile()),
             limits: plan.limits,
             interpreters,
             failures: self.failures,

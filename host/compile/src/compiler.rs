@@ -4,6 +4,7 @@ use roundpen_sandbox::{Error, Guest, HostError, Sandbox, clip};
 
 use crate::native::{NativeCompiler, component_bytes};
 use crate::python::{Interpreter, Packages, Script, Scripts};
+use crate::rust::DebugInfo;
 use crate::{Cache, Labelled, Language, Provenance, Source, Worker, python, rust};
 
 const MAX_FILE_NAME: usize = 255;
@@ -54,7 +55,7 @@ impl Program {
 
 /// Compiles sources for one [`Sandbox`], and sets up what that takes on first use.
 pub struct Compiler {
-    native: NativeCompiler,
+    pub(crate) native: NativeCompiler,
     interpreters: [[Mutex<Option<Interpreter>>; 2]; 2],
     scripts: Scripts,
     rust_sdk: Mutex<Option<rust::Sdk>>,
@@ -82,7 +83,10 @@ impl Compiler {
                 let script = Some(script);
                 return Ok(Program { name, script, ..self.interpreter_with(role, packages)? });
             }
-            Language::Rust => (self.native.load_bytes(&self.rust_component(source, role)?)?, None),
+            Language::Rust => {
+                let component = self.rust_component(source, role, DebugInfo::Stripped)?;
+                (self.native.load_bytes(&component)?, None)
+            }
             Language::Component => {
                 let labelled = Labelled::read(component_bytes(source)?);
                 (self.native.load_bytes(labelled.code)?, labelled.understood().map(Arc::new))
@@ -167,9 +171,14 @@ impl Compiler {
         once(slot, || python::interpreter(&self.native, role, packages))
     }
 
-    pub(crate) fn rust_component(&self, source: &Source, role: Role) -> Result<Vec<u8>, Error> {
+    pub(crate) fn rust_component(
+        &self,
+        source: &Source,
+        role: Role,
+        debug_info: DebugInfo,
+    ) -> Result<Vec<u8>, Error> {
         let stack = self.sandbox().stack();
-        rust::compile(&self.native.cache, || self.rust_sdk(), source, role, stack)
+        rust::compile(&self.native.cache, || self.rust_sdk(), source, role, stack, debug_info)
     }
 
     fn rust_sdk(&self) -> Result<rust::Sdk, HostError> {

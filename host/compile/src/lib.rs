@@ -9,6 +9,7 @@ mod compiler;
 mod language;
 mod native;
 mod process;
+mod profiling;
 mod python;
 mod rust;
 mod source;

@@ -70,6 +70,7 @@ class EvalOptions(_Rollouts, total=False):
     """The flags of `roundpen eval`."""
 
     replay: int | None
+    profile: bool
     details: bool
 
 

@@ -1,13 +1,14 @@
 //! What an evaluation found, laid out.
 
-use roundpen_arena::{Failure, Frame, Mode, Report, Transcript, Verdicts};
+use roundpen_arena::{Episode, Failure, Frame, Mode, Report, Transcript, Verdicts};
 use roundpen_synth::SampleEpisode;
 
 use crate::page::{Block, Cell, Figure, Turn};
-use crate::words::{count, counted, legal_rate, reward};
+use crate::words::{count, counted, legal_rate, percent, reward};
 
 /// The failures that a page shows unfolded.
 const FAILURES_OPEN: usize = 2;
+const FUNCTIONS_LISTED: usize = 20;
 
 pub(crate) fn figures(report: &Report) -> Vec<Figure> {
     let mut figures = Vec::from_iter(mean_reward(report).filter(|_| report.mode == Mode::Policy));
@@ -113,6 +114,39 @@ pub(crate) fn episodes(report: &Report) -> Block {
             ("Reason", it.reason.as_ref().into()),
         ]
     }))
+}
+
+/// A replayed episode's moves, and what the harness printed for each.
+pub(crate) fn moves(episode: &Episode) -> Block {
+    let steps = || (0..).zip(&episode.moves);
+    let table = Block::table(steps().map(|(step, it)| {
+        [
+            ("Step", Cell::plain(step)),
+            ("Player", Cell::count(it.player)),
+            ("Fuel", it.fuel.map(Cell::count).into()),
+            ("Action", format!("{:?}", it.action).into()),
+        ]
+    }));
+    let printed = steps().filter_map(|(step, it)| {
+        Some(Block::quote(format!("Printed at step {step}"), it.printed.as_ref()?))
+    });
+    Block::section(format!("Moves of seed {}", episode.seed), [table].into_iter().chain(printed))
+}
+
+pub(crate) fn profile(report: &Report) -> Block {
+    let functions = report.profile.as_deref().unwrap_or_default();
+    let (listed, others) = functions.split_at(functions.len().min(FUNCTIONS_LISTED));
+    let table = Block::table(listed.iter().map(|it| {
+        [
+            ("Share", Cell::number(it.share, percent)),
+            ("Fuel", Cell::count(it.fuel)),
+            ("Function", (&it.function).into()),
+        ]
+    }));
+    let more = (!others.is_empty()).then(|| {
+        Block::note(format!("The output of --json has {}.", counted(others.len(), "more function")))
+    });
+    Block::section("Where the fuel went", [table].into_iter().chain(more))
 }
 
 pub(crate) fn sample_episode(episode: &SampleEpisode) -> Block {

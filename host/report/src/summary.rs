@@ -38,17 +38,12 @@ pub fn evaluation(
     let mut page = Page::new(title, "");
     page.extend(measurements(report, None));
     page.add(Block::section("Episodes", [evaluation::episodes(report)]));
-    for episode in report.episode_details.iter().flatten() {
-        let moves = Block::table((0..).zip(&episode.moves).map(|(step, it)| {
-            let (player, action) = (Cell::count(it.player), format!("{:?}", it.action));
-            [("Step", Cell::plain(step)), ("Player", player), ("Action", action.into())]
-        }));
-        page.add(Block::section(format!("Moves of seed {}", episode.seed), [moves]));
-    }
+    page.add(evaluation::profile(report));
+    page.extend(report.episode_details.iter().flatten().map(evaluation::moves));
     let mut in_full = Vec::new();
     for failure in report.failures.iter().take(FAILURES_LISTED) {
         let mut shown = abridged(failure, replay.map_or(usize::MAX, |_| OBSERVATION_LINES));
-        let cause = (failure.kind, &failure.message);
+        let cause = (failure.kind, failure.cause());
         if in_full.len() < FAILURES_IN_FULL && !in_full.contains(&cause) {
             in_full.push(cause);
         } else {

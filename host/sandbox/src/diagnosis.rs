@@ -121,11 +121,7 @@ fn out_of_memory(limits: &Limits) -> String {
 }
 
 fn with_output(state: &InstanceState, kind: FaultKind, message: &str) -> Error {
-    let (message, output) = (message.trim_end(), state.output.text());
-    match output.trim_matches('\n') {
-        "" => Fault::new(kind, message).into(),
-        output => Fault::new(kind, format!("{message}\nLast output:\n{output}")).into(),
-    }
+    Fault::new(kind, crate::with_output(message, &state.output.text())).into()
 }
 
 /// Compiled languages keep a second stack at the bottom of linear memory, with its

@@ -87,6 +87,17 @@ pub fn catch_fault<T>(result: Result<T, Error>) -> Result<Result<T, Fault>, Host
     }
 }
 
+/// Stands between a failure's cause and the output that it quotes.
+pub const OUTPUT_HEADING: &str = "\nLast output:\n";
+
+/// A failure's message, followed by the end of what the guest printed, if it printed anything.
+pub fn with_output(message: &str, output: &str) -> String {
+    match output.trim_matches('\n') {
+        "" => message.to_owned(),
+        output => [message.trim_end(), OUTPUT_HEADING, output].concat(),
+    }
+}
+
 /// Cuts the middle out of a text that is longer than `limit` bytes, and says how much is gone.
 pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
     if text.len() <= limit {

@@ -11,9 +11,11 @@ use crate::engine::HOST_STACK;
 use crate::limits::MAX_HANDLES;
 use crate::memory::MemoryBudget;
 use crate::meter::{self, Meter};
-use crate::snapshot::Restorer;
+use crate::snapshot::{MemoryView, Restorer};
 use crate::wasi::{self, ClockOrigins, Generator, OutputTail};
-use crate::{Backtrace, Error, Fault, FaultKind, Guest, HostError, Limits, Snapshot, stack};
+use crate::{
+    Backtrace, Error, Fault, FaultKind, Guest, HostError, Limits, Sampler, Snapshot, stack,
+};
 
 /// What the host keeps for each [`Instance`].
 pub struct InstanceState {
@@ -112,6 +114,17 @@ impl Instance {
         self.store.data().has_had_handles
     }
 
+    /// What the guest has printed since it was last seeded.
+    pub fn output(&self) -> &OutputTail {
+        &self.store.data().output
+    }
+
+    /// Has samples taken of its later calls. They then seem to burn a little less fuel.
+    pub fn sample(&mut self, sampler: &Sampler) {
+        let memory = self.component.and_then(|it| MemoryView::new(&mut self.store, it).ok());
+        sampler.attach(&mut self.store, memory);
+    }
+
     /// Records the guest's state, for [`restored_to`](Self::restored_to).
     ///
     /// There is none of a guest that has been restored, has had handles, has several memories or
@@ -198,7 +211,7 @@ fn limited_store(
         limits: *limits,
         backtrace: guest.backtrace,
         meter: Meter::new(limits),
-        memory: MemoryBudget { bytes_left: limits.memory, shortage: None },
+        memory: MemoryBudget::new(limits.memory),
         generator: Generator::seed_from_u64(seed),
         clocks: ClockOrigins::new(seed),
         wasi: wasi::context(&output, data)?,

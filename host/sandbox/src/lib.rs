@@ -16,13 +16,18 @@ mod limits;
 mod memory;
 mod meter;
 mod reexport;
+mod sampling;
 mod snapshot;
 mod stack;
 mod wasi;
 
 pub use engine::{Backtrace, Guest, Layout, Sandbox, precompile};
-pub use fault::{Error, Fault, FaultKind, HostError, catch_fault, clip};
+pub use fault::{
+    Error, Fault, FaultKind, HostError, OUTPUT_HEADING, catch_fault, clip, with_output,
+};
 pub use instance::{Instance, InstanceState};
 pub use interrupt::Interrupt;
 pub use limits::{FUEL_PER_SECOND, Limits};
+pub use sampling::{Locator, Paused, Sampler};
 pub use snapshot::Snapshot;
+pub use wasi::OutputTail;

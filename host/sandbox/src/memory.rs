@@ -23,9 +23,16 @@ pub(crate) enum Shortage {
 pub(crate) struct MemoryBudget {
     pub bytes_left: u64,
     pub shortage: Option<Shortage>,
+    /// The size of the memory that was last made or grown, and its size before that.
+    pub size: usize,
+    earlier_size: usize,
 }
 
 impl MemoryBudget {
+    pub fn new(bytes: u64) -> Self {
+        Self { bytes_left: bytes, shortage: None, size: 0, earlier_size: 0 }
+    }
+
     /// A refusal is no trap: the guest may report it better, with a traceback.
     fn take(&mut self, bytes: usize, past_maximum: Option<Shortage>) -> bool {
         match (self.bytes_left.checked_sub(bytes as u64), past_maximum) {
@@ -65,10 +72,13 @@ impl ResourceLimiter for MemoryBudget {
         desired: usize,
         maximum: Option<usize>,
     ) -> wasmtime::Result<bool> {
-        Ok(self.take(desired - current, past_own_maximum(desired, maximum)))
+        let is_granted = self.take(desired - current, past_own_maximum(desired, maximum));
+        (self.size, self.earlier_size) = (if is_granted { desired } else { current }, current);
+        Ok(is_granted)
     }
 
     fn memory_grow_failed(&mut self, error: wasmtime::Error) -> wasmtime::Result<()> {
+        self.size = self.earlier_size;
         // The machine's shortage is an error of the host's: a guest that could catch it would
         // play differently on a smaller machine.
         if is_out_of_memory(&error) {

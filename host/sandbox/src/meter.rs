@@ -152,6 +152,20 @@ fn collect(store: &mut Context<'_>) -> wasmtime::Result<()> {
     if left == 0 { Err(Trap::OutOfFuel.into()) } else { Ok(()) }
 }
 
+/// The running call's fuel, in its portion and beyond.
+pub(crate) fn fuel_left(store: &Context<'_>) -> u64 {
+    portion_left(store) + store.data().meter.reserve
+}
+
+/// Has the guest stop in the host after at most this much fuel. wasmtime forgets how far a portion
+/// was overdrawn, so each further stop makes the call seem a little cheaper.
+pub(crate) fn shorten_portion(store: &mut Context<'_>, most: u64) {
+    if let excess @ 1.. = portion_left(store).saturating_sub(most) {
+        store.data_mut().meter.reserve += excess;
+        store.set_fuel(most).expect("the engine meters fuel");
+    }
+}
+
 #[inline]
 fn portion_left(store: &Context<'_>) -> u64 {
     store.get_fuel().expect("the engine meters fuel")

@@ -20,7 +20,7 @@ impl Prober<'_> {
     /// `most_fuel` is what the checker's costliest verdict in this state burnt. How much less
     /// another one burnt hints at the path that it took through the checker's code.
     pub(super) fn weigh(&mut self, verdict: Verdict, player: u32, most_fuel: u64) -> Queued {
-        let Verdict { candidate, accepted, fuel } = &verdict;
+        let Verdict { candidate, accepted, fuel, .. } = &verdict;
         let parts = parts(&candidate.action);
         let form = form(&candidate.action, &parts);
         let shape = shape(form, &parts);

@@ -25,6 +25,8 @@ pub(super) struct State<'a> {
     meanings: OnceCell<FeatureSet>,
     /// The filter's list, in a survey in filter mode.
     pub filtered: Option<Vec<String>>,
+    /// The end of the harness's output when it gave that list.
+    pub printed_by_list: String,
     pub proposal: Option<String>,
     /// The legal actions that the checker has been judged on.
     pub legal: Vec<String>,
@@ -42,6 +44,7 @@ impl<'a> State<'a> {
             listed,
             meanings: OnceCell::new(),
             filtered: None,
+            printed_by_list: String::new(),
             proposal: None,
             legal: Vec::new(),
             takes_any_text: None,
@@ -67,6 +70,8 @@ pub(super) struct Verdict {
     pub candidate: Candidate,
     pub accepted: bool,
     pub fuel: u64,
+    /// The end of its output at that time. Many other questions may come before it is judged.
+    pub printed: String,
 }
 
 impl Prober<'_> {
@@ -83,7 +88,7 @@ impl Prober<'_> {
         if candidate.well_formed && self.coverage.see(feature) == 0 {
             self.checkpoint(Rarity::Fuel, feature, candidate.clone());
         }
-        Ok(Verdict { candidate, accepted, fuel })
+        Ok(Verdict { candidate, accepted, fuel, printed: self.seats.printed(turn) })
     }
 
     pub(super) fn ask_for_list(&mut self, turn: &Turn) -> Result<Vec<String>, Abort> {
@@ -203,9 +208,10 @@ impl Prober<'_> {
                 turn,
                 verdict,
                 Judge::Checker.fault(*accepted, rejection.as_deref()),
+                &verdict.printed,
             );
             let by_list = in_list.and_then(|it| Judge::List.fault(it, rejection.as_deref()));
-            self.list_if_wrong(turn, verdict, by_list);
+            self.list_if_wrong(turn, verdict, by_list, &state.printed_by_list);
         }
         // An action with a word from prose stays out of the corpus: the game may have ignored it.
         if legal
@@ -344,6 +350,7 @@ impl Prober<'_> {
         turn: &Turn,
         verdict: &Verdict,
         wrong: Option<(FailureKind, String)>,
+        printed: &str,
     ) {
         let Some((kind, mut message)) = wrong else { return };
         if self.off_policy_from.is_some() {
@@ -351,7 +358,8 @@ impl Prober<'_> {
         }
         let mut location = self.location(Some(turn), Some(&verdict.candidate.action));
         location.checker_accepted = Some(verdict.accepted);
-        let failure = self.with_trail(location.failure(kind, Blame::Harness, message));
+        let failure =
+            self.with_trail(location.failure(kind, Blame::Harness, message).quoting(printed));
         self.tally.wrong_verdict(self.plan, || failure);
     }
 }

@@ -42,6 +42,7 @@ impl Prober<'_> {
         }
         if self.plan.mode == Mode::Filter {
             state.filtered = Some(self.ask_for_list(state.turn)?);
+            state.printed_by_list = self.seats.printed(state.turn);
         }
         if self.evidence.rejections == 0 {
             let verdict = self.ask(state.turn, Candidate::junk(NONSENSE))?;

@@ -4,6 +4,7 @@
 //! code. Each has a twin with numpy, so that other code does not pay for it.
 
 pub mod backtrace;
+pub mod frames;
 mod numpy;
 pub mod ready;
 mod relink;

@@ -2,12 +2,14 @@
 
 pub mod backtrace;
 mod confine;
+pub mod frames;
 pub mod ready;
 mod rustc;
 mod sdk;
 mod toolchain;
 
 use roundpen_sandbox::{Error, Fault, HostError};
+pub use rustc::DebugInfo;
 pub use sdk::Sdk;
 
 use crate::cache::{self, Cache};
@@ -22,12 +24,14 @@ pub fn compile(
     source: &Source,
     role: Role,
     stack: u64,
+    debug_info: DebugInfo,
 ) -> Result<Vec<u8>, Error> {
     let text = source.text()?;
-    let settings = format!("{role:?} {stack} {} {:?}", rustc::INITIAL_HEAP, rustc::FLAGS);
+    let settings =
+        format!("{role:?} {stack} {} {:?}", rustc::INITIAL_HEAP, (rustc::FLAGS, debug_info.flag()));
     let key = cache::key(&[bundle::RUST_SDK, settings.as_bytes(), text.as_bytes()]);
     let entry = cache.built("rust", &key, |folder| {
-        let compiled = rustc::compile(&sdk()?, &text, role, stack);
+        let compiled = rustc::compile(&sdk()?, &text, role, stack, debug_info);
         let component = compiled.map_err(|error| match error {
             Error::Guest(Fault { kind, message }) => {
                 Fault::new(kind, with_file_name(&message, &source.name)).into()

@@ -26,16 +26,37 @@ pub const FLAGS: &[&str] = &[
     // One codegen unit gives quicker code, and for one file compiles sooner too.
     "-Ccodegen-units=1",
     "-Cpanic=abort",
-    "-Cstrip=debuginfo",
     FEATURES,
 ];
+
+/// Whether a component says which functions were inlined where.
+#[derive(Clone, Copy)]
+pub enum DebugInfo {
+    Stripped,
+    Kept,
+}
+
+impl DebugInfo {
+    pub fn flag(self) -> &'static str {
+        match self {
+            Self::Stripped => "-Cstrip=debuginfo",
+            Self::Kept => "-Cdebuginfo=limited",
+        }
+    }
+}
 
 /// rustup's proxy needs an environment, so the real program is called.
 pub fn path(sysroot: &Path) -> PathBuf {
     sysroot.join("bin/rustc")
 }
 
-pub fn compile(sdk: &Sdk, text: &str, role: Role, stack: u64) -> Result<Vec<u8>, Error> {
+pub fn compile(
+    sdk: &Sdk,
+    text: &str,
+    role: Role,
+    stack: u64,
+    debug_info: DebugInfo,
+) -> Result<Vec<u8>, Error> {
     let folder = cache::private_folder(&std::env::temp_dir())?;
     let folder = folder.path();
     // The author's file is the crate's root and the addition comes last, so lines keep their numbers.
@@ -47,7 +68,7 @@ pub fn compile(sdk: &Sdk, text: &str, role: Role, stack: u64) -> Result<Vec<u8>,
     cache::write(&folder.join(SOURCE), [text, addition].concat())?;
 
     let mut command = Command::new(path(&sdk.sysroot));
-    command.args(FLAGS).args([
+    command.args(FLAGS).arg(debug_info.flag()).args([
         SOURCE,
         "-o",
         OUTPUT,

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use roundpen_sandbox::{Error, HostError};
 
 use super::toolchain::{FEATURES, TARGET, cargo_build, target_installer, target_libraries};
-use super::{confine, rustc};
+use super::{DebugInfo, confine, rustc};
 use crate::cache::{self, Cache, cannot};
 use crate::process::run_tool;
 use crate::{Role, bundle};
@@ -54,7 +54,8 @@ impl Sdk {
             ];
             cache::write(&folder.join(TOOL_FILES), confine::files_to_run(&tools)?.join("\n"))?;
             // An empty source is compiled now, so that a broken SDK is not blamed on a harness.
-            rustc::compile(&Self::open(&sysroot, folder)?, "", Role::Harness, 1 << 20).map(drop)
+            let sdk = Self::open(&sysroot, folder)?;
+            rustc::compile(&sdk, "", Role::Harness, 1 << 20, DebugInfo::Stripped).map(drop)
         })?;
         Ok(Self::open(&sysroot, &folder)?)
     }

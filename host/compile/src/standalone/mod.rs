@@ -9,6 +9,7 @@ use regex::Regex;
 use roundpen_sandbox::{Error, HostError};
 pub use world::World;
 
+use crate::rust::DebugInfo;
 use crate::{Compiler, Language, Source};
 
 /// A built component, whose provenance can still be added to.
@@ -25,7 +26,9 @@ impl Standalone {
     pub fn of(compiler: &Compiler, source: &Source, world: World) -> Result<Self, Error> {
         let cannot_pack = |error| HostError::because(format!("cannot pack {}", source.name), error);
         let (whole, interpreter) = match source.language {
-            Language::Rust => (compiler.rust_component(source, world.role())?, None),
+            Language::Rust => {
+                (compiler.rust_component(source, world.role(), DebugInfo::Stripped)?, None)
+            }
             Language::Python => {
                 let (python, packages) = compiler.script(source, world.role())?;
                 if world == World::Game && imports_chess(&python.text) {

@@ -1,7 +1,7 @@
 //! The host's side of `accessors.wat`.
 
 use wasmtime::component::{ComponentNamedList, Instance, Lift, Lower, TypedFunc, WasmList};
-use wasmtime::{Result, Store, ensure};
+use wasmtime::{Result, Store, StoreContext, ensure};
 
 use super::instrument::PREFIX;
 use super::pages::Pages;
@@ -12,6 +12,27 @@ pub(super) const WASM_PAGE: usize = 64 << 10;
 pub(super) struct Accessors<'a> {
     pub store: &'a mut Store<InstanceState>,
     pub instance: Instance,
+}
+
+/// Reads an instance's memory, even in the middle of a call.
+pub(crate) struct MemoryView {
+    /// wasmtime looks up a list's memory anew for each read, so this follows a memory that moves.
+    first_byte: WasmList<u8>,
+}
+
+impl MemoryView {
+    pub fn new(store: &mut Store<InstanceState>, instance: Instance) -> Result<Self> {
+        let (first_byte,) = Accessors { store, instance }.call("first-byte", ())?;
+        Ok(Self { first_byte })
+    }
+
+    pub fn bytes<'a>(&self, store: StoreContext<'a, InstanceState>) -> &'a [u8] {
+        let size = store.data().memory.size;
+        let start = self.first_byte.as_le_slice(store).as_ptr().expose_provenance();
+        // SAFETY: only a component with one memory has the accessors, and the budget never counts
+        // more of it than there is. The guest cannot run while its store is borrowed.
+        unsafe { std::slice::from_raw_parts(std::ptr::with_exposed_provenance(start), size) }
+    }
 }
 
 impl Accessors<'_> {

@@ -14,6 +14,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use accessors::Accessors;
+pub(crate) use accessors::MemoryView;
 use faults::FaultWatch;
 use overlay::{Mapped, Overlay};
 use pages::{PAGE_SIZE, Pages};

@@ -8,7 +8,7 @@ mod random;
 use std::path::Path;
 
 pub(crate) use clocks::ClockOrigins;
-pub(crate) use output::OutputTail;
+pub use output::OutputTail;
 pub(crate) use random::Generator;
 use wasmtime::Engine;
 use wasmtime::component::{HasSelf, Linker};

@@ -13,28 +13,56 @@ use crate::fault::MAX_MESSAGE_BYTES;
 /// Small enough that an import's flat price covers the copy.
 const MAX_WRITE: usize = 4096;
 
+/// The end of what an instance has printed since it was seeded. A clone outlives the instance.
 #[derive(Clone)]
-pub(crate) struct OutputTail {
-    bytes: Arc<Mutex<VecDeque<u8>>>,
+pub struct OutputTail {
+    printed: Arc<Mutex<Printed>>,
     limit: usize,
 }
 
+#[derive(Default)]
+struct Printed {
+    bytes: VecDeque<u8>,
+    /// Those that are no longer kept count too.
+    count: u64,
+}
+
 impl OutputTail {
-    pub fn new(limit: u64) -> Self {
+    pub(crate) fn new(limit: u64) -> Self {
         // A fault's message is clipped to this size, so keeping more output would be of no use.
-        Self { bytes: Arc::default(), limit: limit.min(MAX_MESSAGE_BYTES as u64) as usize }
+        Self { printed: Arc::default(), limit: limit.min(MAX_MESSAGE_BYTES as u64) as usize }
     }
 
-    pub fn clear(&self) {
-        self.lock().clear();
+    pub(crate) fn clear(&self) {
+        let mut printed = self.lock();
+        printed.bytes.clear();
+        printed.count = 0;
     }
 
+    /// All that is kept.
     pub fn text(&self) -> String {
-        String::from_utf8_lossy(self.lock().make_contiguous()).into_owned()
+        String::from_utf8_lossy(self.lock().bytes.make_contiguous()).into_owned()
     }
 
-    fn lock(&self) -> MutexGuard<'_, VecDeque<u8>> {
-        self.bytes.lock().unwrap_or_else(PoisonError::into_inner)
+    /// How many bytes were printed, kept or not.
+    pub fn count(&self) -> u64 {
+        self.lock().count
+    }
+
+    /// What was printed after the first `count` bytes. It says how much of that is gone.
+    pub fn since(&self, count: u64) -> String {
+        let mut printed = self.lock();
+        let wanted = printed.count.saturating_sub(count) as usize;
+        let bytes = printed.bytes.make_contiguous();
+        let text = String::from_utf8_lossy(&bytes[bytes.len().saturating_sub(wanted)..]);
+        match wanted.saturating_sub(bytes.len()) {
+            0 => text.into_owned(),
+            gone => format!("[{gone} bytes left out] {text}"),
+        }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Printed> {
+        self.printed.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -43,7 +71,8 @@ impl OutputStream for OutputTail {
         if written.len() > MAX_WRITE {
             return Err(StreamError::trap("wrote more than check-write permitted"));
         }
-        let mut bytes = self.lock();
+        let Printed { bytes, count } = &mut *self.lock();
+        *count += written.len() as u64;
         bytes.extend(&written[..]);
         let excess = bytes.len().saturating_sub(self.limit);
         bytes.drain(..excess);
