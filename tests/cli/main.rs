@@ -1,6 +1,7 @@
 //! Black-box tests of the `roundpen` command, with real components and real TextArena.
 
 mod agent;
+mod baselines;
 mod build;
 mod cache;
 mod components;
@@ -47,4 +48,5 @@ mod tasks;
 mod terminal;
 mod textarena;
 mod tracing;
+mod unbounded;
 mod verdicts;

@@ -21,8 +21,8 @@ pub struct EvalOptions {
     /// verifier, filter or policy
     #[arg(long, default_value_t = Plan::default().mode)]
     mode: Mode,
-    /// Who takes the other seats: HARNESS, MODEL, MODEL+verifier=HARNESS, MODEL+filter=HARNESS
-    /// or human [default: the harness itself]
+    /// Who takes the other seats: HARNESS, MODEL, MODEL+verifier=HARNESS, MODEL+filter=HARNESS,
+    /// random, mcts:N or human [default: the harness itself]
     #[arg(long, value_name = "PLAYER")]
     #[serde(skip)]
     pub opponent: Option<PlayerSpec>,

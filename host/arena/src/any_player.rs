@@ -3,9 +3,9 @@
 use std::any::Any;
 use std::fmt;
 
-use roundpen_sandbox::{Error, Limits};
+use roundpen_sandbox::{Error, HostError, Limits};
 
-use crate::{Harness, Match, Mode, Player, Rejection, Table, Turn};
+use crate::{Choice, Harness, Match, Mode, Player, Rejection, Table, Turn, catch_fault};
 
 /// Makes players of one kind: a harness, a model, a person, or whatever else chooses actions.
 pub trait PlayerFactory: Send + Sync {
@@ -19,6 +19,11 @@ pub trait PlayerFactory: Send + Sync {
 
     /// Whether its players are people, whose episodes never begin with random moves.
     fn is_person(&self) -> bool {
+        false
+    }
+
+    /// Whether its players know secrets or future dice, so that they are no measure of strength.
+    fn is_clairvoyant(&self) -> bool {
         false
     }
 }
@@ -39,6 +44,11 @@ pub trait AnyPlayer {
     /// Its action.
     fn act(&mut self, turn: &Turn) -> Result<String, Error>;
 
+    /// What the episode loop asks. Only the built-in players need more than the turn.
+    fn choose(&mut self, turn: &Turn, _position: Position<'_>) -> Result<Choice, HostError> {
+        Ok(Choice::or_forfeit(catch_fault(self.act(turn))?))
+    }
+
     /// Whether a match lets it take an illegal action back.
     fn may_take_back(&self) -> bool {
         false
@@ -54,6 +64,14 @@ pub trait AnyPlayer {
     fn take_info(&mut self) -> Option<Box<dyn Any>> {
         None
     }
+}
+
+/// Where an episode stands. Its fields hold the game's secrets, so they stay inside this crate.
+pub struct Position<'a> {
+    pub(crate) table: &'a mut Table,
+    pub(crate) seed: u64,
+    /// Every action so far, the opening's too.
+    pub(crate) played: &'a [String],
 }
 
 /// How a player spends its time. The slowest at a table decides how many episodes run at once.
@@ -123,12 +141,19 @@ impl<'a> Lineup<'a> {
         (self.seed, self.started) = (seed, 0);
     }
 
-    pub fn act(&mut self, turn: &Turn) -> Result<String, Error> {
+    pub fn choose(
+        &mut self,
+        turn: &Turn,
+        table: &mut Table,
+        played: &[String],
+    ) -> Result<Choice, HostError> {
         let player = &mut self.players[turn.player as usize];
         if self.started >> turn.player & 1 == 0 {
-            player.start(self.seed, turn.player)?;
+            if let Err(fault) = catch_fault(player.start(self.seed, turn.player))? {
+                return Ok(Choice::or_forfeit(Err(fault)));
+            }
             self.started |= 1 << turn.player;
         }
-        player.act(turn)
+        player.choose(turn, Position { table, seed: self.seed, played })
     }
 }

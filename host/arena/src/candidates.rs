@@ -81,6 +81,18 @@ impl Guesser {
         }
     }
 
+    /// A known action or an example after a few changes, unless the draw gave junk.
+    pub fn variation(&mut self) -> Option<String> {
+        let mut guess = self.any(&[]);
+        for _ in 0..self.rng.random_range(0..10) {
+            let near = self.near(&guess.action);
+            if guess.well_formed && near.well_formed {
+                guess = near;
+            }
+        }
+        guess.well_formed.then_some(guess.action)
+    }
+
     /// The action with one number or coordinate changed.
     pub fn near(&mut self, action: &str) -> Candidate {
         let parts = variable_parts(action);

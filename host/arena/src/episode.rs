@@ -8,9 +8,9 @@ use std::ops::Range;
 use roundpen_sandbox::{Error, Fault, HostError, catch_fault, clip};
 
 use crate::location::recorded_reason;
-use crate::{Description, Ending, Outcome, Rejection, Turn};
+use crate::{Description, Ending, Outcome, Rejection, RewardRange, Table, Turn};
 
-/// What an episode is played on: a [`Table`](crate::Table), or a wrapper around one.
+/// What an episode is played on: a [`Table`], or a wrapper around one.
 pub trait Env {
     /// Plays an action for the player to move. An [`Error::Guest`] is a fault of the game.
     fn step(&mut self, action: &str) -> Result<Outcome, Error>;
@@ -95,12 +95,20 @@ impl EpisodeResult {
         self.turn.as_ref().filter(|_| forfeited).map(|turn| turn.player)
     }
 
-    /// One for each seat, unless the game failed.
+    /// One for each seat, unless the game failed, or its range lacks a reward for such an end.
     pub(crate) fn rewards(&self, game: &Description) -> Option<Vec<f64>> {
         match &self.termination {
             Termination::Finished(ending) => Some(ending.rewards.clone()),
             Termination::GameFault(_) => None,
-            _ => Some(default_rewards(game, self.offender())),
+            _ => RewardRange::of(game).default_rewards(game.players, self.offender()),
+        }
+    }
+
+    /// What a truncated episode has earned, in an unbounded game that pays as it goes.
+    pub(crate) fn rewards_so_far(&self, table: &mut Table) -> Result<Option<Vec<f64>>, HostError> {
+        match self.termination {
+            Termination::Truncated => Ok(catch_fault(table.rewards_so_far())?.unwrap_or_default()),
+            _ => Ok(None),
         }
     }
 
@@ -116,17 +124,6 @@ impl EpisodeResult {
             Termination::PlayerFault(fault) | Termination::GameFault(fault) => fault.to_string(),
         }
     }
-}
-
-/// The rewards of an episode that the game did not end. An offender gets the lowest, and the others
-/// the highest. With no offender, a lone player gets the lowest and several players draw.
-pub(crate) fn default_rewards(game: &Description, offender: Option<u32>) -> Vec<f64> {
-    let reward = |seat| match offender {
-        _ if game.players == 1 || offender == Some(seat) => game.min_reward,
-        Some(_) => game.max_reward,
-        None => game.min_reward.midpoint(game.max_reward),
-    };
-    (0..game.players).map(reward).collect()
 }
 
 /// Plays the steps with these numbers from `start`, which is usually what a reset returned.

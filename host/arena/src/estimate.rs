@@ -26,6 +26,11 @@ impl Estimate {
         (trials > 0).then(|| Self { value, interval: Some(wilson(value, distinct)) })
     }
 
+    /// The same estimate on another scale, which `rising` leads to.
+    pub fn map(self, rising: impl Fn(f64) -> f64) -> Self {
+        Self { value: rising(self.value), interval: self.interval.map(|ends| ends.map(&rising)) }
+    }
+
     /// The mean of independent estimates, each of which counts once.
     pub fn mean(parts: &[Self]) -> Option<Self> {
         let count = parts.len() as f64;
@@ -100,7 +105,9 @@ impl Sample {
             false => student,
         };
         let ends = [value - reach(value - least), value + reach(most - value)];
-        Some(Estimate { value, interval: Some(ends).filter(|it| it[0] < it[1]) })
+        // Without a range, only the spread bounds the interval, and one episode shows none.
+        let is_known = distinct > 1 || (most - least).is_finite();
+        Some(Estimate { value, interval: is_known.then_some(ends) })
     }
 }
 

@@ -1,3 +1,4 @@
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use roundpen_compile::{Compiler, Program};
@@ -5,7 +6,8 @@ use roundpen_runtime::bindings::environment;
 use roundpen_runtime::{FuelUse, Load, LoadedState, TypedInstance, wrong_world};
 use roundpen_sandbox::{Error, Fault, FaultKind, HostError, Instance, Sandbox};
 
-use crate::{Description, GameSpec, NativeGame};
+use crate::baselines::Trials;
+use crate::{Description, GameSpec, NativeGame, RewardRange};
 
 /// Each player takes an instance from a pool of at least 128.
 const MAX_PLAYERS: u32 = 64;
@@ -19,6 +21,7 @@ struct OpenGame {
     description: Description,
     sandbox: Sandbox,
     code: Code,
+    trials: Trials,
 }
 
 pub(crate) enum Code {
@@ -61,7 +64,7 @@ impl Game {
     ) -> Result<Self, Error> {
         check(&description)?;
         let (name, sandbox) = (name.into(), compiler.sandbox().clone());
-        Ok(Self(Arc::new(OpenGame { name, description, sandbox, code })))
+        Ok(Self(Arc::new(OpenGame { name, description, sandbox, code, trials: Trials::default() })))
     }
 
     /// What the game says of itself.
@@ -85,6 +88,10 @@ impl Game {
 
     pub(crate) fn code(&self) -> &Code {
         &self.0.code
+    }
+
+    pub(crate) fn trials(&self) -> &Trials {
+        &self.0.trials
     }
 
     pub(crate) fn sandbox(&self) -> &Sandbox {
@@ -156,9 +163,11 @@ impl Load for CompiledGame {
 
 fn check(description: &Description) -> Result<(), Fault> {
     let &Description { players, min_reward, max_reward, .. } = description;
+    let overflows =
+        RewardRange::of(description).is_bounded() && (max_reward - min_reward).is_infinite();
     let problem = if !(1..=MAX_PLAYERS).contains(&players) {
         format!("the game has {players} players; it must have from 1 to {MAX_PLAYERS}")
-    } else if !((max_reward - min_reward).is_finite() && min_reward < max_reward) {
+    } else if overflows || min_reward.partial_cmp(&max_reward) != Some(Ordering::Less) {
         format!("the game's rewards run from {min_reward} to {max_reward}, which is no range")
     } else {
         return Ok(());

@@ -17,6 +17,7 @@
 //! by themselves or with [`play_episode`].
 
 mod any_player;
+mod baselines;
 mod candidates;
 mod catalog;
 mod conformance;
@@ -45,6 +46,7 @@ mod random_rollout;
 mod referee;
 mod report;
 mod retry;
+mod reward_range;
 mod rewards;
 mod rewindable;
 mod rollout;
@@ -58,7 +60,8 @@ mod table;
 mod tally;
 mod verdict;
 
-pub use any_player::{AnyPlayer, Concurrency, PlayerFactory, Policy};
+pub use any_player::{AnyPlayer, Concurrency, PlayerFactory, Policy, Position};
+pub use baselines::{Baseline, BaselinePlayer};
 pub use catalog::Listing;
 pub use conformance::{Conformance, Promise, Violation, check};
 pub use episode::{Choice, Env, EpisodeResult, Step, Termination, play_episode, replay_episode};
@@ -82,6 +85,7 @@ pub use random_rollout::{RandomRollout, random_rollout};
 pub use referee::{Referee, repeats_itself};
 pub use report::{Blame, End, Episode, Failure, FailureKind, Interpreters, Move, Report, Verdicts};
 pub use retry::retry;
+pub use reward_range::{RewardRange, RewardSample, Unrewarded};
 pub use roundpen_compile::{Cache, Compiler, Language, Packages, Role, Source, Worker};
 pub use roundpen_runtime::FuelUse;
 pub use roundpen_runtime::bindings::{Description, Ending, Outcome, Rejection, Turn};

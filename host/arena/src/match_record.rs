@@ -1,5 +1,7 @@
 //! A played match and its moves. Runs store these types as JSON.
 
+use std::cmp::Ordering;
+
 use roundpen_sandbox::clip;
 use serde::{Deserialize, Serialize};
 use strum::Display;
@@ -24,7 +26,7 @@ pub struct Match {
     /// Whether the illegal action's rejection rested on something that the player cannot see.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub hidden: bool,
-    /// One for each seat, unless the match is void.
+    /// One for each seat, unless the match is void, or the game's range lacks a reward for its end.
     pub rewards: Option<Vec<f64>>,
     /// The random moves that it began with. They are no turns, and not in the transcript.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -40,6 +42,23 @@ pub struct Match {
 }
 
 impl Match {
+    /// How one seat fared against another. None if the match is void.
+    pub fn compare(&self, seat: usize, other: usize) -> Option<Ordering> {
+        let is_blameless = |seat| self.offender != Some(seat as u32);
+        match &self.rewards {
+            Some(rewards) => rewards[seat].partial_cmp(&rewards[other]),
+            None if self.ending == MatchEnd::Void => None,
+            None => Some(is_blameless(seat).cmp(&is_blameless(other))),
+        }
+    }
+
+    /// A seat loses if another fared better, draws if all fared alike, and else wins.
+    pub fn outcome(&self, seat: usize) -> Option<Ordering> {
+        let against = (0..self.turns.len()).map(|other| self.compare(seat, other));
+        let against: Vec<_> = against.collect::<Option<_>>()?;
+        against.iter().copied().find(|it| it.is_lt()).or(against.into_iter().max())
+    }
+
     /// Equal for matches that repeat each other.
     pub fn fingerprint(&self) -> Fingerprint {
         let of_turns = self.fingerprint.or(self.transcript.as_ref().map(Transcript::fingerprint));

@@ -33,4 +33,14 @@ pub trait NativeTable: Send {
     fn legal_actions(&mut self) -> Result<Option<Vec<String>>, Error>;
     fn save(&mut self, slot: u32) -> Result<bool, Error>;
     fn restore(&mut self, slot: u32) -> Result<(), Error>;
+
+    /// A random legal action that depends on the seed alone, for where there is no list.
+    fn sample_action(&mut self, _seed: u64) -> Result<Option<String>, Error> {
+        Ok(None)
+    }
+
+    /// Each player's sum of rewards up to now, in a game that pays as it goes.
+    fn rewards_so_far(&mut self) -> Result<Option<Vec<f64>>, Error> {
+        Ok(None)
+    }
 }

@@ -1,6 +1,5 @@
 //! Plays a game with no harness, to see what it looks like.
 
-use rand::RngExt;
 use rand::seq::IndexedRandom;
 use roundpen_sandbox::{Error, HostError};
 
@@ -109,16 +108,10 @@ impl<'a> RandomPlay<'a> {
     fn guess(&mut self) -> Result<Option<String>, Error> {
         while self.guesses_left > 0 && self.found.trail.len() < GUESSED_STEPS {
             self.guesses_left -= 1;
-            let mut guess = self.guesser.any(&[]);
-            for _ in 0..self.guesser.rng.random_range(0..10) {
-                let near = self.guesser.near(&guess.action);
-                if guess.well_formed && near.well_formed {
-                    guess = near;
-                }
-            }
-            if guess.well_formed && !matches!(self.env.attempt(&guess.action)?, Outcome::Illegal(_))
+            if let Some(guess) = self.guesser.variation()
+                && !matches!(self.env.attempt(&guess)?, Outcome::Illegal(_))
             {
-                return Ok(Some(guess.action));
+                return Ok(Some(guess));
             }
         }
         Ok(None)

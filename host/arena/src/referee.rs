@@ -64,6 +64,7 @@ impl<'a> Referee<'a> {
             };
             last_view.iter().for_each(|view| writer.write(turn.player, view, None));
         }
+        let so_far = result.rewards_so_far(&mut env.table)?;
         let played = Match {
             seed,
             ending: match result.termination {
@@ -76,7 +77,7 @@ impl<'a> Referee<'a> {
             reason: result.reason(),
             offender: result.offender(),
             hidden: matches!(&result.termination, Termination::Illegal(it) if it.hidden),
-            rewards: result.rewards(game.description()),
+            rewards: so_far.or_else(|| result.rewards(game.description())),
             opening,
             turns,
             fingerprint,
@@ -104,12 +105,16 @@ fn act_with_take_backs(
     turn: &Turn,
 ) -> Result<Choice, HostError> {
     loop {
-        let action = catch_fault(lineup.act(turn))?;
+        let (table, played) = env.table_and_played();
+        let choice = lineup.choose(turn, table, played)?;
         let player = &mut lineup.players[turn.player as usize];
-        let tried = action.as_ref().ok().filter(|_| player.may_take_back());
-        match catch_fault(tried.map(|action| env.attempt(action)).transpose())? {
-            Ok(Some(Outcome::Illegal(it))) if !it.hidden => player.taken_back(&it),
-            Ok(_) => return Ok(Choice::or_forfeit(action)),
+        let tried = match &choice {
+            Choice::Play(action) if player.may_take_back() => env.attempt(action),
+            _ => return Ok(choice),
+        };
+        match catch_fault(tried)? {
+            Ok(Outcome::Illegal(it)) if !it.hidden => player.taken_back(&it),
+            Ok(_) => return Ok(choice),
             Err(fault) => return Ok(Choice::End(Termination::GameFault(fault))),
         }
     }

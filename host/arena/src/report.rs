@@ -4,7 +4,7 @@ use roundpen_sandbox::{FaultKind, Limits, OUTPUT_HEADING, with_output};
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use crate::{Estimate, FuelUse, FunctionFuel, Mode};
+use crate::{Estimate, FuelUse, FunctionFuel, Mode, Unrewarded};
 
 /// The result of evaluating one harness on one game.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,10 +40,16 @@ pub struct Report {
     /// Whether the harness played several seats, which measures no strength.
     #[serde(default)]
     pub self_play: bool,
-    /// The harness's reward in the game's own units. None in self-play.
+    /// The harness's reward in the game's own units. None in self-play, and with `unrewarded`.
     pub mean_reward: Option<f64>,
     /// Its 95% interval.
     pub reward_interval: Option<[f64; 2]>,
+    /// The harness's failed episodes, in a game with no lowest reward.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unrewarded: Option<Unrewarded>,
+    /// Whether the opponent knew the game's secrets or its future dice.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub clairvoyant_opponent: bool,
     /// The mode's heuristic, from 0 to 1. None for a policy in self-play.
     pub score: Option<f64>,
     /// Its 95% interval, for a policy.
@@ -232,7 +238,8 @@ pub struct Episode {
     pub steps: u64,
     /// How it ended.
     pub ending: End,
-    /// One for each player, as a match would give them. None if the game failed.
+    /// One for each player, as a match would give them. None if the game failed, or if its range
+    /// lacks a reward for such an end.
     pub rewards: Option<Vec<f64>>,
     /// The game's words on the ending if it finished, or why it was forfeited.
     pub reason: Option<String>,

@@ -5,7 +5,10 @@ use std::collections::{BTreeMap, HashSet};
 use roundpen_sandbox::HostError;
 use serde::{Deserialize, Serialize};
 
-use crate::{Description, End, Episode, Estimate, Fingerprint, Openings, Plan, Sample};
+use crate::{
+    Description, End, Episode, Estimate, Fingerprint, Openings, Plan, RewardRange, RewardSample,
+    Sample, Unrewarded,
+};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Rewards {
@@ -20,7 +23,8 @@ pub(crate) struct Rewards {
     forfeited_unprovoked: bool,
     /// None until an episode has been counted.
     scale: Option<Scale>,
-    rewards: Sample,
+    rewards: RewardSample,
+    /// In an unbounded game, 0 for each failed episode and 0.5 for any other.
     policy_scores: Sample,
     /// The fingerprints of the episodes in `rewards`.
     distinct: HashSet<Fingerprint>,
@@ -30,7 +34,7 @@ pub(crate) struct Rewards {
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Scale {
-    range: [f64; 2],
+    range: RewardRange,
     players: u32,
     self_play: bool,
 }
@@ -40,6 +44,8 @@ pub(crate) struct EpisodeFacts {
     pub fingerprint: Fingerprint,
     /// Whether it was cut off with fewer steps than the limit, since its rollout had used the rest.
     pub cut_short: bool,
+    /// Whether the way that it ended gives the harness the lowest reward.
+    pub earns_lowest: bool,
     pub harness_moved: bool,
 }
 
@@ -51,9 +57,9 @@ impl Rewards {
         game: &Description,
         plan: &Plan,
     ) {
-        let &Description { players, min_reward, max_reward, .. } = game;
+        let (players, range) = (game.players, RewardRange::of(game));
         let self_play = players > 1 && episode.seat.is_none();
-        self.scale = Some(Scale { range: [min_reward, max_reward], players, self_play });
+        self.scale = Some(Scale { range, players, self_play });
         self.episodes += 1;
         self.finished += u64::from(episode.ending == End::Finished);
         self.capped += u64::from(episode.ending == End::Capped);
@@ -68,14 +74,16 @@ impl Rewards {
         let reward = episode.reward();
         let seat = episode.seat.unwrap_or(0) as usize;
         let fingerprint = facts.fingerprint.with_rewards(episode.rewards.as_deref()).in_seat(seat);
-        if let Some(reward) = reward.filter(|_| !facts.cut_short) {
-            self.rewards.push(reward);
-            self.distinct.insert(fingerprint);
+        if !facts.cut_short {
+            self.rewards.push(reward, facts.earns_lowest);
+            self.distinct.extend(reward.map(|_| fingerprint));
         }
         self.policy_scores.push(match (episode.ending, reward) {
-            (End::Failed, _) | (_, None) => 0.0,
+            (End::Failed, _) => 0.0,
             (End::Forfeited, _) if plan.strict => 0.0,
-            (_, Some(reward)) => 0.5 + 0.5 * (reward - min_reward) / (max_reward - min_reward),
+            (_, None) if facts.earns_lowest && !facts.cut_short => 0.0,
+            (_, Some(reward)) if range.is_bounded() => range.score(reward),
+            _ => 0.5,
         });
         let number = episode.seed - plan.seed;
         if plan.openings_in_effect() == Openings::Auto
@@ -146,7 +154,20 @@ impl Rewards {
         self.rewards.mean(self.distinct(), self.scale.filter(|it| !it.self_play)?.range)
     }
 
+    pub fn unrewarded(&self) -> Option<Unrewarded> {
+        self.rewards.unrewarded(self.distinct(), self.scale.filter(|it| !it.self_play)?.range)
+    }
+
+    /// In an unbounded game the mean reward is scored, and not each episode, since a mean of
+    /// curved scores would rank policies otherwise than their mean rewards do. With any failure,
+    /// the score is below 0.5, and so below that of every policy without one.
     pub fn policy_score(&self) -> Option<Estimate> {
-        self.policy_scores.mean(self.distinct().max(1), [0.0, 1.0]).filter(|_| !self.is_self_play())
+        let range = self.scale.filter(|it| !it.self_play)?.range;
+        let most = if range.is_bounded() { 1.0 } else { 0.5 };
+        let by_episode = self.policy_scores.mean(self.distinct().max(1), [0.0, most])?;
+        match self.mean_reward().filter(|_| !range.is_bounded() && by_episode.value == most) {
+            Some(mean) => Some(mean.map(|reward| range.score(reward))),
+            None => Some(by_episode),
+        }
     }
 }

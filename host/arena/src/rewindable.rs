@@ -75,6 +75,11 @@ impl RewindableTable {
         &self.played
     }
 
+    /// The table, with the actions played on it since the reset.
+    pub fn table_and_played(&mut self) -> (&mut Table, &[String]) {
+        (&mut self.table, &self.played)
+    }
+
     /// What playing the action would give.
     pub fn attempt(&mut self, action: &str) -> Result<Outcome, Error> {
         self.come_back()?;

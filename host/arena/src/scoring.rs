@@ -2,7 +2,6 @@
 
 use roundpen_sandbox::{Error, Fault, FaultKind, HostError, OutputTail};
 
-use crate::episode::default_rewards;
 use crate::location::{Location, Trail, recorded_move, recorded_reason};
 use crate::probes::{self, Scored};
 use crate::rewards::EpisodeFacts;
@@ -10,7 +9,7 @@ use crate::rollout::Rollout;
 use crate::tally::Tally;
 use crate::{
     Blame, Choice, End, Env, Episode, EpisodeResult, Failure, FailureKind, Fingerprint, Outcome,
-    Step, Termination, Turn, catch_fault, play_episode,
+    RewardRange, Step, Termination, Turn, catch_fault, play_episode,
 };
 
 /// Progress is reported in batches, since threads would contend for its counter at every step.
@@ -64,6 +63,8 @@ struct ScoredEpisode<'r, 'a> {
     rollout: &'r mut Rollout<'a>,
     episode: Episode,
     trail: Trail,
+    /// Every action so far, if there is an opponent to follow them.
+    played: Vec<String>,
     fingerprint: Fingerprint,
     /// Whether the current step is the harness's, and not the opening's or the opponent's.
     is_scored: bool,
@@ -91,6 +92,7 @@ impl<'r, 'a> ScoredEpisode<'r, 'a> {
             is_watched: plan.replay.map_or(plan.profile, |replayed| replayed == seed),
             work: None,
             trail: Trail::new(plan.trails),
+            played: Vec::new(),
             rollout,
             episode: Episode { seed, seat, opening, ..Episode::default() },
             fingerprint: Fingerprint::default(),
@@ -108,6 +110,7 @@ impl<'r, 'a> ScoredEpisode<'r, 'a> {
         let result = play_episode(&mut self, start, 0..max_steps, Self::act, Self::observe)?;
         let failure = self.failure(&result);
         let failed = failure.as_ref().map(|it| (it.kind, it.blame));
+        let so_far = result.rewards_so_far(&mut self.rollout.table)?;
 
         let Self { rollout: Rollout { tally, .. }, mut episode, trail, fingerprint, .. } = self;
         (episode.ending, episode.reason) = match result.termination {
@@ -116,10 +119,11 @@ impl<'r, 'a> ScoredEpisode<'r, 'a> {
             Termination::Finished(_) => (End::Finished, Some(result.reason())),
             _ => (End::Forfeited, Some(result.reason())),
         };
-        episode.rewards = match plan.strict && episode.ending != End::Finished {
-            true => Some(default_rewards(game, episode.seat.or(Some(0)))),
+        let is_penalized = plan.strict && episode.ending != End::Finished;
+        episode.rewards = so_far.or_else(|| match is_penalized {
+            true => RewardRange::of(game).default_rewards(game.players, episode.seat.or(Some(0))),
             false => result.rewards(game),
-        };
+        });
         episode.trail = trail.actions();
         if let Some(failure) = failure {
             // A failure in a step has lowered the legal rate already. One before it counts now.
@@ -128,6 +132,9 @@ impl<'r, 'a> ScoredEpisode<'r, 'a> {
         let facts = EpisodeFacts {
             fingerprint,
             cut_short: episode.ending == End::Capped && max_steps < plan.steps,
+            earns_lowest: is_penalized
+                || matches!(failed, Some((_, Blame::Harness)))
+                || game.players == 1 && episode.ending == End::Capped,
             harness_moved: tally.steps > steps_before,
         };
         tally.episode(episode, &facts, game, plan);
@@ -138,11 +145,11 @@ impl<'r, 'a> ScoredEpisode<'r, 'a> {
         let is_own_turn = self.episode.seat.is_none_or(|seat| seat == turn.player);
         self.is_scored = is_own_turn && step >= self.episode.opening.len() as u64;
         self.checker_accepted = None;
-        Ok(Choice::or_forfeit(match self.is_scored {
-            true if self.is_watched => self.watched_action(turn)?,
-            true => catch_fault(self.harness_action(turn))?,
-            false => self.other_action(step, turn)?,
-        }))
+        match self.is_scored {
+            true if self.is_watched => self.watched_action(turn).map(Choice::or_forfeit),
+            true => catch_fault(self.harness_action(turn)).map(Choice::or_forfeit),
+            false => self.other_action(step, turn),
+        }
     }
 
     #[inline(always)]
@@ -187,16 +194,18 @@ impl<'r, 'a> ScoredEpisode<'r, 'a> {
 
     /// The opening's action or the opponent's. Out of line, to keep the loop of self-play small.
     #[inline(never)]
-    fn other_action(&mut self, step: u64, turn: &Turn) -> Result<Result<String, Fault>, HostError> {
+    fn other_action(&mut self, step: u64, turn: &Turn) -> Result<Choice, HostError> {
         self.count_step();
         if let Some(action) = self.episode.opening.get(step as usize) {
-            return Ok(Ok(action.clone()));
+            return Ok(Choice::Play(action.clone()));
         }
-        match catch_fault(self.rollout.opponents.act(turn))? {
-            Err(fault) if fault.kind == FaultKind::CompileError => {
+        match self.rollout.opponents.choose(turn, &mut self.rollout.table, &self.played)? {
+            Choice::End(Termination::PlayerFault(fault))
+                if fault.kind == FaultKind::CompileError =>
+            {
                 Err(HostError::because("the opponent cannot play", fault))
             }
-            action => Ok(action),
+            choice => Ok(choice),
         }
     }
 
@@ -229,6 +238,9 @@ impl<'r, 'a> ScoredEpisode<'r, 'a> {
             });
         }
         self.trail.push(step.action);
+        if self.episode.seat.is_some() {
+            self.played.push(step.action.into());
+        }
         Ok(())
     }
 

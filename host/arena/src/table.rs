@@ -4,7 +4,7 @@ use roundpen_sandbox::{Error, Fault, FaultKind, InstanceState};
 use wasmtime::Store;
 
 use crate::game::Code;
-use crate::{Ending, Env, Game, NativeTable, Outcome, Turn};
+use crate::{Env, Game, NativeTable, Outcome, RewardRange, Turn};
 
 /// A game being played, in an instance of its own. It holds the game to its description.
 ///
@@ -65,7 +65,7 @@ impl Table {
         };
         match &outcome {
             Outcome::Next(turn) => self.check_turn(turn)?,
-            Outcome::Over(ending) => self.check_ending(ending)?,
+            Outcome::Over(ending) => self.check_rewards(&ending.rewards)?,
             Outcome::Illegal(_) => {}
         }
         Ok(outcome)
@@ -85,6 +85,20 @@ impl Table {
             Some(native) => native.legal_actions(),
             None => self.call("legal_actions", |game, store| game.call_legal_actions(store)),
         }
+    }
+
+    /// A random legal action from a native game's own sampler, if it has one.
+    pub(crate) fn sample_action(&mut self, seed: u64) -> Result<Option<String>, Error> {
+        self.native.as_mut().map_or(Ok(None), |native| native.sample_action(seed))
+    }
+
+    /// Each player's sum of rewards up to now, if the game is native, unbounded and can tell.
+    pub(crate) fn rewards_so_far(&mut self) -> Result<Option<Vec<f64>>, Error> {
+        let is_bounded = RewardRange::of(self.game.description()).is_bounded();
+        let Some(native) = self.native.as_mut().filter(|_| !is_bounded) else { return Ok(None) };
+        let rewards = native.rewards_so_far()?;
+        rewards.iter().try_for_each(|it| self.check_rewards(it))?;
+        Ok(rewards)
     }
 
     /// Copies the state into a slot, until the next reset. False if the game cannot.
@@ -118,15 +132,17 @@ impl Table {
         Err(Fault::new(FaultKind::BadReturn, message))
     }
 
-    fn check_ending(&self, Ending { rewards, .. }: &Ending) -> Result<(), Fault> {
+    fn check_rewards(&self, rewards: &[f64]) -> Result<(), Fault> {
         let game = self.game.description();
         let range = game.min_reward..=game.max_reward;
-        if rewards.len() == game.players as usize && rewards.iter().all(|r| range.contains(r)) {
+        let is_fit = |reward: &f64| reward.is_finite() && range.contains(reward);
+        if rewards.len() == game.players as usize && rewards.iter().all(is_fit) {
             return Ok(());
         }
         let players = game.players;
-        let message =
-            format!("the game paid {rewards:?}, but declared {players} rewards within {range:?}");
+        let message = format!(
+            "the game paid {rewards:?}, but declared {players} finite rewards within {range:?}"
+        );
         Err(Fault::new(FaultKind::BadReturn, message))
     }
 

@@ -118,6 +118,8 @@ impl Tally {
             self_play: rewards.is_self_play(),
             mean_reward: reward.map(|it| it.value),
             reward_interval: reward.and_then(|it| it.interval),
+            unrewarded: rewards.unrewarded(),
+            clairvoyant_opponent: plan.opponent.as_ref().is_some_and(|it| it.is_clairvoyant()),
             score: match plan.mode {
                 Mode::Policy if rewards.is_self_play() => None,
                 Mode::Policy => Some(policy_score.map_or(0.0, |it| it.value)),

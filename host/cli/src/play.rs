@@ -14,15 +14,15 @@ use crate::{Status, terminal};
 #[derive(clap::Args)]
 #[command(after_help = "An illegal move loses the match, and a failure of the game voids it.\n\n\
     Examples:\n  \
-    roundpen play --game tic-tac-toe --player human --player random.py --matches 2\n  \
+    roundpen play --game tic-tac-toe --player human --player mcts:100 --matches 2\n  \
     roundpen play --game textarena:Othello-v0 --player gemini:gemini-2.5-pro \\\n      \
     --player gemini:gemini-2.5-flash+verifier=runs/othello --out runs/match")]
 pub struct Args {
     /// Built-in games, textarena:ID, .wasm, .rs or .py files, or sets such as paper-32
     #[arg(long, required = true, num_args = 1..)]
     game: Vec<String>,
-    /// HARNESS, MODEL, MODEL+verifier=HARNESS, MODEL+filter=HARNESS or human: one for each seat,
-    /// or any number for a one-player game. HARNESS is a file, or the folder of a run of synth
+    /// HARNESS, MODEL, MODEL+verifier=HARNESS, MODEL+filter=HARNESS, random, mcts:N or human: one
+    /// for each seat, or any number for a one-player game. HARNESS is a file, or the folder of a run of synth
     #[arg(long, required = true, num_args = 1..)]
     player: Vec<PlayerSpec>,
     #[command(flatten)]

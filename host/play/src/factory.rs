@@ -24,4 +24,8 @@ impl PlayerFactory for LoadedPlayer {
     fn is_person(&self) -> bool {
         self.spec == PlayerSpec::Human
     }
+
+    fn is_clairvoyant(&self) -> bool {
+        self.given.as_ref().is_some_and(|it| it.is_clairvoyant())
+    }
 }

@@ -113,6 +113,10 @@ impl PlayerSpec {
                 Some(player.clone())
             }
             Self::Given(name) => return Err(HostError::new(format!("{name} was not given")).into()),
+            Self::Baseline(baseline) => {
+                let player = baseline.open(game)?.map_err(HostError::new)?;
+                Some(Arc::new(player) as Arc<dyn PlayerFactory>)
+            }
             _ => None,
         };
         let load = |harness: &HarnessSpec| {
@@ -159,6 +163,7 @@ pub struct LoadedPlayer {
     /// What the keys of its calls begin with.
     pub(super) scope: String,
     pub(super) console: Option<Arc<dyn Console>>,
+    /// A built-in player, or one that the caller has given.
     pub(super) given: Option<Arc<dyn PlayerFactory>>,
     interruption: Mutex<Option<RunError>>,
 }

@@ -3,10 +3,10 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use roundpen_arena::{Game, MatchBatch, Openings, PlayerFactory, Referee, Schedule};
+use roundpen_arena::{Game, MatchBatch, Openings, PlayerFactory, Referee, RewardRange, Schedule};
 use roundpen_store::Run;
 
-use crate::results::RewardRange;
+use crate::results::{Clairvoyants, StoredRange};
 use crate::scoreboard::Scoreboard;
 use crate::{Deliberation, GameResult, LoadedPlayer, MatchRecord, RunError};
 
@@ -32,9 +32,13 @@ impl Matchup {
         let (started, stop) = (Instant::now(), OnceLock::new());
         let blank = || Scoreboard::new(self.players.len(), details);
         let game = self.game.description();
-        let range = [game.min_reward, game.max_reward];
+        let range = RewardRange::of(game);
+        let clairvoyants: Vec<_> = self.players.iter().map(PlayerFactory::is_clairvoyant).collect();
         if let Some(run) = &self.run {
-            run.put(self.game.name(), 0, &RewardRange(range))?;
+            run.put(self.game.name(), 0, &StoredRange(range))?;
+            if clairvoyants.contains(&true) {
+                run.put(self.game.name(), 0, &Clairvoyants(clairvoyants.clone()))?;
+            }
         }
         let has_person = self.players.iter().any(PlayerFactory::is_person);
         let openings = if has_person { Openings::Never } else { self.schedule.openings() };
@@ -64,7 +68,7 @@ impl Matchup {
             scheduled: self.schedule.total,
             seconds: started.elapsed().as_secs_f64(),
             stopped: stop.as_ref().map(RunError::to_string),
-            ..total.into_result(self.game.name(), game.players, names, range)
+            ..total.into_result(self.game.name(), game.players, names.zip(clairvoyants), range)
         };
         if let Some(run) = &self.run {
             run.put(self.game.name(), 0, &GameResult { match_details: None, ..result.clone() })?;

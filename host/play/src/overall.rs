@@ -70,7 +70,10 @@ impl Overall {
         let standings = results.iter().take(1).flat_map(|result| &result.players);
         let players = standings.enumerate().map(|(index, standing)| {
             let wins = mean(&opposed, index, |it| it.outcomes?.win_rate);
-            Average::new(&standing.player, wins, mean(&alone, index, |it| it.mean_reward))
+            // Leaving out a game in which it failed would reward the failure.
+            let has_means = alone.iter().all(|it| it.players[index].unrewarded.is_none());
+            let reward = mean(&alone, index, |it| it.mean_reward).filter(|_| has_means);
+            Average::new(&standing.player, wins, reward)
         });
         let evaluated = |it: &GameResult| paper_figures(&it.game).is_some_and(|it| it.evaluated);
         let paper = PAPER.into_iter().filter(|_| results.iter().any(evaluated));

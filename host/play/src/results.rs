@@ -1,6 +1,6 @@
 //! What matches came to. These types are the JSON of `roundpen play`, and runs store them.
 
-use roundpen_arena::{Estimate, Match};
+use roundpen_arena::{Estimate, Match, RewardRange, Unrewarded};
 use roundpen_model::Usage;
 use roundpen_store::records;
 use serde::{Deserialize, Serialize};
@@ -22,7 +22,12 @@ pub struct MatchRecord {
     pub deliberations: Vec<Vec<Deliberation>>,
 }
 
-records!(MatchRecord = "match", GameResult = "game-result", RewardRange = "reward-range");
+records!(
+    MatchRecord = "match",
+    GameResult = "game-result",
+    StoredRange = "reward-range",
+    Clairvoyants = "clairvoyants"
+);
 
 /// The matches on one game. A run keeps it under the game's name and the number 0.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,13 +64,20 @@ pub struct GameResult {
 
 /// A game's lowest and highest reward, which a run keeps before its first match.
 #[derive(Serialize, Deserialize)]
-pub(super) struct RewardRange(pub [f64; 2]);
+pub(super) struct StoredRange(pub RewardRange);
+
+/// Whether each player is clairvoyant in a game, which a run keeps before its first match.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Clairvoyants(pub Vec<bool>);
 
 /// One player's result on one game. A mean of nothing is None.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Standing {
     /// The player as named.
     pub player: String,
+    /// Whether it knew the game's secrets or its future dice.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub clairvoyant: bool,
     /// Its matches, without void ones.
     pub matches: u64,
     /// How many of them differ, which is what the intervals rest on. A stored run may lack it.
@@ -73,8 +85,11 @@ pub struct Standing {
     /// Only where the game has several seats.
     #[serde(flatten)]
     pub outcomes: Option<Outcomes>,
-    /// In the game's own units.
+    /// In the game's own units. None with `unrewarded`.
     pub mean_reward: Option<Estimate>,
+    /// The matches that it failed in, in a game with no lowest reward.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unrewarded: Option<Unrewarded>,
     /// What happened on the way.
     #[serde(flatten)]
     pub conduct: MoveCounts,

@@ -1,11 +1,14 @@
 //! Adds matches up.
 
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, HashSet};
 
-use roundpen_arena::{Estimate, Fingerprint, Match, MatchEnd, Openings, Sample, corrections};
+use roundpen_arena::{
+    Estimate, Fingerprint, Match, MatchEnd, Openings, RewardRange, RewardSample, corrections,
+};
 use roundpen_store::{Run, StoreError};
 
-use crate::results::RewardRange;
+use crate::results::{Clairvoyants, StoredRange};
 use crate::{Deliberation, GameResult, MatchRecord, MoveCounts, Outcomes, Standing};
 
 const INCIDENTS_LISTED: usize = 10;
@@ -28,7 +31,7 @@ struct Row {
     wins: u64,
     draws: u64,
     losses: u64,
-    rewards: Sample,
+    rewards: RewardSample,
     distinct: HashSet<Fingerprint>,
     conduct: MoveCounts,
 }
@@ -85,12 +88,14 @@ impl Scoreboard {
     }
 
     /// The result of the matches counted, as if no others had been scheduled.
+    ///
+    /// `players` has each one's name, and whether it is clairvoyant.
     pub fn into_result(
         mut self,
         game: &str,
         seats: u32,
-        players: impl Iterator<Item = String>,
-        range: [f64; 2],
+        players: impl Iterator<Item = (String, bool)>,
+        range: RewardRange,
     ) -> GameResult {
         self.details.iter_mut().for_each(|details| details.sort_by_key(|record| record.number));
         let rows = self.rows.into_iter().zip(players);
@@ -128,9 +133,12 @@ impl GameResult {
             seats = record.lineup.len() as u32;
             board.count(record);
         }
-        let range = run.get(game, 0)?.map_or([-f64::INFINITY, f64::INFINITY], |RewardRange(it)| it);
+        let range = run.get(game, 0)?.map_or_else(RewardRange::default, |StoredRange(it)| it);
+        let clairvoyants =
+            run.get(game, 0)?.map_or(vec![false; players.len()], |Clairvoyants(it)| it);
+        let players = players.iter().cloned().zip(clairvoyants);
         let stopped = Some("the run has not finished this game".into());
-        Ok(Self { stopped, ..board.into_result(game, seats, players.iter().cloned(), range) })
+        Ok(Self { stopped, ..board.into_result(game, seats, players, range) })
     }
 }
 
@@ -143,17 +151,15 @@ impl Row {
             conduct.hidden_illegal_moves += u64::from(played.hidden);
             conduct.faults += u64::from(played.ending == MatchEnd::Fault);
         }
-        let Some(rewards) = &played.rewards else { return };
-        let own = rewards[seat];
-        self.rewards.push(own);
+        let Some(outcome) = played.outcome(seat) else { return };
+        let failed = played.offender == Some(seat as u32) || played.turns.len() == 1;
+        self.rewards.push(played.rewards.as_ref().map(|it| it[seat]), failed);
         self.distinct.insert(fingerprint.in_seat(seat));
-        if rewards.iter().any(|&other| other > own) {
-            self.losses += 1;
-        } else if rewards.iter().all(|&other| other == own) {
-            self.draws += 1;
-        } else {
-            self.wins += 1;
-        }
+        *match outcome {
+            Ordering::Greater => &mut self.wins,
+            Ordering::Equal => &mut self.draws,
+            Ordering::Less => &mut self.losses,
+        } += 1;
     }
 
     fn note(&mut self, deliberation: &Deliberation) {
@@ -185,7 +191,12 @@ impl Row {
         conduct.usage += other.usage;
     }
 
-    fn into_standing(self, player: String, seats: u32, range: [f64; 2]) -> Standing {
+    fn into_standing(
+        self,
+        (player, clairvoyant): (String, bool),
+        seats: u32,
+        range: RewardRange,
+    ) -> Standing {
         let Self { wins, draws, losses, rewards, distinct, conduct } = self;
         let (matches, distinct) = (wins + draws + losses, distinct.len() as u64);
         let [win_rate, draw_rate, loss_rate] =
@@ -193,10 +204,12 @@ impl Row {
         let outcomes = Outcomes { wins, draws, losses, win_rate, draw_rate, loss_rate };
         Standing {
             player,
+            clairvoyant,
             matches,
             distinct_matches: Some(distinct),
             outcomes: (seats > 1).then_some(outcomes),
             mean_reward: rewards.mean(distinct, range),
+            unrewarded: rewards.unrewarded(distinct, range),
             conduct,
         }
     }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
-use roundpen_arena::{Concurrency, Language};
+use roundpen_arena::{Baseline, Concurrency, Language};
 use roundpen_model::ModelSpec;
 
 use crate::HarnessSpec;
@@ -23,6 +23,8 @@ pub enum PlayerSpec {
     Verifier(ModelSpec, HarnessSpec),
     /// `MODEL+filter=HARNESS`
     Filter(ModelSpec, HarnessSpec),
+    /// `random` or `mcts:N`
+    Baseline(Baseline),
     /// `human`
     Human,
     /// The name of one of [`PlayContext::players`](crate::PlayContext::players). No text parses to it.
@@ -34,13 +36,13 @@ impl PlayerSpec {
     pub fn model(&self) -> Option<&ModelSpec> {
         match self {
             Self::Model(model) | Self::Verifier(model, _) | Self::Filter(model, _) => Some(model),
-            Self::Harness(_) | Self::Human | Self::Given(_) => None,
+            Self::Harness(_) | Self::Baseline(_) | Self::Human | Self::Given(_) => None,
         }
     }
 
     pub(super) fn concurrency(&self) -> Concurrency {
         match self {
-            Self::Harness(_) => Concurrency::Computes,
+            Self::Harness(_) | Self::Baseline(_) => Concurrency::Computes,
             Self::Model(_) | Self::Verifier(..) | Self::Filter(..) => Concurrency::Waits,
             Self::Human | Self::Given(_) => Concurrency::OneAtATime,
         }
@@ -50,7 +52,7 @@ impl PlayerSpec {
     pub fn harness(&self) -> Option<&HarnessSpec> {
         match self {
             Self::Harness(it) | Self::Verifier(_, it) | Self::Filter(_, it) => Some(it),
-            Self::Model(_) | Self::Human | Self::Given(_) => None,
+            Self::Model(_) | Self::Baseline(_) | Self::Human | Self::Given(_) => None,
         }
     }
 }
@@ -72,6 +74,7 @@ impl FromStr for PlayerSpec {
         let path = Path::new(text);
         match text.parse() {
             _ if text == "human" => Ok(Self::Human),
+            _ if Baseline::is_meant(text) => text.parse().map(Self::Baseline),
             // A program's arguments may hold anything.
             Ok(ModelSpec::Hosted(_, name)) if name.contains('+') && name.contains('=') => {
                 Err(format!("only {VERIFIER}HARNESS or {FILTER}HARNESS can follow a model"))
@@ -82,7 +85,7 @@ impl FromStr for PlayerSpec {
             }
             Err(models) => Err(format!(
                 "a player is a .py, .rs or .wasm file, a run's folder, MODEL, \
-                 MODEL{VERIFIER}HARNESS, MODEL{FILTER}HARNESS or human; {models}"
+                 MODEL{VERIFIER}HARNESS, MODEL{FILTER}HARNESS, random, mcts:N or human; {models}"
             )),
         }
     }
@@ -95,6 +98,7 @@ impl fmt::Display for PlayerSpec {
             Self::Model(model) => f.write_str(&model.name()),
             Self::Verifier(model, harness) => write!(f, "{}{VERIFIER}{harness}", model.name()),
             Self::Filter(model, harness) => write!(f, "{}{FILTER}{harness}", model.name()),
+            Self::Baseline(baseline) => baseline.fmt(f),
             Self::Human => f.write_str("human"),
             Self::Given(name) => f.write_str(name),
         }

@@ -101,6 +101,16 @@ class Table:
         with self:
             return self._game.legal_actions()
 
+    def sample_action(self, seed: int) -> str | None:
+        with self:
+            sample = getattr(self._game, "sample_action", None)
+            return None if sample is None else sample(seed)
+
+    def rewards_so_far(self) -> list[float] | None:
+        with self:
+            so_far = getattr(self._game, "rewards_so_far", None)
+            return None if so_far is None else so_far()
+
     def save(self, slot: int) -> bool:
         with self:
             saved = None

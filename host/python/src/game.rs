@@ -103,6 +103,14 @@ impl NativeTable for PythonTable {
     fn restore(&mut self, slot: u32) -> Result<(), Error> {
         self.call("restore", (slot,), |_| Ok(()))
     }
+
+    fn sample_action(&mut self, seed: u64) -> Result<Option<String>, Error> {
+        self.call("sample_action", (seed,), |it| it.extract())
+    }
+
+    fn rewards_so_far(&mut self) -> Result<Option<Vec<f64>>, Error> {
+        self.call("rewards_so_far", (), |it| it.extract())
+    }
 }
 
 fn fault_of(py: Python<'_>, error: PyErr) -> Fault {

@@ -1,10 +1,10 @@
 //! What an evaluation found, laid out.
 
-use roundpen_arena::{Episode, Failure, Frame, Mode, Report, Transcript, Verdicts};
+use roundpen_arena::{Episode, Failure, Frame, Mode, Report, Transcript, Unrewarded, Verdicts};
 use roundpen_synth::SampleEpisode;
 
 use crate::page::{Block, Cell, Figure, Turn};
-use crate::words::{count, counted, legal_rate, percent, reward};
+use crate::words::{CLAIRVOYANT, count, counted, legal_rate, percent, reward};
 
 /// The failures that a page shows unfolded.
 const FAILURES_OPEN: usize = 2;
@@ -29,6 +29,9 @@ pub(crate) fn figures(report: &Report) -> Vec<Figure> {
 
 /// The mean reward, with the episodes that it rests on.
 pub(crate) fn mean_reward(report: &Report) -> Option<Figure> {
+    if let Some(failures) = report.unrewarded {
+        return Some(no_mean_reward("Mean reward", failures));
+    }
     let mut text = format!("over {}", counted(report.scored(), "episode"));
     if let Some(distinct) = report.distinct_episodes.filter(|&it| it < report.scored()) {
         text += &format!(", {} of them distinct", count(distinct));
@@ -38,8 +41,21 @@ pub(crate) fn mean_reward(report: &Report) -> Option<Figure> {
     }
     if let others @ 1.. = report.episodes - report.scored() {
         text += &format!("; without {} that the game broke or --steps cut short", count(others));
+        if report.scored() < report.finished_episodes + report.forfeited_episodes {
+            text += ", or that the opponent forfeited";
+        }
     }
     Some(Figure::of_estimate("Mean reward", report.reward()?, reward, &text))
+}
+
+/// Stands in for a mean reward that failures have left undefined.
+pub(crate) fn no_mean_reward(label: &str, failures: Unrewarded) -> Figure {
+    let episodes = counted(failures.episodes, "episode");
+    let mut note = format!("{episodes} did not finish, in a game with no lowest reward");
+    if let Some(mean) = failures.mean_of_others {
+        note += &format!("; the others earned {}", reward(mean.value));
+    }
+    Figure::new(label, "none", note)
 }
 
 /// Why the figures may mislead.
@@ -47,6 +63,7 @@ pub(crate) fn caveats(report: &Report) -> Block {
     Block::facts([
         ("Probes inconclusive", report.inconclusive.as_ref().into()),
         ("First forfeit", report.first_forfeit.as_ref().into()),
+        ("Opponent", report.clairvoyant_opponent.then_some(CLAIRVOYANT).into()),
     ])
 }
 

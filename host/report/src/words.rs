@@ -105,6 +105,8 @@ pub(crate) fn search_verdict(conclusion: &Conclusion, test: &Report) -> String {
     format!("The harness {} on unseen seeds. {end}.", held(conclusion.held))
 }
 
+pub(crate) const CLAIRVOYANT: &str =
+    "clairvoyant: its copies of the game hold secrets or future dice";
 /// The footnote to a game that is marked with a star.
 pub(crate) const CORRECTED: &str = "* Roundpen corrects faults of this game that the paper left in, so the figures may not compare.";
 

@@ -236,6 +236,9 @@ fn identity(game: &str) -> Result<String, RunError> {
 
 /// A missing harness is no error here, since a game for one player loads no opponent.
 fn opponent_identity(opponent: &PlayerSpec, game: &str) -> Value {
+    if let PlayerSpec::Baseline(baseline) = opponent {
+        return baseline.to_string().into();
+    }
     let model = opponent.model().map(ModelSpec::name);
     json!({ "model": model, "harness": opponent.harness_digest(game).unwrap_or_default() })
 }

@@ -9,6 +9,7 @@ use super::standings::{StoredGame, measure, outcome, players, rate_cell, reward_
 use crate::about::About;
 use crate::address::address;
 use crate::error::Result;
+use crate::evaluation::no_mean_reward;
 use crate::page::{Block, Cell, Figure, Page, Tone};
 use crate::view::ToPage;
 use crate::words::{count, counted, letter, percent, reward, spent};
@@ -103,6 +104,9 @@ pub(crate) fn results(result: &GameResult) -> Page {
 }
 
 fn figure((name, standing): (String, &Standing)) -> Option<Figure> {
+    if let Some(failures) = standing.unrewarded.filter(|_| standing.outcomes.is_none()) {
+        return Some(no_mean_reward(&format!("{name}'s mean reward"), failures));
+    }
     let (mean, matches) = (measure(standing)?, counted(standing.matches, "match"));
     let (label, spell, basis): (_, fn(f64) -> String, _) = match standing.outcomes {
         Some(it) => (format!("{name} wins"), percent, format!("{} of {matches}", count(it.wins))),

@@ -1,12 +1,13 @@
 //! How the players did on one game, as all pages about matches put it.
 
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
-use roundpen_arena::Estimate;
+use roundpen_arena::{Estimate, MatchEnd};
 use roundpen_play::{GameResult, MatchRecord, Standing};
 
 use crate::page::{Block, Cell};
-use crate::words::{count, counted, letter, percent, reward};
+use crate::words::{CLAIRVOYANT, count, counted, letter, percent, reward};
 
 pub(super) struct StoredGame {
     /// Empty in a run of one game.
@@ -19,8 +20,10 @@ pub(super) struct StoredGame {
 /// Says which letter stands for which player.
 pub(super) fn players(result: &GameResult) -> Block {
     let players = result.players.iter().enumerate();
-    let facts =
-        players.map(|(index, it)| (format!("Player {}", letter(index)), (&it.player).into()));
+    let facts = players.map(|(index, it)| {
+        let label = if it.clairvoyant { format!(" ({CLAIRVOYANT})") } else { String::new() };
+        (format!("Player {}", letter(index)), format!("{}{label}", it.player).into())
+    });
     Block::Facts { facts: facts.collect() }
 }
 
@@ -62,7 +65,11 @@ pub(super) fn verdict(result: &GameResult) -> String {
     let mut ranked: Vec<_> =
         measured.filter_map(|(index, it)| Some((index, measure(it)?))).collect();
     ranked.sort_by(|(_, a), (_, b)| b.value.total_cmp(&a.value));
-    let Some(&(leader, first)) = ranked.first() else { return "No match has a result.".into() };
+    let Some(&(leader, first)) = ranked.first() else {
+        let any_failed = result.players.iter().any(|it| it.unrewarded.is_some());
+        return if any_failed { "No player has a mean reward." } else { "No match has a result." }
+            .into();
+    };
     let (name, standing) = (letter(leader), &result.players[leader]);
     let feat = match standing.outcomes {
         Some(it) => format!("won {} of {}", count(it.wins), counted(standing.matches, "match")),
@@ -83,17 +90,14 @@ pub(super) fn verdict(result: &GameResult) -> String {
 
 /// Who won, or what a lone player earned.
 pub(super) fn outcome(record: &MatchRecord) -> String {
-    let rewards = match record.played.rewards.as_deref() {
-        None => return "Void".into(),
-        Some(&[own]) => return format!("{} earned {}", letter(record.lineup[0]), reward(own)),
-        Some(rewards) => rewards,
-    };
-    let seats = rewards.iter().zip(&record.lineup);
-    let winners = seats.filter(|(own, _)| rewards.iter().all(|other| other <= own));
-    let winners: Vec<_> = winners.map(|(_, &player)| letter(player)).collect();
-    if winners.len() == rewards.len() {
-        "Draw".into()
-    } else {
-        format!("{} won", winners.join(" and "))
+    let MatchRecord { lineup, played, .. } = record;
+    let won = |seat: &usize| played.outcome(*seat).is_some_and(Ordering::is_gt);
+    let winners: Vec<_> = (0..lineup.len()).filter(won).map(|seat| letter(lineup[seat])).collect();
+    match (&lineup[..], &played.rewards) {
+        _ if played.ending == MatchEnd::Void => "Void".into(),
+        (&[alone], Some(rewards)) => format!("{} earned {}", letter(alone), reward(rewards[0])),
+        (&[alone], None) => format!("{} did not finish", letter(alone)),
+        _ if winners.is_empty() => "Draw".into(),
+        _ => format!("{} won", winners.join(" and ")),
     }
 }

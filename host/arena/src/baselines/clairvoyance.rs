@@ -1,0 +1,93 @@
+//! Finds out whether a copy of a game knows more than its players can.
+//!
+//! Games declare no such thing, so trial episodes look for its two signs: the same actions lead
+//! elsewhere under another seed, or two actions look alike to the next player and lead apart later.
+
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+use roundpen_sandbox::{Error, HostError};
+
+use super::action_source::ActionSource;
+use crate::rewindable::RewindableTable;
+use crate::{Choice, Env, Game, Outcome, Table, Turn, catch_fault, play_episode, replay_episode};
+
+const TRIAL_EPISODES: u64 = 4;
+const TRIAL_STEPS: u64 = 100;
+const OTHER_SEEDS: u64 = 2;
+/// At each of an episode's first steps, a few other actions are held against the played one.
+const BRANCHED_STEPS: usize = 12;
+const BRANCHES: usize = 3;
+
+/// A game that fails in a trial has not been shown to be free of secrets.
+pub(super) fn has_secrets(game: &Game, actions: &ActionSource) -> Result<bool, HostError> {
+    let env = RewindableTable::new(Table::new(game));
+    let mut trial = Trial { env, actions, rng: Xoshiro256PlusPlus::seed_from_u64(0) };
+    for seed in 0..TRIAL_EPISODES {
+        if catch_fault(trial.shows_secrets(seed))?.unwrap_or(true) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+struct Trial<'a> {
+    env: RewindableTable,
+    actions: &'a ActionSource,
+    rng: Xoshiro256PlusPlus,
+}
+
+impl Trial<'_> {
+    fn shows_secrets(&mut self, seed: u64) -> Result<bool, Error> {
+        let Self { env, actions, rng } = self;
+        let start = env.reset(seed);
+        let act = |env: &mut RewindableTable, _, turn: &Turn| {
+            actions.pick(env, turn, rng).map(Choice::or_truncate)
+        };
+        play_episode(env, start, 0..TRIAL_STEPS, act, |_, _| Ok(()))?.next_turn()?;
+        let played = env.played().to_vec();
+        let views = self.views(seed, &played)?;
+        for other in 1..=OTHER_SEEDS {
+            if self.views(seed + other * TRIAL_EPISODES, &played)? != views {
+                return Ok(true);
+            }
+        }
+        for branch in self.unseen_branches(seed, &played, &views)? {
+            if self.views(seed, &branch)? != views {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The first turn, and what came of each action.
+    fn views(&mut self, seed: u64, actions: &[String]) -> Result<Vec<Outcome>, Error> {
+        let start = self.env.reset(seed)?;
+        let mut views = vec![Outcome::Next(start.clone())];
+        replay_episode(&mut self.env, Ok(start), actions, |it| views.extend(it.outcome.cloned()))?;
+        Ok(views)
+    }
+
+    /// The episode with one action changed, wherever the next player cannot see the change.
+    fn unseen_branches(
+        &mut self,
+        seed: u64,
+        played: &[String],
+        views: &[Outcome],
+    ) -> Result<Vec<Vec<String>>, Error> {
+        let Self { env, actions, rng } = self;
+        let mut branches = Vec::new();
+        env.reset(seed)?;
+        for (step, pair) in views.windows(2).enumerate().take(BRANCHED_STEPS) {
+            let [Outcome::Next(turn), Outcome::Next(next)] = pair else { break };
+            for _ in 0..if turn.player == next.player { 0 } else { BRANCHES } {
+                if let Some(other) = actions.pick(env, turn, rng)?.filter(|it| *it != played[step])
+                    && env.attempt(&other)? == pair[1]
+                {
+                    branches.push([&played[..step], &[other], &played[step + 1..]].concat());
+                }
+            }
+            env.step(&played[step])?;
+        }
+        Ok(branches)
+    }
+}
