@@ -34,6 +34,7 @@ mod recorded;
 mod relink;
 mod reports;
 mod rewards;
+mod round_robin;
 mod runs;
 mod rust;
 mod samples;

@@ -330,7 +330,6 @@ fn mistakes_are_named_before_a_call_is_made() {
     let model = "--game tic-tac-toe --player 'cmd:sh first.sh'";
     for (rest, words) in [
         ("", "tic-tac-toe has 2 players, and 1 was given"),
-        ("first.py first.py", "has 2 players, and 3 were given"),
         ("first.py --matches 0", "at least 1"),
         ("first.py --matches 4000000000", "at most 10000000"),
         ("first.py --game chequers", "there is no game `chequers`"),

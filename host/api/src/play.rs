@@ -15,7 +15,7 @@ use crate::{Frontend, GameOptions, LimitOptions};
 
 #[derive(clap::Args, Deserialize)]
 pub struct PlayOptions {
-    /// Matches for each player on each game [default: 20 for each seat]
+    /// Matches on each game, for each pair or group that fills the seats [default: 20 for each seat]
     #[arg(long, value_name = "N")]
     matches: Option<u32>,
     /// The first match's seed

@@ -45,8 +45,13 @@ impl Estimate {
     }
 }
 
+/// How many standard errors a 95% interval reaches to each side.
+pub(crate) fn normal_quantile() -> f64 {
+    Normal::standard().inverse_cdf(QUANTILE)
+}
+
 fn wilson(share: f64, trials: u64) -> [f64; 2] {
-    let (n, z) = (trials as f64, Normal::standard().inverse_cdf(QUANTILE));
+    let (n, z) = (trials as f64, normal_quantile());
     let centre = (share + z * z / (2.0 * n)) / (1.0 + z * z / n);
     let reach = z / (1.0 + z * z / n) * (share * (1.0 - share) / n + z * z / (4.0 * n * n)).sqrt();
     let low = if share == 0.0 { 0.0 } else { centre - reach };

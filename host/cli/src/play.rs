@@ -22,7 +22,8 @@ pub struct Args {
     #[arg(long, required = true, num_args = 1..)]
     game: Vec<String>,
     /// HARNESS, MODEL, MODEL+verifier=HARNESS, MODEL+filter=HARNESS, random, mcts:N or human: one
-    /// for each seat, or any number for a one-player game. HARNESS is a file, or the folder of a run of synth
+    /// for each seat, or more for a round robin with ratings. HARNESS is a file, or the folder of
+    /// a run of synth
     #[arg(long, required = true, num_args = 1..)]
     player: Vec<PlayerSpec>,
     #[command(flatten)]

@@ -43,7 +43,7 @@ pub fn forecast(
         let matches = u64::from(matchup.schedule.matches_each());
         let moves = if models == 0 { Some(0.0) } else { matchup.mean_moves(plan.seed)? };
         // One seat may get nearly all the turns.
-        let with_a_model = matches * if seats == 1 { models } else { models.min(1) };
+        let with_a_model = (matches * models).min(matchup.schedule.total.into());
         let most_moves = matchup.schedule.steps.saturating_mul(with_a_model);
         Ok(Forecast {
             game: matchup.game.name().into(),

@@ -1,5 +1,6 @@
 //! The three ways to play with a harness, and matches that compare them with other players.
 
+mod cross_table;
 mod error;
 mod factory;
 mod folder;
@@ -25,6 +26,6 @@ pub use loaded_player::{Console, LoadedPlayer, PlayContext, digest_of};
 pub use matchup::Matchup;
 pub use model_player::Deliberation;
 pub use overall::{Average, Overall};
-pub use results::{GameResult, MatchRecord, MoveCounts, Outcomes, Standing};
+pub use results::{GameResult, MatchRecord, MoveCounts, Outcomes, Pairing, Rating, Standing};
 pub use spec::PlayerSpec;
 pub use tournament::Tournament;

@@ -30,7 +30,7 @@ impl Matchup {
         progress: &(dyn Fn() + Sync),
     ) -> Result<(GameResult, Option<RunError>), RunError> {
         let (started, stop) = (Instant::now(), OnceLock::new());
-        let blank = || Scoreboard::new(self.players.len(), details);
+        let blank = || Scoreboard::new(self.players.len(), self.schedule.lineups(), details);
         let game = self.game.description();
         let range = RewardRange::of(game);
         let clairvoyants: Vec<_> = self.players.iter().map(PlayerFactory::is_clairvoyant).collect();

@@ -53,6 +53,12 @@ pub struct GameResult {
     pub seconds: f64,
     /// In the order in which they were named.
     pub players: Vec<Standing>,
+    /// In a round robin, best first. Empty until its matches link every player to every other.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ratings: Vec<Rating>,
+    /// In a round robin, each pair of players that has met.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cross_table: Vec<Pairing>,
     /// The first ten matches that an illegal action or a failure ended, without their moves.
     pub incidents: Vec<MatchRecord>,
     /// Every match without its moves, if details were asked for.
@@ -60,6 +66,15 @@ pub struct GameResult {
     pub match_details: Option<Vec<MatchRecord>>,
     /// Why not all matches were played.
     pub stopped: Option<String>,
+}
+
+impl GameResult {
+    /// How one player of a round robin fared against another.
+    pub fn pairing(&self, own: usize, other: usize) -> Option<Pairing> {
+        let players = [own.min(other), own.max(other)];
+        let found = self.cross_table.iter().find(|it| it.players == players)?;
+        Some(if own < other { *found } else { found.reversed() })
+    }
 }
 
 /// A game's lowest and highest reward, which a run keeps before its first match.
@@ -93,6 +108,54 @@ pub struct Standing {
     /// What happened on the way.
     #[serde(flatten)]
     pub conduct: MoveCounts,
+}
+
+/// One player's strength in a round robin.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rating {
+    /// The player as named.
+    pub player: String,
+    /// Its place in the order in which the players were named, counted from 0.
+    pub number: usize,
+    /// The players that are not clairvoyant have a mean of 0.
+    pub elo: f64,
+    /// Its 95% interval.
+    pub interval: [f64; 2],
+    /// Whether it knew the game's secrets or its future dice.
+    pub clairvoyant: bool,
+}
+
+impl Rating {
+    /// `elo` with its interval.
+    pub fn estimate(&self) -> Estimate {
+        Estimate { value: self.elo, interval: Some(self.interval) }
+    }
+}
+
+/// The matches in which two players met, seen from the first one's side.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pairing {
+    /// Counted from 0 in the order in which they were named.
+    pub players: [usize; 2],
+    /// Matches in which it fared better than the other.
+    pub wins: u64,
+    /// Matches in which they fared alike.
+    pub draws: u64,
+    /// Matches in which it fared worse.
+    pub losses: u64,
+    /// How many of them differ.
+    pub distinct_matches: u64,
+    /// Its share of the points, where a draw is half a point, with Wilson's interval.
+    pub points: Estimate,
+}
+
+impl Pairing {
+    fn reversed(self) -> Self {
+        let Self { players: [first, second], wins, losses, points, .. } = self;
+        let interval = points.interval.map(|[low, high]| [1.0 - high, 1.0 - low]);
+        let points = Estimate { value: 1.0 - points.value, interval };
+        Self { players: [second, first], wins: losses, losses: wins, points, ..self }
+    }
 }
 
 /// A player draws if all rewards are equal, and else wins if no reward is above its own.

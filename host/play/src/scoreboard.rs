@@ -3,11 +3,13 @@
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, HashSet};
 
+use itertools::Itertools;
 use roundpen_arena::{
     Estimate, Fingerprint, Match, MatchEnd, Openings, RewardRange, RewardSample, corrections,
 };
 use roundpen_store::{Run, StoreError};
 
+use crate::cross_table::{CrossTable, ratings};
 use crate::results::{Clairvoyants, StoredRange};
 use crate::{Deliberation, GameResult, MatchRecord, MoveCounts, Outcomes, Standing};
 
@@ -22,8 +24,11 @@ pub(super) struct Scoreboard {
     rows: Vec<Row>,
     incidents: Vec<MatchRecord>,
     details: Option<Vec<MatchRecord>>,
-    /// The first matches by their numbers, to tell whether the players repeat a game.
-    first: BTreeMap<u32, Fingerprint>,
+    cross_table: CrossTable,
+    /// The schedule's number of lineups.
+    lineups: u32,
+    /// The first matches by their numbers, with who played, to tell whether any players repeat a game.
+    first: BTreeMap<u32, (Vec<usize>, Fingerprint)>,
 }
 
 #[derive(Clone, Default)]
@@ -37,14 +42,14 @@ struct Row {
 }
 
 impl Scoreboard {
-    pub fn new(players: usize, details: bool) -> Self {
+    pub fn new(players: usize, lineups: u32, details: bool) -> Self {
         let (rows, details) = (vec![Row::default(); players], details.then(Vec::new));
-        Self { rows, details, ..Self::default() }
+        Self { rows, details, lineups, ..Self::default() }
     }
 
     pub fn needs_openings(&self) -> bool {
-        let first: Vec<_> = self.first.values().copied().collect();
-        Openings::are_needed(&first, self.rows.len() as u32)
+        let by_group = self.first.values().cloned().into_group_map();
+        by_group.iter().any(|(group, first)| Openings::are_needed(first, group.len() as u32))
     }
 
     pub fn count(&mut self, mut record: MatchRecord) {
@@ -54,8 +59,12 @@ impl Scoreboard {
         self.void += u64::from(ending == MatchEnd::Void);
         self.varied_openings += u64::from(!record.played.opening.is_empty());
         let fingerprint = record.played.fingerprint();
-        if record.number < Openings::CHECKS[1] * self.rows.len() as u32 {
-            self.first.insert(record.number, fingerprint.in_seat(record.lineup[0]));
+        if record.number < Openings::CHECKS[1] * self.lineups {
+            let group = record.lineup.iter().copied().sorted().collect();
+            self.first.insert(record.number, (group, fingerprint.in_seat(record.lineup[0])));
+        }
+        if record.lineup.len() < self.rows.len() {
+            self.cross_table.count(&record, fingerprint);
         }
         for (seat, &player) in record.lineup.iter().enumerate() {
             let row = &mut self.rows[player];
@@ -78,6 +87,7 @@ impl Scoreboard {
         self.void += other.void;
         self.varied_openings += other.varied_openings;
         self.first.extend(other.first);
+        self.cross_table.add(other.cross_table);
         self.rows.iter_mut().zip(other.rows).for_each(|(row, other)| row.add(other));
         self.incidents.extend(other.incidents);
         self.incidents.sort_by_key(|record| record.number);
@@ -99,6 +109,10 @@ impl Scoreboard {
     ) -> GameResult {
         self.details.iter_mut().for_each(|details| details.sort_by_key(|record| record.number));
         let rows = self.rows.into_iter().zip(players);
+        let players =
+            rows.map(|(row, player)| row.into_standing(player, seats, range)).collect_vec();
+        let cross_table = self.cross_table.into_pairings();
+        let ratings = (!cross_table.is_empty()).then(|| ratings(&players, &cross_table, seats));
         GameResult {
             game: game.into(),
             seats,
@@ -109,7 +123,9 @@ impl Scoreboard {
             void: self.void,
             varied_openings: self.varied_openings,
             seconds: 0.0,
-            players: rows.map(|(row, player)| row.into_standing(player, seats, range)).collect(),
+            players,
+            ratings: ratings.flatten().unwrap_or_default(),
+            cross_table,
             incidents: self.incidents,
             match_details: self.details,
             stopped: None,
@@ -127,7 +143,7 @@ impl GameResult {
         if let Some(result) = stored.filter(|it| it.matches == numbers.len() as u64) {
             return Ok(result);
         }
-        let (mut board, mut seats) = (Scoreboard::new(players.len(), false), 0);
+        let (mut board, mut seats) = (Scoreboard::new(players.len(), 0, false), 0);
         for number in numbers {
             let record: MatchRecord = run.require(game, number)?;
             seats = record.lineup.len() as u32;

@@ -73,7 +73,7 @@ def play(
 def play(
     game: Game | list[Game] | list[str], players: Sequence[Player], **options: Unpack[PlayOptions]
 ) -> GameResult | list[GameResult]:
-    """Play matches on a game, or on each of a list.
+    """Play matches on a game, or on each of a list. More players than seats play a round robin.
 
     A player is a PLAYER of the command, a `Source`, a `ModelPlayer`, or an agent: a callable from
     an observation to the action. What a callable raises ends the matches and is raised here.

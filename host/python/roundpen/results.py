@@ -86,7 +86,7 @@ class Standing(Record):
 
 
 class GameResult(Record):
-    """The matches on one game."""
+    """The matches on one game. A round robin also has `ratings` and a `cross_table`."""
 
     game: str
     matches: int

@@ -5,6 +5,7 @@ use roundpen_play::{GameResult, MatchRecord, Standing};
 use roundpen_store::Run;
 use serde::Serialize;
 
+use super::round_robin;
 use super::standings::{StoredGame, measure, outcome, players, rate_cell, reward_cell, verdict};
 use crate::about::About;
 use crate::address::address;
@@ -82,6 +83,7 @@ pub(crate) fn results(result: &GameResult) -> Page {
     figures.extend(Figure::of_usage(result.players.iter().map(|it| it.conduct.usage)));
     page.add(Block::figures(figures));
     page.add(players(result));
+    page.extend(round_robin::sections(result));
     let counts = Block::table(standings().map(|(name, it)| {
         [
             ("Player", name.into()),

@@ -2,6 +2,7 @@
 
 mod episode;
 pub(crate) mod game;
+mod round_robin;
 mod standings;
 pub(crate) mod tournament;
 

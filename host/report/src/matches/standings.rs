@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use roundpen_arena::{Estimate, MatchEnd};
 use roundpen_play::{GameResult, MatchRecord, Standing};
 
+use super::round_robin;
 use crate::page::{Block, Cell};
 use crate::words::{CLAIRVOYANT, count, counted, letter, percent, reward};
 
@@ -50,7 +51,11 @@ pub(super) fn reward_cell(result: &GameResult, standing: &Standing) -> Cell {
 }
 
 /// A mean with its interval, which the browser also draws on a scale from `least` to `most`.
-fn with_bar(mean: Option<Estimate>, spell: fn(f64) -> String, [least, most]: [f64; 2]) -> Cell {
+pub(super) fn with_bar(
+    mean: Option<Estimate>,
+    spell: fn(f64) -> String,
+    [least, most]: [f64; 2],
+) -> Cell {
     let place = |value: f64| ((value - least) / (most - least)).clamp(0.0, 1.0);
     let range = mean.map(|Estimate { value, interval }| {
         let [low, high] = interval.unwrap_or([value; 2]);
@@ -61,6 +66,9 @@ fn with_bar(mean: Option<Estimate>, spell: fn(f64) -> String, [least, most]: [f6
 
 /// Who leads, and whether the intervals bear that out.
 pub(super) fn verdict(result: &GameResult) -> String {
+    if let Some(verdict) = round_robin::verdict(result) {
+        return verdict;
+    }
     let measured = result.players.iter().enumerate();
     let mut ranked: Vec<_> =
         measured.filter_map(|(index, it)| Some((index, measure(it)?))).collect();
