@@ -236,7 +236,8 @@ impl<'a> Evaluator<'a> {
         } else {
             None
         };
-        Ok(Evaluation { repeated, report, unseen, stalls, tour })
+        let (results, from_parent) = (Vec::new(), None);
+        Ok(Evaluation { repeated, report, unseen, stalls, tour, results, from_parent })
     }
 
     fn heuristic(&self, report: &Report) -> f64 {

@@ -17,7 +17,9 @@ mod synthesize;
 mod tree;
 
 pub use config::{CallEstimate, SearchConfig, SearchLimits};
-pub use records::{Conclusion, Evaluation, FinalTest, Iteration, Node, Origin, SearchEnd};
+pub use records::{
+    Conclusion, Difference, Evaluation, FinalTest, Iteration, Node, Origin, SearchEnd, SeedResult,
+};
 pub use sample_episode::{SampleEnd, SampleEpisode, SampleStep};
 pub use synthesis::{SearchProgress, Synthesis};
 pub use synthesize::{family, synthesize};

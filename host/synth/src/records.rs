@@ -76,6 +76,35 @@ pub struct Evaluation {
     pub stalls: bool,
     /// An episode to show the model.
     pub tour: Option<SampleEpisode>,
+    /// A policy's episodes on the search's own seeds, by opponent and then by seed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub results: Vec<SeedResult>,
+    /// A policy's reward less its parent's, on the episodes in `results` that both played.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub from_parent: Option<Difference>,
+}
+
+/// How one episode ended for a policy. Two nodes' results are a pair if seed and opponent agree.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SeedResult {
+    /// The seed that the game was given. With several players, the seat is `seed % players`.
+    pub seed: u64,
+    /// The league's member in the other seats, such as `mcts:100` or `node 3`. None outside a league.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub opponent: Option<String>,
+    /// In the game's own units. None unless the game itself ended the episode.
+    pub reward: Option<f64>,
+}
+
+/// The mean difference between two policies' rewards on the same episodes, in the game's own units.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Difference {
+    /// Above 0 if the first policy earned more.
+    pub mean: f64,
+    /// The standard error of `mean`.
+    pub error: f64,
+    /// The number of pairs.
+    pub episodes: u64,
 }
 
 /// The last test of the node with the same number, on seeds that never reach a prompt or a score.
