@@ -40,6 +40,7 @@ mod rust;
 mod samples;
 mod scripted;
 mod search;
+mod selection;
 mod serve;
 mod server;
 mod setup;

@@ -321,7 +321,7 @@ fn a_policy_is_scored_against_its_opponent_from_both_seats() {
         policy("min(free(board), key='135702684'.index)"),
     ]);
     let arguments = "--game tic-tac-toe --mode policy --episodes 200 --iterations 6 --json";
-    model.synth(arguments).assert_refused("needs an --opponent");
+    model.synth(&format!("{arguments} --paper")).assert_refused("needs an --opponent");
     let ran = model.synth(&format!("{arguments} --opponent data/checkers/right.py"));
     let result = assert_ends(&ran, 0, "iterations", 6);
     assert_eq!(model.read("run/harness.py"), better);

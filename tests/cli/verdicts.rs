@@ -26,7 +26,7 @@ fn guessing(lucky: u64) -> Scripted {
     model
 }
 
-const GUESSING: &str = "--game guess.py --mode policy --iterations 2";
+const GUESSING: &str = "--game guess.py --mode policy --episodes 20 --iterations 2";
 
 fn seeds(report: &Value) -> Vec<u64> {
     let episodes = report["episode_details"].as_array().unwrap();
@@ -188,5 +188,7 @@ class Picky(Game):
 ";
     model.scratch.write("guess.py", game);
     let result = model.synth(&format!("{GUESSING} --json")).report();
-    assert_eq!((&result["best"], &result["held"]), (&json!(2), &json!(false)));
+    let last = model.records::<Evaluation>("guess").pop().unwrap();
+    assert!(last.report.failures.is_empty() && !last.repeated.is_empty());
+    assert_eq!((&result["stop"], &result["held"]), (&json!("iterations"), &json!(false)));
 }

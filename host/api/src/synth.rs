@@ -24,7 +24,7 @@ pub struct SynthOptions {
     /// The most refinements for each game
     #[arg(long, value_name = "N", default_value_t = SearchLimits::default().iterations)]
     iterations: u32,
-    /// Give up after this many without a better score; 0 for never
+    /// Give up after this many without a new best; 0 for never
     #[arg(long, value_name = "N", default_value_t = SearchLimits::default().patience, conflicts_with = "paper")]
     patience: u32,
     /// Refinements in flight
@@ -35,10 +35,10 @@ pub struct SynthOptions {
     #[arg(value_hint = clap::ValueHint::AnyPath)]
     #[serde(skip)]
     pub from: Option<HarnessSpec>,
-    /// Who a policy plays against, in a game for two or more
-    #[arg(long, value_name = "PLAYER")]
+    /// Who a policy plays against. With none or several, it plays a league
+    #[arg(long = "opponent", value_name = "PLAYER")]
     #[serde(skip)]
-    pub opponent: Option<PlayerSpec>,
+    pub opponents: Vec<PlayerSpec>,
     /// Search by the published method alone
     #[arg(long)]
     paper: bool,
@@ -71,9 +71,12 @@ struct CandidateOptions {
     /// Steps in each rollout, or in each episode [default: 1000, and 5000 for a policy]
     #[arg(long, value_name = "N")]
     steps: Option<u64>,
-    /// Play exactly this many episodes [default: 20 for a policy]
+    /// Play exactly this many episodes [default for a policy: as many as --race pays for]
     #[arg(long, value_name = "N")]
     episodes: Option<u64>,
+    /// Fuel for a policy's episodes, of all players and the game [default: 10s, and 60s in a league]
+    #[arg(long, value_name = "F")]
+    race: Option<Fuel>,
     /// Of the episodes and of the sampler
     #[arg(long, value_name = "S", default_value_t = Plan::default().seed)]
     seed: u64,
@@ -124,7 +127,9 @@ impl SynthOptions {
                 limits: self.limits.limits(),
                 ..default
             },
-            opponent: self.opponent.clone(),
+            fixes_episodes: given.episodes.is_some(),
+            race: given.race.map(|it| it.0),
+            opponents: self.opponents.clone(),
             from,
             paper,
             limits: SearchLimits { iterations, patience, parallel },
@@ -140,7 +145,7 @@ impl SynthOptions {
         model: &ModelSpec,
         out: &Path,
     ) -> anyhow::Result<Search> {
-        let opponent = self.opponent.iter().filter_map(PlayerSpec::model);
+        let opponent = self.opponents.iter().filter_map(PlayerSpec::model);
         let models = self.models.check(frontend, opponent.chain([model]))?;
         let (config, executor) =
             (self.config(games, out)?, frontend.executor(self.limits.stack())?);

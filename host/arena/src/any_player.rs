@@ -49,6 +49,11 @@ pub trait AnyPlayer {
         Ok(Choice::or_forfeit(catch_fault(self.act(turn))?))
     }
 
+    /// What its moves have cost so far, in fuel. 0 if they are not made in the sandbox.
+    fn effort(&self) -> u64 {
+        0
+    }
+
     /// Whether a match lets it take an illegal action back.
     fn may_take_back(&self) -> bool {
         false
@@ -122,6 +127,10 @@ impl AnyPlayer for Player {
     fn act(&mut self, turn: &Turn) -> Result<String, Error> {
         self.policy(&turn.observation)
     }
+
+    fn effort(&self) -> u64 {
+        self.fuel().total
+    }
 }
 
 /// One player for each seat. Each is started at its first turn, since it may never get one.
@@ -135,6 +144,10 @@ pub(crate) struct Lineup<'a> {
 impl<'a> Lineup<'a> {
     pub fn new<F: PlayerFactory + ?Sized + 'a>(seats: impl IntoIterator<Item = &'a F>) -> Self {
         Self { players: seats.into_iter().map(F::new_player).collect(), seed: 0, started: 0 }
+    }
+
+    pub fn effort(&self) -> u64 {
+        self.players.iter().map(|player| player.effort()).fold(0, u64::saturating_add)
     }
 
     pub fn begin_episode(&mut self, seed: u64) {

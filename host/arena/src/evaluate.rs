@@ -20,6 +20,16 @@ pub fn evaluate(
     plan: &Plan,
     progress: &(dyn Fn(u64) + Sync),
 ) -> Result<Report, HostError> {
+    Shard::merge([evaluate_whole(harness, game, plan, progress)?], plan)
+}
+
+/// Plays all of a plan's rollouts, with openings if they turn out to need them.
+pub(crate) fn evaluate_whole(
+    harness: &Harness,
+    game: &Game,
+    plan: &Plan,
+    progress: &(dyn Fn(u64) + Sync),
+) -> Result<Shard, HostError> {
     plan.validate()?;
     let play = |plan: &Plan, progress: &(dyn Fn(u64) + Sync)| {
         evaluate_shard(harness, game, plan, plan.rollouts(), progress)
@@ -29,13 +39,13 @@ pub fn evaluate(
     let opponent_computes =
         plan.opponent.as_ref().is_some_and(|it| it.concurrency() == Concurrency::Computes);
     let plays_whole = plan.replay.is_some() && plan.openings == Openings::Auto && opponent_computes;
-    let mut shards = [match plays_whole {
+    let shard = match plays_whole {
         true => {
             play(&Plan { replay: None, probes: Some(0), profile: false, ..plan.clone() }, &|_| {})?
         }
         false => play(plan, progress)?,
-    }];
-    let repeats = Shard::need_openings(&shards);
+    };
+    let repeats = Shard::need_openings(std::slice::from_ref(&shard));
     if repeats || plays_whole {
         let openings = if repeats { Openings::Always } else { plan.openings };
         let progress = |work| {
@@ -43,9 +53,9 @@ pub fn evaluate(
                 progress(work)
             }
         };
-        shards = [play(&Plan { openings, ..plan.clone() }, &progress)?];
+        return play(&Plan { openings, ..plan.clone() }, &progress);
     }
-    Shard::merge(shards, plan)
+    Ok(shard)
 }
 
 /// Plays some of the plan's [rollouts](Plan::rollouts), just as [`evaluate`] plays them.

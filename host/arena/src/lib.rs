@@ -55,6 +55,7 @@ mod schedule;
 mod scoring;
 mod seats;
 mod seeding;
+mod series;
 mod shard;
 mod syntax;
 mod table;
@@ -97,6 +98,7 @@ pub use roundpen_sandbox::{
 };
 pub use schedule::{MatchBatch, MatchPlan, Schedule};
 pub use seeding::Seeding;
+pub use series::Series;
 pub use shard::Shard;
 pub use syntax::same_action;
 pub use table::Table;

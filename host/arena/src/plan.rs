@@ -19,6 +19,10 @@ pub struct Plan {
     /// Whether only the game's own ending earns more than the lowest reward, so that nothing is
     /// gained by making the opponent or the game fail. Default false, which scores as a match does.
     pub strict: bool,
+    /// Whether a strict plan has one episode in each seat with no random opening. Default true.
+    pub plain_round: bool,
+    /// Whether an episode that the opponent forfeits is left out. Default false.
+    pub voids_forfeits: bool,
     /// The number of rollouts. Default 10.
     pub envs: u32,
     /// Steps in each rollout, which ends at its first failure. With `episodes`,
@@ -61,6 +65,8 @@ impl Default for Plan {
             opponent: None,
             openings: Openings::default(),
             strict: false,
+            plain_round: true,
+            voids_forfeits: false,
             envs: 10,
             steps: 1000,
             episodes: None,

@@ -37,6 +37,11 @@ impl<'a> Referee<'a> {
         &mut self.lineup.players
     }
 
+    /// What its matches have cost the game and the players, in fuel.
+    pub fn effort(&self) -> u64 {
+        self.env.table.effort().saturating_add(self.lineup.effort())
+    }
+
     /// Plays a match, after the seed's random opening if it is `opened`.
     pub fn play(&mut self, seed: u64, opened: bool) -> Result<Match, HostError> {
         let Self { game, env, lineup, .. } = self;

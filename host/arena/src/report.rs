@@ -234,6 +234,9 @@ pub struct Episode {
     /// The harness's seat, if it had an opponent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seat: Option<u32>,
+    /// Who had the other seats, in a report of episodes against several opponents.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub opponent: Option<String>,
     /// Actions asked for, an opponent's included.
     pub steps: u64,
     /// How it ended.

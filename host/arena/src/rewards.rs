@@ -10,7 +10,7 @@ use crate::{
     Sample, Unrewarded,
 };
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Rewards {
     pub episodes: u64,
     pub finished: u64,

@@ -69,7 +69,9 @@ impl<'a> Rollout<'a> {
         // The opponent's instance in the harness's seat is dropped, so that a game of 64 players
         // fits in the smallest pool of 128.
         if players > 2 {
-            self.opponents.players[seat as usize] = opponent.new_player();
+            let player = &mut self.opponents.players[seat as usize];
+            self.tally.effort = self.tally.effort.saturating_add(player.effort());
+            *player = opponent.new_player();
         }
         Some(seat)
     }
@@ -79,7 +81,7 @@ impl<'a> Rollout<'a> {
         let players = u64::from(self.game.description().players);
         let round = (seed - self.plan.seed) / players;
         // A strict plan has one round with no opening, so that a search sees the game's own start.
-        let is_plain_round = self.plan.strict && round == 1;
+        let is_plain_round = self.plan.strict && self.plan.plain_round && round == 1;
         if self.plan.openings_in_effect() != Openings::Always || is_plain_round {
             return Ok(Vec::new());
         }

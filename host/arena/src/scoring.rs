@@ -19,8 +19,10 @@ impl Rollout<'_> {
     /// Plays the scored episodes and then the probes.
     pub fn run(mut self) -> Result<Tally, HostError> {
         let (scored, faulted) = self.play_episodes()?;
-        let Self { game, plan, table, seats, corpus, mut tally, .. } = self;
+        let Self { game, plan, table, seats, opponents, corpus, mut tally, .. } = self;
         (tally.fuel, tally.game_fuel) = (seats.fuel(), table.fuel());
+        let efforts = [tally.fuel.total, table.effort(), opponents.effort()];
+        tally.effort = efforts.into_iter().fold(tally.effort, u64::saturating_add);
 
         // Code that has crashed or looped is not probed: it would do so again, at the same cost.
         if let Some(corpus) = corpus.filter(|_| !faulted && seats.have_checker()) {
@@ -137,7 +139,9 @@ impl<'r, 'a> ScoredEpisode<'r, 'a> {
                 || game.players == 1 && episode.ending == End::Capped,
             harness_moved: tally.steps > steps_before,
         };
-        tally.episode(episode, &facts, game, plan);
+        if !(plan.voids_forfeits && episode.ending == End::Forfeited) {
+            tally.episode(episode, &facts, game, plan);
+        }
         Ok(failed)
     }
 

@@ -1,10 +1,14 @@
 use roundpen_runtime::bindings::{environment, faults};
 use roundpen_runtime::{FuelUse, Load, Slot, no_episode};
-use roundpen_sandbox::{Error, Fault, FaultKind, InstanceState};
+use roundpen_sandbox::{Error, FUEL_PER_SECOND, Fault, FaultKind, InstanceState};
 use wasmtime::Store;
 
 use crate::game::Code;
 use crate::{Env, Game, NativeTable, Outcome, RewardRange, Turn};
+
+/// What a step is taken to cost beyond the fuel that it burns. A native game burns none.
+const STEP_EFFORT: u64 = FUEL_PER_SECOND / 1_000_000;
+const NATIVE_STEP_EFFORT: u64 = FUEL_PER_SECOND / 5_000;
 
 /// A game being played, in an instance of its own. It holds the game to its description.
 ///
@@ -15,12 +19,13 @@ pub struct Table {
     slot: Slot<environment::Guest>,
     native: Option<Box<dyn NativeTable>>,
     restores: bool,
+    steps: u64,
 }
 
 impl Table {
     /// Does no work until the first episode starts.
     pub fn new(game: &Game) -> Self {
-        Self { game: game.clone(), slot: Slot::empty(), native: None, restores: true }
+        Self { game: game.clone(), slot: Slot::empty(), native: None, restores: true, steps: 0 }
     }
 
     /// A table that leaves it to the game's `reset` to forget an episode, as another host would.
@@ -59,6 +64,7 @@ impl Table {
 
     /// Plays an action for the player to move.
     pub fn step(&mut self, action: &str) -> Result<Outcome, Error> {
+        self.steps += 1;
         let outcome = match &mut self.native {
             Some(native) => native.step(action)?,
             None => self.call("step", |game, store| game.call_step(store, action))?,
@@ -120,6 +126,12 @@ impl Table {
     /// The fuel that the game has burnt at this table.
     pub fn fuel(&self) -> FuelUse {
         self.slot.fuel
+    }
+
+    /// Its fuel with a flat charge for each step: a measure of time that needs no clock.
+    pub fn effort(&self) -> u64 {
+        let each = if self.native.is_some() { NATIVE_STEP_EFFORT } else { STEP_EFFORT };
+        self.steps.saturating_mul(each).saturating_add(self.slot.fuel.total)
     }
 
     fn check_turn(&self, &Turn { player, .. }: &Turn) -> Result<(), Fault> {

@@ -15,7 +15,7 @@ use crate::{
 /// Wrong verdicts end no rollout, so only this bounds the text that they pile up.
 const MAX_VERDICT_BYTES: usize = 16 << 20;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Tally {
     pub steps: u64,
     pub legal_steps: u64,
@@ -25,13 +25,15 @@ pub(crate) struct Tally {
     pub evidence: Evidence,
     pub fuel: FuelUse,
     pub game_fuel: FuelUse,
+    /// What the scored episodes cost all sides, in fuel.
+    pub effort: u64,
     pub rewards: Rewards,
     pub samples: Samples,
     /// Failures that cost no step, such as a crash while loading.
     failures_between_steps: u64,
     failures: Vec<Failure>,
     verdict_bytes: usize,
-    details: Vec<Episode>,
+    pub details: Vec<Episode>,
 }
 
 impl Tally {
@@ -87,6 +89,7 @@ impl Tally {
         self.evidence.add(other.evidence);
         self.fuel.add(other.fuel);
         self.game_fuel.add(other.game_fuel);
+        self.effort = self.effort.saturating_add(other.effort);
         self.rewards.add(other.rewards);
         self.samples.add(other.samples);
         self.failures_between_steps += other.failures_between_steps;

@@ -44,7 +44,7 @@ pub fn run(args: &Args, frontend: &dyn Frontend) -> anyhow::Result<Status> {
     let results = search.run(frontend, &|progress| match progress {
         SearchProgress::Asking => spinner.set_message("waiting for the model"),
         SearchProgress::Evaluating => spinner.set_message("evaluating"),
-        SearchProgress::Judged { game, origin, score, best, complaint } => {
+        SearchProgress::Judged { game, origin, score, best, challenge, complaint } => {
             if last_game.replace(game.into()) != game {
                 terminal::note(game);
             }
@@ -53,8 +53,10 @@ pub fn run(args: &Args, frontend: &dyn Frontend) -> anyhow::Result<Status> {
                 let (score, best) = (score.map_or("none".into(), words::score), words::score(best));
                 let tokens = HumanCount(search.ledger().spent().tokens());
                 let complaint = complaint.map(|text| format!("; {text}")).unwrap_or_default();
+                let verdict = challenge.as_ref().and_then(words::challenge);
+                let verdict = verdict.map(|text| format!("; {text}")).unwrap_or_default();
                 terminal::note(&format!(
-                    "  {label}: score {score}, best {best}, {tokens} tokens{complaint}"
+                    "  {label}: score {score}, best {best}, {tokens} tokens{verdict}{complaint}"
                 ));
             }
         }
@@ -89,7 +91,7 @@ pub fn run(args: &Args, frontend: &dyn Frontend) -> anyhow::Result<Status> {
 
 fn estimate(config: &SearchConfig) -> String {
     let (usual, most) = (config.estimate().calls, config.estimate().most_calls);
-    let opponent = config.opponent.as_ref().and_then(|opponent| opponent.model());
+    let opponent = config.opponents.iter().find_map(|opponent| opponent.model());
     format!(
         "About {usual} model calls if the search goes as in the paper, and at most {most}.{}",
         if opponent.is_some() { " The opponent adds one for each new position." } else { "" }

@@ -52,7 +52,10 @@ def synthesize(
     `model` is a MODEL of the command, or a callable. It and `progress`, which hears of each
     candidate, are called on other threads. What they raise ends the search and is raised here.
     """
-    request = Request(SynthOptions, options, _games(game), harness=start_from)
+    opponent = options.get("opponent")
+    league = opponent if isinstance(opponent, list) else []
+    options["opponent"] = None if isinstance(opponent, list) else opponent
+    request = Request(SynthOptions, options, _games(game), league, start_from)
     writer = model if isinstance(model, str) else named(model)
     tell = None if progress is None else lambda text: progress(read(Progress, text))
     with request.playing():

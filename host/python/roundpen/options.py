@@ -57,7 +57,6 @@ class _Game(Limits, _Model, total=False):
 
 class _Rollouts(_Game, total=False):
     mode: Literal["verifier", "filter", "policy"] | None
-    opponent: Player | None
     envs: int | None
     episodes: int | None
     probes: int | None
@@ -69,6 +68,7 @@ class _Rollouts(_Game, total=False):
 class EvalOptions(_Rollouts, total=False):
     """The flags of `roundpen eval`."""
 
+    opponent: Player | None
     replay: int | None
     profile: bool
     details: bool
@@ -77,9 +77,11 @@ class EvalOptions(_Rollouts, total=False):
 class SynthOptions(_Rollouts, total=False):
     """The flags of `roundpen synth`."""
 
+    opponent: Player | list[Player] | None
     language: Literal["python", "rust"] | None
     iterations: int | None
     patience: int | None
+    race: Fuel
     parallel: int | None
     paper: bool
 

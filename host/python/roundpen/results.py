@@ -65,6 +65,7 @@ class Synthesis(Record):
     iterations: int
     score: float
     test: Report
+    baselines: list[Record]
     usage: Record
 
 
@@ -74,6 +75,7 @@ class Progress(Record):
     game: str
     score: float | None
     best: float
+    challenge: Record | None
     complaint: str | None
 
 

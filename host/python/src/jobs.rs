@@ -20,7 +20,8 @@ pub fn is_set(game: &str) -> bool {
 
 pub fn synth_options(request: Request) -> PyResult<(SynthOptions, Caller)> {
     let (mut options, mut caller) = request.read::<SynthOptions>()?;
-    (options.opponent, options.from) = (caller.players.pop(), caller.harness.take());
+    (options.opponents, options.from) =
+        (std::mem::take(&mut caller.players), caller.harness.take());
     Ok((options, caller))
 }
 
@@ -47,12 +48,12 @@ pub fn synthesize(
         let report = |step: SearchProgress<'_>| {
             if let (
                 Some(progress),
-                SearchProgress::Judged { game, origin, score, best, complaint },
+                SearchProgress::Judged { game, origin, score, best, challenge, complaint },
             ) = (&progress, step)
             {
                 let step = serde_json::json!({
                     "game": game, "origin": origin, "score": score, "best": best,
-                    "complaint": complaint,
+                    "challenge": challenge, "complaint": complaint,
                 });
                 // If it raises, the supervisor keeps the exception and ends the search.
                 let _ =

@@ -1,7 +1,7 @@
 //! What an evaluation found, laid out.
 
 use roundpen_arena::{Episode, Failure, Frame, Mode, Report, Transcript, Unrewarded, Verdicts};
-use roundpen_synth::SampleEpisode;
+use roundpen_synth::{BaselineResult, SampleEpisode};
 
 use crate::page::{Block, Cell, Figure, Turn};
 use crate::words::{CLAIRVOYANT, count, counted, legal_rate, percent, reward};
@@ -56,6 +56,20 @@ pub(crate) fn no_mean_reward(label: &str, failures: Unrewarded) -> Figure {
         note += &format!("; the others earned {}", reward(mean.value));
     }
     Figure::new(label, "none", note)
+}
+
+/// A policy's last test in a league, by opponent.
+pub(crate) fn strength(baselines: &[BaselineResult]) -> Block {
+    let rows = baselines.iter().map(|it| {
+        [
+            ("Against", Cell::from(&it.player)),
+            ("Points", Cell::estimate(Some(it.points), percent)),
+            ("Wins", Cell::count(it.wins)),
+            ("Draws", Cell::count(it.draws)),
+            ("Losses", Cell::count(it.losses)),
+        ]
+    });
+    Block::section("Strength on unseen seeds", [Block::table(rows)])
 }
 
 /// Why the figures may mislead.
@@ -122,6 +136,7 @@ pub(crate) fn episodes(report: &Report) -> Block {
         let by_seat = it.rewards.as_ref().filter(|rewards| rewards.len() > 1);
         [
             ("Seed", Cell::plain(it.seed)),
+            ("Opponent", it.opponent.as_ref().into()),
             ("Seat", it.seat.map(Cell::count).into()),
             ("Steps", Cell::count(it.steps)),
             ("Reward", Cell::number(it.reward(), reward)),

@@ -76,9 +76,10 @@ pub fn search(config: &SearchConfig, result: &Synthesis) -> String {
     page.add(Block::facts([
         ("Harness", result.harness.display().to_string().into()),
         ("Budget", result.budget.as_ref().filter(|_| conclusion.stop == SearchEnd::Budget).into()),
-        ("Patience", patience.map(|it| format!("no better score in the last {it}")).into()),
+        ("Patience", patience.map(|it| format!("no new best in the last {it}")).into()),
         ("Its flaw", result.shortfall.as_ref().filter(|_| test.failures.is_empty()).into()),
     ]));
+    page.add(evaluation::strength(&result.baselines));
     page.extend(first_failures(test));
     page.summary() + "\n"
 }

@@ -3,7 +3,7 @@
 use indicatif::HumanCount;
 use roundpen_arena::{Estimate, Report};
 use roundpen_model::Usage;
-use roundpen_synth::{Conclusion, Origin, SearchEnd};
+use roundpen_synth::{Challenge, Conclusion, Difference, Origin, SearchEnd, Verdict};
 use serde::Serialize;
 use serde_json::json;
 
@@ -82,6 +82,37 @@ pub fn origin_in_words(origin: &Origin) -> String {
         Origin::Sibling(game) => format!("the harness for {game}"),
         Origin::Iteration(number) => format!("iteration {number}"),
     }
+}
+
+/// Such as `+0.012 ± 0.003 over 640 episodes`, with one standard error.
+pub(crate) fn difference(Difference { mean, error, episodes }: Difference) -> String {
+    // Small rewards get the decimals that it takes to show two digits.
+    let size = if error > 0.0 { error } else { mean.abs() };
+    let decimals =
+        if size > 0.0 { (1.0 - size.log10().floor()).clamp(3.0, 9.0) as usize } else { 3 };
+    format!("{mean:+.decimals$} ± {error:.decimals$} over {}", counted(episodes, "episode"))
+}
+
+/// How a policy compared with the best before it. None for the root, and for one that never played.
+pub fn challenge(challenge: &Challenge) -> Option<String> {
+    let best = format!("node {}", challenge.best?);
+    let verdict = match challenge.verdict {
+        Verdict::First => return Some("the first that can play".into()),
+        Verdict::Better => format!("replaces {best}"),
+        Verdict::Mends => format!("replaces {best}, which has a failure"),
+        Verdict::FullScore => format!("replaces {best} with a full score"),
+        Verdict::Worse if challenge.own.is_none() => return None,
+        Verdict::Worse => format!("worse than {best}"),
+        Verdict::Fails => format!("fails where {best} does not"),
+        Verdict::NoBetter => format!("no better than {best}"),
+        Verdict::Unconfirmed => format!("not shown to be better than {best}"),
+        Verdict::LosesTo(champion) => format!("gains on {best}, but loses to node {champion}"),
+    };
+    Some(match (challenge.fresh, challenge.own) {
+        (Some(fresh), _) => format!("{verdict}: {} on fresh seeds", difference(fresh)),
+        (None, Some(own)) => format!("{verdict}: {}", difference(own)),
+        (None, None) => verdict,
+    })
 }
 
 /// How a harness did on unseen seeds.

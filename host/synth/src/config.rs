@@ -36,8 +36,13 @@ pub struct SearchConfig {
     pub language: Language,
     /// How each candidate is evaluated. See [`SearchConfig::plan_for`].
     pub plan: Plan,
-    /// Who a policy plays against, in games that have more than one player.
-    pub opponent: Option<PlayerSpec>,
+    /// Whether a policy plays just the plan's episodes, and no more where fuel would allow it.
+    pub fixes_episodes: bool,
+    /// The fuel that all sides may burn on a policy's episodes. Default 10 s, and 60 s in a league.
+    pub race: Option<u64>,
+    /// Who a policy plays against, in games that have more than one player. With none or several,
+    /// it plays a league.
+    pub opponents: Vec<PlayerSpec>,
     /// A harness to start from, in either language.
     pub from: Option<Source>,
     /// Whether to leave out all that we add to the published method.
@@ -64,6 +69,8 @@ pub(crate) struct Method {
     pub shows_figures: bool,
     /// A game starts from the harnesses that solved its variants.
     pub tries_siblings: bool,
+    /// A policy replaces the best only if it gains on fresh seeds, and the sampler goes by rank.
+    pub races: bool,
 }
 
 /// When a search gives up, and how fast it goes.
@@ -71,7 +78,7 @@ pub(crate) struct Method {
 pub struct SearchLimits {
     /// Default 256.
     pub iterations: u32,
-    /// Iterations without a better score, or 0 for any number. Default 50.
+    /// Iterations without a new best node, or 0 for any number. Default 50.
     pub patience: u32,
     /// Refinements in flight. Default 1, at which a search repeats exactly.
     pub parallel: u32,
@@ -120,6 +127,7 @@ impl SearchConfig {
             shows_episodes: true,
             shows_figures: true,
             tries_siblings: true,
+            races: self.plan.mode == Mode::Policy,
         }
     }
 
@@ -129,6 +137,8 @@ impl SearchConfig {
             Some("the paper's search starts from a stub, and refines one node at a time")
         } else if self.plan.probes > Some(0) || self.plan.confirm.is_some() {
             Some("the paper's search makes no probes")
+        } else if self.race.is_some() || self.opponents.len() > 1 {
+            Some("the paper's search plays fixed episodes, against one opponent at most")
         } else {
             let has_openings = self.plan.openings == Openings::Always;
             has_openings.then_some("the paper's search plays no random openings")
@@ -172,8 +182,11 @@ impl SearchConfig {
             format!("parallel must be from 1 to {}", Self::MAX_PARALLEL)
         } else if let Some(why) = self.conflict_with_paper().filter(|_| self.paper) {
             why.into()
-        } else if self.opponent.is_some() && self.plan.mode != Mode::Policy {
+        } else if !self.opponents.is_empty() && self.plan.mode != Mode::Policy {
             "only a policy is searched against an opponent; add --mode policy".into()
+        } else if self.race.is_some() && (self.plan.mode != Mode::Policy || self.fixes_episodes) {
+            "--race sets how many episodes a policy plays; it needs --mode policy, and no --episodes"
+                .into()
         } else if let Some(Err(fault)) = from.map(Source::text) {
             fault.message
         } else if from.iter().flat_map(|it| it.text()).any(|code| code.len() > MAX_CODE_BYTES) {
@@ -195,9 +208,11 @@ impl SearchConfig {
         let mut games = Map::new();
         for GameSpec { name, options, keep_hints, data, limits } in &self.games {
             let data = data.as_ref().and_then(|folder| folder.canonicalize().ok());
+            let opponents = self.opponents.iter().map(|it| opponent_identity(it, name));
+            let mut opponents: Vec<_> = opponents.collect();
             let settings = json!({
                 "source": identity(name)?,
-                "--opponent": self.opponent.as_ref().map(|it| opponent_identity(it, name)),
+                "--opponent": if opponents.len() > 1 { Some(opponents.into()) } else { opponents.pop() },
                 "--game-option": options,
                 "--keep-hints": keep_hints,
                 "--game-data": data.as_deref().map(Path::to_string_lossy),
@@ -220,6 +235,7 @@ impl SearchConfig {
             "--probes": plan.probes,
             "--confirm": plan.confirm,
             "--budget": plan.budget,
+            "--race": self.race,
             "--openings": Some(plan.openings).filter(|it| *it != Openings::default()),
             "--fuel": limits.fuel,
             "--memory": limits.memory,

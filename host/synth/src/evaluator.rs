@@ -1,23 +1,24 @@
 //! Evaluates a candidate, and says what it is worth to the search.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use roundpen_arena::{
-    Blame, CONFIRM_FUEL, Concurrency, Error, Executor, Failure, FailureKind, Game, HostError,
-    Interrupt, Mode, Openings, Plan, PlayerFactory, Report, Source, evaluate, repeats_itself,
-    retry,
+    Blame, CONFIRM_FUEL, Concurrency, Executor, FUEL_PER_SECOND, Failure, FailureKind, Fault, Game,
+    Harness, HostError, Interrupt, Mode, Openings, Plan, Report, Source, catch_fault, evaluate,
+    repeats_itself, retry,
 };
 use roundpen_model::Ledger;
 use roundpen_play::RunError;
 
 use crate::config::{Method, iteration_rng};
 use crate::evidence::subsample;
+use crate::league::{League, Named};
 use crate::prompts::Problem;
 use crate::sample_episode::EpisodePicker;
 use crate::seeds::Seeds;
-use crate::{Evaluation, Node, Origin, SearchConfig, SearchEnd};
+use crate::selection::{Selection, is_clean};
+use crate::{BaselineResult, Challenge, Evaluation, Node, Origin, SearchConfig, SearchEnd};
 
 /// The latest failed steps that each new candidate is tried on.
 const STEPS_RETRIED: usize = 24;
@@ -29,6 +30,8 @@ const EPISODES_KEPT: usize = 20;
 /// time still has a result.
 const GRACE_PART: u32 = 10;
 const LEAST_GRACE: Duration = Duration::from_secs(10);
+/// A policy's last test plays further episodes for this part of that time at most, counted in fuel.
+const PART_OF_THE_GRACE: u64 = 10;
 
 pub(crate) struct Evaluator<'a> {
     executor: &'a Executor,
@@ -39,6 +42,8 @@ pub(crate) struct Evaluator<'a> {
     seeds: Seeds<'a>,
     ledger: &'a Ledger,
     episodes: EpisodePicker<'a>,
+    /// None unless policies race.
+    selection: Option<Selection<'a>>,
     any_node_finishes: bool,
     failed_steps: VecDeque<Failure>,
     /// The time spent in the compiler and the sandbox.
@@ -50,12 +55,12 @@ impl<'a> Evaluator<'a> {
         executor: &'a Executor,
         Problem { config, method, .. }: Problem<'a>,
         game: &'a Game,
-        opponent: Option<Arc<dyn PlayerFactory>>,
+        opponents: Vec<Named>,
         seeds: Seeds<'a>,
         ledger: &'a Ledger,
     ) -> Result<Self, RunError> {
         let plan = Plan {
-            opponent,
+            opponent: opponents.first().filter(|_| opponents.len() == 1).map(|it| it.1.clone()),
             openings: method.openings,
             strict: true,
             probes: method.probes,
@@ -75,6 +80,7 @@ impl<'a> Evaluator<'a> {
             seeds,
             ledger,
             episodes: EpisodePicker { game, plan: &config.plan, random: None },
+            selection: None,
             any_node_finishes: false,
             failed_steps: VecDeque::new(),
             time: Duration::ZERO,
@@ -82,6 +88,11 @@ impl<'a> Evaluator<'a> {
         // Openings are decided before any candidate plays, so that all are measured alike.
         if evaluator.timed(evaluator.deadline_with_grace(), |it| it.opponent_repeats_itself())? {
             evaluator.plan.openings = Openings::Always;
+        }
+        if method.races {
+            let deadline = evaluator.deadline_with_grace();
+            let league = evaluator.timed(deadline, |it| League::new(game, &it.plan, opponents))?;
+            evaluator.selection = Some(Selection::new(config, game, seeds, league));
         }
         Ok(evaluator)
     }
@@ -96,11 +107,24 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Takes note of a node, new or resumed, in the order of their numbers.
-    pub fn remember(&mut self, node: &Node, evaluation: &Evaluation) {
+    pub fn remember(
+        &mut self,
+        number: u32,
+        node: &Node,
+        evaluation: &Evaluation,
+    ) -> Result<(), HostError> {
+        if let Some(challenge) =
+            node.challenge.filter(|it| number == 0 || it.verdict.replaces_the_best())
+        {
+            let (harness, is_clean) = (self.compile(&node.code)?.ok(), evaluation.is_clean());
+            if let Some(selection) = &mut self.selection {
+                selection.promote(number, harness, &evaluation.results, challenge.rating, is_clean);
+            }
+        }
         self.any_node_finishes |= node.finishes;
         // Once episodes have repeated, all later candidates get openings at once. Finding the
         // repeats again would cost an opponent's model calls.
-        if evaluation.report.varied_openings {
+        if evaluation.report.varied_openings && !self.has_league() {
             self.plan.openings = Openings::Always;
         }
         // A crash at the first step needs no retry, since every evaluation would meet it.
@@ -114,6 +138,7 @@ impl<'a> Evaluator<'a> {
             self.failed_steps.push_front(failure.clone());
         }
         self.failed_steps.truncate(STEPS_RETRIED);
+        Ok(())
     }
 
     pub fn score(
@@ -121,11 +146,16 @@ impl<'a> Evaluator<'a> {
         number: u32,
         origin: Origin,
         code: String,
+        parent: Option<&Evaluation>,
     ) -> Result<(Node, Evaluation), RunError> {
         // The root may outlast the budget for time, since a search without one has no result.
         let is_root = origin == Origin::Stub;
         let deadline = if is_root { self.deadline_with_grace() } else { self.ledger.deadline() };
-        let mut evaluation = self.timed(deadline, |this| this.evaluate(number, &code))?;
+        let (mut evaluation, own, challenge) =
+            self.timed(deadline, |this| this.evaluate(number, &code))?;
+        if let Some((selection, parent)) = self.selection.as_ref().zip(parent) {
+            evaluation.from_parent = selection.difference(&evaluation.results, &parent.results);
+        }
 
         let report = evaluation.last_report();
         if report.steps == 0
@@ -135,10 +165,11 @@ impl<'a> Evaluator<'a> {
             return Err(HostError::because("the game cannot be played", &failure.message).into());
         }
         let repeats = evaluation.repeated.len() as f64;
-        let score = self.heuristic(&evaluation.report).min(self.heuristic(report))
+        let score = if self.has_league() { own } else { own.min(self.heuristic(report)) }
             * (1.0 - COST_OF_A_REPEAT * repeats)
             * if evaluation.stalls && self.plan.mode != Mode::Policy { 0.5 } else { 1.0 };
-        let ends_search = (score == 1.0).then(|| match report.inconclusive {
+        // A full score against a league says only that its members are weaker.
+        let ends_search = (score == 1.0 && !self.has_league()).then(|| match report.inconclusive {
             _ if !self.is_mostly_played(report) => SearchEnd::GameBroken,
             Some(_) if self.plan.mode != Mode::Policy => SearchEnd::Inconclusive,
             _ => SearchEnd::Solved,
@@ -148,37 +179,40 @@ impl<'a> Evaluator<'a> {
             if ends_search == Some(SearchEnd::GameBroken) { own_score(report) } else { score };
         let finishes = evaluation.report.finished_episodes > 0;
         let (joined_after, scoring) = (None, Node::SCORING);
-        let node = Node { origin, code, score, finishes, ends_search, joined_after, scoring };
+        let node =
+            Node { origin, code, score, finishes, ends_search, joined_after, scoring, challenge };
 
         if !self.method.counts_all_failures {
             evaluation.report.failures.retain(ends_a_rollout);
         }
         subsample(&mut evaluation.repeated);
         [&mut evaluation.report].into_iter().chain(&mut evaluation.unseen).for_each(shrink);
-        self.remember(&node, &evaluation);
+        self.remember(number, &node, &evaluation)?;
         Ok((node, evaluation))
     }
 
     /// Evaluates on the seeds that are kept for the end.
-    pub fn test(&mut self, code: &str) -> Result<Report, RunError> {
+    pub fn test(&mut self, code: &str) -> Result<(Report, Vec<BaselineResult>), RunError> {
         let deadline = self.deadline_with_grace();
         let plan = Plan { seed: self.seeds.test(), ..self.plan.clone() };
-        let mut report = self
-            .timed(deadline, |this| this.executor.evaluate(&this.source(code), this.game, &plan))?;
+        let fuel = deadline.map_or(u64::MAX, |_| {
+            self.grace().as_secs().saturating_mul(FUEL_PER_SECOND / PART_OF_THE_GRACE)
+        });
+        let (mut report, baselines) =
+            self.timed(deadline, |this| match (this.compile(code)?, &this.selection) {
+                (Ok(harness), Some(selection)) => selection.test(&harness, &plan, fuel),
+                (Ok(harness), None) => Ok((evaluate(&harness, this.game, &plan, &|_| {})?, vec![])),
+                (Err(fault), _) => Ok((Report::of_fault(fault, Blame::Harness, &plan), vec![])),
+            })?;
         shrink(&mut report);
-        Ok(report)
+        Ok((report, baselines))
     }
 
     /// Whether a node holds, given its test. A policy holds if it plays whole games, in the search
     /// too, and nobody fails.
     pub fn holds(&self, node: &Node, evaluation: &Evaluation, test: &Report) -> bool {
         match self.plan.mode {
-            Mode::Policy => {
-                let is_clean = |it: &Report| it.failures.is_empty() && it.forfeited_episodes == 0;
-                [&evaluation.report, test].into_iter().chain(&evaluation.unseen).all(is_clean)
-                    && evaluation.repeated.is_empty()
-                    && test.finished_episodes > 0
-            }
+            Mode::Policy => evaluation.is_clean() && is_clean(test) && test.finished_episodes > 0,
             Mode::Verifier | Mode::Filter => {
                 node.ends_search == Some(SearchEnd::Solved)
                     && self.heuristic(test) == 1.0
@@ -188,9 +222,16 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    fn has_league(&self) -> bool {
+        self.selection.as_ref().is_some_and(|it| it.league().is_open())
+    }
+
+    fn grace(&self) -> Duration {
+        (self.ledger.budget().time.unwrap_or_default() / GRACE_PART).max(LEAST_GRACE)
+    }
+
     fn deadline_with_grace(&self) -> Option<Instant> {
-        let grace = (self.ledger.budget().time.unwrap_or_default() / GRACE_PART).max(LEAST_GRACE);
-        self.ledger.deadline()?.max(Instant::now()).checked_add(grace)
+        self.ledger.deadline()?.max(Instant::now()).checked_add(self.grace())
     }
 
     /// Work that the deadline ends counts as a spent budget.
@@ -209,25 +250,41 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn evaluate(&mut self, number: u32, code: &str) -> Result<Evaluation, HostError> {
+    /// Also returns the heuristic on the search's own seeds, and a policy's challenge.
+    fn evaluate(
+        &mut self,
+        number: u32,
+        code: &str,
+    ) -> Result<(Evaluation, f64, Option<Challenge>), HostError> {
         let plan = self.plan.clone();
         let (mut repeated, mut unseen, mut stalls) = (Vec::new(), None, false);
-        let report = match self.executor.harness(&self.source(code)) {
+        let (mut results, mut score) = (Vec::new(), None);
+        let mut challenge = self.selection.as_ref().map(Selection::forfeit);
+        let harness = self.compile(code)?;
+        if let Ok(harness) = &harness {
+            repeated = retry(harness, self.game, &plan, self.failed_steps.make_contiguous())?;
+        }
+        let report = match harness {
+            Ok(harness) if let Some(selection) = &self.selection => {
+                let raced = selection.race(number, &harness, &plan, !repeated.is_empty())?;
+                let report = raced.report;
+                (unseen, results) = (raced.unseen, raced.results);
+                (score, challenge) = (Some(raced.score), Some(raced.challenge));
+                stalls = self.stalls(&report)?;
+                report
+            }
             Ok(harness) => {
-                repeated = retry(&harness, self.game, &plan, self.failed_steps.make_contiguous())?;
                 let report = evaluate(&harness, self.game, &plan, &|_| {})?;
                 stalls = self.stalls(&report)?;
                 let passed = self.heuristic(&report) == 1.0 && !stalls && repeated.is_empty();
                 if passed && self.method.confirms {
-                    let fuel = self.config.plan.confirm.unwrap_or(CONFIRM_FUEL);
-                    let confirm = (plan.mode != Mode::Policy).then_some(fuel);
+                    let confirm = Some(self.config.plan.confirm.unwrap_or(CONFIRM_FUEL));
                     let plan = Plan { seed: self.seeds.confirmation(number), confirm, ..plan };
                     unseen = Some(evaluate(&harness, self.game, &plan, &|_| {})?);
                 }
                 report
             }
-            Err(Error::Guest(fault)) => Report::of_fault(fault, Blame::Harness, &plan),
-            Err(Error::Host(error)) => return Err(error),
+            Err(fault) => Report::of_fault(fault, Blame::Harness, &plan),
         };
         let needs_sample =
             self.method.shows_episodes && unseen.as_ref().is_none_or(|it| self.heuristic(it) < 1.0);
@@ -236,8 +293,10 @@ impl<'a> Evaluator<'a> {
         } else {
             None
         };
-        let (results, from_parent) = (Vec::new(), None);
-        Ok(Evaluation { repeated, report, unseen, stalls, tour, results, from_parent })
+        let (score, from_parent) = (score.unwrap_or_else(|| self.heuristic(&report)), None);
+        let evaluation =
+            Evaluation { repeated, report, unseen, stalls, tour, results, from_parent };
+        Ok((evaluation, score, challenge))
     }
 
     fn heuristic(&self, report: &Report) -> f64 {
@@ -271,12 +330,17 @@ impl<'a> Evaluator<'a> {
         !report.blames(Blame::Game) || 2 * done >= self.plan.work()
     }
 
-    fn source(&self, code: &str) -> Source {
-        Source::new(
-            format!("harness.{}", self.config.language.extension()),
-            self.config.language,
-            code,
-        )
+    fn compile(&self, code: &str) -> Result<Result<Harness, Fault>, HostError> {
+        let language = self.config.language;
+        let source = Source::new(format!("harness.{}", language.extension()), language, code);
+        catch_fault(self.executor.harness(&source))
+    }
+}
+
+impl Evaluation {
+    /// Whether nobody failed.
+    fn is_clean(&self) -> bool {
+        self.repeated.is_empty() && is_clean(&self.report) && self.unseen.iter().all(is_clean)
     }
 }
 

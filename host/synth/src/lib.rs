@@ -1,24 +1,30 @@
 //! AutoHarness: a model writes a game harness, and repairs it from what went wrong.
 
 mod config;
+mod difference;
 mod draft;
 mod evaluator;
 mod evidence;
 mod excerpt;
+mod league;
 mod prompts;
+mod race;
 mod records;
 mod refine;
+mod runner;
 mod sample_episode;
 mod sampler;
 mod searcher;
 mod seeds;
+mod selection;
 mod synthesis;
 mod synthesize;
 mod tree;
 
 pub use config::{CallEstimate, SearchConfig, SearchLimits};
 pub use records::{
-    Conclusion, Difference, Evaluation, FinalTest, Iteration, Node, Origin, SearchEnd, SeedResult,
+    BaselineResult, Challenge, Conclusion, Difference, Evaluation, FinalTest, Iteration, Node,
+    Origin, SearchEnd, SeedResult, Strength, Verdict,
 };
 pub use sample_episode::{SampleEnd, SampleEpisode, SampleStep};
 pub use synthesis::{SearchProgress, Synthesis};

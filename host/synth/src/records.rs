@@ -1,6 +1,6 @@
 //! What a search keeps in its run. Each record's scope is the game's folder name.
 
-use roundpen_arena::{Failure, Report};
+use roundpen_arena::{Estimate, Failure, Report};
 use roundpen_store::records;
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +14,7 @@ pub struct Node {
     pub origin: Origin,
     /// The whole file.
     pub code: String,
-    /// The heuristic that the sampler sees, from 0 to 1.
+    /// Its heuristic, from 0 to 1. In a league, that against the members that are no champions.
     pub score: f64,
     /// Whether it ended any episode.
     pub finishes: bool,
@@ -26,6 +26,9 @@ pub struct Node {
     /// The version of the rules that gave it its score.
     #[serde(default)]
     pub scoring: u32,
+    /// How a policy compared with the best before it. None under `--paper`, and in other modes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub challenge: Option<Challenge>,
 }
 
 impl Node {
@@ -34,7 +37,57 @@ impl Node {
 
     /// Whether it takes the place of an earlier node as the best.
     pub fn beats(&self, earlier: &Self) -> bool {
-        (self.ends_search.is_some(), self.score) > (earlier.ends_search.is_some(), earlier.score)
+        let rank = |node: &Self| (node.ends_search.is_some(), node.score);
+        match &self.challenge {
+            Some(it) => it.verdict.replaces_the_best() && earlier.ends_search.is_none(),
+            None => rank(self) > rank(earlier),
+        }
+    }
+}
+
+/// How a policy compared with the node that was the best when it came.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Challenge {
+    /// That node. None for the root.
+    pub best: Option<u32>,
+    /// What was decided.
+    pub verdict: Verdict,
+    /// Its reward less the best's, on the search's own seeds.
+    pub own: Option<Difference>,
+    /// The same on seeds that no other pair gets, if it came that far.
+    pub fresh: Option<Difference>,
+    /// The best's rating plus the last of those differences. The sampler ranks nodes by it.
+    pub rating: f64,
+}
+
+/// Whether a policy replaces the best, and why.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    /// It is the first that gets through an episode without a failure.
+    First,
+    /// It earned more on fresh seeds than chance explains.
+    Better,
+    /// It has no failure where the best has one, and earned no less on fresh seeds.
+    Mends,
+    /// It had the full score on the search's own seeds and on fresh ones.
+    FullScore,
+    /// It cannot play, or was clearly worse on the search's own seeds.
+    Worse,
+    /// It fails where the best does not, in a game with no lowest reward to weigh that by.
+    Fails,
+    /// It earned no more on the search's own seeds.
+    NoBetter,
+    /// The fresh seeds did not show a gain.
+    Unconfirmed,
+    /// It gained, but clearly loses to the champion with this number.
+    LosesTo(u32),
+}
+
+impl Verdict {
+    /// Whether the policy became the best.
+    pub fn replaces_the_best(self) -> bool {
+        matches!(self, Self::First | Self::Better | Self::Mends | Self::FullScore)
     }
 }
 
@@ -70,7 +123,7 @@ pub struct Evaluation {
     pub repeated: Vec<Failure>,
     /// On the search's own seeds.
     pub report: Report,
-    /// Its confirmation, on seeds that no other node gets, if it had come that far.
+    /// On seeds that no other node gets: its confirmation, or a challenge that showed a failure.
     pub unseen: Option<Report>,
     /// Whether it ended no episode, although the game is known to end.
     pub stalls: bool,
@@ -92,11 +145,15 @@ pub struct SeedResult {
     /// The league's member in the other seats, such as `mcts:100` or `node 3`. None outside a league.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub opponent: Option<String>,
-    /// In the game's own units. None unless the game itself ended the episode.
+    /// In the game's own units. None after a failure, and where the step limit leaves none.
     pub reward: Option<f64>,
+    /// Whether the policy, its opponent or the game failed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub failed: bool,
 }
 
 /// The mean difference between two policies' rewards on the same episodes, in the game's own units.
+/// A failed episode counts as a whole range of rewards below the lowest.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Difference {
     /// Above 0 if the first policy earned more.
@@ -110,6 +167,25 @@ pub struct Difference {
 /// The last test of the node with the same number, on seeds that never reach a prompt or a score.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FinalTest(pub Report);
+
+/// The strength of the node with the same number in a league, from the episodes of its last test.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Strength(pub Vec<BaselineResult>);
+
+/// A policy's episodes against one of a league's fixed members.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BaselineResult {
+    /// Such as `mcts:100`, or `opponent 2` for the second that was given.
+    pub player: String,
+    /// Episodes in which no seat earned more than the policy, and one earned less.
+    pub wins: u64,
+    /// Those in which all earned the same.
+    pub draws: u64,
+    /// The others, also those that the game did not end.
+    pub losses: u64,
+    /// The policy's share of the points, with half a point for a draw.
+    pub points: Estimate,
+}
 
 /// How a search last ended. Its number is 0.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -136,7 +212,7 @@ pub enum SearchEnd {
     GameBroken,
     /// No fault was found in a node, but the probes could not have told a wrong checker.
     Inconclusive,
-    /// The best score has not risen for as many iterations as the search has patience.
+    /// No node has become the best for as many iterations as the search has patience.
     NoProgress,
     /// The iterations are used up.
     Iterations,
@@ -149,5 +225,6 @@ records!(
     Iteration = "iteration",
     Evaluation = "evaluation",
     FinalTest = "test",
+    Strength = "strength",
     Conclusion = "conclusion"
 );

@@ -19,7 +19,8 @@ use crate::evaluator::Evaluator;
 use crate::refine::{Refinement, Refiner};
 use crate::tree::Tree;
 use crate::{
-    Conclusion, FinalTest, Node, Origin, SearchConfig, SearchEnd, SearchProgress, Synthesis,
+    Conclusion, Evaluation, FinalTest, Node, Origin, SearchConfig, SearchEnd, SearchProgress,
+    Strength, Synthesis,
 };
 
 pub(crate) struct Searcher<'a> {
@@ -38,11 +39,14 @@ impl Searcher<'_> {
         starts: Vec<(Origin, String)>,
         started: Instant,
     ) -> Result<Synthesis, RunError> {
-        if self.tree.nodes.iter().any(|node| node.scoring != Node::SCORING) {
+        let races = self.refiner.problem.method.races;
+        let is_outdated =
+            |it: &Node| it.scoring != Node::SCORING || races && it.challenge.is_none();
+        if self.tree.nodes.iter().any(is_outdated) {
             self.score_again()?;
         } else {
-            for (number, node) in self.tree.nodes.iter().enumerate() {
-                self.evaluator.remember(node, &self.tree.evaluation(number as u32)?);
+            for (number, node) in (0..).zip(&self.tree.nodes) {
+                self.evaluator.remember(number, node, &self.tree.evaluation(number)?)?;
             }
         }
         let budget = match self.add_starts(starts).and_then(|()| self.iterate()) {
@@ -56,6 +60,8 @@ impl Searcher<'_> {
         let harness = self.write_best()?;
         let stop = self.ended().or(budget.as_ref().map(|_| SearchEnd::Budget)).or(self.given_up());
         let (conclusion, test) = self.conclude(stop.expect("only a reason ends the iterations"))?;
+        let Strength(baselines) =
+            self.refiner.run.get(self.refiner.scope, conclusion.best)?.unwrap_or_default();
         Ok(Synthesis {
             game: self.name.into(),
             harness,
@@ -65,6 +71,7 @@ impl Searcher<'_> {
             origin: self.tree.best().1.origin.clone(),
             score: test.score.unwrap_or_default(),
             test,
+            baselines,
             usage: self.refiner.run.spent(&format!("{}/", self.refiner.scope))?,
             seconds: started.elapsed().as_secs_f64(),
             evaluation_seconds: self.evaluator.time.as_secs_f64(),
@@ -74,10 +81,11 @@ impl Searcher<'_> {
     /// Scores of different versions do not compare, so all are replaced at once.
     fn score_again(&mut self) -> Result<(), RunError> {
         (self.progress)(SearchProgress::Evaluating);
-        let mut scored = Vec::new();
+        let mut scored = Vec::<(Node, Evaluation)>::new();
         for (number, old) in (0..).zip(&self.tree.nodes) {
+            let parent = self.tree.parent_of(&old.origin).map(|it| &scored[it as usize].1);
             let (node, evaluation) =
-                self.evaluator.score(number, old.origin.clone(), old.code.clone())?;
+                self.evaluator.score(number, old.origin.clone(), old.code.clone(), parent)?;
             scored.push((Node { joined_after: old.joined_after, ..node }, evaluation));
         }
         Ok(self.tree.replace(scored)?)
@@ -165,21 +173,23 @@ impl Searcher<'_> {
     fn add(&mut self, origin: Origin, code: String) -> Result<(), RunError> {
         (self.progress)(SearchProgress::Evaluating);
         let number = self.tree.nodes.len() as u32;
-        let (mut node, evaluation) = self.evaluator.score(number, origin.clone(), code)?;
+        let parent = self.tree.parent_of(&origin).map(|it| self.tree.evaluation(it)).transpose()?;
+        let (mut node, evaluation) =
+            self.evaluator.score(number, origin.clone(), code, parent.as_ref())?;
         let is_start = !matches!(origin, Origin::Iteration(_));
         node.joined_after = Some(self.tree.begun()).filter(|&begun| is_start && begun > 0);
-        let score = node.score;
         self.tree.add(node, &evaluation)?;
         if self.tree.best().0 == number {
             self.write_best()?;
         }
-        self.show_progress(&origin, Some(score), evaluation.complaint().as_deref());
+        self.show_progress(&origin, self.tree.nodes.last(), evaluation.complaint().as_deref());
         Ok(())
     }
 
-    fn show_progress(&self, origin: &Origin, score: Option<f64>, complaint: Option<&str>) {
+    fn show_progress(&self, origin: &Origin, node: Option<&Node>, complaint: Option<&str>) {
         let (game, best) = (self.name, self.tree.best().1.score);
-        (self.progress)(SearchProgress::Judged { game, origin, score, best, complaint });
+        let (score, challenge) = (node.map(|it| it.score), node.and_then(|it| it.challenge));
+        (self.progress)(SearchProgress::Judged { game, origin, score, best, challenge, complaint });
     }
 
     fn write_best(&self) -> Result<PathBuf, RunError> {
@@ -212,7 +222,11 @@ impl Searcher<'_> {
             Some(test) => test,
             None => {
                 (self.progress)(SearchProgress::Evaluating);
-                FinalTest(self.evaluator.test(&node.code)?)
+                let (test, baselines) = self.evaluator.test(&node.code)?;
+                if !baselines.is_empty() {
+                    run.put(scope, best, &Strength(baselines))?;
+                }
+                FinalTest(test)
             }
         };
         run.put(scope, best, &test)?;

@@ -1,7 +1,7 @@
 //! Where the seeds of an evaluation start, if no candidate may foresee them.
 //!
-//! All fit in 32 bits. Confirmations take the lower half and the test the upper, so that the
-//! test's seeds have decided nothing.
+//! All fit in 32 bits. Confirmations and challenges take the lower half and the test the upper,
+//! so that the test's seeds have decided nothing.
 
 use roundpen_store::SeedKey;
 
@@ -18,6 +18,11 @@ pub(crate) struct Seeds<'a> {
 impl Seeds<'_> {
     pub fn confirmation(&self, node: u32) -> u64 {
         self.start(&format!("confirmation/{node}"))
+    }
+
+    /// Where a policy and the best one so far are compared.
+    pub fn challenge(&self, node: u32) -> u64 {
+        self.start(&format!("challenge/{node}"))
     }
 
     pub fn test(&self) -> u64 {

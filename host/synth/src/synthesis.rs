@@ -6,7 +6,7 @@ use roundpen_arena::Report;
 use roundpen_model::Usage;
 use serde::Serialize;
 
-use crate::{Conclusion, Origin};
+use crate::{BaselineResult, Challenge, Conclusion, Origin};
 
 /// The result for one game. This is also the JSON of `roundpen synth`.
 #[derive(Clone, Debug, Serialize)]
@@ -28,6 +28,8 @@ pub struct Synthesis {
     pub score: f64,
     /// The best harness on seeds that the search never saw.
     pub test: Report,
+    /// In a league, the episodes of `test` against each of its fixed members.
+    pub baselines: Vec<BaselineResult>,
     /// All calls for this game, also those before the run was resumed.
     pub usage: Usage,
     /// Real time in this process.
@@ -51,8 +53,10 @@ pub enum SearchProgress<'a> {
         origin: &'a Origin,
         /// Its score, if it became a node.
         score: Option<f64>,
-        /// The best score so far.
+        /// The best node's score.
         best: f64,
+        /// How a policy compared with the best before it.
+        challenge: Option<Challenge>,
         /// What failed, in one line of untrusted text.
         complaint: Option<&'a str>,
     },

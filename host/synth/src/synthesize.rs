@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use roundpen_arena::{Executor, Game, GameSpec, HostError, Mode, PlayerFactory};
+use roundpen_arena::{Baseline, Executor, Game, GameSpec, HostError, Mode, PlayerFactory};
 use roundpen_model::Model;
-use roundpen_play::{PlayContext, RunError, folder_of};
+use roundpen_play::{LoadedPlayer, PlayContext, PlayerSpec, RunError, folder_of};
 use roundpen_store::Run;
 
 use crate::evaluator::Evaluator;
+use crate::league::Named;
 use crate::prompts::Problem;
 use crate::refine::Refiner;
 use crate::searcher::Searcher;
@@ -30,22 +31,19 @@ pub fn synthesize(
     progress: &dyn Fn(SearchProgress<'_>),
 ) -> Result<Vec<Synthesis>, RunError> {
     let (executor, games) = (context.executor, config.open_games(context.executor)?);
-    let opponent_model =
-        config.opponent.as_ref().map(|it| it.open_model(context)).transpose()?.flatten();
-    let load_opponent = |game: &Game| {
-        let spec = config.opponent.as_ref().filter(|_| game.description().players > 1);
-        let scope = format!("{}/opponent", folder_of(game.name()));
-        spec.map(|it| it.open_with(opponent_model.clone(), context, game, &scope)).transpose()
-    };
-    let mut opponents = games.iter().map(load_opponent).collect::<Result<Vec<_>, _>>()?;
+    let opponent_models = config.opponents.iter().map(|it| it.open_model(context));
+    let opponent_models = opponent_models.collect::<Result<Vec<_>, _>>()?;
+    let opponents = games.iter().map(|it| load_opponents(context, config, &opponent_models, it));
+    let mut opponents = opponents.collect::<Result<Vec<_>, _>>()?;
 
     let run = Arc::new(Run::start(&config.out, "synth", &config.settings(executor)?)?);
-    run.resume(&[model].into_iter().chain(&opponent_model).collect::<Vec<_>>())?;
+    run.resume(&[model].into_iter().chain(opponent_models.iter().flatten()).collect::<Vec<_>>())?;
     opponents.iter_mut().flatten().for_each(|opponent| opponent.record_in(&run));
     let key = &run.seed_key(Some(model))?;
     let (run, method, mut done) = (&*run, config.method(), Vec::new());
-    for (game, opponent) in games.iter().zip(opponents) {
-        let (started, name, opponent) = (Instant::now(), game.name(), opponent.map(Arc::new));
+    for (game, opponents) in games.iter().zip(opponents) {
+        let (started, name) = (Instant::now(), game.name());
+        let opponents = Vec::from_iter(opponents.into_iter().map(Arc::new));
         let (scope, problem) =
             (&folder_of(name), Problem { config, method, game: game.description() });
         let refiner = &Refiner { run, model, scope, problem, cancelled: false.into() };
@@ -57,18 +55,44 @@ pub fn synthesize(
         if starts.is_empty() && (tree.nodes.is_empty() || !to_port.is_empty()) {
             starts.push((Origin::Stub, problem.stub()));
         }
-        let factory = opponent.clone().map(|it| it as Arc<dyn PlayerFactory>);
+        let named = (1..).zip(config.opponents.iter().zip(&opponents)).map(named).collect();
+        let interruption = || opponents.iter().find_map(|it| it.interruption());
         let synthesis =
-            Evaluator::new(executor, problem, game, factory, Seeds { key, scope }, model.ledger())
+            Evaluator::new(executor, problem, game, named, Seeds { key, scope }, model.ledger())
                 .and_then(|evaluator| {
                     Searcher { name, config, refiner, evaluator, tree, progress }
                         .run(starts, started)
                 })
-                .map_err(|error| opponent.and_then(|it| it.interruption()).unwrap_or(error))?;
+                .map_err(|error| interruption().unwrap_or(error))?;
         progress(SearchProgress::Done(&synthesis));
         done.push(synthesis);
     }
     Ok(done)
+}
+
+/// `models` has what each of the configured opponents opened. A game for one has no opponent.
+fn load_opponents(
+    context: &PlayContext<'_>,
+    config: &SearchConfig,
+    models: &[Option<Model>],
+    game: &Game,
+) -> Result<Vec<LoadedPlayer>, RunError> {
+    let load = |(number, (spec, model)): (u32, (&PlayerSpec, &Option<Model>))| {
+        let suffix = if number == 1 { String::new() } else { format!("-{number}") };
+        let scope = format!("{}/opponent{suffix}", folder_of(game.name()));
+        spec.open_with(model.clone(), context, game, &scope)
+    };
+    let specs = (1..).zip(config.opponents.iter().zip(models));
+    specs.filter(|_| game.description().players > 1).map(load).collect()
+}
+
+/// Prompts and records show the name, so it holds no path and no command.
+fn named((number, (spec, player)): (u32, (&PlayerSpec, &Arc<LoadedPlayer>))) -> Named {
+    let name = match spec {
+        PlayerSpec::Baseline(baseline) => baseline.to_string(),
+        _ => format!("opponent {number}"),
+    };
+    (name, player.clone() as Arc<dyn PlayerFactory>)
 }
 
 impl SearchConfig {
@@ -78,7 +102,7 @@ impl SearchConfig {
         self.validate()?;
         let games = self.games.iter().map(|spec| open(executor, self, spec));
         let games = games.collect::<Result<Vec<_>, _>>()?;
-        if self.opponent.is_some() && !games.iter().any(|game| game.description().players > 1) {
+        if !self.opponents.is_empty() && !games.iter().any(|game| game.description().players > 1) {
             return Err(HostError::new("a game for one player takes no opponent").into());
         }
         Ok(games)
@@ -87,17 +111,22 @@ impl SearchConfig {
 
 fn open(executor: &Executor, config: &SearchConfig, spec: &GameSpec) -> Result<Game, HostError> {
     let game = executor.playable_game(spec)?;
-    if config.plan.mode == Mode::Policy
-        && game.description().players > 1
-        && config.opponent.is_none()
-    {
-        return Err(HostError::new(format!(
-            "a policy for {} needs an --opponent, since against itself it would lose all that it \
-             wins. Any harness that makes legal moves will do, such as a verifier.",
-            spec.name
-        )));
+    let has_opponents = config.plan.mode == Mode::Policy && game.description().players > 1;
+    if !has_opponents || !config.opponents.is_empty() {
+        return Ok(game);
     }
-    Ok(game)
+    let why = match config.paper {
+        true => "the paper's search has no league".into(),
+        false => match Baseline::Random.open(&game)? {
+            Ok(_) => return Ok(game),
+            Err(why) => why,
+        },
+    };
+    Err(HostError::new(format!(
+        "a policy for {} needs an --opponent, since {why}. Any harness that makes legal moves will \
+         do, such as a verifier.",
+        spec.name
+    )))
 }
 
 /// The harnesses that held in other variants of this game.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use rand::Rng;
 use roundpen_store::{Run, StoreError};
 
-use crate::{Conclusion, Evaluation, FinalTest, Iteration, Node, Origin, sampler};
+use crate::{Conclusion, Evaluation, FinalTest, Iteration, Node, Origin, Strength, sampler};
 
 const CHILDREN_SHOWN: usize = 5;
 
@@ -32,7 +32,7 @@ impl<'a> Tree<'a> {
         Ok(Self { run, scope, nodes, iterations })
     }
 
-    /// The first of those with the highest score. The tree must have its root.
+    /// The last node that beat the best before it. The tree must have its root.
     pub fn best(&self) -> (u32, &Node) {
         let best = (0..).zip(&self.nodes).reduce(|a, b| if b.1.beats(a.1) { b } else { a });
         best.expect("the tree has its root")
@@ -58,6 +58,12 @@ impl<'a> Tree<'a> {
         Ok(Parent { node, evaluation, earlier_scores })
     }
 
+    /// The number of the node that was refined into one of this origin.
+    pub fn parent_of(&self, origin: &Origin) -> Option<u32> {
+        let Origin::Iteration(number) = *origin else { return None };
+        Some(self.iterations[number as usize - 1].parent)
+    }
+
     pub fn begun(&self) -> u32 {
         self.iterations.len() as u32
     }
@@ -75,9 +81,9 @@ impl<'a> Tree<'a> {
     /// Samples a parent for the next iteration, and returns its number.
     pub fn begin(&mut self, rng: &mut impl Rng) -> Result<u32, StoreError> {
         // Iterations in flight count too, so that parallel ones spread over the tree.
-        let mut arms = Vec::from_iter(self.nodes.iter().map(|node| (node.score, 0)));
-        self.iterations.iter().for_each(|it| arms[it.parent as usize].1 += 1);
-        let parent = sampler::pick(arms.into_iter(), rng) as u32;
+        let mut refinements = vec![0; self.nodes.len()];
+        self.iterations.iter().for_each(|it| refinements[it.parent as usize] += 1);
+        let parent = sampler::choose(&self.nodes, self.best().0 as usize, &refinements, rng) as u32;
         let iteration = Iteration { parent, wasted: None };
         self.run.put(self.scope, self.begun() + 1, &iteration)?;
         self.iterations.push(iteration);
@@ -107,6 +113,7 @@ impl<'a> Tree<'a> {
                 transaction.put(self.scope, number, node)?;
             }
             transaction.clear::<FinalTest>(self.scope)?;
+            transaction.clear::<Strength>(self.scope)?;
             transaction.clear::<Conclusion>(self.scope)
         })?;
         self.nodes = scored.into_iter().map(|(node, _)| node).collect();

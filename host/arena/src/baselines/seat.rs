@@ -64,6 +64,10 @@ impl AnyPlayer for BaselineSeat<'_> {
         Ok(())
     }
 
+    fn effort(&self) -> u64 {
+        self.copy.table.effort()
+    }
+
     fn act(&mut self, _: &Turn) -> Result<String, Error> {
         let name = self.player.baseline;
         Err(HostError::new(format!("{name} needs the game, and not only an observation")).into())

@@ -21,7 +21,7 @@ pub(super) struct Audits {
 }
 
 /// What the probes had to go by, over any number of rollouts.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Evidence {
     rollouts: u64,
     /// The rollouts that could not go on, and why the first of them could not.

@@ -1,9 +1,11 @@
 //! One game's search.
 
+use std::cmp::Ordering;
+
 use roundpen_arena::{Mode, PaperFigures, Report, corrections, paper_figures};
 use roundpen_model::Usage;
 use roundpen_store::Run;
-use roundpen_synth::{Conclusion, Evaluation};
+use roundpen_synth::{BaselineResult, Conclusion, Evaluation};
 use serde::Serialize;
 
 use super::pictures::{self, IterationRow};
@@ -15,7 +17,7 @@ use crate::error::Result;
 use crate::evaluation;
 use crate::page::{Block, Cell, Figure, Page, Tone};
 use crate::view::ToPage;
-use crate::words::{count, counted, origin_in_words, reward, score, search_verdict};
+use crate::words::{challenge, count, counted, origin_in_words, reward, score, search_verdict};
 
 const UNFINISHED: &str = "Not finished: the search is still running, or was stopped.";
 
@@ -30,6 +32,7 @@ pub(super) struct SearchView {
     best: Option<u32>,
     /// The best node on seeds that the search never saw, once it has ended.
     test: Option<Report>,
+    baselines: Vec<BaselineResult>,
     usage: Usage,
     paper: Option<PaperFigures>,
     corrections: Vec<&'static str>,
@@ -73,6 +76,7 @@ impl SearchView {
             conclusion: tree.conclusion.clone(),
             best: tree.best,
             test: tree.test(run)?,
+            baselines: tree.baselines(run)?,
             usage: run.spent(&format!("{scope}/"))?,
             paper: paper_figures(&tree.game),
             corrections: corrections(&tree.game),
@@ -109,7 +113,12 @@ impl SearchView {
     /// The best nodes come first, because `roundpen show` cuts a long table short.
     fn node_table(&self) -> Block {
         let mut nodes: Vec<_> = self.nodes.iter().collect();
-        nodes.sort_by(|a, b| b.node.score.total_cmp(&a.node.score));
+        let worth = |NodeRow { node, .. }: &NodeRow| match node.challenge {
+            Some(challenge) if node.score > 0.0 => (2, challenge.rating),
+            _ => (1, node.score),
+        };
+        let rank = |it: &NodeRow| (self.best == Some(it.node.number), worth(it));
+        nodes.sort_by(|a, b| rank(b).partial_cmp(&rank(a)).unwrap_or(Ordering::Equal));
         Block::table(nodes.into_iter().map(|row| {
             let node = [
                 ("Node", self.link("node", row.node.number)),
@@ -118,7 +127,8 @@ impl SearchView {
                 ("Score", Cell::number(row.node.score, score)),
             ];
             let flaw = ("Flaw", row.complaint.as_ref().into());
-            node.into_iter().chain(row.scores.cells(self.mode)).chain([flaw])
+            let verdict = ("Verdict", row.node.challenge.as_ref().and_then(challenge).into());
+            node.into_iter().chain(row.scores.cells(self.mode)).chain([verdict, flaw])
         }))
     }
 
@@ -159,6 +169,7 @@ impl ToPage for SearchView {
             ("The paper", self.in_the_paper().into()),
         ]));
         page.add(self.test.as_ref().map(evaluation::caveats));
+        page.add(evaluation::strength(&self.baselines));
         let nodes: Vec<_> = self.nodes.iter().map(|row| &row.node).collect();
         page.add(Block::half("Score", [pictures::chart(&self.address, &nodes, &self.iterations)]));
         page.add(Block::half("Search tree", [pictures::tree(&self.address, &nodes)]));

@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::evaluation;
 use crate::page::{Block, Cell, Figure, Page, Tone};
 use crate::view::ToPage;
-use crate::words::{held, origin_in_words, score};
+use crate::words::{challenge, difference, held, origin_in_words, score};
 
 /// A diff that takes longer than this is finished coarsely: it is longer, but still correct.
 const DIFF_TIME: Duration = Duration::from_millis(200);
@@ -110,6 +110,8 @@ impl ToPage for NodeView {
         page.add(Block::figures([own].into_iter().chain(evaluation::figures(&evaluation.report))));
         page.add(Block::facts([
             ("Parent", Cell::list(node.parent.map(|it| node_link(game, it)))),
+            ("Gain on its parent", evaluation.from_parent.map(difference).into()),
+            ("Verdict", node.challenge.as_ref().and_then(challenge).into()),
             ("Children", Cell::list(self.children.iter().map(|&it| node_link(game, it)))),
         ]));
         let unseen = evaluation.unseen.iter().map(|it| Block::figures(evaluation::figures(it)));

@@ -24,8 +24,8 @@ pub(super) fn chart(game: &str, nodes: &[&TreeNode], iterations: &[IterationRow]
     let nodes = nodes.iter().map(|node| Point {
         x: place(node.iteration),
         y: Some(node.score),
-        leads: false,
-        tone: Tone::Plain,
+        leads: node.was_best,
+        tone: if node.was_best { Tone::Good } else { Tone::Plain },
         label: label(node),
         link: address(game, "node", node.number),
     });
@@ -37,12 +37,6 @@ pub(super) fn chart(game: &str, nodes: &[&TreeNode], iterations: &[IterationRow]
     });
     let mut points: Vec<_> = nodes.chain(wasted).collect();
     points.sort_by_key(|point| point.x[0]);
-    let mut best = None;
-    for point in &mut points {
-        if point.y > best {
-            (best, point.leads, point.tone) = (point.y, true, Tone::Good);
-        }
-    }
     Block::Chart(Chart {
         axes: ["Iterations", "Tokens"].map(|name| Axis { name, ticks: Vec::new() }).into(),
         percent: false,

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use roundpen_arena::Report;
 use roundpen_play::folder_of;
 use roundpen_store::{Run, SeedKey};
-use roundpen_synth::{Conclusion, FinalTest, Iteration, Node, Origin};
+use roundpen_synth::{
+    BaselineResult, Challenge, Conclusion, FinalTest, Iteration, Node, Origin, Strength,
+};
 use serde::Serialize;
 
 use crate::address::address;
@@ -34,6 +36,10 @@ pub(super) struct TreeNode {
     /// The iteration that made the node. For a node from elsewhere, the last one before it.
     pub iteration: u32,
     pub score: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub challenge: Option<Challenge>,
+    /// Whether it was the best node when it came.
+    pub was_best: bool,
     /// Whether it is the best node, or an ancestor of it.
     pub leads_to_best: bool,
 }
@@ -65,9 +71,19 @@ impl StoredTree {
                 maker.parent
             });
             let (parent, origin) = (parent.filter(|&it| it < number), node.origin.clone());
-            let score = node.score;
-            nodes.push(TreeNode { number, parent, origin, iteration, score, leads_to_best: false });
-            if best.as_ref().is_none_or(|(_, best)| node.beats(best)) {
+            let (score, challenge, leads_to_best) = (node.score, node.challenge, false);
+            let was_best = best.as_ref().is_none_or(|(_, best)| node.beats(best));
+            nodes.push(TreeNode {
+                number,
+                parent,
+                origin,
+                iteration,
+                score,
+                challenge,
+                was_best,
+                leads_to_best,
+            });
+            if was_best {
                 best = Some((number, node));
             }
         }
@@ -99,6 +115,12 @@ impl StoredTree {
     pub fn test(&self, run: &Run) -> Result<Option<Report>> {
         let test = self.conclusion.as_ref().map(|it| run.require(&self.scope, it.best));
         Ok(test.transpose()?.map(|FinalTest(report)| report))
+    }
+
+    /// The best node's last test against each baseline, once a search in a league has ended.
+    pub fn baselines(&self, run: &Run) -> Result<Vec<BaselineResult>> {
+        let strength = self.conclusion.as_ref().map(|it| run.get(&self.scope, it.best));
+        Ok(strength.transpose()?.flatten().map(|Strength(it)| it).unwrap_or_default())
     }
 
     pub fn iterations_over(&self) -> u32 {

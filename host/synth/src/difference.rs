@@ -1,0 +1,117 @@
+//! Compares two policies on the episodes that both have played.
+
+use std::collections::HashMap;
+
+use roundpen_arena::{End, Episode};
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+use crate::{Difference, SeedResult};
+
+/// Fewer pairs can all point one way by chance, and then have no spread to warn of it.
+const FEWEST_PAIRS: u64 = 6;
+/// The most that chance may explain of a loss that counts as clear.
+const CLEAR: f64 = 0.01;
+
+impl SeedResult {
+    pub(crate) fn of(episode: &Episode) -> Self {
+        let failed = matches!(episode.ending, End::Failed | End::Forfeited);
+        Self {
+            seed: episode.seed,
+            opponent: episode.opponent.clone(),
+            reward: episode.reward().filter(|_| !failed),
+            failed,
+        }
+    }
+}
+
+impl Difference {
+    /// The first policy's rewards less the second's. `range` is what the game declares.
+    ///
+    /// As in a score, an episode that was cut off counts as the lowest reward, and one that failed
+    /// as a whole range less. Where the game has no bounds, the rewards at hand set them.
+    pub(crate) fn between(
+        first: &[SeedResult],
+        second: &[SeedResult],
+        range: [f64; 2],
+    ) -> Option<Self> {
+        let seen = || first.iter().chain(second).filter_map(|it| it.reward);
+        let bound = |declared: f64, furthest: fn(f64, f64) -> f64| match declared.is_finite() {
+            true => declared,
+            false => seen().reduce(furthest).unwrap_or(0.0),
+        };
+        let (least, most) = (bound(range[0], f64::min), bound(range[1], f64::max));
+        let width = if most > least { most - least } else { least.abs().max(1.0) };
+        let value = |it: &SeedResult| it.reward.unwrap_or(least - width * f64::from(it.failed));
+        let others: HashMap<_, _> =
+            second.iter().map(|it| ((it.seed, &it.opponent), value(it))).collect();
+        let gaps =
+            first.iter().filter_map(|it| Some(value(it) - others.get(&(it.seed, &it.opponent))?));
+        Self::of(&gaps.collect::<Vec<_>>())
+    }
+
+    /// From one difference for each pair. One pair alone has no error, and gives none.
+    pub(crate) fn of(gaps: &[f64]) -> Option<Self> {
+        let count = gaps.len() as f64;
+        let mean = gaps.iter().sum::<f64>() / count;
+        let variance = gaps.iter().map(|gap| (gap - mean).powi(2)).sum::<f64>() / (count - 1.0);
+        let error = (variance / count).sqrt();
+        error.is_finite().then_some(Self { mean, error, episodes: gaps.len() as u64 })
+    }
+
+    /// The chance of a gain at least so large between equal policies, by Student's t.
+    pub(crate) fn chance(&self) -> f64 {
+        match StudentsT::new(0.0, 1.0, self.episodes as f64 - 1.0) {
+            Ok(_) if self.episodes < FEWEST_PAIRS || self.mean == 0.0 => 0.5,
+            Ok(_) if self.error == 0.0 => f64::from(self.mean < 0.0),
+            Ok(student) => student.sf(self.mean / self.error),
+            Err(_) => 0.5,
+        }
+    }
+
+    pub(crate) fn is_clear_loss(&self) -> bool {
+        self.chance() > 1.0 - CLEAR
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const UNBOUNDED: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
+
+    fn result(seed: u64, reward: Option<f64>, failed: bool) -> SeedResult {
+        SeedResult { seed, opponent: None, reward, failed }
+    }
+
+    fn results(rewards: &[f64]) -> Vec<SeedResult> {
+        (0..).zip(rewards).map(|(seed, &reward)| result(seed, Some(reward), false)).collect()
+    }
+
+    #[test]
+    fn only_episodes_with_the_same_seed_and_opponent_are_paired() {
+        let mut first = results(&[11.0, 22.0, 33.0, 900.0, 900.0]);
+        first[3].opponent = Some("random".into());
+        let second = results(&[10.0, 20.0, 30.0, 40.0]);
+        let found = Difference::between(&first, &second, UNBOUNDED).unwrap();
+        assert_eq!((found.mean, found.error, found.episodes), (2.0, (1.0f64 / 3.0).sqrt(), 3));
+    }
+
+    #[test]
+    fn a_failure_is_worse_than_the_step_limit_and_any_reward() {
+        let played = results(&[-300.0, -100.0]);
+        let mean = |failed, range| {
+            let unfinished = [0, 1].map(|seed| result(seed, None, failed));
+            Difference::between(&unfinished, &played, range).unwrap().mean
+        };
+        assert_eq!([false, true].map(|failed| mean(failed, UNBOUNDED)), [-100.0, -300.0]);
+        assert_eq!([false, true].map(|failed| mean(failed, [-500.0, 0.0])), [-300.0, -800.0]);
+    }
+
+    #[test]
+    fn the_chance_of_a_gain_is_students() {
+        // The 97.5% point with 19 degrees of freedom.
+        let chance = Difference { mean: 2.093, error: 1.0, episodes: 20 }.chance();
+        assert!((chance - 0.025).abs() < 1e-5, "{chance}");
+        assert_eq!([2, 6].map(|n| Difference::of(&vec![1.0; n]).unwrap().chance()), [0.5, 0.0]);
+    }
+}

@@ -1,0 +1,133 @@
+//! How often a race replaces the best, with rewards drawn from known distributions.
+//!
+//! `cargo test --lib race::simulation -- --nocapture` prints the table in docs/papers.md.
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+use rand_distr::StandardNormal;
+
+use super::*;
+
+const CANDIDATES: u64 = 1000;
+/// An episode burns one unit of fuel.
+const RACE: Race =
+    Race { fewest: 20, most: 1280, fuel: 0, range: [f64::NEG_INFINITY, f64::INFINITY] };
+
+type Random = Xoshiro256PlusPlus;
+/// The rewards of a candidate and of the best under one seed, given the candidate's true gain.
+type Rewards = fn(&mut Random, f64) -> [f64; 2];
+
+fn noisy(rng: &mut Random, gain: f64) -> [f64; 2] {
+    let mut normal = || 0.07 * rng.sample::<f64, _>(StandardNormal);
+    let luck = 0.5 + normal();
+    [luck + normal() + gain, luck + normal()]
+}
+
+fn wins_and_losses(rng: &mut Random, gain: f64) -> [f64; 2] {
+    [0.5 + gain, 0.5].map(|chance| f64::from(rng.random_bool(chance)))
+}
+
+fn rare_losses(rng: &mut Random, gain: f64) -> [f64; 2] {
+    [0.9 + gain, 0.9].map(|chance| f64::from(rng.random_bool(chance)))
+}
+
+/// The candidate is a little ahead in 19 episodes of 20, and loses it all in the other.
+fn rare_disasters(rng: &mut Random, gain: f64) -> [f64; 2] {
+    [if rng.random_bool(0.05) { 0.12 } else { 0.52 } + gain, 0.5]
+}
+
+struct Simulated {
+    rewards: Rewards,
+    gain: f64,
+    side: usize,
+    rng: Random,
+    results: Vec<SeedResult>,
+}
+
+impl Runner for Simulated {
+    fn play_to(&mut self, episodes: u64) -> Result<(), HostError> {
+        for seed in self.results.len() as u64..episodes {
+            let reward = Some((self.rewards)(&mut self.rng, self.gain)[self.side]);
+            self.results.push(SeedResult { seed, opponent: None, reward, failed: false });
+        }
+        Ok(())
+    }
+
+    fn results(&self) -> Vec<SeedResult> {
+        self.results.clone()
+    }
+
+    fn effort(&self) -> u64 {
+        self.results.len() as u64
+    }
+
+    fn repeats_itself(&self) -> bool {
+        false
+    }
+}
+
+fn pair(rewards: Rewards, gain: f64, seed: u64) -> [Simulated; 2] {
+    let rng = Random::seed_from_u64(seed);
+    [0, 1].map(|side| Simulated { rewards, gain, side, rng: rng.clone(), results: Vec::new() })
+}
+
+/// The share of candidates that replace the best. Each is fitted to the search's own seeds if its
+/// gain there is `None`, and so always gets to the fresh ones.
+fn replaced(rewards: Rewards, fuel: u64, own_gain: Option<f64>, gain: f64, count: u64) -> f64 {
+    let race = Race { fuel, ..RACE };
+    let replaces = |&number: &u64| {
+        let [mut candidate, mut best] =
+            own_gain.map_or(pair(noisy, 1.0, 0), |gain| pair(rewards, gain, 2 * number));
+        let own = if own_gain.is_some() { race } else { RACE };
+        own.run(&mut best, &[]).unwrap();
+        own.run(&mut candidate, &best.results).unwrap();
+        let mut fresh = pair(rewards, gain, 2 * number + 1);
+        let decision = race.challenge([&candidate.results, &best.results], &mut fresh, false);
+        decision.unwrap().verdict.replaces_the_best()
+    };
+    (0..count).filter(replaces).count() as f64 / count as f64
+}
+
+#[test]
+fn a_candidate_that_is_no_better_replaces_the_best_at_most_one_time_in_twenty() {
+    let cases: [(_, Rewards, &[u64]); 4] = [
+        ("noisy", noisy, &[0, 20, 160]),
+        ("wins and losses", wins_and_losses, &[0, 20, 160]),
+        ("rare losses", rare_losses, &[0, 20, 160]),
+        ("rare disasters", rare_disasters, &[640]),
+    ];
+    for (name, rewards, fuels) in cases {
+        for &fuel in fuels {
+            let share = replaced(rewards, fuel, None, 0.0, CANDIDATES);
+            println!("{name}, fuel for {fuel} episodes, no gain: {share}");
+            assert!(0.0 < share && share <= 0.05, "{name} with fuel for {fuel}: {share}");
+        }
+    }
+}
+
+#[test]
+fn a_better_candidate_usually_replaces_the_best() {
+    let cases: [(_, Rewards, _, _); 4] = [
+        ("noisy", noisy, 2560, 0.01),
+        ("noisy", noisy, 20, 0.06),
+        ("wins and losses", wins_and_losses, 160, 0.15),
+        ("rare losses", rare_losses, 160, 0.07),
+    ];
+    for (name, rewards, fuel, gain) in cases {
+        let share = replaced(rewards, fuel, Some(gain), gain, CANDIDATES / 5);
+        println!("{name}, fuel for {fuel} episodes, a gain of {gain}: {share}");
+        assert!(share >= 0.7, "{name} with fuel for {fuel}: {share}");
+    }
+}
+
+#[test]
+fn a_policy_plays_as_far_as_its_fuel_goes_unless_it_is_clearly_worse() {
+    let played = |fuel, gain| {
+        let ([mut candidate, mut best], race) = (pair(noisy, gain, 0), Race { fuel, ..RACE });
+        race.run(&mut best, &[]).unwrap();
+        race.run(&mut candidate, &best.results).unwrap();
+        candidate.results.len()
+    };
+    assert_eq!([0, 39, 119, 5000].map(|fuel| played(fuel, 0.05)), [20, 20, 100, 1280]);
+    assert_eq!(played(5000, -0.2), 20);
+}

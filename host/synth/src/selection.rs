@@ -1,0 +1,249 @@
+//! Keeps the best policy of a search, and races each candidate against it.
+
+use roundpen_arena::{Blame, FUEL_PER_SECOND, Game, Harness, HostError, Openings, Plan, Report};
+
+use crate::league::{League, Lineup, Role, margin};
+use crate::race::{Decision, Race, Runner, can_play, has_failed};
+use crate::runner::PolicyRunner;
+use crate::seeds::Seeds;
+use crate::{BaselineResult, Challenge, Difference, SearchConfig, SeedResult, Verdict};
+
+const FEWEST_EPISODES: u64 = 20;
+const MOST_EPISODES: u64 = 1280;
+/// The default fuel of a race. A league's opponents think too, and a win says less than a reward.
+const FUEL: u64 = 10 * FUEL_PER_SECOND;
+const FUEL_IN_A_LEAGUE: u64 = 60 * FUEL_PER_SECOND;
+
+pub(crate) struct Selection<'a> {
+    config: &'a SearchConfig,
+    game: &'a Game,
+    seeds: Seeds<'a>,
+    league: League,
+    best: Option<Best>,
+}
+
+struct Best {
+    number: u32,
+    /// None if it does not compile.
+    harness: Option<Harness>,
+    results: Vec<SeedResult>,
+    rating: f64,
+    is_flawless: bool,
+}
+
+/// What a candidate's episodes showed.
+pub(crate) struct Raced {
+    pub report: Report,
+    /// The report on fresh seeds, if they confirmed a full score or showed a new failure.
+    pub unseen: Option<Report>,
+    /// The score against the opponents that stay the same through the search.
+    pub score: f64,
+    pub results: Vec<SeedResult>,
+    pub challenge: Challenge,
+}
+
+impl<'a> Selection<'a> {
+    pub fn new(config: &'a SearchConfig, game: &'a Game, seeds: Seeds<'a>, league: League) -> Self {
+        Self { config, game, seeds, league, best: None }
+    }
+
+    pub fn league(&self) -> &League {
+        &self.league
+    }
+
+    /// Makes a node the best, and a champion of the league.
+    pub fn promote(
+        &mut self,
+        number: u32,
+        harness: Option<Harness>,
+        results: &[SeedResult],
+        rating: f64,
+        is_flawless: bool,
+    ) {
+        if let Some(harness) = harness.as_ref().filter(|_| can_play(results)) {
+            self.league.add_champion(number, harness, &self.config.plan);
+        }
+        let is_flawless = is_flawless && !has_failed(results);
+        self.best = Some(Best { number, harness, results: results.to_vec(), rating, is_flawless });
+    }
+
+    /// The challenge of a candidate that does not compile.
+    pub fn forfeit(&self) -> Challenge {
+        self.record(Decision { verdict: Verdict::Worse, own: None, fresh: None })
+    }
+
+    /// `repeats` is whether the candidate fails a step that an earlier one failed.
+    pub fn race(
+        &self,
+        number: u32,
+        harness: &Harness,
+        plan: &Plan,
+        repeats: bool,
+    ) -> Result<Raced, HostError> {
+        let lineup = self.league.lineup();
+        let race = self.race_of(&lineup, self.fuel());
+        let best_results = self.best.as_ref().map_or(&[][..], |best| &best.results);
+        let mut own = PolicyRunner::new(harness, self.game, plan.clone(), &lineup);
+        race.run(&mut own, best_results)?;
+        let (report, mut results) = (own.report(|_| true), own.results());
+        let score = own.report(Role::is_fixed).score.unwrap_or_default();
+
+        let mut unseen = None;
+        if score == 1.0 && !repeats && !self.league.is_open() {
+            let plan = Plan { seed: self.seeds.confirmation(number), ..plan.clone() };
+            let mut confirmation = PolicyRunner::new(harness, self.game, plan, &lineup);
+            race.run(&mut confirmation, &[])?;
+            unseen = Some(confirmation.report(|_| true));
+        }
+        let is_flawless = !repeats && [&report].into_iter().chain(&unseen).all(is_clean);
+        let decision = if unseen.as_ref().is_some_and(|it| it.score == Some(1.0)) {
+            let own = race.difference(&results, best_results);
+            Decision { verdict: Verdict::FullScore, own, fresh: None }
+        } else {
+            // Both sides begin as the candidate's own episodes did, whichever of them repeats itself.
+            let openings = match plan.openings {
+                Openings::Auto if self.league.is_open() => Openings::Auto,
+                Openings::Auto if report.varied_openings => Openings::Always,
+                Openings::Auto => Openings::Never,
+                openings => openings,
+            };
+            let seed = self.seeds.challenge(number);
+            let plan = Plan { seed, openings, plain_round: false, ..plan.clone() };
+            let (decision, fresh) =
+                self.challenge(harness, &results, is_flawless, plan, &lineup)?;
+            unseen = unseen.or(fresh.filter(|it| is_flawless && it.blames(Blame::Harness)));
+            decision
+        };
+        if decision.verdict.replaces_the_best() {
+            results.extend(self.against_itself(number, harness, plan, results.len() as u64)?);
+        }
+        Ok(Raced { report, unseen, score, results, challenge: self.record(decision) })
+    }
+
+    /// Plays the opponents that stay the same, on the seeds of `plan` and within `fuel`.
+    pub fn test(
+        &self,
+        harness: &Harness,
+        plan: &Plan,
+        fuel: u64,
+    ) -> Result<(Report, Vec<BaselineResult>), HostError> {
+        let lineup = self.league.test_lineup();
+        let mut runner = PolicyRunner::new(harness, self.game, plan.clone(), &lineup);
+        self.race_of(&lineup, self.fuel().min(fuel)).run(&mut runner, &[])?;
+        let baselines = runner.opponents().filter(|(it, _)| it.role == Role::Baseline);
+        let baselines =
+            baselines.filter_map(|(it, series)| BaselineResult::of(it.name.as_ref()?, series));
+        Ok((runner.report(|_| true), baselines.collect()))
+    }
+
+    pub fn difference(&self, first: &[SeedResult], second: &[SeedResult]) -> Option<Difference> {
+        Difference::between(first, second, self.range())
+    }
+
+    /// Also returns the candidate's report on the fresh seeds of `plan`, if it came to them.
+    fn challenge(
+        &self,
+        harness: &Harness,
+        results: &[SeedResult],
+        is_flawless: bool,
+        plan: Plan,
+        lineup: &Lineup,
+    ) -> Result<(Decision, Option<Report>), HostError> {
+        let Some(best @ Best { harness: Some(rival), .. }) = &self.best else {
+            let verdict = if can_play(results) { Verdict::First } else { Verdict::Worse };
+            return Ok((Decision { verdict, own: None, fresh: None }, None));
+        };
+        let mut race = self.race_of(lineup, self.fuel());
+        // However few `--episodes` are asked for, it takes this many to show a gain.
+        race.fewest = race.fewest.max(lineup.round(FEWEST_EPISODES));
+        let mut fresh =
+            [harness, rival].map(|it| PolicyRunner::new(it, self.game, plan.clone(), lineup));
+        let mends = is_flawless && !best.is_flawless;
+        let mut decision = race.challenge([results, &best.results], &mut fresh, mends)?;
+        let [mut fresh, _] = fresh;
+        if matches!(decision.verdict, Verdict::Better | Verdict::Mends)
+            && let Some(champion) = champion_that_beats(&mut fresh, lineup)?
+        {
+            decision.verdict = Verdict::LosesTo(champion);
+        }
+        let report = decision.fresh.map(|_| fresh.report(|_| true));
+        Ok((decision, report))
+    }
+
+    /// A new champion's episodes against itself, which later candidates' against it are paired with.
+    fn against_itself(
+        &self,
+        number: u32,
+        harness: &Harness,
+        plan: &Plan,
+        played: u64,
+    ) -> Result<Vec<SeedResult>, HostError> {
+        let mut league = self.league.clone();
+        if !league.add_champion(number, harness, &self.config.plan) {
+            return Ok(Vec::new());
+        }
+        let lineup = league.lineup();
+        let (last, race) = (lineup.opponents.len() - 1, self.race_of(&lineup, self.fuel()));
+        let share = lineup.shares_of(race.fewest)[last];
+        // Weak opponents are cheap, so its own race says little of what these episodes cost.
+        let alone = Lineup { opponents: lineup.opponents[last..].into(), ..lineup };
+        let race = Race { fewest: share.max(1), most: played, fuel: race.fuel / 2, ..race };
+        let mut runner = PolicyRunner::new(harness, self.game, plan.clone(), &alone);
+        race.run(&mut runner, &[])?;
+        Ok(runner.results())
+    }
+
+    fn record(&self, Decision { verdict, own, fresh }: Decision) -> Challenge {
+        let gain = fresh.or(own).map_or(0.0, |it| it.mean);
+        let rating = self.best.as_ref().map_or(0.0, |best| best.rating + gain);
+        Challenge { best: self.best.as_ref().map(|it| it.number), verdict, own, fresh, rating }
+    }
+
+    fn race_of(&self, lineup: &Lineup, fuel: u64) -> Race {
+        let fewest = match self.config.fixes_episodes {
+            true => self.config.plan.work(),
+            false => lineup.round(FEWEST_EPISODES),
+        };
+        // Fuel does not measure what a model or a caller's function costs.
+        let grows = !self.config.fixes_episodes && lineup.computes();
+        Race { fewest, most: if grows { MOST_EPISODES } else { fewest }, fuel, range: self.range() }
+    }
+
+    fn fuel(&self) -> u64 {
+        let usual = if self.league.is_open() { FUEL_IN_A_LEAGUE } else { FUEL };
+        self.config.race.unwrap_or(usual.min(self.config.budget()))
+    }
+
+    fn range(&self) -> [f64; 2] {
+        let game = self.game.description();
+        [game.min_reward, game.max_reward]
+    }
+}
+
+/// A champion to which a policy clearly loses. Without this check, policies that beat each other
+/// in a circle could take turns as the best.
+fn champion_that_beats(
+    policy: &mut PolicyRunner<'_>,
+    lineup: &Lineup,
+) -> Result<Option<u32>, HostError> {
+    for (index, opponent) in lineup.opponents.iter().enumerate() {
+        let Role::Champion(number) = opponent.role else { continue };
+        let lead = |policy: &PolicyRunner<'_>| {
+            Difference::of(&Vec::from_iter(
+                policy.episodes_against(index).iter().filter_map(margin),
+            ))
+        };
+        if lead(policy).is_some_and(|it| it.mean < 0.0) {
+            policy.play_against(index, FEWEST_EPISODES.next_multiple_of(lineup.seats))?;
+            if lead(policy).is_some_and(|it| it.is_clear_loss()) {
+                return Ok(Some(number));
+            }
+        }
+    }
+    Ok(None)
+}
+
+/// Whether nobody failed.
+pub(crate) fn is_clean(report: &Report) -> bool {
+    report.failures.is_empty() && report.forfeited_episodes == 0
+}
