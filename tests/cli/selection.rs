@@ -122,11 +122,11 @@ fn a_league_goes_on_after_a_full_score_and_reports_strength_against_its_baseline
 fn policies_that_beat_each_other_in_a_circle_do_not_take_turns_as_the_best() {
     // All beat `random`. Among themselves they are rock, paper and scissors, twice over.
     let circle = ["'3'", "'4'", "'5'", "'6'", "'7'", "'8'"];
-    for flags in ["--race 1", "--race 50ms"] {
+    for (flags, third) in [("--race 1", Verdict::Unconfirmed), ("", Verdict::LosesTo(1))] {
         let model = duel("a > b if min(a, b) < 3 else (a - b) % 3 == 1", &circle);
         let ran = model.synth(&format!("--game duel.py --mode policy --patience 4 --json {flags}"));
         let (result, found) = (ran.report(), verdicts(&model, "duel"));
-        assert_eq!(found[..3], [Verdict::First, Verdict::Better, Verdict::LosesTo(1)], "{ran:?}");
+        assert_eq!(found[..3], [Verdict::First, Verdict::Better, third], "{ran:?}");
         assert_eq!((&result["best"], &result["stop"]), (&json!(2), &json!("no-progress")));
     }
 }

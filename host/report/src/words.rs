@@ -85,7 +85,7 @@ pub fn origin_in_words(origin: &Origin) -> String {
 }
 
 /// Such as `+0.012 ± 0.003 over 640 episodes`, with one standard error.
-pub(crate) fn difference(Difference { mean, error, episodes }: Difference) -> String {
+pub(crate) fn difference(Difference { mean, error, episodes, .. }: Difference) -> String {
     // Small rewards get the decimals that it takes to show two digits.
     let size = if error > 0.0 { error } else { mean.abs() };
     let decimals =

@@ -7,8 +7,8 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use crate::{Difference, SeedResult};
 
-/// Fewer pairs can all point one way by chance, and then have no spread to warn of it.
-const FEWEST_PAIRS: u64 = 6;
+/// Fewer can all point one way by chance, and then have no spread to warn of it.
+const FEWEST_SAMPLES: u64 = 6;
 /// The most that chance may explain of a loss that counts as clear.
 const CLEAR: f64 = 0.01;
 
@@ -29,10 +29,13 @@ impl Difference {
     ///
     /// As in a score, an episode that was cut off counts as the lowest reward, and one that failed
     /// as a whole range less. Where the game has no bounds, the rewards at hand set them.
+    ///
+    /// Each `group` of seeds in a row against one opponent is one sample.
     pub(crate) fn between(
         first: &[SeedResult],
         second: &[SeedResult],
         range: [f64; 2],
+        group: u64,
     ) -> Option<Self> {
         let seen = || first.iter().chain(second).filter_map(|it| it.reward);
         let bound = |declared: f64, furthest: fn(f64, f64) -> f64| match declared.is_finite() {
@@ -44,24 +47,30 @@ impl Difference {
         let value = |it: &SeedResult| it.reward.unwrap_or(least - width * f64::from(it.failed));
         let others: HashMap<_, _> =
             second.iter().map(|it| ((it.seed, &it.opponent), value(it))).collect();
-        let gaps =
-            first.iter().filter_map(|it| Some(value(it) - others.get(&(it.seed, &it.opponent))?));
-        Self::of(&gaps.collect::<Vec<_>>())
+        let start = first.iter().map(|it| it.seed).min()?;
+        let gaps = Vec::from_iter(first.iter().filter_map(|it| {
+            let gap = value(it) - others.get(&(it.seed, &it.opponent))?;
+            Some((((it.seed - start) / group, &it.opponent), gap))
+        }));
+        let groups = gaps.chunk_by(|a, b| a.0 == b.0);
+        let means = groups.map(|gaps| gaps.iter().map(|it| it.1).sum::<f64>() / gaps.len() as f64);
+        Some(Self { episodes: gaps.len() as u64, ..Self::of(&Vec::from_iter(means))? })
     }
 
-    /// From one difference for each pair. One pair alone has no error, and gives none.
+    /// From independent differences. One alone has no error, and gives none.
     pub(crate) fn of(gaps: &[f64]) -> Option<Self> {
         let count = gaps.len() as f64;
         let mean = gaps.iter().sum::<f64>() / count;
         let variance = gaps.iter().map(|gap| (gap - mean).powi(2)).sum::<f64>() / (count - 1.0);
         let error = (variance / count).sqrt();
-        error.is_finite().then_some(Self { mean, error, episodes: gaps.len() as u64 })
+        let samples = gaps.len() as u64;
+        error.is_finite().then_some(Self { mean, error, episodes: samples, samples })
     }
 
     /// The chance of a gain at least so large between equal policies, by Student's t.
     pub(crate) fn chance(&self) -> f64 {
-        match StudentsT::new(0.0, 1.0, self.episodes as f64 - 1.0) {
-            Ok(_) if self.episodes < FEWEST_PAIRS || self.mean == 0.0 => 0.5,
+        match StudentsT::new(0.0, 1.0, self.samples as f64 - 1.0) {
+            Ok(_) if self.samples < FEWEST_SAMPLES || self.mean == 0.0 => 0.5,
             Ok(_) if self.error == 0.0 => f64::from(self.mean < 0.0),
             Ok(student) => student.sf(self.mean / self.error),
             Err(_) => 0.5,
@@ -92,8 +101,15 @@ mod tests {
         let mut first = results(&[11.0, 22.0, 33.0, 900.0, 900.0]);
         first[3].opponent = Some("random".into());
         let second = results(&[10.0, 20.0, 30.0, 40.0]);
-        let found = Difference::between(&first, &second, UNBOUNDED).unwrap();
+        let found = Difference::between(&first, &second, UNBOUNDED, 1).unwrap();
         assert_eq!((found.mean, found.error, found.episodes), (2.0, (1.0f64 / 3.0).sqrt(), 3));
+    }
+
+    #[test]
+    fn an_opening_that_favours_one_seat_adds_no_error() {
+        let (first, second) = (results(&[1.0; 4]), results(&[1.0, -1.0, -1.0, 1.0]));
+        let found = Difference::between(&first, &second, UNBOUNDED, 2).unwrap();
+        assert_eq!(found, Difference { mean: 1.0, error: 0.0, episodes: 4, samples: 2 });
     }
 
     #[test]
@@ -101,7 +117,7 @@ mod tests {
         let played = results(&[-300.0, -100.0]);
         let mean = |failed, range| {
             let unfinished = [0, 1].map(|seed| result(seed, None, failed));
-            Difference::between(&unfinished, &played, range).unwrap().mean
+            Difference::between(&unfinished, &played, range, 1).unwrap().mean
         };
         assert_eq!([false, true].map(|failed| mean(failed, UNBOUNDED)), [-100.0, -300.0]);
         assert_eq!([false, true].map(|failed| mean(failed, [-500.0, 0.0])), [-300.0, -800.0]);
@@ -110,7 +126,7 @@ mod tests {
     #[test]
     fn the_chance_of_a_gain_is_students() {
         // The 97.5% point with 19 degrees of freedom.
-        let chance = Difference { mean: 2.093, error: 1.0, episodes: 20 }.chance();
+        let chance = Difference { mean: 2.093, error: 1.0, episodes: 40, samples: 20 }.chance();
         assert!((chance - 0.025).abs() < 1e-5, "{chance}");
         assert_eq!([2, 6].map(|n| Difference::of(&vec![1.0; n]).unwrap().chance()), [0.5, 0.0]);
     }

@@ -41,6 +41,8 @@ pub(crate) struct Race {
     pub fuel: u64,
     /// The rewards that the game declares.
     pub range: [f64; 2],
+    /// The episodes that make one sample.
+    pub group: u64,
 }
 
 /// What [`Race::challenge`] found.
@@ -98,7 +100,7 @@ impl Race {
     }
 
     pub fn difference(&self, first: &[SeedResult], second: &[SeedResult]) -> Option<Difference> {
-        Difference::between(first, second, self.range)
+        Difference::between(first, second, self.range, self.group)
     }
 
     fn compare<R: Runner>(&self, sides: &mut [R; 2]) -> Result<Option<Difference>, HostError> {

@@ -160,8 +160,10 @@ pub struct Difference {
     pub mean: f64,
     /// The standard error of `mean`.
     pub error: f64,
-    /// The number of pairs.
+    /// The episodes of each policy.
     pub episodes: u64,
+    /// What the error rests on. With two players, a sample is an episode in each seat.
+    pub samples: u64,
 }
 
 /// The last test of the node with the same number, on seeds that never reach a prompt or a score.

@@ -115,7 +115,7 @@ impl<'a> Selection<'a> {
             decision
         };
         if decision.verdict.replaces_the_best() {
-            results.extend(self.against_itself(number, harness, plan, results.len() as u64)?);
+            results.extend(self.against_itself(number, harness, plan)?);
         }
         Ok(Raced { report, unseen, score, results, challenge: self.record(decision) })
     }
@@ -137,7 +137,7 @@ impl<'a> Selection<'a> {
     }
 
     pub fn difference(&self, first: &[SeedResult], second: &[SeedResult]) -> Option<Difference> {
-        Difference::between(first, second, self.range())
+        self.race_of(&self.league.lineup(), 0).difference(first, second)
     }
 
     /// Also returns the candidate's report on the fresh seeds of `plan`, if it came to them.
@@ -176,7 +176,6 @@ impl<'a> Selection<'a> {
         number: u32,
         harness: &Harness,
         plan: &Plan,
-        played: u64,
     ) -> Result<Vec<SeedResult>, HostError> {
         let mut league = self.league.clone();
         if !league.add_champion(number, harness, &self.config.plan) {
@@ -184,10 +183,10 @@ impl<'a> Selection<'a> {
         }
         let lineup = league.lineup();
         let (last, race) = (lineup.opponents.len() - 1, self.race_of(&lineup, self.fuel()));
-        let share = lineup.shares_of(race.fewest)[last];
+        let [fewest, most] = [race.fewest, race.most].map(|it| lineup.shares_of(it)[last].max(1));
         // Weak opponents are cheap, so its own race says little of what these episodes cost.
         let alone = Lineup { opponents: lineup.opponents[last..].into(), ..lineup };
-        let race = Race { fewest: share.max(1), most: played, fuel: race.fuel / 2, ..race };
+        let race = Race { fewest, most, fuel: race.fuel / 2, ..race };
         let mut runner = PolicyRunner::new(harness, self.game, plan.clone(), &alone);
         race.run(&mut runner, &[])?;
         Ok(runner.results())
@@ -206,17 +205,16 @@ impl<'a> Selection<'a> {
         };
         // Fuel does not measure what a model or a caller's function costs.
         let grows = !self.config.fixes_episodes && lineup.computes();
-        Race { fewest, most: if grows { MOST_EPISODES } else { fewest }, fuel, range: self.range() }
+        let (most, game) = (if grows { MOST_EPISODES } else { fewest }, self.game.description());
+        // Two episodes share an opening, whose luck cancels between the seats. With more seats,
+        // a round would hold too few such samples.
+        let group = if game.players == 2 { 2 } else { 1 };
+        Race { fewest, most, fuel, range: [game.min_reward, game.max_reward], group }
     }
 
     fn fuel(&self) -> u64 {
         let usual = if self.league.is_open() { FUEL_IN_A_LEAGUE } else { FUEL };
         self.config.race.unwrap_or(usual.min(self.config.budget()))
-    }
-
-    fn range(&self) -> [f64; 2] {
-        let game = self.game.description();
-        [game.min_reward, game.max_reward]
     }
 }
 

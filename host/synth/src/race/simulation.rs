@@ -11,7 +11,7 @@ use super::*;
 const CANDIDATES: u64 = 1000;
 /// An episode burns one unit of fuel.
 const RACE: Race =
-    Race { fewest: 20, most: 1280, fuel: 0, range: [f64::NEG_INFINITY, f64::INFINITY] };
+    Race { fewest: 20, most: 1280, fuel: 0, group: 1, range: [f64::NEG_INFINITY, f64::INFINITY] };
 
 type Random = Xoshiro256PlusPlus;
 /// The rewards of a candidate and of the best under one seed, given the candidate's true gain.
@@ -73,8 +73,7 @@ fn pair(rewards: Rewards, gain: f64, seed: u64) -> [Simulated; 2] {
 
 /// The share of candidates that replace the best. Each is fitted to the search's own seeds if its
 /// gain there is `None`, and so always gets to the fresh ones.
-fn replaced(rewards: Rewards, fuel: u64, own_gain: Option<f64>, gain: f64, count: u64) -> f64 {
-    let race = Race { fuel, ..RACE };
+fn replaced(rewards: Rewards, race: Race, own_gain: Option<f64>, gain: f64, count: u64) -> f64 {
     let replaces = |&number: &u64| {
         let [mut candidate, mut best] =
             own_gain.map_or(pair(noisy, 1.0, 0), |gain| pair(rewards, gain, 2 * number));
@@ -98,10 +97,18 @@ fn a_candidate_that_is_no_better_replaces_the_best_at_most_one_time_in_twenty() 
     ];
     for (name, rewards, fuels) in cases {
         for &fuel in fuels {
-            let share = replaced(rewards, fuel, None, 0.0, CANDIDATES);
+            let share = replaced(rewards, Race { fuel, ..RACE }, None, 0.0, CANDIDATES);
             println!("{name}, fuel for {fuel} episodes, no gain: {share}");
             assert!(0.0 < share && share <= 0.05, "{name} with fuel for {fuel}: {share}");
         }
+    }
+}
+
+#[test]
+fn luck_wins_as_rarely_where_two_seats_make_one_sample() {
+    for rewards in [wins_and_losses as Rewards, rare_losses] {
+        let share = replaced(rewards, Race { group: 2, ..RACE }, None, 0.0, CANDIDATES);
+        assert!(0.0 < share && share <= 0.05, "{share}");
     }
 }
 
@@ -114,7 +121,7 @@ fn a_better_candidate_usually_replaces_the_best() {
         ("rare losses", rare_losses, 160, 0.07),
     ];
     for (name, rewards, fuel, gain) in cases {
-        let share = replaced(rewards, fuel, Some(gain), gain, CANDIDATES / 5);
+        let share = replaced(rewards, Race { fuel, ..RACE }, Some(gain), gain, CANDIDATES / 5);
         println!("{name}, fuel for {fuel} episodes, a gain of {gain}: {share}");
         assert!(share >= 0.7, "{name} with fuel for {fuel}: {share}");
     }
