@@ -129,14 +129,6 @@ impl League {
         self.is_open
     }
 
-    /// All who take a seat.
-    pub fn members(&self) -> Vec<Named> {
-        let named = |it: &Opponent| {
-            Some((it.name.clone().unwrap_or("the opponent".into()), it.player.clone()?))
-        };
-        self.opponents.iter().filter_map(named).collect()
-    }
-
     pub fn lineup(&self) -> Lineup {
         Lineup { opponents: self.opponents.clone(), seats: self.seats }
     }
