@@ -6,8 +6,8 @@ use roundpen_sandbox::{Error, HostError, Sandbox};
 
 use crate::game::Code;
 use crate::{
-    Blame, Game, GameSpec, Harness, Listing, NativeGame, Plan, Report, catalog, catch_fault,
-    evaluate,
+    Blame, Game, GameSpec, Harness, Libraries, Listing, NativeGame, Plan, Report, catalog,
+    catch_fault, evaluate,
 };
 
 /// Compiles harnesses and games. Make one for the process, and share it between threads.
@@ -15,6 +15,7 @@ use crate::{
 pub struct Executor {
     compiler: Arc<Compiler>,
     natives: HashMap<String, Arc<dyn NativeGame>>,
+    libraries: Option<Arc<dyn Libraries>>,
 }
 
 impl Executor {
@@ -26,13 +27,18 @@ impl Executor {
 
     /// An executor with a sandbox and a cache of your choice.
     pub fn with(compiler: Compiler) -> Self {
-        Self { compiler: compiler.into(), natives: HashMap::new() }
+        Self { compiler: compiler.into(), natives: HashMap::new(), libraries: None }
     }
 
     /// An executor for which a [`GameSpec`] of this name is that game, whatever else it says.
     pub fn with_native(mut self, name: impl Into<String>, game: Arc<dyn NativeGame>) -> Self {
         self.natives.insert(name.into(), game);
         self
+    }
+
+    /// An executor that also knows the games of these libraries.
+    pub fn with_libraries(self, libraries: Arc<dyn Libraries>) -> Self {
+        Self { libraries: Some(libraries), ..self }
     }
 
     /// The compiler, for setting things up ahead of time.
@@ -45,12 +51,19 @@ impl Executor {
         catalog::listings(&self.compiler)
     }
 
+    /// The games of one of its [`Libraries`]. None if it has no library of that name.
+    pub fn library_listings(&self, library: &str) -> Result<Option<Vec<Listing>>, HostError> {
+        self.libraries.as_ref().map_or(Ok(None), |it| it.listings(library))
+    }
+
     /// Compiles a game, and has it check its settings.
     pub fn game(&self, spec: &GameSpec) -> Result<Game, Error> {
-        let Some(native) = self.natives.get(&spec.name) else {
-            return Game::open(&self.compiler, spec);
+        let native = match (self.natives.get(&spec.name), &self.libraries) {
+            (None, Some(libraries)) => libraries.open(spec)?,
+            (given, _) => given.cloned(),
         };
-        Game::new(&self.compiler, &spec.name, native.description(), Code::Native(native.clone()))
+        let Some(native) = native else { return Game::open(&self.compiler, spec) };
+        Game::new(&self.compiler, &spec.name, native.description(), Code::Native(native))
     }
 
     /// As [`Executor::game`], for jobs to which a game that fails to load is trouble with the set-up.

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, Read};
 use std::sync::Arc;
 
 use roundpen_api::Frontend;
-use roundpen_arena::{Executor, HostError, Sandbox, Worker};
+use roundpen_arena::{Executor, HostError, Libraries, Sandbox, Worker};
 use roundpen_play::{Console, PlayContext};
 
 use crate::terminal;
@@ -12,11 +12,16 @@ use crate::terminal;
 const LONGEST_LINE: u64 = 1 << 20;
 
 #[derive(Clone)]
-pub struct CommandLine(pub Worker);
+pub struct CommandLine {
+    pub worker: Worker,
+    pub libraries: Option<Arc<dyn Libraries>>,
+}
 
 impl Frontend for CommandLine {
     fn executor(&self, stack: u64) -> Result<Executor, HostError> {
-        roundpen_api::executor(Sandbox::new(stack)?, self.0.clone(), terminal::note)
+        let executor =
+            roundpen_api::executor(Sandbox::new(stack)?, self.worker.clone(), terminal::note)?;
+        Ok(self.libraries.iter().cloned().fold(executor, Executor::with_libraries))
     }
 
     fn lend(&self, context: &mut PlayContext<'_>) {

@@ -12,7 +12,8 @@ use crate::{Status, terminal};
     roundpen games paper-1p\n  roundpen games textarena:Othello-v0"
 )]
 pub struct Args {
-    /// A game to show, or a set to list: paper-145, paper-1p, paper-2p, paper-32 or paper-policies
+    /// A game to show, or a set to list: paper-145, paper-1p, paper-2p, paper-32 or paper-policies.
+    /// The Python package also lists gymnasium, pettingzoo and openspiel
     game: Option<String>,
     /// List only names that contain this, in any case
     #[arg(long, value_name = "TEXT")]
@@ -35,10 +36,16 @@ pub struct Args {
 
 pub fn run(args: &Args, frontend: &dyn Frontend) -> anyhow::Result<Status> {
     let executor = frontend.executor(Sandbox::DEFAULT_STACK)?;
-    let set = args.game.as_deref().and_then(named_set);
-    match &args.game {
-        Some(name) if set.is_none() => show(args, &executor, name)?,
-        _ => list(args, &executor, set)?,
+    let Some(name) = &args.game else {
+        list(args, executor.listings()?)?;
+        return Ok(Status::Held);
+    };
+    if let Some(set) = named_set(name) {
+        list(args, executor.listings()?.into_iter().filter(|it| set.contains(&it.name)).collect())?;
+    } else if let Some(listings) = executor.library_listings(name)? {
+        list(args, listings)?;
+    } else {
+        show(args, &executor, name)?;
     }
     Ok(Status::Held)
 }
@@ -63,13 +70,11 @@ fn show(args: &Args, executor: &Executor, name: &str) -> anyhow::Result<()> {
     ))?)
 }
 
-fn list(args: &Args, executor: &Executor, set: Option<Vec<String>>) -> anyhow::Result<()> {
+fn list(args: &Args, mut listings: Vec<Listing>) -> anyhow::Result<()> {
     let search = args.search.as_deref().unwrap_or_default().to_lowercase();
-    let mut listings = executor.listings()?;
     listings.retain(|Listing { name, min_players, max_players, refusal }| {
         let is_plain = !name.ends_with("-train") && !name.ends_with("-raw");
         (args.all || is_plain && refusal.is_none())
-            && set.as_ref().is_none_or(|set| set.contains(name))
             && name.to_lowercase().contains(&search)
             && args.players.is_none_or(|count| (*min_players..=*max_players).contains(&count))
     });

@@ -27,10 +27,11 @@ mod terminal;
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::Path;
+use std::sync::Arc;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use roundpen_api as api;
-use roundpen_arena::{Fault, HostError, Worker};
+use roundpen_arena::{Fault, HostError, Libraries, Worker};
 use roundpen_model::Secrets;
 
 /// Runs untrusted agent harnesses in a WebAssembly sandbox.
@@ -99,20 +100,26 @@ enum Status {
 }
 
 /// Runs a command line, whose first word is the program's name, and returns the exit status.
-/// For help and for wrong usage it ends the process.
-pub fn main(arguments: Vec<OsString>, worker: Result<Worker, HostError>) -> u8 {
-    let status = run(&arguments, worker).unwrap_or_else(|error| {
-        let reader_left = error.downcast_ref().map(io::Error::kind) == Some(ErrorKind::BrokenPipe);
-        if !reader_left {
-            terminal::note(&Secrets::of_arguments(&arguments).scrub(&advice::explain(&error)));
-        }
-        Status::NotDone
-    });
+/// For help and for wrong usage it ends the process. Only the Python package has `libraries`.
+pub fn main(
+    arguments: Vec<OsString>,
+    worker: Result<Worker, HostError>,
+    libraries: Option<Arc<dyn Libraries>>,
+) -> u8 {
+    let frontend = worker.map(|worker| frontend::CommandLine { worker, libraries });
+    let status =
+        frontend.map_err(Into::into).and_then(|it| run(&arguments, &it)).unwrap_or_else(|error| {
+            let reader_left =
+                error.downcast_ref().map(io::Error::kind) == Some(ErrorKind::BrokenPipe);
+            if !reader_left {
+                terminal::note(&Secrets::of_arguments(&arguments).scrub(&advice::explain(&error)));
+            }
+            Status::NotDone
+        });
     status as u8
 }
 
-fn run(arguments: &[OsString], worker: Result<Worker, HostError>) -> anyhow::Result<Status> {
-    let frontend = &frontend::CommandLine(worker?);
+fn run(arguments: &[OsString], frontend: &frontend::CommandLine) -> anyhow::Result<Status> {
     match parse(arguments).command {
         Command::Eval(args) => eval::run(&args, frontend),
         Command::Play(args) => play::run(&args, frontend),
@@ -121,7 +128,7 @@ fn run(arguments: &[OsString], worker: Result<Worker, HostError>) -> anyhow::Res
         Command::Evolve(args) => evolve::run(&args, frontend),
         Command::Build(args) => build::run(&args, frontend),
         Command::Inspect(args) => inspect::run(&args, frontend),
-        Command::Serve(args) => serve::run(&args, frontend.0.clone()),
+        Command::Serve(args) => serve::run(&args, frontend.worker.clone()),
         Command::Report(args) => report::run(&args),
         Command::Show(args) => show::run(&args),
         Command::Export(args) => export::run(&args),

@@ -5,5 +5,5 @@ use std::process::ExitCode;
 use roundpen_arena::Worker;
 
 fn main() -> ExitCode {
-    ExitCode::from(roundpen::main(std::env::args_os().collect(), Worker::this_program()))
+    ExitCode::from(roundpen::main(std::env::args_os().collect(), Worker::this_program(), None))
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use roundpen_arena::same_action;
 use roundpen_model::Answer;
+use serde_json::Value;
 
 const NOUNS: [&str; 5] = ["move", "action", "answer", "choice", "guess"];
 const QUALIFIERS: [&str; 8] = ["my", "the", "final", "best", "chosen", "next", "so", "therefore,"];
@@ -33,11 +34,23 @@ pub(crate) fn read_move(answer: &Answer) -> String {
 
 /// Adds the brackets that the rules ask for, or drops those that the game never shows.
 pub(crate) fn spelled_for(action: &str, rules: &str, observation: &str) -> String {
+    if let Some(listed) = listed_in_json(observation) {
+        return find_listed(&listed, action).map_or(action, |it| it).into();
+    }
     const BEFORE_A_RANGE: [&str; 3] = [" in ", "range ", "interval "];
     let is_example = |(at, _)| !BEFORE_A_RANGE.iter().any(|it| rules[..at].ends_with(it));
     let wanted = rules.contains("bracket") || rules.match_indices('[').any(is_example);
     let wrong = if action.contains('[') { !wanted && !observation.contains('[') } else { wanted };
     other_spelling(action).filter(|_| wrong).unwrap_or_else(|| action.into())
+}
+
+/// The legal actions in a library's board, if it is one. Its brackets are JSON's, and no move's.
+fn listed_in_json(observation: &str) -> Option<Vec<String>> {
+    observation.starts_with("{\"observation\": ").then(|| {
+        let board: Value = serde_json::from_str(observation).unwrap_or_default();
+        let listed = board["legal_actions"].as_array().into_iter().flatten();
+        listed.map(|it| it.as_str().map_or_else(|| it.to_string(), Into::into)).collect()
+    })
 }
 
 /// With brackets if it has none, and without if they enclose it.
@@ -194,6 +207,15 @@ mod tests {
         assert_eq!(spelled_for("4", "Say a number in [1, 9].", ""), "4");
         assert_eq!(spelled_for("[4]", "Say a number.", "Too low."), "4");
         assert_eq!(spelled_for("[4]", "Say a number.", "You said [3]."), "[4]");
+    }
+
+    #[test]
+    fn the_brackets_of_a_json_board_are_not_added_to_a_move() {
+        let spelled = |action, board| spelled_for(action, "Values are [0,1].", board);
+        assert_eq!(spelled("1", r#"{"observation": [NaN]}"#), "1");
+        assert_eq!(spelled("[0.5]", r#"{"observation": 3}"#), "[0.5]");
+        assert_eq!(spelled("[4]", r#"{"observation": [0], "legal_actions": [3, 4]}"#), "4");
+        assert_eq!(spelled("8/5", r#"{"observation": "", "legal_actions": ["8/5*"]}"#), "8/5*");
     }
 
     #[test]

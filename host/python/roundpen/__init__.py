@@ -12,7 +12,8 @@ from ._evaluation import evaluate, evaluate_many
 from ._harness import Harness, load
 from ._hosting import NativeGame
 from ._native import VERSION
-from ._players import ModelPlayer
+from ._players import BotPlayer, ModelPlayer
+from ._policies import EnvPolicy, as_bot
 from ._runs import report, show
 from ._source import Source
 from .errors import (
@@ -33,7 +34,9 @@ from .results import Failure, GameResult, Progress, Record, Report, Standing, Sy
 __version__ = VERSION
 __all__ = [
     "BadReturn",
+    "BotPlayer",
     "CompileError",
+    "EnvPolicy",
     "Error",
     "Failure",
     "Fault",
@@ -58,6 +61,7 @@ __all__ = [
     "Synthesis",
     "Timeout",
     "VerifiedAgent",
+    "as_bot",
     "evaluate",
     "evaluate_many",
     "load",

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from . import _native
 from ._hosting import Game
+from ._libraries import is_name
 from ._request import Request
 from ._source import Code, Source, native_code
 from .options import EvalOptions
@@ -41,7 +42,8 @@ def evaluate_many(
         raise TypeError("evaluate_many takes several harnesses; use evaluate for one")
     if workers is not None and workers < 1:
         raise ValueError("workers must be at least 1")
-    in_python = not isinstance(game, str | os.PathLike) or callable(options.get("opponent"))
+    is_native = is_name(game) if isinstance(game, str) else not isinstance(game, os.PathLike)
+    in_python = is_native or callable(options.get("opponent"))
     workers = workers or (1 if in_python else os.cpu_count() or 1)
     options.setdefault("budget", _BUDGET)
     if workers == 1:

@@ -1,13 +1,15 @@
 """The user's own environments, which run in this process as trusted code."""
 
+import contextlib
 import copy
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import roundpen_guest
 
+from . import _libraries
 from ._plain_game import PlainGame
 from ._table import RngOwner, Table, shared_random
 
@@ -21,10 +23,24 @@ class Env(Protocol):
     def close(self) -> Any: ...
 
 
+class LibraryObject(Protocol):
+    """An environment of Gymnasium's or PettingZoo's."""
+
+    @property
+    def unwrapped(self) -> Any: ...
+
+
+class OpenSpielGame(Protocol):
+    def new_initial_state(self) -> Any: ...
+
+
+AnyEnv: TypeAlias = Env | LibraryObject | OpenSpielGame
+
+
 class NativeGame(NamedTuple):
     """An environment, with what Roundpen would otherwise find out or assume about it."""
 
-    env: Env | Callable[[], Env]
+    env: AnyEnv | Callable[[], AnyEnv]
     """Called for each episode. An environment itself is copied for each."""
     name: str | None = None
     players: int | None = None
@@ -34,26 +50,48 @@ class NativeGame(NamedTuple):
     """False for one that holds a model, say. Probes then replay the episode from its seed."""
 
 
-Game: TypeAlias = str | os.PathLike[str] | Env | Callable[[], Env] | NativeGame
+Game: TypeAlias = str | os.PathLike[str] | AnyEnv | Callable[[], AnyEnv] | NativeGame
 
 
 class Host:
     """What the native module reads of a game."""
 
-    def __init__(self, native: NativeGame, keep_hints: bool) -> None:
-        with shared_random.kept(), shared_random.lock:
-            shared_random.hand_to(RngOwner())
-            self._game = _open(native, keep_hints)
-        self._copyable = native.copyable
-        self.name = native.name or self._game.name
-        self.id = f"python:{self.name}"
-        self.rules = self._game.rules if native.rules is None else native.rules
-        self.players = self._game.players
-        self.reward_range = self._game.reward_range
+    def __init__(self, game: roundpen_guest.Game, id: str, copyable: bool = True) -> None:
+        self._game, self._copyable = game, copyable
+        self.id, self.name, self.rules = id, game.name, game.rules
+        self.players, self.reward_range = game.players, game.reward_range
 
     def new_table(self) -> Table:
         # The game has played no episode, so its copies share nothing that changes.
         return Table(copy.copy(self._game), self._copyable)
+
+
+def host_object(native: NativeGame, keep_hints: bool) -> Host:
+    with _own_random():
+        game = _open(native, keep_hints)
+    host = Host(game, f"python:{native.name or game.name}", native.copyable)
+    host.name = native.name or game.name
+    host.rules = game.rules if native.rules is None else native.rules
+    return host
+
+
+def host_by_name(name: str, options: list[tuple[str, str]], confined: bool) -> Host | None:
+    """None for a name that is no library's. `confined` says that it was given data or limits."""
+    if not _libraries.is_name(name):
+        return None
+    if confined:
+        flags = "--game-data, --game-fuel and --game-memory"
+        raise roundpen_guest.BadOption(f"{flags} are for sandboxed games, and this runs natively")
+    with _own_random():
+        return Host(_libraries.by_name(name, options), name)
+
+
+@contextlib.contextmanager
+def _own_random() -> Iterator[None]:
+    """Opening a game may seed the global `random`, or draw from it."""
+    with shared_random.kept(), shared_random.lock:
+        shared_random.hand_to(RngOwner())
+        yield
 
 
 def _is_env(value: object) -> bool:
@@ -64,13 +102,21 @@ def _is_env(value: object) -> bool:
 def _open(native: NativeGame, keep_hints: bool) -> roundpen_guest.Game:
     source: Any = native.env
     sample = source() if callable(source) and not _is_env(source) else source
-    if not _is_env(sample):
+    adapter = _libraries.adapter_of(sample)
+    if not (adapter or _is_env(sample)):
         raise TypeError(
-            "a game is a name, a path, an object with reset, get_observation, step and close, "
-            f"or a callable that makes one; {type(sample).__name__} is none of these"
+            "a game is a name, a path, an object of Gymnasium, PettingZoo or OpenSpiel, an object "
+            "with reset, get_observation, step and close, or a callable that makes one; "
+            f"{type(sample).__name__} is none of these"
         )
     if source is sample and not native.copyable:
         raise TypeError("a game that is not copyable needs a callable that makes its environment")
+    if adapter:
+        hosted = adapter.by_object(sample, None if source is sample else source)
+        if native.players not in (None, hosted.players):
+            raise ValueError(f"{hosted.name} has {hosted.players} players, not {native.players}")
+        hosted.reward_range = native.reward_range or hosted.reward_range
+        return hosted
     # An environment of TextArena's has imported it, and others need not have it installed.
     if "textarena" in sys.modules and isinstance(sample, sys.modules["textarena"].Env):
         from roundpen_textarena import native as textarena

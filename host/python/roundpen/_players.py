@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import os
+import sys
+import threading
 from collections.abc import Awaitable, Callable
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias, cast
 
 from ._source import Code, NativeCode, Source, native_code, path_or_source
 from ._table import shared_random
@@ -24,8 +27,15 @@ class ModelPlayer(NamedTuple):
     """Results and runs call it `python:NAME`. By default it is the callable's own."""
 
 
-Player: TypeAlias = str | os.PathLike[str] | Source | Model | ModelPlayer
-"""A PLAYER of the command, a harness, an agent, or a model."""
+class Bot(Protocol):
+    """A `pyspiel.Bot`."""
+
+    def restart(self) -> None: ...
+    def step(self, state: Any) -> Any: ...
+
+
+Player: TypeAlias = str | os.PathLike[str] | Source | Model | ModelPlayer | Bot
+"""A PLAYER of the command, a harness, an agent, a model, or one of OpenSpiel's bots."""
 
 
 class Agent:
@@ -34,6 +44,25 @@ class Agent:
     def reset(self, seed: int = 0, seat: int = 0) -> None:
         """Load the harness afresh, with the randomness of that episode and seat."""
         raise NotImplementedError
+
+
+class BotPlayer(Agent):
+    """OpenSpiel's bots as a player. `make_bot(game, player, seed)` makes one for each episode."""
+
+    def __init__(self, make_bot: Callable[[Any, int, int], Bot], name: str | None = None) -> None:
+        self._make_bot = make_bot
+        self.__name__ = name or getattr(make_bot, "__name__", "bot").replace("<lambda>", "bot")
+        # By thread and seat, since one opponent takes all the other seats of each rollout.
+        self._seated: dict[tuple[int, int], Any] = {}
+
+    def reset(self, seed: int = 0, seat: int = 0) -> None:
+        from ._libraries.openspiel_bots import SeatedBot
+
+        self._seated[threading.get_ident(), seat] = SeatedBot(self._make_bot, seed, seat)
+
+    def __call__(self, observation: str) -> str:
+        seat = json.loads(observation)["player"]
+        return str(self._seated[threading.get_ident(), seat].act(observation))
 
 
 class Named(NamedTuple):
@@ -61,8 +90,11 @@ def native_player(player: Player) -> NativeCode | tuple[Named, str, NativeCode |
             if harness:
                 return model, role, native_code(path_or_source(harness))
         return model, "model", None
+    if isinstance(player, getattr(sys.modules.get("pyspiel"), "Bot", ())):
+        bot = cast(Bot, player)
+        player = BotPlayer(lambda *_: bot, type(bot).__name__)
     if not callable(player):
-        kinds = "a PLAYER, a path, a Source, a callable or a ModelPlayer"
+        kinds = "a PLAYER, a path, a Source, a callable, a ModelPlayer or an OpenSpiel bot"
         raise TypeError(f"a player is {kinds}, not {type(player).__name__}")
     name, ask, _ = named(player)
 

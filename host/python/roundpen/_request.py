@@ -6,8 +6,9 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ._hosting import Game, Host, NativeGame
+from ._hosting import Game, Host, NativeGame, host_object
 from ._installation import installation
+from ._libraries import is_name
 from ._players import Player, native_player
 from ._source import Code, native_code, path_or_source
 from ._table import shared_random
@@ -41,7 +42,8 @@ class Request:
 
     def playing(self) -> contextlib.AbstractContextManager[None]:
         """Keeps the games from reseeding the caller's `random`."""
-        return shared_random.kept() if self.natives else contextlib.nullcontext()
+        is_native = self.natives or any(map(is_name, self.games))
+        return shared_random.kept() if is_native else contextlib.nullcontext()
 
     def _name(self, game: Game, options: Mapping[str, Any]) -> str:
         if isinstance(game, str | os.PathLike):
@@ -50,7 +52,7 @@ class Request:
             if options.get(name):
                 raise ValueError(f"{name} is for sandboxed games, and this one runs natively")
         native = game if isinstance(game, NativeGame) else NativeGame(game)
-        host = Host(native, bool(options.get("keep_hints")))
+        host = host_object(native, bool(options.get("keep_hints")))
         if any(host.id == other.id for other in self.natives):
             raise ValueError(f"two games are called {host.name}; give NativeGame a name")
         self.natives.append(host)

@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use roundpen_arena::{Executor, HostError, Language, Packages, Role, Sandbox, Source, Worker};
 
 use crate::errors::raise;
+use crate::libraries::PythonLibraries;
 use crate::supervisor::Supervisor;
 
 /// One for each process: a forked child makes its own, as it may have inherited held locks.
@@ -74,7 +75,8 @@ impl Installation {
             return Ok(executor.clone());
         }
         let executor =
-            roundpen_api::executor(Sandbox::new(stack)?, self.worker.clone(), roundpen_api::note)?;
+            roundpen_api::executor(Sandbox::new(stack)?, self.worker.clone(), roundpen_api::note)?
+                .with_libraries(Arc::new(PythonLibraries));
         Ok(executors.entry(stack).or_insert(executor).clone())
     }
 }

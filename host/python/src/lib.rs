@@ -12,6 +12,7 @@ mod game;
 mod harness;
 mod installation;
 mod jobs;
+mod libraries;
 mod model;
 mod request;
 mod runs;

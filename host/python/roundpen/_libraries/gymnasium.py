@@ -1,0 +1,68 @@
+"""Gymnasium's environments."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import gymnasium
+
+from roundpen_guest import Ending
+
+from .actions import Actions
+from .boards import Seat
+from .copies import layers
+from .env_game import EnvGame, Maker
+from .env_rules import describe
+from .rules import documentation_of
+
+# The wrappers that `make` adds, which change no observation, action or reward.
+_USUAL_WRAPPERS = {"OrderEnforcing", "PassiveEnvChecker", "TimeLimit"}
+
+
+class GymnasiumGame(EnvGame):
+    def _begin(self, seed: int) -> None:
+        self._boards[0] = self._seats[0].board(*self._env.reset(seed=seed))
+        self._give_turn(0)
+
+    def step(self, action: str) -> Ending | None:
+        observation, reward, terminated, truncated, info = self._env.step(self._read(action))
+        is_over = terminated or truncated
+        self._returns[0] += float(reward)
+        self._boards[0] = self._seats[0].board(observation, info, not is_over)
+        if is_over:
+            return self._ending(truncated=not terminated)
+        self._give_turn(0)
+        return None
+
+
+def seats_of(env: Any) -> list[Seat]:
+    return [Seat(None, env.observation_space, Actions(env.action_space))]
+
+
+def _game(sample: Any, maker: Maker) -> GymnasiumGame:
+    *wrappers, inner = layers(sample)
+    spec, seats = sample.spec, seats_of(sample)
+    added = [type(it).__name__ for it in wrappers if type(it).__name__ not in _USUAL_WRAPPERS]
+    settings = {**spec.kwargs, "max_episode_steps": spec.max_episode_steps} if spec else {}
+    documentation = documentation_of(inner, [gymnasium.Env], with_module=False)
+    rules = describe(seats, documentation, {**settings, "wrappers": added or None})
+    return GymnasiumGame(spec.id if spec else type(inner).__name__, rules, seats, maker)
+
+
+def by_name(name: str, options: dict[str, Any]) -> GymnasiumGame:
+    # The checker only warns an environment's author, and would slow each step.
+    make = partial(gymnasium.make, name, **{"disable_env_checker": True, **options})
+    with make() as sample:
+        return _game(sample, Maker(make, reuses=True))
+
+
+def is_game(value: object) -> bool:
+    return isinstance(value, gymnasium.Env)
+
+
+def by_object(sample: Any, make: Callable[[], Any] | None) -> GymnasiumGame:
+    return _game(sample, Maker.of_object(sample, make))
+
+
+def listings() -> Iterator[tuple[str, int, int, str | None]]:
+    return ((id, 1, 1, None) for id in gymnasium.registry)
