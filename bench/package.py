@@ -1,11 +1,13 @@
 """Times the Python package beside its peers, and prints the ratios. Started by bench/package."""
 
+import time
 import timeit
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
 import eryx
+import gymnasium
 import pydantic_monty
 
 import roundpen
@@ -18,6 +20,8 @@ def is_legal_action(board, action):
     return action[1:-1] in board
 """
 CALLS = 2000
+EPISODES = 200
+CART_POLE = Path("examples/policies/cart_pole.rs")
 BENCH = Bench(Path(), repeats=5)
 
 
@@ -68,9 +72,35 @@ def native_games() -> Iterator[Row]:
         yield Row(f"Rust on native {name}", f"{ours:,.0f}/s", f"{theirs:,.0f}/s", ours / theirs)
 
 
+def sandboxed_cart_pole() -> float:
+    report = roundpen.evaluate(CART_POLE, "gymnasium:CartPole-v1", mode="policy", episodes=EPISODES)
+    if report.mean_reward != 500:
+        raise SystemExit(f"{CART_POLE} dropped the pole")
+    return report.steps / report.seconds
+
+
+def own_loop_cart_pole() -> float:
+    """The same policy in Python, on the observation itself, with no text and no sandbox."""
+    env, steps, started = gymnasium.make("CartPole-v1"), 0, time.perf_counter()
+    for seed in range(EPISODES):
+        observation, _ = env.reset(seed=seed)
+        terminated = truncated = False
+        while not (terminated or truncated):
+            position, speed, angle, spin = observation.tolist()
+            action = int(0.1 * position + 0.5 * speed + 10 * angle + 2 * spin > 0)
+            observation, _, terminated, truncated, _ = env.step(action)
+            steps += 1
+    return steps / (time.perf_counter() - started)
+
+
+def cart_pole() -> Row:
+    ours, theirs = BENCH.side_by_side(sandboxed_cart_pole, own_loop_cart_pole)
+    return Row("Rust on Gymnasium's CartPole", f"{ours:,.0f}/s", f"{theirs:,.0f}/s", ours / theirs)
+
+
 def main() -> None:
     print("| Work | Roundpen | Peer | Ratio |\n|---|--:|--:|--:|")
-    for row in (*calls(), *native_games()):
+    for row in (*calls(), *native_games(), cart_pole()):
         print(f"| {row.work} | {row.ours} | {row.theirs} | {row.ratio:.2f} |")
 
 

@@ -3,6 +3,9 @@
 #[path = "games/nim/nim.rs"]
 pub mod nim;
 
+#[path = "policies/cart_pole.rs"]
+pub mod cart_pole;
+
 #[path = "../bench/searching_othello.rs"]
 pub mod searching_othello;
 

@@ -131,6 +131,7 @@ fn usual_mistakes_exit_with_2_and_name_their_cause() {
         ("h.py --game Othello-v0", "Did you mean textarena:Othello-v0?"),
         ("h.py --game textarena:Otello-v0", "did you mean Othello-v0"),
         ("h.py --game textarena:Wordle-v0", "corpus"),
+        ("h.py --game textarena:Wordle-v0", "lambda: textarena.make(\"Wordle-v0\")"),
         ("h.py --game othello --game-option size=6", "this game has board_size"),
         ("h.py --game othello --game-option board_size=7", "must be even"),
         ("h.py --game othello --envs 0", "at least 1"),

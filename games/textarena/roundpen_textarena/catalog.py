@@ -63,6 +63,16 @@ def _refusal(id: str) -> Refusal | None:
     return REFUSALS.get(family_of_module(entry_point)) if isinstance(entry_point, str) else None
 
 
+def _refused(id: str, refusal: Refusal) -> BadOption:
+    if not refusal.runs_natively:
+        return BadOption(f"{id} cannot be played: it {refusal.reason}")
+    return BadOption(
+        f"{id} cannot be played in the sandbox: it {refusal.reason}. The Python package plays it "
+        "natively, with the harness still in the sandbox. After `pip install textarena`, call\n"
+        f'    roundpen.evaluate(Path("harness.py"), lambda: textarena.make("{id}"))'
+    )
+
+
 def _env_class(id: str) -> Any:
     entry_point = ENV_REGISTRY[id].entry_point
     if not isinstance(entry_point, str):
@@ -100,7 +110,7 @@ def open_game(id: str, options: dict[str, str], keep_hints: bool) -> Game:
     if id not in ENV_REGISTRY:
         raise _unknown(id)
     if refusal := _refusal(id):
-        raise BadOption(f"{id} cannot be played: it {refusal.reason}")
+        raise _refused(id, refusal)
     recipe = _recipe(id, options)
     return TextArenaGame(recipe, id, keep_hints, _try_out(id, recipe, options))
 

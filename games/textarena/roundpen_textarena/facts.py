@@ -9,6 +9,7 @@ class Refusal:
 
     reason: str
     players: int
+    runs_natively: bool = True
 
 
 _CORPUS = "needs NLTK's word corpus"
@@ -22,14 +23,16 @@ REFUSALS = {
     "DontSayIt": Refusal(_CORPUS, 2),
     "GuessWho": Refusal(_MODEL, 1),
     "Hangman": Refusal(_CORPUS, 1),
-    "Klondike": Refusal("has a syntax error in TextArena's source", 1),
+    "Klondike": Refusal("has a syntax error in TextArena's source", 1, runs_natively=False),
     "LetterAuction": Refusal(_CORPUS, 2),
     "ScenarioPlanning": Refusal(_MODEL, 2),
-    "ScorableGames": Refusal(_NO_DATA, 6),
+    "ScorableGames": Refusal(_NO_DATA, 6, runs_natively=False),
     "SpellingBee": Refusal(_CORPUS, 2),
     "TwentyQuestions": Refusal(_MODEL, 1),
-    "UsedCar": Refusal("is registered under a module that TextArena does not have", 2),
-    "UsedCarNegotiation": Refusal(_NO_DATA, 2),
+    "UsedCar": Refusal(
+        "is registered under a module that TextArena does not have", 2, runs_natively=False
+    ),
+    "UsedCarNegotiation": Refusal(_NO_DATA, 2, runs_natively=False),
     "WordChains": Refusal(_CORPUS, 2),
     "WordLadder": Refusal(_CORPUS, 1),
     "WordSearch": Refusal(_CORPUS, 1),

@@ -112,7 +112,10 @@ def _open(native: NativeGame, keep_hints: bool) -> roundpen_guest.Game:
     if source is sample and not native.copyable:
         raise TypeError("a game that is not copyable needs a callable that makes its environment")
     if adapter:
-        hosted = adapter.by_object(sample, None if source is sample else source)
+        try:
+            hosted = adapter.by_object(sample, None if source is sample else source)
+        except roundpen_guest.BadOption as refusal:
+            raise ValueError(f"{type(sample).__name__} cannot be played: {refusal}") from None
         if native.players not in (None, hosted.players):
             raise ValueError(f"{hosted.name} has {hosted.players} players, not {native.players}")
         hosted.reward_range = native.reward_range or hosted.reward_range
