@@ -128,3 +128,11 @@ def test_agents_with_different_spaces_are_told_who_they_are_and_may_leave_early(
 
     match = roundpen.play(Race(), [runner, runner], matches=2, details=True).match_details[0]
     assert (match["rewards"], match["turns"], match["ending"]) == ([10, 3], [1, 3], "finished")
+
+
+def test_an_array_is_spelled_as_pythons_json_spells_it() -> None:
+    rng = numpy.random.default_rng(0)
+    floats = rng.normal(size=2000) * 10.0 ** rng.integers(-8, 20, 2000)
+    odd = [0.0, -0.0, 1e-4, 1e15, 1.0, numpy.nan, -numpy.inf, True, -(2**63), 2**64, "é", None, []]
+    for value in (floats.reshape(2, 10, -1).tolist(), floats.astype("float32").tolist(), odd):
+        assert roundpen._native.array_json(value, json.dumps) == json.dumps(value)

@@ -2,6 +2,8 @@
 
 import json
 import random
+import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -287,3 +289,14 @@ def test_openspiels_bots_are_opponents() -> None:
 def test_tree_search_beats_random_play_on_copies_of_pettingzoos_game() -> None:
     result = roundpen.play("pettingzoo:classic/tictactoe-v3", ["mcts:40", "random"], matches=6)
     assert result.players[0].wins >= 4 and result.incidents == []
+
+
+def test_the_manuals_examples_run(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.chdir(REPOSITORY)
+    page = Path("docs/libraries.md").read_text()
+    lines = re.findall(r"^roundpen (?!synth).*", page, re.MULTILINE)
+    blocks = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    assert lines and blocks
+    for line in lines:
+        subprocess.run(shlex.split(line, comments=True), check=True, capture_output=True)
+    exec("".join(blocks), {})

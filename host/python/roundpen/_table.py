@@ -81,16 +81,21 @@ class Table:
             self._game = self._original
             random.seed(seed)
             self._game.reset(seed)
-            return self._turn()
+            player = self._game.player()
+            return player, self._game.observe(player)
 
     def step(self, action: str) -> tuple[int, object, object]:
-        with self:
+        # Spelled out, since `with self` would add a twentieth to a light step.
+        with shared_random.lock:
+            shared_random.hand_to(self._owner)
+            game = self._game
             try:
-                ending = self._game.step(action)
+                ending = game.step(action)
             except IllegalAction as illegal:
                 return _ILLEGAL, str(illegal.reason), bool(illegal.hidden)
             if ending is None:
-                return _NEXT, *self._turn()
+                player = game.player()
+                return _NEXT, player, game.observe(player)
             return _OVER, ending.rewards, ending.reason
 
     def observe(self, player: int) -> str:
@@ -129,7 +134,3 @@ class Table:
                 raise TypeError("the game cannot be copied, as it could before")
             self._game = game
             random.setstate(state)
-
-    def _turn(self) -> tuple[int, str]:
-        player = self._game.player()
-        return player, self._game.observe(player)

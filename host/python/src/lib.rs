@@ -3,6 +3,7 @@
 //! Keywords become the options of `roundpen-api`, and results leave as the command's JSON.
 
 mod agent;
+mod arrays;
 mod callable;
 mod cluster;
 mod command;
@@ -24,6 +25,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         agent::Agent,
+        arrays::array_json,
         cluster::{copy_run, families, harness_file, merge, replace_file, rollouts},
         command::{run_command, work},
         evaluator::Evaluator,

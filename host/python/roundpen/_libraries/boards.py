@@ -1,10 +1,12 @@
 """What a player of Gymnasium or PettingZoo sees, as JSON text."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+from numpy import ndarray
 
+from .._native import array_json
 from .actions import Actions
 from .game import to_json
 
@@ -14,30 +16,28 @@ Board = tuple[str, list[int] | None]
 """The text, and the legal actions if there is a mask."""
 
 
-class Seat(NamedTuple):
+class Seat:
     """One agent's side of an environment."""
 
-    agent: Any
-    observation_space: Any
-    actions: Actions
-    is_named: bool = False
-    """Whether boards say which agent it is. Only agents with different spaces need that."""
+    def __init__(self, agent: Any, spaces: tuple[Any, Any], is_named: bool = False) -> None:
+        """`spaces` are those of observations and of actions. `is_named` puts `agent` in boards."""
+        self.agent, self.is_named = agent, is_named
+        self.observation_space, self.actions = spaces[0], Actions(spaces[1])
+        self._end = f', "agent": {to_json(str(agent))}}}' if is_named else "}"
 
     def board(self, observation: Any, info: Any, may_move: bool = True) -> Board:
         """Of `info` only the mask is shown, since the rest may be anything, secrets included."""
-        mask = None
-        if self.actions.is_discrete:
-            if isinstance(observation, dict) and _MASK in observation:
-                mask, observation = observation[_MASK], _without_mask(observation)
-            elif info:
-                mask = info.get(_MASK)
-        name = f', "agent": {to_json(str(self.agent))}' if self.is_named else ""
-        shown = to_json(observation.tolist() if type(observation) is np.ndarray else observation)
+        mask = info.get(_MASK) if info and self.actions.is_discrete else None
+        if isinstance(observation, dict) and _MASK in observation and self.actions.is_discrete:
+            mask, observation = observation[_MASK], _without_mask(observation)
+        if type(observation) is ndarray:
+            observation = observation.tolist()
+        shown = array_json(observation, to_json)
         if mask is None:
-            return f'{{"observation": {shown}{name}}}', None
+            return f'{{"observation": {shown}{self._end}', None
         # Some environments give every agent the mask of the one to move.
         legal = self._legal(mask) if may_move else []
-        return f'{{"observation": {shown}, "legal_actions": {legal}{name}}}', legal
+        return f'{{"observation": {shown}, "legal_actions": {legal}{self._end}', legal
 
     def _legal(self, mask: Any) -> list[int]:
         space = self.actions.space

@@ -12,21 +12,12 @@ from gymnasium.utils import EzPickle
 _UNCOPYABLE = (TypeError, ValueError, NotImplementedError, pickle.PicklingError)
 
 
-def layers(env: Any) -> list[Any]:
-    """The wrappers from the outside in, and then the environment itself."""
-    found = [env]
-    while found[-1] is not env.unwrapped:
-        inner = vars(found[-1]).get("env", vars(found[-1]).get("aec_env"))
-        found.append(env.unwrapped if inner is None else inner)
-    return found
-
-
 def clone(env: Any) -> Any | None:
     """The environment in its present state, or None if that cannot be copied.
 
     `deepcopy` alone would call the constructor of an `EzPickle` again, and so lose the episode.
     """
-    stack = layers(env)
+    stack = _environments_in(env)
     memo = {id(it): it for layer in stack for it in _constants(layer)}
     rebuilt = [layer for layer in stack if isinstance(layer, EzPickle)]
     try:
@@ -48,6 +39,15 @@ def copier(env: Any) -> Callable[[], Any]:
         message = f"the environment cannot be copied ({error}), so pass a callable that makes it"
         raise TypeError(message) from None
     return lambda: copy.deepcopy(pristine)
+
+
+def _environments_in(env: Any) -> list[Any]:
+    """It, and those that it wraps or holds as attributes, however deeply."""
+    found = [env]
+    for outer in found:
+        inner = (it for it in vars(outer).values() if hasattr(type(it), "unwrapped"))
+        found.extend(it for it in inner if not any(it is known for known in found))
+    return found
 
 
 def _constants(layer: Any) -> list[object]:

@@ -74,10 +74,10 @@ class EnvGame(LibraryGame):
     def _read(self, action: str) -> Any:
         return self._seats[self._player].actions.read(action, self._boards[self._player][1])
 
-    def _give_turn(self, player: int) -> None:
-        if self._boards[player][1] == []:
+    def _give_turn(self, player: int, board: Board) -> None:
+        if board[1] == []:
             raise RuntimeError("the episode goes on, but the action mask allows nothing")
-        self._player = player
+        self._player, self._boards[player] = player, board
 
     def _ending(self, truncated: bool) -> Ending:
         return Ending(self._returns, "truncated" if truncated else "terminated")

@@ -8,9 +8,7 @@ import gymnasium
 
 from roundpen_guest import Ending
 
-from .actions import Actions
 from .boards import Seat
-from .copies import layers
 from .env_game import EnvGame, Maker
 from .env_rules import describe
 from .rules import documentation_of
@@ -21,28 +19,30 @@ _USUAL_WRAPPERS = {"OrderEnforcing", "PassiveEnvChecker", "TimeLimit"}
 
 class GymnasiumGame(EnvGame):
     def _begin(self, seed: int) -> None:
-        self._boards[0] = self._seats[0].board(*self._env.reset(seed=seed))
-        self._give_turn(0)
+        self._give_turn(0, self._seats[0].board(*self._env.reset(seed=seed)))
 
     def step(self, action: str) -> Ending | None:
-        observation, reward, terminated, truncated, info = self._env.step(self._read(action))
-        is_over = terminated or truncated
+        seat = self._seats[0]
+        checked = seat.actions.read(action, self._boards[0][1])
+        observation, reward, terminated, truncated, info = self._env.step(checked)
         self._returns[0] += float(reward)
-        self._boards[0] = self._seats[0].board(observation, info, not is_over)
-        if is_over:
+        if terminated or truncated:
+            self._boards[0] = seat.board(observation, info, may_move=False)
             return self._ending(truncated=not terminated)
-        self._give_turn(0)
+        self._give_turn(0, seat.board(observation, info))
         return None
 
 
 def seats_of(env: Any) -> list[Seat]:
-    return [Seat(None, env.observation_space, Actions(env.action_space))]
+    return [Seat(None, (env.observation_space, env.action_space))]
 
 
 def _game(sample: Any, maker: Maker) -> GymnasiumGame:
-    *wrappers, inner = layers(sample)
-    spec, seats = sample.spec, seats_of(sample)
-    added = [type(it).__name__ for it in wrappers if type(it).__name__ not in _USUAL_WRAPPERS]
+    spec, seats, inner, added = sample.spec, seats_of(sample), sample, []
+    while isinstance(inner, gymnasium.Wrapper):
+        if type(inner).__name__ not in _USUAL_WRAPPERS:
+            added.append(type(inner).__name__)
+        inner = inner.env
     settings = {**spec.kwargs, "max_episode_steps": spec.max_episode_steps} if spec else {}
     documentation = documentation_of(inner, [gymnasium.Env], with_module=False)
     rules = describe(seats, documentation, {**settings, "wrappers": added or None})

@@ -37,8 +37,6 @@ class OpenSpielGame(LibraryGame):
         if kind.dynamics == pyspiel.GameType.Dynamics.MEAN_FIELD:
             raise BadOption(f"it {_MEAN_FIELD}")
         self._game, self._view = game, View(game)
-        if self._view.is_blank:
-            raise BadOption("it has no observations, and its state may show what players must not")
         self.name, self.players, self.rules = kind.short_name, game.num_players(), describe(game)
         # Games that pay as they go declare ranges that their returns do not always keep to.
         pays_at_end = kind.reward_model == pyspiel.GameType.RewardModel.TERMINAL

@@ -15,9 +15,10 @@ from roundpen_guest import IllegalAction
 from . import rules
 from .game import to_json
 
-_SHORT_NAME = re.compile(r'short_name=\*/\s*"(\w+)"|GameType \w+\{\s*"(\w+)"')
+_SHORT_NAME = re.compile(r'GameType \w+\s*\{\s*(?:/\*[^*]*\*/\s*)?"(\w+)"')
 _FIRST_DECLARATION = re.compile(r"^(?:class|struct|enum) \w+[^;]*\{", re.MULTILINE)
-_COMMENT = re.compile(r"(?:^//.*\n)+", re.MULTILINE)
+# One that stands right above a constant is about that constant.
+_COMMENT = re.compile(r"(?:^//.*\n)+(?=\n|namespace|#)", re.MULTILINE)
 
 
 class View:
@@ -35,10 +36,10 @@ class View:
         readers = [name for name in offered if getattr(kind, f"provides_{name}")]
         # With nothing hidden, the information state is only a list of the numbers of all actions.
         hides = kind.information == pyspiel.GameType.Information.IMPERFECT_INFORMATION
-        self._fields = dict(zip(["observation"], readers, strict=False))
+        # Some games in Python have an observer and do not declare it.
+        self._fields = {"observation": (readers or offered)[0]}
         if hides and readers[:2] == offered[:2]:
             self._fields["information_state"] = offered[1]
-        self.is_blank = not self._fields
 
     def actions(self, state: Any, player: int) -> dict[str, int]:
         """The legal actions by name. Those that share a name get their numbers after it."""
@@ -106,7 +107,7 @@ def _headers() -> dict[str, Path]:
     root = Path(next(iter(open_spiel.__path__)))
     headers = [*root.glob("games/*/*.h"), *root.glob("game_transforms/*.h")]
     return {
-        "".join(name): header
+        name: header
         for header in sorted(headers)
         if (source := header.with_suffix(".cc")).exists()
         for name in _SHORT_NAME.findall(source.read_text(encoding="utf-8", errors="replace"))

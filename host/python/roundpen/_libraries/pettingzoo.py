@@ -12,7 +12,6 @@ from pettingzoo.env_registry.exceptions import FailedToImport, PettingZooRegistr
 
 from roundpen_guest import BadOption, Ending
 
-from .actions import Actions
 from .boards import Seat
 from .env_game import EnvGame, Maker
 from .env_rules import describe
@@ -55,10 +54,11 @@ class TurnTakingGame(_AgentsGame):
             observation, reward, terminated, truncated, info = env.last()
             is_done = terminated or truncated
             self._returns[player] += float(reward)
-            self._boards[player] = self._seats[player].board(observation, info, not is_done)
+            board = self._seats[player].board(observation, info, not is_done)
             if not is_done:
-                self._give_turn(player)
+                self._give_turn(player, board)
                 return None
+            self._boards[player] = board
             retired.add(player)
             was_truncated |= not terminated
             env.step(None)
@@ -111,9 +111,10 @@ def seats_of(env: Any) -> list[Seat]:
     if not getattr(env, "possible_agents", None):
         raise BadOption("the environment has no possible_agents, so its players cannot be seated")
     spaces = [(env.observation_space(it), env.action_space(it)) for it in env.possible_agents]
+    # A harness plays any seat, and must know which where their spaces differ.
     differ = any(pair != spaces[0] for pair in spaces)
     pairs = zip(env.possible_agents, spaces, strict=True)
-    return [Seat(agent, seen, Actions(acted), differ) for agent, (seen, acted) in pairs]
+    return [Seat(agent, pair, differ) for agent, pair in pairs]
 
 
 def _game(sample: Any, maker: Maker, settings: dict[str, Any]) -> EnvGame:
