@@ -89,6 +89,17 @@ def test_random_draws_varied_members_of_any_space_from_the_seed(space: Any) -> N
     assert drawn() == drawn() and len(set(drawn())) > 3
 
 
+def test_a_right_checker_of_negative_actions_passes() -> None:
+    source = (
+        "import random\nLEGAL = ['-1', '0', '1']\n"
+        "def propose_action(board): return random.choice(LEGAL)\n"
+        "def is_legal_action(board, action): return action in LEGAL\n"
+    )
+    space = spaces.Discrete(3, start=-1)
+    report = roundpen.evaluate(source, lambda: Recorder(space, []), envs=2, steps=100)
+    assert (report.score, report.failures) == (1, [])
+
+
 def test_a_space_that_cannot_be_checked_is_refused() -> None:
     with pytest.raises(ValueError, match="Sequence"):
         play(spaces.Sequence(spaces.Discrete(2)), ["[0]"])

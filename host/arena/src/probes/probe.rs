@@ -237,7 +237,8 @@ impl Prober<'_> {
         if state.has_list() && !self.corpus.is_listed(&state.listed, action) {
             self.coverage.see(respelling(action));
         }
-        well_formed
+        // A near miss of -1 is -0, which JSON allows and nobody writes.
+        well_formed && action.split(['[', ']', ',', ' ']).all(|word| word != "-0")
     }
 
     /// Whether a verdict that differs from the game's can be held against the harness.
