@@ -8,6 +8,9 @@ use crate::paper::{TEXTARENA, named_set};
 /// Each built-in game's name and component.
 const BUILT_IN: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/games.rs"));
 
+/// The prefixes of the games that the Python package knows, which are also its extras.
+const LIBRARIES: [&str; 3] = ["gymnasium", "pettingzoo", "openspiel"];
+
 /// Which game to play, and how.
 #[derive(Clone, Debug)]
 pub struct GameSpec {
@@ -85,6 +88,13 @@ impl GameSpec {
 }
 
 fn unknown(name: &str) -> HostError {
+    let library = name.split_once(':').map_or(name, |(library, _)| library);
+    if LIBRARIES.contains(&library) {
+        return HostError::new(format!(
+            "games named {library}:ID need the Python package, whose command is also `roundpen`. \
+             To get it: pip install 'roundpen[{library}]'"
+        ));
+    }
     let likeness = |known: &&str| strsim::jaro_winkler(&name.to_lowercase(), known);
     let nearest = GameSpec::built_in().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
     let guess = match nearest.filter(|known| likeness(known) > 0.8) {
@@ -97,6 +107,7 @@ fn unknown(name: &str) -> HostError {
     let built_in = GameSpec::built_in().collect::<Vec<_>>().join(", ");
     HostError::new(format!(
         "there is no game `{name}`.{guess} A game is built in ({built_in}), or {TEXTARENA}ID, \
-         or a .wasm, .rs or .py file."
+         or a .wasm, .rs or .py file. The Python package adds {}:ID.",
+        LIBRARIES.join(":ID, ")
     ))
 }

@@ -19,7 +19,8 @@ pub struct Args {
     /// .py, .rs or .wasm files, or folders of runs; each gets a result of its own
     #[arg(required = true, value_name = "HARNESS")]
     harnesses: Vec<PathBuf>,
-    /// A built-in game, textarena:ID, or a .wasm, .rs or .py file
+    /// A built-in game, textarena:ID, or a .wasm, .rs or .py file.
+    /// With the Python package, also gymnasium:ID, pettingzoo:ID and openspiel:NAME
     #[arg(long)]
     game: String,
     #[command(flatten)]

@@ -18,7 +18,8 @@ use crate::{Status, terminal};
     roundpen play --game textarena:Othello-v0 --player gemini:gemini-2.5-pro \\\n      \
     --player gemini:gemini-2.5-flash+verifier=runs/othello --out runs/match")]
 pub struct Args {
-    /// Built-in games, textarena:ID, .wasm, .rs or .py files, or sets such as paper-32
+    /// Built-in games, textarena:ID, .wasm, .rs or .py files, or sets such as paper-32.
+    /// With the Python package, also gymnasium:ID, pettingzoo:ID and openspiel:NAME
     #[arg(long, required = true, num_args = 1..)]
     game: Vec<String>,
     /// HARNESS, MODEL, MODEL+verifier=HARNESS, MODEL+filter=HARNESS, random, mcts:N or human: one

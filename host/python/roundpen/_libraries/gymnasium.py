@@ -15,6 +15,7 @@ from .rules import documentation_of
 
 # The wrappers that `make` adds, which change no observation, action or reward.
 _USUAL_WRAPPERS = {"OrderEnforcing", "PassiveEnvChecker", "TimeLimit"}
+_REGISTERED = ("max_episode_steps", "reward_threshold")
 
 
 class GymnasiumGame(EnvGame):
@@ -43,7 +44,7 @@ def _game(sample: Any, maker: Maker) -> GymnasiumGame:
         if type(inner).__name__ not in _USUAL_WRAPPERS:
             added.append(type(inner).__name__)
         inner = inner.env
-    settings = {**spec.kwargs, "max_episode_steps": spec.max_episode_steps} if spec else {}
+    settings = {**spec.kwargs, **{it: getattr(spec, it) for it in _REGISTERED}} if spec else {}
     documentation = documentation_of(inner, [gymnasium.Env], with_module=False)
     rules = describe(seats, documentation, {**settings, "wrappers": added or None})
     return GymnasiumGame(spec.id if spec else type(inner).__name__, rules, seats, maker)
