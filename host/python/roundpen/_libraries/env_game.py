@@ -65,6 +65,9 @@ class EnvGame(LibraryGame):
     def sample_action(self, seed: int) -> str:
         return self._seats[self._player].actions.sample(seed, self._boards[self._player][1])
 
+    def rewards_so_far(self) -> list[float]:
+        return self._returns.copy()
+
     def copy(self) -> Self | None:
         twin = copy.copy(self)
         twin._env = clone(self._env)

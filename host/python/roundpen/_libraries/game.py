@@ -3,6 +3,7 @@
 import json
 import math
 import random
+from abc import abstractmethod
 from typing import Any
 
 from roundpen_guest import Game, IllegalAction
@@ -14,9 +15,13 @@ _SEED_BITS = 31
 class LibraryGame(Game):
     reward_range = UNBOUNDED
 
+    @abstractmethod
     def sample_action(self, seed: int) -> str | None:
         """A random legal action, for where `legal_actions` has no list."""
-        return None
+
+    @abstractmethod
+    def rewards_so_far(self) -> list[float]:
+        """Each player's sum, for an episode that is cut off."""
 
 
 def small_seed(seed: int) -> int:

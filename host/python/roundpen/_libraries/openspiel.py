@@ -80,6 +80,9 @@ class OpenSpielGame(LibraryGame):
             return random.Random(seed).choice(list(self._legal))
         return structs.sample(self._state, small_seed(seed))
 
+    def rewards_so_far(self) -> list[float]:
+        return list(self._state.returns())
+
     def step(self, action: str) -> Ending | None:
         if not self._view.has_list:
             self._state.apply_action_struct(structs.read(self._state, action))

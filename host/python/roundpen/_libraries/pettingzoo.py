@@ -44,6 +44,14 @@ class TurnTakingGame(_AgentsGame):
             return self._boards[player][0]
         return seat.board(env.observe(seat.agent), env.infos[seat.agent], may_move=False)[0]
 
+    def rewards_so_far(self) -> list[float]:
+        """An agent collects its rewards only on its turn, so the others may still be owed some."""
+        totals = super().rewards_so_far()
+        for agent in self._env.agents:
+            if agent != self._env.agent_selection:
+                totals[self._numbers[agent]] += float(self._env._cumulative_rewards[agent])
+        return totals
+
     def _advance(self) -> Ending | None:
         """Goes on to the next agent that acts. One that is done takes a last, empty step."""
         env, retired, was_truncated = self._env, set(), False
