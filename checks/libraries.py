@@ -18,6 +18,7 @@ from typing import Any
 
 import gymnasium
 import numpy
+import open_spiel.python.games  # noqa: F401 (registers the games that are written in Python)
 import pettingzoo
 import pyspiel
 
@@ -106,8 +107,17 @@ def all_games() -> Iterator[str]:
             yield f"gymnasium:{name}"
     yield from (f"pettingzoo:{it}" for it in pettingzoo.aec_registry if it.startswith("classic/"))
     for kind in pyspiel.registered_games():
-        if kind.default_loadable and kind.dynamics != pyspiel.GameType.Dynamics.MEAN_FIELD:
+        if kind.dynamics != pyspiel.GameType.Dynamics.MEAN_FIELD and loads(kind.short_name):
             yield f"openspiel:{kind.short_name}"
+
+
+def loads(name: str) -> bool:
+    """A game's own `default_loadable` is not always right."""
+    try:
+        pyspiel.load_game(name)
+    except (pyspiel.SpielError, IndexError):
+        return False
+    return True
 
 
 def seats(library: str, name: str) -> int:
