@@ -119,7 +119,7 @@ def play_game(arguments: argparse.Namespace, number: int) -> Result:
     evaluator = pyspiel.RandomRolloutEvaluator(ROLLOUTS, seed)
     settings = UCT_C, arguments.simulations, MEMORY_MB, SOLVE
     bot = pyspiel.MCTSBot(twin.state.get_game(), evaluator, *settings, seed, verbose=False)
-    faults = []
+    faults: list[str] = []
 
     def act(board: str) -> str:
         twin.compare(board)
@@ -132,7 +132,7 @@ def play_game(arguments: argparse.Namespace, number: int) -> Result:
                 faults.append(f"{fault.kind}: {fault}")
                 action = NO_MOVE
         twin.follow(action)
-        return action
+        return str(action)
 
     with roundpen.load(arguments.policy, fuel=arguments.fuel, memory=arguments.memory) as policy:
         policy.reset(seed, seat)

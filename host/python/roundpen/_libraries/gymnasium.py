@@ -1,6 +1,7 @@
 """Gymnasium's environments."""
 
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from functools import partial
 from typing import Any
 
@@ -53,7 +54,7 @@ def _game(sample: Any, maker: Maker) -> GymnasiumGame:
 def by_name(name: str, options: dict[str, Any]) -> GymnasiumGame:
     # The checker only warns an environment's author, and would slow each step.
     make = partial(gymnasium.make, name, **{"disable_env_checker": True, **options})
-    with make() as sample:
+    with closing(make()) as sample:
         return _game(sample, Maker(make, reuses=True))
 
 
