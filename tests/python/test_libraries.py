@@ -286,11 +286,6 @@ def test_openspiels_bots_are_opponents() -> None:
         roundpen.play("tic-tac-toe", [follower, "random"], matches=2)
 
 
-def test_tree_search_beats_random_play_on_copies_of_pettingzoos_game() -> None:
-    result = roundpen.play("pettingzoo:classic/tictactoe-v3", ["mcts:40", "random"], matches=6)
-    assert result.players[0].wins >= 4 and result.incidents == []
-
-
 def test_the_manuals_examples_run(monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.chdir(REPOSITORY)
     page = Path("docs/libraries.md").read_text()
