@@ -107,6 +107,13 @@ fn a_sample_from_too_wide_a_range_is_refused() {
 }
 
 #[test]
+fn an_array_of_indices_wraps_as_the_refiner_is_told() {
+    let example = "a[np.array([2**32 + 1])]";
+    assert_has(&file("host/synth/prompts/python.md"), &[example]);
+    assert_clean(&numpy_step(&format!("a = np.arange(5, 8)\nassert {example} == a[1]"), ""));
+}
+
+#[test]
 fn the_refiner_is_told_of_numpy_and_its_numpy_harness_is_adopted() {
     let model = Scripted::new(&[fenced(&file(EXAMPLE))]);
     let ran = model.quick("--iterations 1");
