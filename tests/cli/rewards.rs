@@ -135,9 +135,12 @@ fn a_policy_that_knows_two_games_by_heart_is_tested_on_others() {
         format!("import random\n{}", rote.replace("% 7)}]\"", "% 7)}] {random.random()}\""));
     for code in [rote, chatty] {
         let scratch = Scratch::with("rote.py", code);
-        let result =
-            search(&scratch, "rote.py", &format!("--game connect-four --opponent {FIXED}"))
-                .report();
+        let result = search(
+            &scratch,
+            "rote.py",
+            &format!("--game connect-four --opponent {FIXED} --episodes 20"),
+        )
+        .report();
         let test = &result["test"];
         assert_eq!(
             (&result["stop"], &test["varied_openings"]),

@@ -68,6 +68,13 @@ def test_a_policy_is_searched_against_a_callable(tmp_path: Path) -> None:
     assert seen and found.test.finished_episodes > 0
 
 
+def test_a_list_of_opponents_joins_the_league(tmp_path: Path) -> None:
+    options = {"mode": "policy", "episodes": 10, "iterations": 1}
+    league = [first_free, "random"]
+    found = roundpen.synthesize(GAME, scripted_model, tmp_path, opponent=league, **options)
+    assert [it.player for it in found.baselines][-2:] == ["mcts:1000", "opponent 1"]
+
+
 @pytest.mark.parametrize("wrap", [lambda it: it, roundpen.ModelPlayer])
 def test_what_a_player_raises_is_raised(wrap: type) -> None:
     broken = wrap(lambda _: str(1 / 0))
