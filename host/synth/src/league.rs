@@ -219,7 +219,7 @@ fn cost_of_a_simulation_a_move(
     referee.play(0, false)?;
     let (before, mut moves) = (referee.effort(), 0);
     for seed in 1..=TRIALS {
-        moves += referee.play(seed, false)?.turns.into_iter().skip(1).map(u64::from).sum::<u64>();
+        moves += referee.play(seed, false)?.turns.into_iter().skip(1).sum::<u64>();
     }
     Ok((referee.effort() - before).saturating_mul(moves) / (2 * TRIALS * TRIALS))
 }
