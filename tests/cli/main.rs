@@ -31,6 +31,7 @@ mod properties;
 mod python;
 mod python_differences;
 mod recorded;
+mod refiner;
 mod relink;
 mod reports;
 mod rewards;

@@ -27,7 +27,7 @@ fn the_recorded_verifiers_hold() {
 #[test]
 fn the_recorded_policies_earn_their_rewards() {
     let result = replay("minesweeper", "");
-    assert_eq!((&result["iterations"], &result["usage"]["calls"]), (&json!(6), &json!(11)));
+    assert_eq!((&result["iterations"], &result["usage"]["calls"]), (&json!(6), &json!(6)));
     assert!(result["test"]["mean_reward"].as_f64() > Some(0.95), "{result}");
     let result = replay("2048", "--episodes 1 --game-option target_tile=256");
     assert_eq!(result["test"]["mean_reward"], 1.0);

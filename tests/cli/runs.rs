@@ -196,13 +196,14 @@ fn a_folder_that_is_no_run_of_this_version_is_left_as_it_is() {
 
 #[test]
 fn a_replay_that_lacks_a_critique_still_gives_its_code() {
-    let model = Scripted::new(&[checker("right")]);
-    let from = "--from data/checkers/accepts_everything.py";
-    model.quick(from);
-    model.scratch.run("roundpen export run | tail -n 1 > calls.jsonl");
+    let wrong = crate::scripted::file("tests/data/misbehaving/same_cell.py");
+    let model = Scripted::new(&[wrong, checker("right")]);
+    let calls = model.quick("--paper").report()["usage"]["calls"].clone();
+    assert_eq!(calls, 3);
+    model.scratch.run("roundpen export run | grep -v /critic > calls.jsonl");
     let replay = "roundpen synth --game tic-tac-toe --model replay:calls.jsonl --out again";
-    let result = model.scratch.run(&format!("{replay} {from} --steps 50 --json")).report();
-    assert_eq!((&result["held"], &result["usage"]["calls"]), (&json!(true), &json!(1)));
+    let result = model.scratch.run(&format!("{replay} --paper --steps 50 --json")).report();
+    assert_eq!((&result["held"], &result["usage"]["calls"]), (&json!(true), &json!(2)));
 }
 
 #[test]

@@ -120,12 +120,9 @@ fn a_reply_with_only_the_changed_function_repairs_its_parent() {
     let function = &right[right.find("def is_legal").unwrap()..right.find("def propose").unwrap()];
     let model = Scripted::new(&[fenced(function)]);
     assert_ends(&model.quick("--from data/checkers/refuses_cell_8.py"), 0, "solved", 1);
-    let [critic, refiner] = model.prompts().try_into().unwrap();
-    assert_has(&critic, &["false-reject", "The test action", "Current Board:"]);
-    assert_has(
-        &refiner,
-        &[CRITIQUE, "refused an action that the game accepts", "3000 ms", "256 MiB"],
-    );
+    let [refiner] = model.prompts().try_into().unwrap();
+    assert_has(&refiner, &["× false-reject", "The test action", "Current Board:"]);
+    assert_has(&refiner, &["refused an action that the game accepts", "3000 ms", "256 MiB"]);
     assert_has(&refiner, &["Its longest episode", "and legally played", "It ended by the rules"]);
 }
 
@@ -159,7 +156,7 @@ fn the_repair_rule_follows_the_checkers_verdict() {
         assert_ends(&model.quick("--paper --iterations 8"), 1, "iterations", 8);
         let prompts = model.refiner_prompts();
         let prompt = prompts.iter().find(|prompt| prompt.contains("The current code")).unwrap();
-        assert_has(prompt, &[rule, "\"[9]\"", "Use no `try`"]);
+        assert_has(prompt, &[rule, CRITIQUE, "\"[9]\"", "Use no `try`"]);
         assert_eq!(prompt.matches("## Failure").count(), 4);
         assert!(!prompt.contains("Where the code runs") && !prompt.contains("legally played"));
     }
@@ -330,7 +327,7 @@ fn a_policy_is_scored_against_its_opponent_from_both_seats() {
     let seed = episodes[0]["seed"].as_u64().unwrap();
     assert!(seed >= 1 << 31);
     assert_eq!([&episodes[0]["seat"], &episodes[1]["seat"]], [seed % 2, 1 - seed % 2]);
-    assert_has(&model.prompts().concat(), &["Its worst episode", "as player 1: reward"]);
+    assert_has(&model.prompts().concat(), &["A typical episode", "as player 1 against"]);
 }
 
 #[test]
@@ -413,9 +410,11 @@ fn a_prompt_that_is_too_long_for_the_model_is_sent_again_with_less() {
 #[test]
 fn a_dry_run_estimates_the_calls_and_leaves_nothing() {
     let model = Scripted::new(&["unused"]);
-    let ran = model
-        .synth("--game textarena:Othello-v0 textarena:Golf-v0 --iterations 50 --dry-run --json");
-    assert_eq!(ran.report(), json!({ "calls": 116, "most_calls": 200 }));
+    let games = "--game textarena:Othello-v0 textarena:Golf-v0 --iterations 50 --dry-run --json";
+    for (flags, calls, most) in [("--paper", 116, 200), ("", 261, 800), ("--turns 1", 58, 100)] {
+        let ran = model.synth(&format!("{games} {flags}"));
+        assert_eq!(ran.report(), json!({ "calls": calls, "most_calls": most }));
+    }
     assert!(model.prompts().is_empty() && !model.scratch.path("run").exists());
 }
 
@@ -431,6 +430,7 @@ fn a_job_that_cannot_be_done_is_refused_before_any_call() {
         ("--game chess --from long.py", "at most 128 KiB"),
         ("--game chess othello --from data", "for one game only"),
         ("--game chess --parallel 0", "parallel must be"),
+        ("--game chess --turns 0", "turns must be"),
         ("--game chess --paper --parallel 2", "one node at a time"),
         ("--game chess --opponent data/checkers/right.py", "add --mode policy"),
         ("--game chess --mode policy --opponent data/misbehaving/syntax_error.py", "SyntaxError"),

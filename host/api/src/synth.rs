@@ -30,6 +30,9 @@ pub struct SynthOptions {
     /// Refinements in flight
     #[arg(long, value_name = "K", default_value_t = SearchLimits::default().parallel)]
     parallel: u32,
+    /// The most model calls in one refinement; with 1 the model gets no tools
+    #[arg(long, value_name = "N", default_value_t = SearchLimits::default().turns, conflicts_with = "paper")]
+    turns: u32,
     /// Start from this harness or run, or port it from the other language
     #[arg(long, value_name = "HARNESS", value_parser = PathBufValueParser::new().map(HarnessSpec::from))]
     #[arg(value_hint = clap::ValueHint::AnyPath)]
@@ -108,7 +111,7 @@ impl SynthOptions {
             ),
             (Some(from), _) => Some(from.read(None)?),
         };
-        let &Self { iterations, patience, parallel, paper, .. } = self;
+        let &Self { iterations, patience, parallel, turns, paper, .. } = self;
         let (given, default) = (&self.evaluation, SearchConfig::plan_for(self.mode));
         let config = SearchConfig {
             games,
@@ -132,7 +135,7 @@ impl SynthOptions {
             opponents: self.opponents.clone(),
             from,
             paper,
-            limits: SearchLimits { iterations, patience, parallel },
+            limits: SearchLimits { iterations, patience, parallel, turns },
         };
         config.validate().map_err(Invalid::new)?;
         Ok(config)

@@ -124,7 +124,9 @@ impl Transcript {
     }
 }
 
-pub(crate) struct TranscriptWriter {
+/// Makes a [`Transcript`], turn by turn.
+pub struct TranscriptWriter {
+    /// The turns so far.
     pub transcript: Transcript,
     /// Each seat's last observation, as far as it can be put together again.
     latest: Vec<String>,
@@ -132,10 +134,12 @@ pub(crate) struct TranscriptWriter {
 }
 
 impl TranscriptWriter {
+    /// For a game with so many seats.
     pub fn new(seats: usize) -> Self {
         Self { transcript: Transcript::default(), latest: vec![String::new(); seats], bytes: 0 }
     }
 
+    /// Adds a [`Frame`].
     pub fn write(&mut self, seat: u32, observation: &str, action: Option<&str>) {
         let latest = &mut self.latest[seat as usize];
         let alike = latest.bytes().zip(observation.bytes()).take_while(|(a, b)| a == b).count();

@@ -7,7 +7,7 @@ use crate::Game;
 use crate::game::Code;
 
 /// Does each job once, and returns the results in the jobs' order, or the first error.
-pub(crate) fn in_parallel<T: Send>(
+pub fn in_parallel<T: Send>(
     game: &Game,
     threads: Option<usize>,
     jobs: std::ops::Range<u64>,
@@ -22,4 +22,14 @@ pub(crate) fn in_parallel<T: Send>(
         Code::Native(native) => native.on_thread(take_jobs),
     };
     spread_within(&scope, jobs, threads, stack, work, Result::is_err).into_iter().collect()
+}
+
+impl Game {
+    /// Does one job on a thread that can play this game.
+    pub fn on_thread<T: Send>(
+        &self,
+        work: impl Fn() -> Result<T, HostError> + Sync,
+    ) -> Result<T, HostError> {
+        Ok(in_parallel(self, Some(1), 0..1, |_| work())?.remove(0))
+    }
 }

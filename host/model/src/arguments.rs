@@ -43,6 +43,17 @@ impl<'a> Arguments<'a> {
         self.read(name, "a string", Value::as_str)
     }
 
+    /// A list that must be given. An item that is no string stands for its JSON.
+    pub fn texts(&self, name: &str) -> Result<Vec<String>, String> {
+        let text = |item: &Value| item.as_str().map_or_else(|| item.to_string(), String::from);
+        let list = self.read(name, "a list of strings", Value::as_array)?;
+        Ok(list
+            .ok_or_else(|| format!("the argument {name} is missing"))?
+            .iter()
+            .map(text)
+            .collect())
+    }
+
     /// A whole number, in quotes or not.
     pub fn count(&self, name: &str) -> Result<Option<u32>, String> {
         self.read(name, "a whole number, 0 or more", |value| {

@@ -111,6 +111,20 @@ impl Ledger {
         self.budget
     }
 
+    /// How many more calls the budgets surely allow, if each takes about this much. None if no
+    /// budget tells. A conversation's calls grow, so each is counted as half as much again.
+    pub fn calls_left(&self, usage: Usage, time: Duration) -> Option<u64> {
+        let (Budget { calls, tokens, cost, .. }, spent) = (self.budget, self.spent());
+        let fit = |left: f64, each: f64| (each > 0.0).then(|| (left / (1.5 * each)) as u64);
+        let limits = [
+            calls.map(|most| most.saturating_sub(spent.calls)),
+            tokens.and_then(|it| fit(it as f64 - spent.tokens() as f64, usage.tokens() as f64)),
+            cost.and_then(|most| fit(most - spent.cost, usage.cost)),
+            self.budget.time.and_then(|_| fit(self.time_left().as_secs_f64(), time.as_secs_f64())),
+        ];
+        limits.into_iter().flatten().min()
+    }
+
     /// Lets a call start, unless a budget is spent. [`Self::settle`] must follow.
     pub(crate) fn admit(&self) -> Result<(), ModelError> {
         let mut account = self.account();

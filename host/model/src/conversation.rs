@@ -37,6 +37,11 @@ pub trait Tools<E> {
     fn correct(&mut self, _why: Unusable) -> Option<String> {
         None
     }
+
+    /// What to tell the model about a whole reply with no tool call. By default that is the last.
+    fn object(&mut self, _reply: &Reply) -> Option<String> {
+        None
+    }
 }
 
 /// A model's turns on one problem. The first call has its request's key, such as `KEY` or `KEY#1`,
@@ -88,8 +93,15 @@ impl<'a, E: From<ModelError>> Conversation<'a, E> {
             let reply = self.turn(&mut request, shorter.take().into_iter().flatten(), &note)?;
             tools.after_turn(&note, &reply);
             if reply.truncated || reply.tool_calls.is_empty() {
-                // The reply is not kept: providers refuse an empty message or half a tool call.
-                match reply.answer().err().and_then(|why| tools.correct(why)) {
+                let objection = match reply.answer() {
+                    // The reply is not kept: providers refuse an empty message or half a tool call.
+                    Err(why) => tools.correct(why),
+                    Ok(_) => {
+                        request.messages.push(Message::Assistant(reply.clone()));
+                        tools.object(&reply)
+                    }
+                };
+                match objection {
                     Some(text) => request.messages.push(Message::User { text }),
                     None => return Ok(Some(reply)),
                 }
@@ -132,6 +144,7 @@ impl<'a, E: From<ModelError>> Conversation<'a, E> {
                 Ok(reply) => {
                     // The conversation goes on from the opening that a stored reply answered.
                     request.messages[0].clone_from(&sent.messages[0]);
+                    request.tools.clone_from(&sent.tools);
                     (self.context_bytes, self.previous) = (limit, Some(sent));
                     self.turns += 1;
                     return Ok(reply);

@@ -82,6 +82,7 @@ class SynthOptions(_Rollouts, total=False):
     iterations: int | None
     patience: int | None
     race: Fuel
+    turns: int | None
     parallel: int | None
     paper: bool
 

@@ -65,8 +65,8 @@ pub(crate) struct Method {
     pub penalizes_stalls: bool,
     /// Prompts show a sample episode.
     pub shows_episodes: bool,
-    /// Prompts give the sandbox's limits, the checker's errors and the scores of earlier attempts.
-    pub shows_figures: bool,
+    /// A refinement is a conversation with tools and notes, in place of a critic and a refiner.
+    pub converses: bool,
     /// A game starts from the harnesses that solved its variants.
     pub tries_siblings: bool,
     /// A policy replaces the best only if it gains on fresh seeds, and the sampler goes by rank.
@@ -82,18 +82,20 @@ pub struct SearchLimits {
     pub patience: u32,
     /// Refinements in flight. Default 1, at which a search repeats exactly.
     pub parallel: u32,
+    /// The most calls in one refinement. Default 8. With 1, the model gets no tools.
+    pub turns: u32,
 }
 
 impl Default for SearchLimits {
     fn default() -> Self {
-        Self { iterations: 256, patience: 50, parallel: 1 }
+        Self { iterations: 256, patience: 50, parallel: 1, turns: 8 }
     }
 }
 
 /// The model calls of a new run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct CallEstimate {
-    /// If each game takes as many iterations as in the paper.
+    /// If each game takes as many iterations as in the paper, and those half their turns.
     pub calls: u64,
     /// If each game takes all its iterations.
     pub most_calls: u64,
@@ -101,6 +103,7 @@ pub struct CallEstimate {
 
 impl SearchConfig {
     const MAX_PARALLEL: u32 = 256;
+    const MAX_TURNS: u32 = 100;
 
     /// The default evaluation: the paper's rollouts, or for a policy 20 episodes with room for
     /// a whole game of 2048.
@@ -125,7 +128,7 @@ impl SearchConfig {
             counts_all_failures: true,
             penalizes_stalls: true,
             shows_episodes: true,
-            shows_figures: true,
+            converses: true,
             tries_siblings: true,
             races: self.plan.mode == Mode::Policy,
         }
@@ -152,7 +155,7 @@ impl SearchConfig {
         self.plan.budget.unwrap_or(self.plan.work().saturating_mul(each).max(LEAST_BUDGET))
     }
 
-    /// An iteration makes one call for the critic and one for the refiner.
+    /// The paper's iteration makes two calls. A conversation makes from one to all its turns.
     pub fn estimate(&self) -> CallEstimate {
         let most = f64::from(self.limits.iterations);
         let usual = self.games.iter().map(|game| match paper_figures(&game.name) {
@@ -160,8 +163,10 @@ impl SearchConfig {
             Some(paper) => f64::from(paper.iterations),
             None => USUAL_ITERATIONS,
         });
-        let calls = usual.map(|iterations| 2.0 * iterations.min(most)).sum::<f64>().round() as u64;
-        CallEstimate { calls, most_calls: 2 * most as u64 * self.games.len() as u64 }
+        let turns = if self.paper { 2 } else { self.limits.turns };
+        let mean = if self.paper { 2.0 } else { f64::from(turns).midpoint(1.0) };
+        let calls = usual.map(|iterations| mean * iterations.min(most)).sum::<f64>().round() as u64;
+        CallEstimate { calls, most_calls: u64::from(turns) * most as u64 * self.games.len() as u64 }
     }
 
     /// Refuses a search that cannot be carried out.
@@ -180,6 +185,8 @@ impl SearchConfig {
             "a search needs Python or Rust source, and cannot edit a .wasm file".into()
         } else if !(1..=Self::MAX_PARALLEL).contains(&self.limits.parallel) {
             format!("parallel must be from 1 to {}", Self::MAX_PARALLEL)
+        } else if !(1..=Self::MAX_TURNS).contains(&self.limits.turns) {
+            format!("turns must be from 1 to {}", Self::MAX_TURNS)
         } else if let Some(why) = self.conflict_with_paper().filter(|_| self.paper) {
             why.into()
         } else if !self.opponents.is_empty() && self.plan.mode != Mode::Policy {
@@ -195,6 +202,11 @@ impl SearchConfig {
             return Ok(());
         };
         Err(HostError::new(problem))
+    }
+
+    /// A candidate's code, as the compiler takes it.
+    pub(crate) fn source(&self, code: &str) -> Source {
+        Source::new(format!("harness.{}", self.language.extension()), self.language, code)
     }
 
     /// Where a game's best harness goes, within the run.

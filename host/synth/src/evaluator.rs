@@ -5,19 +5,20 @@ use std::time::{Duration, Instant};
 
 use roundpen_arena::{
     Blame, CONFIRM_FUEL, Concurrency, Executor, FUEL_PER_SECOND, Failure, FailureKind, Fault, Game,
-    Harness, HostError, Interrupt, Mode, Openings, Plan, Report, Source, catch_fault, evaluate,
+    Harness, HostError, Interrupt, Mode, Openings, Plan, Report, catch_fault, evaluate,
     repeats_itself, retry,
 };
 use roundpen_model::Ledger;
 use roundpen_play::RunError;
 
 use crate::config::{Method, iteration_rng};
-use crate::evidence::subsample;
+use crate::evidence::{reasons, subsample};
 use crate::league::{League, Named};
 use crate::prompts::Problem;
 use crate::sample_episode::EpisodePicker;
 use crate::seeds::Seeds;
 use crate::selection::{Selection, is_clean};
+use crate::tools::Practice;
 use crate::{BaselineResult, Challenge, Evaluation, Node, Origin, SearchConfig, SearchEnd};
 
 /// The latest failed steps that each new candidate is tried on.
@@ -106,6 +107,12 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// How the refiner's tools are to play.
+    pub fn practice(&self) -> Practice {
+        let opponents = self.selection.iter().flat_map(|it| it.league().for_practice()).collect();
+        Practice { plan: Plan { opponent: None, ..self.plan.clone() }, opponents }
+    }
+
     /// Takes note of a node, new or resumed, in the order of their numbers.
     pub fn remember(
         &mut self,
@@ -185,6 +192,7 @@ impl<'a> Evaluator<'a> {
         if !self.method.counts_all_failures {
             evaluation.report.failures.retain(ends_a_rollout);
         }
+        evaluation.reasons = reasons(evaluation.failures());
         subsample(&mut evaluation.repeated);
         [&mut evaluation.report].into_iter().chain(&mut evaluation.unseen).for_each(shrink);
         self.remember(number, &node, &evaluation)?;
@@ -294,8 +302,16 @@ impl<'a> Evaluator<'a> {
             None
         };
         let (score, from_parent) = (score.unwrap_or_else(|| self.heuristic(&report)), None);
-        let evaluation =
-            Evaluation { repeated, report, unseen, stalls, tour, results, from_parent };
+        let evaluation = Evaluation {
+            repeated,
+            report,
+            unseen,
+            stalls,
+            reasons: vec![],
+            tour,
+            results,
+            from_parent,
+        };
         Ok((evaluation, score, challenge))
     }
 
@@ -331,9 +347,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn compile(&self, code: &str) -> Result<Result<Harness, Fault>, HostError> {
-        let language = self.config.language;
-        let source = Source::new(format!("harness.{}", language.extension()), language, code);
-        catch_fault(self.executor.harness(&source))
+        catch_fault(self.executor.harness(&self.config.source(code)))
     }
 }
 

@@ -1,20 +1,26 @@
 //! Chooses the failures that are kept and shown, so that neither a run nor a prompt grows with
 //! a game's history.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
 
 use rand::Rng;
 use rand::seq::SliceRandom;
 use roundpen_arena::{Blame, Failure, FailureKind, Mode, Report, clip};
+use serde::{Deserialize, Serialize};
 
-use crate::excerpt::excerpt;
+use crate::excerpt::{excerpt, quoted};
 use crate::{Conclusion, Evaluation, SearchEnd};
 
 /// The paper's number of failed steps for the critic.
-const FAILURES_SHOWN: usize = 5;
+pub(crate) const FAILURES_SHOWN: usize = 5;
 const MAX_MESSAGE_BYTES: usize = 4000;
 const KEPT_OF_A_KIND: usize = 10;
 const KEPT_OF_A_CRASH: usize = 2;
+const REASONS_SHOWN: usize = 8;
+const ENDINGS_SHOWN: usize = 4;
+const ACTIONS_OF_A_REASON: usize = 6;
 
 /// Keeps an even spread of each kind of failure, with texts that fit a prompt.
 pub(crate) fn subsample(failures: &mut Vec<Failure>) {
@@ -33,10 +39,102 @@ pub(crate) fn subsample(failures: &mut Vec<Failure>) {
         *index += 1;
         (*index - 1) % totals[&group(failure)].div_ceil(KEPT_OF_A_KIND) == 0
     });
-    for failure in failures {
-        failure.observation = failure.observation.as_deref().map(excerpt);
-        failure.message = clip(&failure.message, MAX_MESSAGE_BYTES).into();
+    *failures = failures.drain(..).map(shortened).collect();
+}
+
+pub(crate) fn shortened(failure: Failure) -> Failure {
+    let observation = failure.observation.as_deref().map(excerpt);
+    Failure { observation, message: clip(&failure.message, MAX_MESSAGE_BYTES).into(), ..failure }
+}
+
+/// The failures that have one reason.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reason {
+    /// What went wrong.
+    pub kind: FailureKind,
+    /// The gist of the first one's message. Of a fault in the game, only that it is one.
+    pub words: String,
+    /// How many there were.
+    pub count: usize,
+    /// A few of their actions, each in quotes.
+    pub actions: Vec<String>,
+}
+
+/// The most common reasons for these failures.
+pub(crate) fn reasons<'a>(failures: impl IntoIterator<Item = &'a Failure>) -> Vec<Reason> {
+    let of_one = |alike: Vec<&Failure>| {
+        let mut seen = HashSet::new();
+        let actions = alike.iter().filter_map(|it| it.action.as_deref());
+        let actions = actions.filter(|it| seen.insert(*it)).take(ACTIONS_OF_A_REASON).map(quoted);
+        let (kind, words) = (alike[0].kind, words_on(alike[0]));
+        Reason { kind, words, count: alike.len(), actions: actions.collect() }
+    };
+    largest_groups(failures, |it| reason_of(it))
+        .into_iter()
+        .take(REASONS_SHOWN)
+        .map(of_one)
+        .collect()
+}
+
+/// The most common of some texts, each with the number of those that differ from it only in figures.
+pub(crate) fn most_common(texts: impl Iterator<Item = String>) -> Vec<(String, usize)> {
+    let groups = largest_groups(texts, |text| without_figures(text)).into_iter();
+    groups.take(ENDINGS_SHOWN).map(|alike| (clip(&alike[0], 160).into(), alike.len())).collect()
+}
+
+/// At most so many failures: one for each reason before a second for any, and no two alike.
+pub(crate) fn representatives<'a>(
+    failures: impl Iterator<Item = &'a Failure>,
+    most: usize,
+) -> Vec<&'a Failure> {
+    let (mut seen, mut turns) = (HashSet::new(), HashMap::<_, usize>::new());
+    let is_new = |it: &&'a Failure| {
+        let is_verdict = !matches!(it.kind, FailureKind::Fault(_));
+        seen.insert((reason_of(it), it.action.as_ref().filter(|_| is_verdict)))
+    };
+    let mut distinct = Vec::from_iter(failures.filter(is_new).map(|failure| {
+        let turn = turns.entry(reason_of(failure)).or_default();
+        *turn += 1;
+        (*turn, failure)
+    }));
+    distinct.sort_by_key(|(turn, _)| *turn);
+    distinct.into_iter().map(|(_, failure)| failure).take(most).collect()
+}
+
+/// Groups of equal size stay in the order of their first members.
+fn largest_groups<T, K: Eq + Hash>(
+    items: impl IntoIterator<Item = T>,
+    key: impl Fn(&T) -> K,
+) -> Vec<Vec<T>> {
+    let (mut places, mut groups) = (HashMap::new(), Vec::<Vec<T>>::new());
+    for item in items {
+        let place = *places.entry(key(&item)).or_insert(groups.len());
+        groups.resize_with(groups.len().max(place + 1), Vec::new);
+        groups[place].push(item);
     }
+    groups.sort_by_key(|group| Reverse(group.len()));
+    groups
+}
+
+/// Messages for one reason differ in the action and the figures that they quote.
+fn reason_of(failure: &Failure) -> (FailureKind, String) {
+    let action = failure.action.as_deref().unwrap_or_default().trim_matches(['[', ']', ' ']);
+    let words = words_on(failure);
+    let words = if action.len() > 1 { words.replace(action, "") } else { words };
+    (failure.kind, without_figures(&words))
+}
+
+/// A game's traceback quotes its source and may quote its secrets, so no model is shown it.
+fn words_on(failure: &Failure) -> String {
+    if failure.blame == Blame::Game {
+        "the game itself broke".into()
+    } else {
+        gist(&failure.message)
+    }
+}
+
+fn without_figures(text: &str) -> String {
+    text.replace(|c: char| c.is_ascii_digit() || ".-".contains(c), "")
 }
 
 fn group(failure: &Failure) -> (FailureKind, Blame) {
@@ -73,6 +171,12 @@ impl Evaluation {
             .collect();
         ranked.sort_by_key(|(turn, _)| *turn);
         ranked.into_iter().map(|(_, failure)| failure).take(FAILURES_SHOWN).collect()
+    }
+
+    /// One line on a failure of the harness itself, which a model may be shown.
+    pub(crate) fn own_complaint(&self) -> Option<String> {
+        let failure = self.failures().find(|it| it.blame == Blame::Harness)?;
+        Some(format!("{}: {}", failure.kind, gist(&failure.message)))
     }
 
     /// One line on the worst failure, if there is one.

@@ -55,6 +55,17 @@ pub(crate) struct Opponent {
     episodes: u64,
 }
 
+impl Opponent {
+    pub fn title(&self) -> &str {
+        self.name.as_deref().unwrap_or("the opponent")
+    }
+
+    /// Whether it is one of those whom a league plays most.
+    pub fn is_strong(&self) -> bool {
+        self.episodes > 1
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct League {
     /// The fixed ones, then the champions from the first to the latest.
@@ -127,6 +138,12 @@ impl League {
             });
         }
         self.is_open
+    }
+
+    /// Those whom a refiner's tools can play: none asks a model.
+    pub fn for_practice(&self) -> impl Iterator<Item = Opponent> {
+        let computes = |it: &Arc<dyn PlayerFactory>| it.concurrency() == Concurrency::Computes;
+        self.opponents.iter().filter(move |it| it.player.as_ref().is_some_and(computes)).cloned()
     }
 
     pub fn lineup(&self) -> Lineup {

@@ -1,11 +1,14 @@
 //! AutoHarness: a model writes a game harness, and repairs it from what went wrong.
 
 mod config;
+mod dialogue;
 mod difference;
 mod draft;
 mod evaluator;
 mod evidence;
 mod excerpt;
+mod figures;
+mod history;
 mod league;
 mod prompts;
 mod race;
@@ -19,9 +22,12 @@ mod seeds;
 mod selection;
 mod synthesis;
 mod synthesize;
+mod tools;
 mod tree;
 
 pub use config::{CallEstimate, SearchConfig, SearchLimits};
+pub use evidence::Reason;
+pub use history::Notes;
 pub use records::{
     BaselineResult, Challenge, Conclusion, Difference, Evaluation, FinalTest, Iteration, Node,
     Origin, SearchEnd, SeedResult, Strength, Verdict,

@@ -1,14 +1,19 @@
 //! Fills the templates in prompts/.
 
 use rand::Rng;
-use roundpen_arena::{Blame, Description, FUEL_PER_SECOND, Failure, FailureKind, Mode, clip};
+use rand::seq::SliceRandom;
+use roundpen_arena::{Blame, Description, FUEL_PER_SECOND, Failure, HostError, Mode, clip};
 use roundpen_model::Prompts;
 use serde_json::{Value, json};
 
 use crate::config::Method;
-use crate::excerpt::{clip_action, excerpt};
+use crate::evidence::{FAILURES_SHOWN, representatives};
+use crate::excerpt::{quoted, without_rules};
+use crate::figures::{Mean, milliseconds};
+use crate::history::History;
+use crate::tools::Workbench;
 use crate::tree::Parent;
-use crate::{Origin, SearchConfig};
+use crate::{Origin, SampleEpisode, SearchConfig};
 
 const MAX_RULES_BYTES: usize = 12_000;
 const MOVES_BEFORE_A_FAILURE: usize = 6;
@@ -16,12 +21,32 @@ const MOVES_BEFORE_A_FAILURE: usize = 6;
 static PROMPTS: Prompts = Prompts::new(&[
     ("critic", include_str!("../prompts/critic.md")),
     ("refiner", include_str!("../prompts/refiner.md")),
-    ("game", include_str!("../prompts/game.md")),
     ("evidence", include_str!("../prompts/evidence.md")),
+    ("conversation", include_str!("../prompts/conversation.md")),
+    ("experience", include_str!("../prompts/experience.md")),
+    ("history", include_str!("../prompts/history.md")),
+    ("sample", include_str!("../prompts/sample.md")),
+    ("failure", include_str!("../prompts/failure.md")),
+    ("reasons", include_str!("../prompts/reasons.md")),
+    ("verdicts", include_str!("../prompts/verdicts.md")),
+    ("figures", include_str!("../prompts/figures.md")),
+    ("turn", include_str!("../prompts/turn.md")),
+    ("objection", include_str!("../prompts/objection.md")),
+    ("game", include_str!("../prompts/game.md")),
     ("sandbox", include_str!("../prompts/sandbox.md")),
     ("python", include_str!("../prompts/python.md")),
+    ("tools/played", include_str!("../prompts/tools/played.md")),
+    ("tools/tuned", include_str!("../prompts/tools/tuned.md")),
+    ("tools/analysed", include_str!("../prompts/tools/analysed.md")),
+    ("tools/episode", include_str!("../prompts/tools/episode.md")),
+    ("tools/tried", include_str!("../prompts/tools/tried.md")),
+    ("tools/list", include_str!("../prompts/tools/list.json")),
     ("stub", include_str!("../prompts/stub.txt")),
 ]);
+
+pub(crate) fn render(template: &str, context: Value) -> String {
+    PROMPTS.render(template, context).trim_end().into()
+}
 
 /// What all prompts of one search have in common.
 #[derive(Clone, Copy)]
@@ -37,6 +62,35 @@ impl Problem<'_> {
         let context = json!({ "language": self.config.language, "mode": self.config.plan.mode });
         PROMPTS.render("stub", context).trim().to_owned() + "\n"
     }
+
+    /// The context of the template `failure`.
+    pub fn failure(&self, failure: &Failure, number: usize, is_repeated: bool) -> Value {
+        let (by_game, is_ours) = (failure.blame == Blame::Game, self.method.converses);
+        // A trail has the opponent's actions too, and a game's traceback quotes its source.
+        let has_opponent = self.config.plan.mode == Mode::Policy && self.game.players > 1;
+        let trail = failure.trail.as_deref().filter(|_| !has_opponent).unwrap_or_default();
+        let before = &trail[trail.len().saturating_sub(MOVES_BEFORE_A_FAILURE)..];
+        let shorten = |board: &String| match is_ours {
+            true => without_rules(board, &self.game.rules),
+            false => board.clone(),
+        };
+        json!({
+            "number": number,
+            "kind": failure.kind,
+            "by_game": by_game,
+            "repeated": is_repeated,
+            "message": (!(by_game && is_ours)).then_some(&failure.message),
+            "step": failure.step,
+            "player": failure.player,
+            "observation": failure.observation.as_ref().map(shorten),
+            "action": failure.action.as_deref().map(quoted),
+            "before": Vec::from_iter(before.iter().map(|action| quoted(action))),
+            "accepted": [],
+            "checker_accepted": failure.checker_accepted,
+            "hidden": failure.hidden,
+            "probe": failure.probe,
+        })
+    }
 }
 
 /// How much a prompt may hold. The short one is sent only if the full one is too long.
@@ -50,41 +104,108 @@ pub(crate) enum Detail {
 pub(crate) struct PromptInput<'a> {
     problem: &'a Problem<'a>,
     parent: &'a Parent,
-    failures: Vec<&'a Failure>,
+    pub failures: Vec<&'a Failure>,
     pub critique: Option<String>,
+    /// What [`Self::add_experience`] adds to a conversation's first prompt.
+    experience: Value,
 }
 
 impl<'a> PromptInput<'a> {
     pub fn new(problem: &'a Problem<'a>, parent: &'a Parent, rng: &mut impl Rng) -> Self {
-        Self { problem, parent, failures: parent.evaluation.sample(rng), critique: None }
+        let evaluation = &parent.evaluation;
+        let failures = if problem.method.converses {
+            let mut own = Vec::from_iter(&evaluation.last_report().failures);
+            own.shuffle(rng);
+            let most = if parent.node.origin == Origin::Stub { 1 } else { FAILURES_SHOWN };
+            representatives(evaluation.repeated.iter().take(2).chain(own), most)
+        } else {
+            evaluation.sample(rng)
+        };
+        Self { problem, parent, failures, critique: None, experience: Value::Null }
     }
 
     /// Whether a critic would have anything to read.
     pub fn has_evidence(&self) -> bool {
-        let has_lost =
-            self.problem.config.plan.mode == Mode::Policy && self.parent.evaluation.tour.is_some();
-        has_lost || self.failures.iter().any(|failure| failure.blame == Blame::Harness)
+        self.failures.iter().any(|failure| failure.blame == Blame::Harness)
     }
 
+    /// Adds what the search has learnt, and what only playing the game again can show.
+    pub fn add_experience(
+        &mut self,
+        bench: &mut Workbench<'_>,
+        history: &History,
+    ) -> Result<(), HostError> {
+        let failures = (1..).zip(&self.failures);
+        let failures = failures.map(|(number, it)| bench.failure(number, self.is_repeated(it)));
+        self.experience = json!({
+            "failures": failures.collect::<Result<Vec<_>, _>>()?,
+            "samples": bench.samples(history.ancestor.as_ref().map(|it| &*it.1))?,
+            "node": history.node,
+            "ancestor": history.ancestor.as_ref().map(|it| it.0),
+            "findings": history.findings,
+            "attempts": history.attempts,
+        });
+        Ok(())
+    }
+
+    /// One of the paper's two prompts.
     pub fn prompt(&self, template: &str, detail: Detail) -> String {
-        let (Problem { config, method, game }, Parent { node, evaluation, earlier_scores }) =
-            (self.problem, self.parent);
-        let is_stub = node.origin == Origin::Stub;
+        let is_stub = self.parent.node.origin == Origin::Stub;
         let shown = if is_stub || detail == Detail::Short { 1 } else { self.failures.len() };
-        let failures: Vec<_> =
-            self.failures.iter().take(shown).map(|it| self.failure(it)).collect();
-        let to_port =
-            config.from.as_ref().filter(|from| is_stub && from.language() != config.language);
+        let failures = (1..=shown).zip(&self.failures);
+        let failures = failures.map(|(at, it)| self.problem.failure(it, at, self.is_repeated(it)));
+        let own = json!({ "failures": Vec::from_iter(failures), "critique": self.critique });
+        PROMPTS.render(template, self.context([own]))
+    }
+
+    /// The first prompt of a conversation of so many turns, in a search with so many calls left.
+    pub fn opening(&self, detail: Detail, turns: u32, calls: Option<u64>) -> String {
+        let (Problem { config, game, .. }, Parent { node, evaluation, .. }) =
+            (self.problem, self.parent);
+        let mut experience = self.experience.clone();
+        if detail == Detail::Short {
+            for (list, kept) in [("failures", 1), ("samples", 0), ("attempts", 0)] {
+                experience[list].as_array_mut().into_iter().for_each(|it| it.truncate(kept));
+            }
+        }
+        let to_port = config
+            .from
+            .as_ref()
+            .filter(|from| node.origin == Origin::Stub && from.language() != config.language);
         let to_port = to_port.map(|from| {
             let code = from.text().expect("the options are valid");
             json!({ "language": from.language(), "code": code })
         });
-        let (report, limits) = (evaluation.last_report(), config.plan.limits);
-        // The critic of a verifier or a filter sees observations in the failed steps already.
-        let wants_sample = template == "refiner" || config.plan.mode == Mode::Policy;
-        let milliseconds = |fuel: u64| fuel as f64 * 1000.0 / FUEL_PER_SECOND as f64;
-        let context = json!({
-            "shows_figures": method.shows_figures,
+        let wants_tour = detail == Detail::Full && experience["samples"][0].is_null();
+        let tour = evaluation.tour.clone().filter(|_| wants_tour);
+        let limits = config.plan.limits;
+        let own = json!({
+            "turns": turns,
+            "calls": calls,
+            "to_port": to_port,
+            "score": node.score,
+            "on_unseen_seeds": evaluation.unseen.is_some(),
+            "stalls": evaluation.stalls,
+            "reasons": evaluation.reasons,
+            "results": self.results(),
+            "from_parent": evaluation.from_parent,
+            "tour": tour.map(|it: SampleEpisode| it.without_rules(&game.rules)),
+            "step_cap": config.plan.steps,
+            "call_limit_ms": milliseconds(limits.fuel).ceil() as u64,
+            "budget_seconds": config.budget() as f64 / FUEL_PER_SECOND as f64,
+            "work": config.plan.work(),
+            "work_unit": if config.plan.episodes.is_some() { "episodes" } else { "steps" },
+            "longest_call_ms": milliseconds(evaluation.last_report().fuel.most_in_a_call),
+            "memory_mib": limits.memory >> 20,
+        });
+        render("conversation", self.context([own, experience]))
+    }
+
+    /// What all prompts know, together with the keys of these objects.
+    fn context<const N: usize>(&self, more: [Value; N]) -> Value {
+        let (Problem { config, game, .. }, Parent { node, evaluation, .. }) =
+            (self.problem, self.parent);
+        let mut context = json!({
             "mode": config.plan.mode,
             "language": config.language,
             "language_name": config.language.title(),
@@ -96,48 +217,27 @@ impl<'a> PromptInput<'a> {
                 "max_reward": game.max_reward,
             },
             "stub": self.problem.stub(),
-            "is_stub": is_stub,
+            "is_stub": node.origin == Origin::Stub,
             "code": node.code,
-            "to_port": to_port,
-            "report": report,
-            "on_unseen_seeds": evaluation.unseen.is_some(),
-            "stalls": evaluation.stalls,
-            "step_cap": config.plan.steps,
-            "failures": failures,
-            "tour": evaluation.tour.as_ref().filter(|_| detail == Detail::Full && wants_sample),
-            "score": node.score,
-            "earlier_scores": earlier_scores,
-            "critique": self.critique,
-            "call_limit_ms": milliseconds(limits.fuel).ceil() as u64,
-            "budget_seconds": config.budget() as f64 / FUEL_PER_SECOND as f64,
-            "work": config.plan.work(),
-            "work_unit": if config.plan.episodes.is_some() { "episodes" } else { "steps" },
-            "forfeit": report.first_forfeit.as_deref().map(excerpt),
-            "longest_call_ms": milliseconds(report.fuel.most_in_a_call),
-            "memory_mib": limits.memory >> 20,
+            "report": evaluation.last_report(),
         });
-        PROMPTS.render(template, context)
+        for (key, value) in more.iter().filter_map(Value::as_object).flatten() {
+            context[key] = value.clone();
+        }
+        context
     }
 
-    fn failure(&self, failure: &Failure) -> Value {
-        // As JSON, so that spaces and line ends show.
-        let quoted = |action: &String| json!(clip_action(action)).to_string();
-        let trail = failure.trail.as_deref().unwrap_or_default();
-        let before = &trail[trail.len().saturating_sub(MOVES_BEFORE_A_FAILURE)..];
-        json!({
-            "kind": failure.kind,
-            "is_crash": matches!(failure.kind, FailureKind::Fault(_)),
-            "by_game": failure.blame == Blame::Game,
-            "repeated": self.parent.evaluation.repeated.contains(failure),
-            "message": failure.message,
-            "step": failure.step,
-            "player": failure.player,
-            "observation": failure.observation,
-            "action": failure.action.as_ref().map(quoted),
-            "before": before.iter().map(quoted).collect::<Vec<_>>(),
-            "checker_accepted": failure.checker_accepted,
-            "hidden": failure.hidden,
-            "probe": failure.probe,
-        })
+    /// A policy's rewards on the search's own seeds, by opponent.
+    fn results(&self) -> Vec<Value> {
+        let by_opponent = self.parent.evaluation.results.chunk_by(|a, b| a.opponent == b.opponent);
+        let rows = by_opponent.filter_map(|results| {
+            let reward = Mean::of(results.iter().filter_map(|it| it.reward))?;
+            Some(json!({ "opponent": results[0].opponent, "episodes": results.len(), "reward": reward }))
+        });
+        rows.collect()
+    }
+
+    fn is_repeated(&self, failure: &Failure) -> bool {
+        self.parent.evaluation.repeated.contains(failure)
     }
 }

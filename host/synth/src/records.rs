@@ -4,7 +4,7 @@ use roundpen_arena::{Estimate, Failure, Report};
 use roundpen_store::records;
 use serde::{Deserialize, Serialize};
 
-use crate::SampleEpisode;
+use crate::{Reason, SampleEpisode};
 
 /// A candidate. Nodes are numbered from 0 in order of arrival, and change only if
 /// they are scored again.
@@ -106,8 +106,8 @@ pub enum Origin {
 }
 
 /// One refinement, numbered from 1. It is recorded before its calls are made, and is over once
-/// it is `wasted` or a node names it. Its calls have the keys `SCOPE/NUMBER/critic` and
-/// `SCOPE/NUMBER/refiner`.
+/// it is `wasted` or a node names it. Its first call has the key `SCOPE/NUMBER/refiner`, and
+/// later turns add `#2` and so on. The paper's critic has `SCOPE/NUMBER/critic`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Iteration {
     /// The node that is refined.
@@ -127,6 +127,9 @@ pub struct Evaluation {
     pub unseen: Option<Report>,
     /// Whether it ended no episode, although the game is known to end.
     pub stalls: bool,
+    /// Its failures by reason, counted before they were sampled.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reasons: Vec<Reason>,
     /// An episode to show the model.
     pub tour: Option<SampleEpisode>,
     /// A policy's episodes on the search's own seeds, by opponent and then by seed.

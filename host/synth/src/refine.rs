@@ -1,16 +1,22 @@
-//! The model's part of an iteration: the critic's call, then the refiner's.
+//! The model's part of an iteration: a conversation with tools, or the paper's critic and refiner.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::panic::resume_unwind;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
 
 use rand::rngs::Xoshiro256PlusPlus;
-use roundpen_arena::{FailureKind, FaultKind, clip};
-use roundpen_model::{Conversation, Model, ModelError, Reply, Request};
+use roundpen_arena::{Executor, FailureKind, FaultKind, Game, HostError, Interrupt, clip};
+use roundpen_model::{Conversation, Ledger, Model, ModelError, Reply, Request};
 use roundpen_play::RunError;
 use roundpen_store::Run;
 
+use crate::dialogue::Dialogue;
+use crate::history::History;
 use crate::prompts::{Detail, Problem, PromptInput};
+use crate::tools::{Practice, Workbench};
 use crate::tree::Parent;
-use crate::{Origin, draft};
+use crate::{Origin, draft, seeds};
 
 const MAX_CRITIQUE_BYTES: usize = 4000;
 
@@ -20,8 +26,16 @@ pub(crate) struct Refiner<'a> {
     pub model: &'a Model,
     pub scope: &'a str,
     pub problem: Problem<'a>,
-    /// Set once the search is over, so that no iteration pays for its second call.
+    /// Set once the search is over, so that no iteration pays for another call.
     pub cancelled: AtomicBool,
+    /// Set once the model's server has refused tools.
+    pub lacks_tools: AtomicBool,
+    /// How many are in flight.
+    pub conversations: AtomicU64,
+    executor: &'a Executor,
+    game: &'a Game,
+    interrupt: Interrupt,
+    sandbox: Mutex<()>,
 }
 
 pub(crate) enum Refinement {
@@ -30,19 +44,115 @@ pub(crate) enum Refinement {
     Wasted(String),
 }
 
-impl Refiner<'_> {
+impl<'a> Refiner<'a> {
+    pub fn new(
+        run: &'a Run,
+        model: &'a Model,
+        scope: &'a str,
+        problem: Problem<'a>,
+        executor: &'a Executor,
+        game: &'a Game,
+    ) -> Self {
+        let (cancelled, lacks_tools, conversations, sandbox) = Default::default();
+        let interrupt = Interrupt::current();
+        Self {
+            run,
+            model,
+            scope,
+            problem,
+            cancelled,
+            lacks_tools,
+            conversations,
+            executor,
+            game,
+            interrupt,
+            sandbox,
+        }
+    }
+
     pub fn refine(
         &self,
         iteration: u32,
         parent: &Parent,
+        practice: Practice,
         mut rng: Xoshiro256PlusPlus,
     ) -> Result<Refinement, RunError> {
-        let mut input = PromptInput::new(&self.problem, parent, &mut rng);
-        let Parent { node, evaluation, .. } = parent;
+        let input = PromptInput::new(&self.problem, parent, &mut rng);
+        let refinement = if self.problem.method.converses {
+            self.conversations.fetch_add(1, Ordering::Relaxed);
+            let refinement = self.converse(iteration, parent, practice, input);
+            self.conversations.fetch_sub(1, Ordering::Relaxed);
+            refinement
+        } else {
+            self.criticize_and_refine(iteration, parent, input)
+        };
+        match refinement {
+            // An overlong candidate is passed over. As an error, it would stop every resume.
+            Err(RunError::Model(ModelError::TooLong(_)))
+                if matches!(parent.node.origin, Origin::Iteration(_)) =>
+            {
+                Ok(Refinement::Wasted("the prompt was too long for the model".into()))
+            }
+            refinement => refinement,
+        }
+    }
+
+    fn converse(
+        &self,
+        iteration: u32,
+        parent: &Parent,
+        mut practice: Practice,
+        mut input: PromptInput<'_>,
+    ) -> Result<Refinement, RunError> {
+        practice.plan.seed = seeds::practice(self.problem.config.plan.seed, iteration);
+        let history = History::read(self.run, self.scope, iteration, &parent.node)?;
+        let failures = input.failures.iter().copied().cloned().collect();
+        let mut bench =
+            Workbench::new(self.executor, self.game, self.problem, practice, parent, failures);
+        self.in_sandbox(|| input.add_experience(&mut bench, &history))?;
+        Dialogue::new(self, bench, iteration, &history).run(&input)
+    }
+
+    /// Held while guests play. Each job uses all cores, and two at once could drain the instance pool.
+    pub fn lock_sandbox(&self) -> MutexGuard<'_, ()> {
+        self.sandbox.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Runs guests on a thread with the stack for them, until Ctrl-C or the budget for time.
+    pub fn in_sandbox<T: Send>(
+        &self,
+        work: impl FnOnce() -> Result<T, HostError> + Send,
+    ) -> Result<T, RunError> {
+        let (_lock, outer) = (self.lock_sandbox(), &self.interrupt);
+        let interrupt = self.model.ledger().deadline().map_or(outer.clone(), |it| outer.until(it));
+        let builder =
+            thread::Builder::new().stack_size(self.executor.compiler().sandbox().thread_stack());
+        let result = thread::scope(|threads| {
+            let spawned = builder.spawn_scoped(threads, || interrupt.scope(work));
+            let spawned =
+                spawned.map_err(|error| HostError::because("cannot start a thread", error))?;
+            spawned.join().unwrap_or_else(|panic| resume_unwind(panic))
+        });
+        result.map_err(|error| match (outer.check(), interrupt.check()) {
+            (Ok(()), Err(_)) => Ledger::spent_on("time").into(),
+            _ => error.into(),
+        })
+    }
+
+    pub fn key(&self, iteration: u32, purpose: &str) -> String {
+        format!("{}/{iteration}/{purpose}", self.scope)
+    }
+
+    fn criticize_and_refine(
+        &self,
+        iteration: u32,
+        Parent { node, evaluation, .. }: &Parent,
+        mut input: PromptInput<'_>,
+    ) -> Result<Refinement, RunError> {
         // A compiler's message needs no critic, and a stub has not played.
         let compile_error = FailureKind::Fault(FaultKind::CompileError);
-        let has_played =
-            node.origin != Origin::Stub && evaluation.failures().all(|it| it.kind != compile_error);
+        let is_stub = node.origin == Origin::Stub;
+        let has_played = !is_stub && evaluation.failures().all(|it| it.kind != compile_error);
         if has_played && input.has_evidence() {
             let reply = match self.ask(iteration, "critic", &input) {
                 // The refiner can do without a critique. A replay that lacks the critic's reply
@@ -53,25 +163,8 @@ impl Refiner<'_> {
             let critique = reply.and_then(|reply| reply.answer().ok());
             input.critique = critique.map(|it| clip(&it.text, MAX_CRITIQUE_BYTES).into());
         }
-        if self.cancelled.load(Ordering::Relaxed) {
-            return Ok(Refinement::Wasted("the search is over".into()));
-        }
-        let reply = match self.ask(iteration, "refiner", &input) {
-            // An overlong candidate is passed over. As an error, it would stop every resume.
-            Err(RunError::Model(ModelError::TooLong(_)))
-                if matches!(node.origin, Origin::Iteration(_)) =>
-            {
-                return Ok(Refinement::Wasted("the prompt was too long for the model".into()));
-            }
-            reply => reply?,
-        };
-        let config = self.problem.config;
-        let target = draft::target(
-            &node.code,
-            node.origin == Origin::Stub,
-            config.language,
-            config.plan.mode,
-        );
+        let (reply, config) = (self.ask(iteration, "refiner", &input)?, self.problem.config);
+        let target = draft::target(&node.code, is_stub, config.language, config.plan.mode);
         let answer = reply.answer().map_err(|why| why.to_string());
         let code = answer.and_then(|it| target.apply(&it).map_err(|why| why.to_string()));
         Ok(code.map_or_else(Refinement::Wasted, Refinement::Code))
@@ -83,7 +176,7 @@ impl Refiner<'_> {
         purpose: &str,
         input: &PromptInput<'_>,
     ) -> Result<Reply, RunError> {
-        let key = format!("{}/{iteration}/{purpose}", self.scope);
+        let key = self.key(iteration, purpose);
         let request = |detail| Request::new(&key, purpose, input.prompt(purpose, detail));
         let openings = [Detail::Full, Detail::Short].into_iter().map(request);
         Conversation::new(self.model, Some(self.run)).ask(openings)

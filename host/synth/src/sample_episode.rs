@@ -6,7 +6,7 @@ use roundpen_arena::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::excerpt::{clip_action, excerpt};
+use crate::excerpt::{clip_action, excerpt, without_rules};
 
 const ACTIONS_SHOWN: usize = 30;
 /// An episode with fewer steps shows too little of the game.
@@ -19,7 +19,7 @@ pub struct SampleEpisode {
     pub random: bool,
     /// The number of accepted actions.
     pub length: usize,
-    /// Some of them, evenly spread.
+    /// Some of those that were not an opponent's, evenly spread.
     pub actions: Vec<String>,
     /// The first observation, if the moves were found at random.
     #[serde(default)]
@@ -62,15 +62,13 @@ impl SampleEpisode {
     /// Plays an episode's actions again. With a `seat`, only that player's steps are shown.
     fn replay(game: &Game, seed: u64, trail: &[String], seat: Option<u32>) -> Result<Self, Error> {
         let length = trail.len();
-        let spread = trail.iter().step_by(length.div_ceil(ACTIONS_SHOWN).max(1));
-        let actions = spread.map(|action| clip_action(action)).collect();
-        let (mut sample, mut table) =
-            (Self { length, actions, ..Self::default() }, Table::new(game));
+        let (mut sample, mut table) = (Self { length, ..Self::default() }, Table::new(game));
         let (start, mut last) = (table.reset(seed), None);
         let result =
             replay_episode(&mut table, start, trail, |Step { number, turn, action, .. }| {
                 let (step, player) = (number as usize, turn.player);
                 if seat.is_none_or(|seat| seat == player) {
+                    sample.actions.push(clip_action(action));
                     let observation = turn.observation.clone();
                     last =
                         Some(SampleStep { step, player, observation, action: clip_action(action) });
@@ -88,9 +86,21 @@ impl SampleEpisode {
             (Termination::GameFault(fault), _) => return Err(fault.into()),
             _ => {}
         }
+        let stride = sample.actions.len().div_ceil(ACTIONS_SHOWN).max(1);
+        sample.actions = sample.actions.into_iter().step_by(stride).collect();
         sample.sights.extend(last);
         sample.sights.iter_mut().for_each(|shown| shown.observation = excerpt(&shown.observation));
         Ok(sample)
+    }
+
+    /// Only the first board keeps the rules, so that it shows where they stand.
+    pub(crate) fn without_rules(mut self, rules: &str) -> Self {
+        let sights = self.sights.iter_mut().map(|it| &mut it.observation);
+        let boards = sights.chain(self.end.as_mut().map(|it| &mut it.observation));
+        boards
+            .skip(usize::from(self.start.is_none()))
+            .for_each(|it| *it = without_rules(it, rules));
+        self
     }
 
     fn of_random_play(game: &Game, plan: &Plan) -> Result<Self, Error> {

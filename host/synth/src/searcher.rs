@@ -120,8 +120,10 @@ impl Searcher<'_> {
                     }
                 };
                 let (parent, sender) = (this.tree.parent(parent)?, sender.clone());
+                let practice = this.evaluator.practice();
                 let refine = move || {
-                    let refine = || refiner.refine(number, &parent, iteration_rng(!seed, number));
+                    let refine =
+                        || refiner.refine(number, &parent, practice, iteration_rng(!seed, number));
                     // A panic is sent too, since the search would otherwise wait for ever.
                     sender.send((number, catch_unwind(AssertUnwindSafe(refine))))
                 };
@@ -172,6 +174,7 @@ impl Searcher<'_> {
 
     fn add(&mut self, origin: Origin, code: String) -> Result<(), RunError> {
         (self.progress)(SearchProgress::Evaluating);
+        let _sandbox = self.refiner.lock_sandbox();
         let number = self.tree.nodes.len() as u32;
         let parent = self.tree.parent_of(&origin).map(|it| self.tree.evaluation(it)).transpose()?;
         let (mut node, evaluation) =

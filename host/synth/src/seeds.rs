@@ -33,3 +33,8 @@ impl Seeds<'_> {
         self.key.number(&format!("{}/{purpose}", self.scope)) % (HALF - ROOM)
     }
 }
+
+/// Where the episodes of an iteration's tools start. They lie below all seeds of the test.
+pub(crate) fn practice(seed: u64, iteration: u32) -> u64 {
+    seed.wrapping_add(ROOM + (u64::from(iteration) << 15)) % (HALF - ROOM)
+}

@@ -46,7 +46,7 @@ pub fn synthesize(
         let opponents = Vec::from_iter(opponents.into_iter().map(Arc::new));
         let (scope, problem) =
             (&folder_of(name), Problem { config, method, game: game.description() });
-        let refiner = &Refiner { run, model, scope, problem, cancelled: false.into() };
+        let refiner = &Refiner::new(run, model, scope, problem, executor, game);
         let tree = Tree::load(run, scope)?;
         let mut starts = if method.tries_siblings { siblings(run, &done, name)? } else { vec![] };
         let (given, to_port): (Vec<_>, Vec<_>) =

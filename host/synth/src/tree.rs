@@ -7,14 +7,10 @@ use roundpen_store::{Run, StoreError};
 
 use crate::{Conclusion, Evaluation, FinalTest, Iteration, Node, Origin, Strength, sampler};
 
-const CHILDREN_SHOWN: usize = 5;
-
 /// A node that is being refined.
 pub(crate) struct Parent {
     pub node: Node,
     pub evaluation: Evaluation,
-    /// The scores of its latest children.
-    pub earlier_scores: Vec<f64>,
 }
 
 pub(crate) struct Tree<'a> {
@@ -48,14 +44,8 @@ impl<'a> Tree<'a> {
 
     /// All that is needed to refine a node away from the tree.
     pub fn parent(&self, number: u32) -> Result<Parent, StoreError> {
-        let is_child = |node: &&Node| {
-            made_by(node).is_some_and(|it| self.iterations[it as usize - 1].parent == number)
-        };
-        let mut earlier_scores =
-            Vec::from_iter(self.nodes.iter().filter(is_child).map(|it| it.score));
-        earlier_scores.drain(..earlier_scores.len().saturating_sub(CHILDREN_SHOWN));
         let (node, evaluation) = (self.nodes[number as usize].clone(), self.evaluation(number)?);
-        Ok(Parent { node, evaluation, earlier_scores })
+        Ok(Parent { node, evaluation })
     }
 
     /// The number of the node that was refined into one of this origin.

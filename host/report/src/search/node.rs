@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use roundpen_arena::Report;
 use roundpen_store::{Call, Run};
-use roundpen_synth::{Evaluation, Node};
+use roundpen_synth::{Evaluation, Node, Notes};
 use serde::Serialize;
 
 use super::tree::{StoredTree, TreeIteration, TreeNode, node_link};
 use crate::address::address;
-use crate::calls::exchange;
+use crate::calls::{exchange, turns};
 use crate::error::Result;
 use crate::evaluation;
 use crate::page::{Block, Cell, Figure, Page, Tone};
@@ -59,6 +59,9 @@ pub(super) struct IterationView {
 struct Calls {
     critic: Option<Call>,
     refiner: Option<Call>,
+    /// The refiner's later turns. Each request holds the results of the tool calls before it.
+    turns: Vec<Call>,
+    notes: Option<Notes>,
 }
 
 impl NodeView {
@@ -157,7 +160,8 @@ impl ToPage for IterationView {
         }
         page.add(Block::facts([("Refines", node_link(&self.game_address, *parent))]));
         page.add(self.calls.critique());
-        let reply = self.calls.refiner.iter().map(|call| Block::quote("", &call.reply.text));
+        let last = self.calls.turns.last().or(self.calls.refiner.as_ref());
+        let reply = last.map(|call| Block::quote("", &call.reply.text));
         page.add(Block::section("The refiner's reply", reply));
         self.calls.add_to(&mut page);
         page
@@ -166,8 +170,14 @@ impl ToPage for IterationView {
 
 impl Calls {
     fn read(run: &Run, tree: &StoredTree, iteration: u32) -> Result<Self> {
-        let call = |purpose| run.call(&format!("{}/{iteration}/{purpose}", tree.scope));
-        Ok(Self { critic: call("critic")?, refiner: call("refiner")? })
+        let call = |purpose: &str| run.call(&format!("{}/{iteration}/{purpose}", tree.scope));
+        let later = (2..).map_while(|turn| call(&format!("refiner#{turn}")).transpose());
+        Ok(Self {
+            critic: call("critic")?,
+            refiner: call("refiner")?,
+            turns: later.collect::<std::result::Result<_, _>>()?,
+            notes: run.get(&tree.scope, iteration)?,
+        })
     }
 
     fn critique(&self) -> Block {
@@ -176,6 +186,12 @@ impl Calls {
     }
 
     fn add_to(&self, page: &mut Page) {
+        let notes = self.notes.iter().map(|it| Block::quote("", &it.findings));
+        page.add(Block::section("The refiner's notes", notes));
+        if !self.turns.is_empty() {
+            let calls = Vec::from_iter(self.refiner.iter().chain(&self.turns));
+            page.add(Block::section("The refiner's turns", turns(&calls)));
+        }
         page.add(self.critic.as_ref().map(|call| exchange("The critic", call, usize::MAX)));
         page.add(self.refiner.as_ref().map(|call| exchange("The refiner", call, usize::MAX)));
     }
