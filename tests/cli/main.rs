@@ -26,6 +26,7 @@ mod modules;
 mod numpy;
 mod opponents;
 mod play;
+mod porting;
 mod probes;
 mod properties;
 mod python;

@@ -50,6 +50,8 @@ pub struct Plan {
     pub details: bool,
     /// Whether failures and listed episodes carry the actions that led to them. Default false.
     pub trails: bool,
+    /// Whether a [`Series`](crate::Series) keeps what the probes asked the checker. Default false.
+    pub questions: bool,
     /// Report only the episode with this seed, move by move. Its whole rollout is played
     /// again, so that it burns the same fuel and sees the same clock.
     pub replay: Option<u64>,
@@ -78,6 +80,7 @@ impl Default for Plan {
             budget: None,
             details: false,
             trails: false,
+            questions: false,
             replay: None,
             profile: false,
         }

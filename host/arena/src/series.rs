@@ -5,7 +5,7 @@ use roundpen_sandbox::HostError;
 use crate::evaluate::evaluate_whole;
 use crate::shard::Content;
 use crate::tally::Tally;
-use crate::{Episode, Game, Harness, Interpreters, Plan, Report};
+use crate::{Episode, Game, Harness, Interpreters, Plan, Question, Report};
 
 /// Evaluations of one harness in one mode, which may differ in their seeds and opponents.
 #[derive(Clone, Default)]
@@ -50,6 +50,11 @@ impl Series {
     /// Those of the plans that asked for details.
     pub fn episodes(&self) -> &[Episode] {
         &self.tally.details
+    }
+
+    /// An even spread of what the probes asked, if the plans said to keep it.
+    pub fn questions(&self) -> &[Question] {
+        &self.tally.questions.kept
     }
 
     /// How many of its scored episodes differ.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::location::Location;
 use crate::probes::Evidence;
 use crate::profile::Samples;
+use crate::questions::QuestionLog;
 use crate::rewards::{EpisodeFacts, Rewards};
 use crate::{
     Blame, Description, Episode, Failure, FailureKind, FuelUse, Interpreters, Mode, Plan, Report,
@@ -23,6 +24,7 @@ pub(crate) struct Tally {
     pub probed: Verdicts,
     pub list: Verdicts,
     pub evidence: Evidence,
+    pub questions: QuestionLog,
     pub fuel: FuelUse,
     pub game_fuel: FuelUse,
     /// What the scored episodes cost all sides, in fuel.
@@ -87,6 +89,7 @@ impl Tally {
         self.probed.add(other.probed);
         self.list.add(other.list);
         self.evidence.add(other.evidence);
+        self.questions.kept.extend(other.questions.kept);
         self.fuel.add(other.fuel);
         self.game_fuel.add(other.game_fuel);
         self.effort = self.effort.saturating_add(other.effort);

@@ -66,6 +66,7 @@ class Synthesis(Record):
     score: float
     test: Report
     baselines: list[Record]
+    port: Record | None
     usage: Record
 
 

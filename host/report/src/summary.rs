@@ -14,6 +14,7 @@ use crate::evolution::{candidate, overview};
 use crate::matches::game;
 use crate::matches::tournament::TournamentView;
 use crate::page::{Block, Cell, Figure, Page, Tone};
+use crate::search::port::port;
 use crate::search::sweep::{SweepRow, SweepView};
 use crate::view::ToPage;
 use crate::words::{count, counted, score, search_verdict};
@@ -80,6 +81,7 @@ pub fn search(config: &SearchConfig, result: &Synthesis) -> String {
         ("Its flaw", result.shortfall.as_ref().filter(|_| test.failures.is_empty()).into()),
     ]));
     page.add(evaluation::strength(&result.baselines));
+    page.add(port(result.port.as_ref()));
     page.extend(first_failures(test));
     page.summary() + "\n"
 }

@@ -127,6 +127,7 @@ pub(crate) fn search_verdict(conclusion: &Conclusion, test: &Report) -> String {
     let end = match conclusion.stop {
         SearchEnd::Solved if conclusion.is_solved(test) => format!("Solved in {iterations}"),
         SearchEnd::Solved => after("it had a full score only on the search's own seeds"),
+        SearchEnd::Ported => format!("Ported in {iterations}"),
         SearchEnd::GameBroken => after("the game broke too often to judge a harness"),
         SearchEnd::Inconclusive => after("the probes were inconclusive"),
         SearchEnd::NoProgress => after("the search stopped improving"),

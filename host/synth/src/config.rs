@@ -148,6 +148,11 @@ impl SearchConfig {
         }
     }
 
+    /// The harness to start from, if it is in the other language.
+    pub(crate) fn to_port(&self) -> Option<&Source> {
+        self.from.as_ref().filter(|from| from.language() != self.language)
+    }
+
     /// A candidate's fuel for one evaluation.
     pub(crate) fn budget(&self) -> u64 {
         let each =

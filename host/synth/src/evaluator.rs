@@ -14,6 +14,7 @@ use roundpen_play::RunError;
 use crate::config::{Method, iteration_rng};
 use crate::evidence::{reasons, subsample};
 use crate::league::{League, Named};
+use crate::port::{Candidate, Original, PortCheck};
 use crate::prompts::Problem;
 use crate::sample_episode::EpisodePicker;
 use crate::seeds::Seeds;
@@ -45,6 +46,8 @@ pub(crate) struct Evaluator<'a> {
     episodes: EpisodePicker<'a>,
     /// None unless policies race.
     selection: Option<Selection<'a>>,
+    /// None unless candidates are ports.
+    original: Option<Original<'a>>,
     any_node_finishes: bool,
     failed_steps: VecDeque<Failure>,
     /// The time spent in the compiler and the sandbox.
@@ -82,6 +85,7 @@ impl<'a> Evaluator<'a> {
             ledger,
             episodes: EpisodePicker { game, plan: &config.plan, random: None },
             selection: None,
+            original: None,
             any_node_finishes: false,
             failed_steps: VecDeque::new(),
             time: Duration::ZERO,
@@ -95,6 +99,9 @@ impl<'a> Evaluator<'a> {
             let league = evaluator.timed(deadline, |it| League::new(game, &it.plan, opponents))?;
             evaluator.selection = Some(Selection::new(config, game, seeds, league));
         }
+        let fuel = evaluator.selection.as_ref().map_or(0, Selection::fuel);
+        let original = config.to_port().map(|from| Original::new(executor, from, game, fuel));
+        evaluator.original = original.transpose()?;
         Ok(evaluator)
     }
 
@@ -186,8 +193,10 @@ impl<'a> Evaluator<'a> {
             if ends_search == Some(SearchEnd::GameBroken) { own_score(report) } else { score };
         let finishes = evaluation.report.finished_episodes > 0;
         let (joined_after, scoring) = (None, Node::SCORING);
-        let node =
+        let mut node =
             Node { origin, code, score, finishes, ends_search, joined_after, scoring, challenge };
+        evaluation.port = self.timed(deadline, |it| it.check_port(number, &node, &evaluation))?;
+        evaluation.port.iter().for_each(|check| check.decide(&mut node));
 
         if !self.method.counts_all_failures {
             evaluation.report.failures.retain(ends_a_rollout);
@@ -197,6 +206,29 @@ impl<'a> Evaluator<'a> {
         [&mut evaluation.report].into_iter().chain(&mut evaluation.unseen).for_each(shrink);
         self.remember(number, &node, &evaluation)?;
         Ok((node, evaluation))
+    }
+
+    /// Whether a stored evaluation was compared with the harness that is now to be ported, if any.
+    pub fn has_same_original(&self, evaluation: &Evaluation) -> bool {
+        evaluation.port.as_ref().map(|it| &*it.original)
+            == self.original.as_ref().map(Original::digest)
+    }
+
+    fn check_port(
+        &mut self,
+        number: u32,
+        node: &Node,
+        evaluation: &Evaluation,
+    ) -> Result<Option<PortCheck>, HostError> {
+        let harness = self.original.as_ref().map(|_| self.compile(&node.code)).transpose()?;
+        let candidate = Candidate {
+            harness: harness.iter().flatten().next(),
+            evaluation,
+            plan: &self.plan,
+            league: self.selection.as_ref().map(Selection::league),
+            fresh_seed: self.seeds.confirmation(number),
+        };
+        self.original.as_mut().map(|original| original.check(candidate)).transpose()
     }
 
     /// Evaluates on the seeds that are kept for the end.
@@ -220,6 +252,7 @@ impl<'a> Evaluator<'a> {
     /// too, and nobody fails.
     pub fn holds(&self, node: &Node, evaluation: &Evaluation, test: &Report) -> bool {
         match self.plan.mode {
+            _ if evaluation.port.as_ref().is_some_and(|it| !it.accepted) => false,
             Mode::Policy => evaluation.is_clean() && is_clean(test) && test.finished_episodes > 0,
             Mode::Verifier | Mode::Filter => {
                 node.ends_search == Some(SearchEnd::Solved)
@@ -311,6 +344,7 @@ impl<'a> Evaluator<'a> {
             tour,
             results,
             from_parent,
+            port: None,
         };
         Ok((evaluation, score, challenge))
     }

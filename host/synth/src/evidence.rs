@@ -183,7 +183,9 @@ impl Evaluation {
     pub fn complaint(&self) -> Option<String> {
         let place = if self.unseen.is_some() { " on unseen seeds" } else { "" };
         let stall = self.stalls.then(|| "it never ends an episode".into());
-        complaint(&self.repeated, self.last_report(), place).or(stall)
+        complaint(&self.repeated, self.last_report(), place)
+            .or(stall)
+            .or_else(|| self.port.as_ref()?.shortfall.clone())
     }
 }
 
@@ -219,7 +221,7 @@ fn complaint(repeated: &[Failure], report: &Report, place: &str) -> Option<Strin
 }
 
 /// The line of a message that says most.
-fn gist(message: &str) -> String {
+pub(crate) fn gist(message: &str) -> String {
     let mut lines = message.lines().filter(|line| !line.starts_with(char::is_whitespace));
     // A traceback has its point at the end, and anything else at the start.
     let first = lines.next().unwrap_or_default();

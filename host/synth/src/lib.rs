@@ -10,6 +10,7 @@ mod excerpt;
 mod figures;
 mod history;
 mod league;
+mod port;
 mod prompts;
 mod race;
 mod records;
@@ -28,6 +29,7 @@ mod tree;
 pub use config::{CallEstimate, SearchConfig, SearchLimits};
 pub use evidence::Reason;
 pub use history::Notes;
+pub use port::{Divergence, PairedRewards, PortCheck, Speed};
 pub use records::{
     BaselineResult, Challenge, Conclusion, Difference, Evaluation, FinalTest, Iteration, Node,
     Origin, SearchEnd, SeedResult, Strength, Verdict,

@@ -24,6 +24,7 @@ static PROMPTS: Prompts = Prompts::new(&[
     ("evidence", include_str!("../prompts/evidence.md")),
     ("conversation", include_str!("../prompts/conversation.md")),
     ("experience", include_str!("../prompts/experience.md")),
+    ("port", include_str!("../prompts/port.md")),
     ("history", include_str!("../prompts/history.md")),
     ("sample", include_str!("../prompts/sample.md")),
     ("failure", include_str!("../prompts/failure.md")),
@@ -168,11 +169,7 @@ impl<'a> PromptInput<'a> {
                 experience[list].as_array_mut().into_iter().for_each(|it| it.truncate(kept));
             }
         }
-        let to_port = config
-            .from
-            .as_ref()
-            .filter(|from| node.origin == Origin::Stub && from.language() != config.language);
-        let to_port = to_port.map(|from| {
+        let to_port = config.to_port().map(|from| {
             let code = from.text().expect("the options are valid");
             json!({ "language": from.language(), "code": code })
         });
@@ -183,6 +180,7 @@ impl<'a> PromptInput<'a> {
             "turns": turns,
             "calls": calls,
             "to_port": to_port,
+            "port": evaluation.port,
             "score": node.score,
             "on_unseen_seeds": evaluation.unseen.is_some(),
             "stalls": evaluation.stalls,

@@ -4,7 +4,7 @@ use roundpen_arena::{Estimate, Failure, Report};
 use roundpen_store::records;
 use serde::{Deserialize, Serialize};
 
-use crate::{Reason, SampleEpisode};
+use crate::{PortCheck, Reason, SampleEpisode};
 
 /// A candidate. Nodes are numbered from 0 in order of arrival, and change only if
 /// they are scored again.
@@ -39,6 +39,7 @@ impl Node {
     pub fn beats(&self, earlier: &Self) -> bool {
         let rank = |node: &Self| (node.ends_search.is_some(), node.score);
         match &self.challenge {
+            _ if self.ends_search == Some(SearchEnd::Ported) => earlier.ends_search.is_none(),
             Some(it) => it.verdict.replaces_the_best() && earlier.ends_search.is_none(),
             None => rank(self) > rank(earlier),
         }
@@ -138,6 +139,9 @@ pub struct Evaluation {
     /// A policy's reward less its parent's, on the episodes in `results` that both played.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub from_parent: Option<Difference>,
+    /// How it compares with the harness that it is a port of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub port: Option<PortCheck>,
 }
 
 /// How one episode ended for a policy. Two nodes' results are a pair if seed and opponent agree.
@@ -213,6 +217,8 @@ pub struct Conclusion {
 pub enum SearchEnd {
     /// A node has the full score.
     Solved,
+    /// A node without the full score is as good as the harness that it is a port of.
+    Ported,
     /// A node has no fault of its own, but the game breaks too often to tell.
     GameBroken,
     /// No fault was found in a node, but the probes could not have told a wrong checker.

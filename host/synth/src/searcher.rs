@@ -42,7 +42,9 @@ impl Searcher<'_> {
         let races = self.refiner.problem.method.races;
         let is_outdated =
             |it: &Node| it.scoring != Node::SCORING || races && it.challenge.is_none();
-        if self.tree.nodes.iter().any(is_outdated) {
+        let root = self.tree.nodes.first().map(|_| self.tree.evaluation(0)).transpose()?;
+        let has_other_original = root.is_some_and(|it| !self.evaluator.has_same_original(&it));
+        if has_other_original || self.tree.nodes.iter().any(is_outdated) {
             self.score_again()?;
         } else {
             for (number, node) in (0..).zip(&self.tree.nodes) {
@@ -62,16 +64,18 @@ impl Searcher<'_> {
         let (conclusion, test) = self.conclude(stop.expect("only a reason ends the iterations"))?;
         let Strength(baselines) =
             self.refiner.run.get(self.refiner.scope, conclusion.best)?.unwrap_or_default();
+        let evaluation = self.tree.evaluation(conclusion.best)?;
         Ok(Synthesis {
             game: self.name.into(),
             harness,
             budget: budget.filter(|_| conclusion.stop == SearchEnd::Budget),
-            shortfall: conclusion.shortfall(&self.tree.evaluation(conclusion.best)?, &test),
+            shortfall: conclusion.shortfall(&evaluation, &test),
             conclusion,
             origin: self.tree.best().1.origin.clone(),
             score: test.score.unwrap_or_default(),
             test,
             baselines,
+            port: evaluation.port,
             usage: self.refiner.run.spent(&format!("{}/", self.refiner.scope))?,
             seconds: started.elapsed().as_secs_f64(),
             evaluation_seconds: self.evaluator.time.as_secs_f64(),

@@ -212,7 +212,7 @@ impl<'a> Selection<'a> {
         Race { fewest, most, fuel, range: [game.min_reward, game.max_reward], group }
     }
 
-    fn fuel(&self) -> u64 {
+    pub fn fuel(&self) -> u64 {
         let usual = if self.league.is_open() { FUEL_IN_A_LEAGUE } else { FUEL };
         self.config.race.unwrap_or(usual.min(self.config.budget()))
     }

@@ -6,7 +6,7 @@ use roundpen_arena::Report;
 use roundpen_model::Usage;
 use serde::Serialize;
 
-use crate::{BaselineResult, Challenge, Conclusion, Origin};
+use crate::{BaselineResult, Challenge, Conclusion, Origin, PortCheck};
 
 /// The result for one game. This is also the JSON of `roundpen synth`.
 #[derive(Clone, Debug, Serialize)]
@@ -30,6 +30,8 @@ pub struct Synthesis {
     pub test: Report,
     /// In a league, the episodes of `test` against each of its fixed members.
     pub baselines: Vec<BaselineResult>,
+    /// How the harness compares with the one that it is a port of.
+    pub port: Option<PortCheck>,
     /// All calls for this game, also those before the run was resumed.
     pub usage: Usage,
     /// Real time in this process.

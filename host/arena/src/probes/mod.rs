@@ -202,6 +202,6 @@ impl Prober<'_> {
 }
 
 /// Whether the guest used up its limits, so that meeting the fault again would be slow.
-fn is_costly(fault: &Fault) -> bool {
+pub(crate) fn is_costly(fault: &Fault) -> bool {
     matches!(fault.kind, FaultKind::OutOfFuel | FaultKind::Timeout)
 }

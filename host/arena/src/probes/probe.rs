@@ -79,6 +79,9 @@ impl Prober<'_> {
         let loaded = self.seats.load(turn);
         self.blame_harness(turn, None, loaded)?;
         self.budget.count_question(&turn.observation);
+        if self.plan.questions {
+            self.tally.questions.add(self.plan, self.seed, turn, &candidate.action);
+        }
         let player = self.seats.player(turn);
         let before = player.fuel().total;
         let verdict = player.is_legal_action(&turn.observation, &candidate.action);

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use roundpen_arena::{Mode, PaperFigures, Report, corrections, paper_figures};
 use roundpen_model::Usage;
 use roundpen_store::Run;
-use roundpen_synth::{BaselineResult, Conclusion, Evaluation};
+use roundpen_synth::{BaselineResult, Conclusion, Evaluation, PortCheck};
 use serde::Serialize;
 
 use super::pictures::{self, IterationRow};
@@ -49,6 +49,8 @@ struct NodeRow {
     #[serde(flatten)]
     scores: Scores,
     complaint: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    port: Option<PortCheck>,
 }
 
 impl SearchView {
@@ -62,7 +64,7 @@ impl SearchView {
         let nodes = tree.nodes.iter().map(|node| {
             let evaluation: Evaluation = run.require(scope, node.number)?;
             let (scores, complaint) = (Scores::of(&evaluation.report), evaluation.complaint());
-            Ok(NodeRow { node: node.clone(), scores, complaint })
+            Ok(NodeRow { node: node.clone(), scores, complaint, port: evaluation.port })
         });
         let mut so_far = Usage::default();
         let iterations = tree.iterations.values().map(|iteration| {
@@ -170,6 +172,7 @@ impl ToPage for SearchView {
         ]));
         page.add(self.test.as_ref().map(evaluation::caveats));
         page.add(evaluation::strength(&self.baselines));
+        page.add(super::port::port(best.port.as_ref()));
         let nodes: Vec<_> = self.nodes.iter().map(|row| &row.node).collect();
         page.add(Block::half("Score", [pictures::chart(&self.address, &nodes, &self.iterations)]));
         page.add(Block::half("Search tree", [pictures::tree(&self.address, &nodes)]));

@@ -3,6 +3,7 @@
 mod game;
 mod node;
 mod pictures;
+pub(crate) mod port;
 mod scores;
 pub(crate) mod sweep;
 mod tree;
