@@ -133,7 +133,7 @@ fn usual_mistakes_exit_with_2_and_name_their_cause() {
         ("h.py --game textarena:Wordle-v0", "corpus"),
         ("h.py --game textarena:Wordle-v0", "lambda: textarena.make(\"Wordle-v0\")"),
         ("h.py --game gymnasium:CartPole-v1", "pip install 'roundpen[gymnasium]'"),
-        ("h.py --game openspiel:go(komi=6.5)", "pip install 'roundpen[openspiel]'"),
+        ("h.py --game 'openspiel:go(komi=6.5)'", "pip install 'roundpen[openspiel]'"),
         ("h.py --game othello --game-option size=6", "this game has board_size"),
         ("h.py --game othello --game-option board_size=7", "must be even"),
         ("h.py --game othello --envs 0", "at least 1"),

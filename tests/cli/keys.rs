@@ -69,6 +69,12 @@ fn echoing_server() -> Server {
     Server::new(|_, sent| Response::says(&format!("{} <move>[4]</move>", sent.body["api_key"])))
 }
 
+/// A stored search keeps its critic's calls, which today's search does not make.
+fn without_critics(mut calls: Vec<Value>) -> Vec<Value> {
+    calls.retain(|call| call["request"]["purpose"] != "critic");
+    calls
+}
+
 fn paid_calls(scratch: &Scratch, server: &Server) -> usize {
     scratch.run("cat asked").stdout.lines().count() + server.received().len()
 }
@@ -77,6 +83,8 @@ fn paid_calls(scratch: &Scratch, server: &Server) -> usize {
 fn a_key_reaches_its_model_and_no_run_and_may_be_replaced() {
     let (scratch, server) = (scratch(), echoing_server());
     for (name, command) in commands(&server) {
+        // The model repeats its key to a critic, which only the paper's search has.
+        let command = command.replace("synth ", "synth --paper --iterations 2 ");
         assert_eq!(roundpen(&scratch, &format!("{command} --dry-run --out new/{name}")).status, 0);
         let ran = roundpen(&scratch, &format!("{command} --out new/{name}"));
         assert_eq!(ran.status, 0, "{ran:?}");
@@ -121,7 +129,7 @@ fn a_run_that_stored_keys_is_read_and_replayed_without_them_and_left_as_it_is() 
         roundpen(&scratch, &format!("{command} --parallel 1 --out again/{name}"));
         let replies = |calls: &[Value]| Vec::from_iter(calls.iter().map(|it| it["reply"].clone()));
         let again = roundpen(&scratch, &format!("export again/{name}")).reports();
-        assert_eq!(replies(&again), replies(&calls));
+        assert_eq!(replies(&again), replies(&without_critics(calls)));
         assert_eq!(scratch.run(&format!("diff -r {run} data/runs/format-1/{run}")).stdout, "");
     }
     assert_eq!((files_with_keys(&scratch, "again"), paid_calls(&scratch, &server)), ("".into(), 0));
@@ -131,7 +139,8 @@ fn a_run_that_stored_keys_is_read_and_replayed_without_them_and_left_as_it_is() 
 fn resuming_a_run_that_stored_keys_erases_them_and_repeats_no_call() {
     let (scratch, server) = (scratch(), echoing_server());
     for (name, command) in commands(&server) {
-        let export = || roundpen(&scratch, &format!("export keys/{name}")).reports();
+        let export =
+            || without_critics(roundpen(&scratch, &format!("export keys/{name}")).reports());
         let (recorded, paid_before) = (export().len(), paid_calls(&scratch, &server));
         let resumed = roundpen(&scratch, &format!("{command} --out keys/{name}"));
         assert_eq!(resumed.status, 0, "{resumed:?}");

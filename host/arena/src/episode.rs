@@ -8,9 +8,9 @@ use std::ops::Range;
 use roundpen_sandbox::{Error, Fault, HostError, catch_fault, clip};
 
 use crate::location::recorded_reason;
-use crate::{Description, Ending, Outcome, Rejection, RewardRange, Table, Turn};
+use crate::{Description, Ending, Outcome, Rejection, RewardRange, Turn};
 
-/// What an episode is played on: a [`Table`], or a wrapper around one.
+/// What an episode is played on: a [`Table`](crate::Table), or a wrapper around one.
 pub trait Env {
     /// Plays an action for the player to move. An [`Error::Guest`] is a fault of the game.
     fn step(&mut self, action: &str) -> Result<Outcome, Error>;
@@ -101,14 +101,6 @@ impl EpisodeResult {
             Termination::Finished(ending) => Some(ending.rewards.clone()),
             Termination::GameFault(_) => None,
             _ => RewardRange::of(game).default_rewards(game.players, self.offender()),
-        }
-    }
-
-    /// What a truncated episode has earned, in an unbounded game that pays as it goes.
-    pub(crate) fn rewards_so_far(&self, table: &mut Table) -> Result<Option<Vec<f64>>, HostError> {
-        match self.termination {
-            Termination::Truncated => Ok(catch_fault(table.rewards_so_far())?.unwrap_or_default()),
-            _ => Ok(None),
         }
     }
 

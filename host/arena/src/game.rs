@@ -6,7 +6,7 @@ use roundpen_runtime::bindings::environment;
 use roundpen_runtime::{FuelUse, Load, LoadedState, TypedInstance, wrong_world};
 use roundpen_sandbox::{Error, Fault, FaultKind, HostError, Instance, Sandbox};
 
-use crate::baselines::Trials;
+use crate::game_facts::GameFacts;
 use crate::{Description, GameSpec, NativeGame, RewardRange};
 
 /// Each player takes an instance from a pool of at least 128.
@@ -21,7 +21,7 @@ struct OpenGame {
     description: Description,
     sandbox: Sandbox,
     code: Code,
-    trials: Trials,
+    facts: GameFacts,
 }
 
 pub(crate) enum Code {
@@ -64,7 +64,13 @@ impl Game {
     ) -> Result<Self, Error> {
         check(&description)?;
         let (name, sandbox) = (name.into(), compiler.sandbox().clone());
-        Ok(Self(Arc::new(OpenGame { name, description, sandbox, code, trials: Trials::default() })))
+        Ok(Self(Arc::new(OpenGame {
+            name,
+            description,
+            sandbox,
+            code,
+            facts: GameFacts::default(),
+        })))
     }
 
     /// What the game says of itself.
@@ -90,8 +96,8 @@ impl Game {
         &self.0.code
     }
 
-    pub(crate) fn trials(&self) -> &Trials {
-        &self.0.trials
+    pub(crate) fn facts(&self) -> &GameFacts {
+        &self.0.facts
     }
 
     pub(crate) fn sandbox(&self) -> &Sandbox {

@@ -28,6 +28,7 @@ mod evaluate;
 mod executor;
 mod fingerprint;
 mod game;
+mod game_facts;
 mod game_spec;
 mod harness;
 mod harness_loader;
@@ -86,12 +87,13 @@ pub use parallel::in_parallel;
 pub use plan::Plan;
 pub use player::Player;
 pub use probes::CONFIRM_FUEL;
-pub use profile::FunctionFuel;
 pub use questions::{Answer, Cost, Question, answer, time_turns};
 pub use random_rollout::{RandomRollout, random_rollout};
 pub use ratings::{PairResult, elo_ratings};
 pub use referee::{Referee, repeats_itself};
-pub use report::{Blame, End, Episode, Failure, FailureKind, Interpreters, Move, Report, Verdicts};
+pub use report::{
+    Blame, End, Episode, Failure, FailureKind, FunctionFuel, Interpreters, Move, Report, Verdicts,
+};
 pub use retry::retry;
 pub use reward_range::{RewardRange, RewardSample, Unrewarded};
 pub use roundpen_compile::{Cache, Compiler, Language, Packages, Role, Source, Worker};

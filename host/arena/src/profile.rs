@@ -10,7 +10,7 @@ use roundpen_sandbox::{HostError, Sampler};
 use serde::{Deserialize, Serialize};
 
 use crate::seats::Seats;
-use crate::{Harness, Plan, Turn, catch_fault};
+use crate::{FunctionFuel, Harness, Plan, Turn, catch_fault};
 
 const TOP_LEVEL: &str = "<module>";
 const RUNTIME: &str = "<runtime>";
@@ -21,17 +21,6 @@ const UNSAMPLED: &str = "<too little to sample>";
 const HIDDEN_BY_SAMPLING: f64 = 0.05;
 /// Python can make up names without end.
 const MAX_FUNCTIONS: usize = 1000;
-
-/// The fuel that one function burnt, with the library code that it called.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct FunctionFuel {
-    /// Its name, which comes from the guest. A name in angle brackets is no function.
-    pub function: String,
-    /// An estimate, from samples.
-    pub fuel: u64,
-    /// Its share of the harness's fuel, from 0 to 1.
-    pub share: f64,
-}
 
 /// Samples from any number of episodes.
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -6,8 +6,7 @@ use roundpen_sandbox::{Error, Fault, HostError};
 use serde::{Deserialize, Serialize};
 
 use crate::parallel::in_parallel;
-use crate::probes::is_costly;
-use crate::seats::Seats;
+use crate::seats::{Seats, is_costly};
 use crate::{Game, Harness, Mode, Plan, Turn, catch_fault};
 
 /// What all rollouts together keep of their probes.

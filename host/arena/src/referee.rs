@@ -69,7 +69,7 @@ impl<'a> Referee<'a> {
             };
             last_view.iter().for_each(|view| writer.write(turn.player, view, None));
         }
-        let so_far = result.rewards_so_far(&mut env.table)?;
+        let so_far = env.table.truncated_rewards(&result.termination)?;
         let played = Match {
             seed,
             ending: match result.termination {

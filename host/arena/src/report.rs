@@ -4,7 +4,7 @@ use roundpen_sandbox::{FaultKind, Limits, OUTPUT_HEADING, with_output};
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
-use crate::{Estimate, FuelUse, FunctionFuel, Mode, Unrewarded};
+use crate::{Estimate, FuelUse, Mode, Unrewarded};
 
 /// The result of evaluating one harness on one game.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -296,4 +296,15 @@ pub struct Move {
     /// The end of what the harness printed meanwhile.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub printed: Option<String>,
+}
+
+/// The fuel that one function burnt, with the library code that it called.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FunctionFuel {
+    /// Its name, which comes from the guest. A name in angle brackets is no function.
+    pub function: String,
+    /// An estimate, from samples.
+    pub fuel: u64,
+    /// Its share of the harness's fuel, from 0 to 1.
+    pub share: f64,
 }

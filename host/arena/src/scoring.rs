@@ -112,7 +112,7 @@ impl<'r, 'a> ScoredEpisode<'r, 'a> {
         let result = play_episode(&mut self, start, 0..max_steps, Self::act, Self::observe)?;
         let failure = self.failure(&result);
         let failed = failure.as_ref().map(|it| (it.kind, it.blame));
-        let so_far = result.rewards_so_far(&mut self.rollout.table)?;
+        let so_far = self.rollout.table.truncated_rewards(&result.termination)?;
 
         let Self { rollout: Rollout { tally, .. }, mut episode, trail, fingerprint, .. } = self;
         (episode.ending, episode.reason) = match result.termination {

@@ -3,7 +3,7 @@
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
-use roundpen_sandbox::{Error, OutputTail, Sampler};
+use roundpen_sandbox::{Error, Fault, FaultKind, OutputTail, Sampler};
 
 use crate::{FuelUse, Harness, Mode, Plan, Player, Turn};
 
@@ -135,4 +135,9 @@ impl Seats {
         self.players.iter().for_each(|player| fuel.add(player.fuel()));
         fuel
     }
+}
+
+/// Whether the guest used up its limits, so that meeting the fault again would be slow.
+pub(crate) fn is_costly(fault: &Fault) -> bool {
+    matches!(fault.kind, FaultKind::OutOfFuel | FaultKind::Timeout)
 }

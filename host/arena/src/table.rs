@@ -1,10 +1,10 @@
 use roundpen_runtime::bindings::{environment, faults};
 use roundpen_runtime::{FuelUse, Load, Slot, no_episode};
-use roundpen_sandbox::{Error, FUEL_PER_SECOND, Fault, FaultKind, InstanceState};
+use roundpen_sandbox::{Error, FUEL_PER_SECOND, Fault, FaultKind, HostError, InstanceState};
 use wasmtime::Store;
 
 use crate::game::Code;
-use crate::{Env, Game, NativeTable, Outcome, RewardRange, Turn};
+use crate::{Env, Game, NativeTable, Outcome, RewardRange, Termination, Turn, catch_fault};
 
 /// What a step is taken to cost beyond the fuel that it burns. A native game burns none.
 const STEP_EFFORT: u64 = FUEL_PER_SECOND / 1_000_000;
@@ -98,8 +98,19 @@ impl Table {
         self.native.as_mut().map_or(Ok(None), |native| native.sample_action(seed))
     }
 
+    /// What a truncated episode has earned, in an unbounded game that pays as it goes.
+    pub(crate) fn truncated_rewards(
+        &mut self,
+        end: &Termination,
+    ) -> Result<Option<Vec<f64>>, HostError> {
+        match end {
+            Termination::Truncated => Ok(catch_fault(self.rewards_so_far())?.unwrap_or_default()),
+            _ => Ok(None),
+        }
+    }
+
     /// Each player's sum of rewards up to now, if the game is native, unbounded and can tell.
-    pub(crate) fn rewards_so_far(&mut self) -> Result<Option<Vec<f64>>, Error> {
+    fn rewards_so_far(&mut self) -> Result<Option<Vec<f64>>, Error> {
         let is_bounded = RewardRange::of(self.game.description()).is_bounded();
         let Some(native) = self.native.as_mut().filter(|_| !is_bounded) else { return Ok(None) };
         let rewards = native.rewards_so_far()?;

@@ -7,6 +7,7 @@ use rand::{Rng, RngExt, SeedableRng};
 use roundpen_sandbox::{Error, HostError};
 
 use crate::candidates::Guesser;
+use crate::game_facts::{ActionSource, Kind};
 use crate::rewindable::RewindableTable;
 use crate::syntax::{NONSENSE, examples};
 use crate::{Choice, Game, Outcome, Table, Turn, catch_fault, play_episode};
@@ -24,23 +25,6 @@ const MOST_SEARCHABLE: usize = 64;
 const NO_ACTIONS: &str = "the game lists no legal actions, and trying the examples in its rules \
     and observations does not find one at every turn. Give it `legal_actions`, or name a harness \
     as the player";
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
-    Listed,
-    Sampled,
-    /// Found by trial. `is_complete` if the known actions sufficed in the last trial episode.
-    Tried {
-        is_complete: bool,
-    },
-}
-
-#[derive(Clone)]
-pub(super) struct ActionSource {
-    kind: Kind,
-    /// Actions that were legal somewhere, to try where the game gives no list.
-    known: Vec<String>,
-}
 
 impl ActionSource {
     /// The inner error says why no legal actions can be had.

@@ -7,7 +7,7 @@ use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use roundpen_sandbox::{Error, HostError};
 
-use super::action_source::ActionSource;
+use crate::game_facts::ActionSource;
 use crate::rewindable::RewindableTable;
 use crate::{Choice, Env, Game, Outcome, Table, Turn, catch_fault, play_episode, replay_episode};
 

@@ -7,7 +7,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 use roundpen_sandbox::Error;
 
-use super::action_source::ActionSource;
+use crate::game_facts::ActionSource;
 use crate::rewindable::RewindableTable;
 use crate::{Choice, Env, Game, Outcome, Turn, catch_fault, play_episode};
 
@@ -140,7 +140,10 @@ impl<'a> Search<'a> {
         };
         let result = play_episode(*env, Ok(turn), 0..PLAYOUT_STEPS, act, |_, _| Ok(()))?;
         env.come_back()?;
-        Ok(result.rewards_so_far(&mut env.table)?.or_else(|| result.rewards(game.description())))
+        Ok(env
+            .table
+            .truncated_rewards(&result.termination)?
+            .or_else(|| result.rewards(game.description())))
     }
 
     /// The child with the highest upper confidence bound.

@@ -10,10 +10,10 @@ use std::num::NonZeroU32;
 use std::str::FromStr;
 use std::sync::OnceLock;
 
-use action_source::ActionSource;
 use roundpen_sandbox::HostError;
 use seat::BaselineSeat;
 
+use crate::game_facts::ActionSource;
 use crate::{AnyPlayer, Game, PlayerFactory};
 
 /// Each simulation adds a node to a tree in the host's memory.
@@ -39,8 +39,8 @@ impl Baseline {
     /// The first call for a game plays a few trial episodes, always the same ones.
     pub fn open(self, game: &Game) -> Result<Result<BaselinePlayer, String>, HostError> {
         let refuse = |why: &str| Ok(Err(format!("{self} cannot play {}: {why}", game.name())));
-        let trials = game.trials();
-        let actions = match cached(&trials.actions, || ActionSource::discover(game))? {
+        let facts = game.facts();
+        let actions = match cached(&facts.actions, || ActionSource::discover(game))? {
             Ok(actions) => actions.clone(),
             Err(why) => return refuse(why),
         };
@@ -48,7 +48,7 @@ impl Baseline {
             Self::Random => false,
             Self::Mcts(_) if let Some(why) = actions.why_unsearchable() => return refuse(why),
             Self::Mcts(_) => {
-                *cached(&trials.has_secrets, || clairvoyance::has_secrets(game, &actions))?
+                *cached(&facts.has_secrets, || clairvoyance::has_secrets(game, &actions))?
             }
         };
         Ok(Ok(BaselinePlayer { baseline: self, game: game.clone(), actions, is_clairvoyant }))
@@ -91,19 +91,16 @@ pub struct BaselinePlayer {
 
 impl PlayerFactory for BaselinePlayer {
     fn new_player(&self) -> Box<dyn AnyPlayer + '_> {
-        Box::new(BaselineSeat::new(self))
+        let simulations = match self.baseline {
+            Baseline::Random => 0,
+            Baseline::Mcts(simulations) => simulations.get(),
+        };
+        Box::new(BaselineSeat::new(&self.game, &self.actions, simulations))
     }
 
     fn is_clairvoyant(&self) -> bool {
         self.is_clairvoyant
     }
-}
-
-/// What trial episodes have shown of a game.
-#[derive(Default)]
-pub(crate) struct Trials {
-    actions: OnceLock<Result<ActionSource, String>>,
-    has_secrets: OnceLock<bool>,
 }
 
 /// A host's error, such as an interrupt, says nothing of the game and is not kept.

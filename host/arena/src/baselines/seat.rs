@@ -5,14 +5,19 @@ use rand::rngs::Xoshiro256PlusPlus;
 use roundpen_sandbox::{Error, Fault, FaultKind, HostError};
 
 use super::action_source::offered;
-use super::{Baseline, BaselinePlayer, mcts};
+use super::mcts;
+use crate::game_facts::ActionSource;
 use crate::rewindable::{RewindableTable, unrepeatable};
 use crate::{
-    AnyPlayer, Choice, Position, Seeding, Table, Termination, Turn, catch_fault, replay_episode,
+    AnyPlayer, Choice, Game, Position, Seeding, Table, Termination, Turn, catch_fault,
+    replay_episode,
 };
 
 pub(super) struct BaselineSeat<'a> {
-    player: &'a BaselinePlayer,
+    game: &'a Game,
+    actions: &'a ActionSource,
+    /// For each move. With none, it plays at random.
+    simulations: u32,
     rng: Xoshiro256PlusPlus,
     /// Its own instance of the game, so that nothing that it tries can reach the real episode.
     copy: RewindableTable,
@@ -21,18 +26,19 @@ pub(super) struct BaselineSeat<'a> {
 }
 
 impl<'a> BaselineSeat<'a> {
-    pub fn new(player: &'a BaselinePlayer) -> Self {
-        let copy = RewindableTable::new(Table::new(&player.game));
-        Self { player, rng: Xoshiro256PlusPlus::seed_from_u64(0), copy, copy_turn: None }
+    pub fn new(game: &'a Game, actions: &'a ActionSource, simulations: u32) -> Self {
+        let copy = RewindableTable::new(Table::new(game));
+        let rng = Xoshiro256PlusPlus::seed_from_u64(0);
+        Self { game, actions, simulations, rng, copy, copy_turn: None }
     }
 
     /// An [`Error::Guest`] is a fault of the game.
     fn find(&mut self, turn: &Turn, position: Position<'_>) -> Result<Option<String>, Error> {
-        let BaselinePlayer { baseline, game, actions, .. } = self.player;
-        if let Baseline::Mcts(simulations) = baseline {
+        let Self { game, actions, simulations, .. } = *self;
+        if simulations > 0 {
             self.catch_up(turn, &position)?;
             let search = mcts::Search::new(game, actions, &mut self.copy, &mut self.rng);
-            if let Some(action) = search.best_action(turn, simulations.get())? {
+            if let Some(action) = search.best_action(turn, simulations)? {
                 return Ok(Some(action));
             }
         }
@@ -69,8 +75,7 @@ impl AnyPlayer for BaselineSeat<'_> {
     }
 
     fn act(&mut self, _: &Turn) -> Result<String, Error> {
-        let name = self.player.baseline;
-        Err(HostError::new(format!("{name} needs the game, and not only an observation")).into())
+        Err(HostError::new("a built-in player needs the game, and not only an observation").into())
     }
 
     fn choose(&mut self, turn: &Turn, position: Position<'_>) -> Result<Choice, HostError> {

@@ -6,8 +6,9 @@
 use roundpen_sandbox::{Error, Fault};
 
 use super::budget::Work;
-use super::{Abort, Audits, Prober, is_costly, prices};
+use super::{Abort, Audits, Prober, prices};
 use crate::rewindable::{RewindableTable, unrepeatable};
+use crate::seats::is_costly;
 use crate::{Blame, Outcome, Turn, catch_fault};
 
 /// How often each kind of audit is made, whatever it costs.

@@ -35,7 +35,7 @@ use prices::Prices;
 pub(crate) use prices::Scored;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus as Rng;
-use roundpen_sandbox::{Fault, FaultKind, HostError};
+use roundpen_sandbox::HostError;
 
 use crate::candidates::Candidate;
 use crate::coverage::{Coverage, Feature};
@@ -199,9 +199,4 @@ impl Prober<'_> {
         self.env.played().iter().for_each(|action| trail.push(action));
         Failure { trail: trail.actions(), ..failure }
     }
-}
-
-/// Whether the guest used up its limits, so that meeting the fault again would be slow.
-pub(crate) fn is_costly(fault: &Fault) -> bool {
-    matches!(fault.kind, FaultKind::OutOfFuel | FaultKind::Timeout)
 }

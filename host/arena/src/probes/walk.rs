@@ -10,10 +10,11 @@ use super::archive::{Checkpoint, Path, Rarity};
 use super::budget::Work;
 use super::deltas::Focus;
 use super::probe::State;
-use super::{Abort, Prober, is_costly, prices};
+use super::{Abort, Prober, prices};
 use crate::candidates::Candidate;
 use crate::coverage::Feature;
 use crate::rewindable::RewindableTable;
+use crate::seats::is_costly;
 use crate::{
     Choice, Env, EpisodeResult, Outcome, Step, Termination, Turn, catch_fault, play_episode,
     replay_episode,

@@ -2,7 +2,6 @@
 
 use roundpen_play::{GameResult, Pairing, Rating};
 
-use super::standings::with_bar;
 use crate::page::{Block, Cell, Tone};
 use crate::words::{count, letter, percent};
 
@@ -43,7 +42,7 @@ fn ratings(GameResult { ratings, .. }: &GameResult) -> Vec<Block> {
     let row = |it: &Rating| {
         [
             ("Player", letter(it.number).into()),
-            ("Elo", with_bar(Some(it.estimate()), elo, [-reach, reach])),
+            ("Elo", Cell::with_bar(Some(it.estimate()), elo, [-reach, reach])),
             ("Note", it.clairvoyant.then_some("clairvoyant").into()),
             ("Name", Cell::from(&it.player)),
         ]

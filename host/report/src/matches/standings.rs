@@ -34,7 +34,7 @@ pub(super) fn measure(standing: &Standing) -> Option<Estimate> {
 }
 
 pub(super) fn rate_cell(rate: Option<Estimate>) -> Cell {
-    with_bar(rate, percent, [0.0, 1.0])
+    Cell::with_bar(rate, percent, [0.0, 1.0])
 }
 
 /// The bar's scale holds 0, 1 and every player's interval. If it goes below 0, 0 is its middle.
@@ -43,25 +43,11 @@ pub(super) fn reward_cell(result: &GameResult, standing: &Standing) -> Cell {
     let ends = means.flat_map(|it| it.interval.unwrap_or([it.value; 2]));
     let [least, most] = ends.fold([0.0, 1.0], |[least, most], end| [end.min(least), end.max(most)]);
     let reach = most.max(-least);
-    with_bar(
+    Cell::with_bar(
         standing.mean_reward,
         reward,
         if least < 0.0 { [-reach, reach] } else { [least, most] },
     )
-}
-
-/// A mean with its interval, which the browser also draws on a scale from `least` to `most`.
-pub(super) fn with_bar(
-    mean: Option<Estimate>,
-    spell: fn(f64) -> String,
-    [least, most]: [f64; 2],
-) -> Cell {
-    let place = |value: f64| ((value - least) / (most - least)).clamp(0.0, 1.0);
-    let range = mean.map(|Estimate { value, interval }| {
-        let [low, high] = interval.unwrap_or([value; 2]);
-        [low, value, high].map(place)
-    });
-    Cell { range, ..Cell::estimate(mean, spell) }
 }
 
 /// Who leads, and whether the intervals bear that out.

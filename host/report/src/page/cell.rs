@@ -58,6 +58,20 @@ impl Cell {
         Self::number(mean.map(|it| it.value), |it| spell(it) + ends.as_deref().unwrap_or_default())
     }
 
+    /// A mean with its interval, which the browser also draws on a scale from `least` to `most`.
+    pub fn with_bar(
+        mean: Option<Estimate>,
+        spell: fn(f64) -> String,
+        [least, most]: [f64; 2],
+    ) -> Self {
+        let place = |value: f64| ((value - least) / (most - least)).clamp(0.0, 1.0);
+        let range = mean.map(|Estimate { value, interval }| {
+            let [low, high] = interval.unwrap_or([value; 2]);
+            [low, value, high].map(place)
+        });
+        Self { range, ..Self::estimate(mean, spell) }
+    }
+
     /// A seed or a step, which has no commas so that it can be copied into a command.
     pub fn plain(number: u64) -> Self {
         Self::number(number as f64, |_| number.to_string())
