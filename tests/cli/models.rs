@@ -19,7 +19,7 @@ const KEY: &str = "sk-test-0123456789abcdef";
 type Kind = fn(String) -> ModelError;
 
 fn at(server: &Server) -> Settings {
-    Settings { base_url: Some(server.url().into()), key: Some(KEY.into()), ..Settings::default() }
+    Settings { base_url: Some(server.url()), key: Some(KEY.into()), ..Settings::default() }
 }
 
 fn open(spec: &str, settings: &Settings) -> Result<Model, ModelError> {

@@ -141,7 +141,7 @@ fn a_missing_key_is_named_unless_the_server_may_need_none() {
 #[test]
 fn a_key_from_a_file_is_cleaned_and_a_garbled_one_is_refused() {
     let server = Server::giving([Response::says("Hi")]);
-    let with = |key: String| Settings { key: Some(key.into()), ..at(&server) };
+    let with = |key: String| Settings { key: Some(key), ..at(&server) };
     ask("openai:m", &with(format!("\u{feff}{KEY}\r\n"))).unwrap();
     assert_eq!(server.received()[0].headers["authorization"], format!("Bearer {KEY}"));
     assert_fails(open("openai:m", &with(format!("{KEY}\nmore"))), Refused, "OPENAI_API_KEY holds");
@@ -177,7 +177,7 @@ fn credentials_in_the_base_url_are_sent_and_never_shown() {
         )
     });
     let url = server.url().replace("//", "//me:pass%40word@") + "/v1?key=query-secret";
-    let settings = Settings { base_url: Some(url.into()), ..at(&server) };
+    let settings = Settings { base_url: Some(url), ..at(&server) };
     let words = "No /v1/chat/completions?key=[hidden] for [hidden], Basic [hidden]";
     assert_fails(ask("openai:m", &settings), Refused, words);
     assert_eq!(server.received()[0].headers["authorization"], "Basic bWU6cGFzc0B3b3Jk");
@@ -185,6 +185,6 @@ fn credentials_in_the_base_url_are_sent_and_never_shown() {
     let shown = format!("{:?} {settings:?}", ask("openai:m", &settings).unwrap_err());
     assert!(!shown.contains("pass") && !shown.contains("query-secret"), "{shown}");
 
-    let settings = Settings { base_url: Some(format!("me:{KEY}@nowhere").into()), ..settings };
+    let settings = Settings { base_url: Some(format!("me:{KEY}@nowhere")), ..settings };
     assert_fails(open("openai:m", &settings), Refused, "base URL is not an address");
 }

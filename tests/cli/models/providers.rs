@@ -52,7 +52,7 @@ pub fn plain(provider: &str) -> Response {
 
 fn plain_call(provider: &str, name: &str, base: &str) -> Received {
     let server = Server::giving([plain(provider)]);
-    let settings = Settings { base_url: Some((server.url() + base).into()), ..at(&server) };
+    let settings = Settings { base_url: Some(server.url() + base), ..at(&server) };
     let Reply { text, truncated, usage, .. } =
         ask(&format!("{provider}:{name}"), &settings).unwrap();
     assert_eq!((text.as_str(), truncated), (TEXT, false));
@@ -122,7 +122,7 @@ fn a_base_url_may_be_written_in_the_usual_ways() {
         assert_eq!(plain_call(provider, "m", base).path, path);
     }
     let server = Server::giving([plain("openai")]);
-    let base_url = Some((server.url() + "/v1").into());
+    let base_url = Some(server.url() + "/v1");
     assert_eq!(ask("ollama:m", &Settings { base_url, ..at(&server) }).unwrap().text, TEXT);
     assert_eq!(server.received()[0].path, "/v1/chat/completions");
 }
