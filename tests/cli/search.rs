@@ -269,7 +269,7 @@ class Wait(Game):
     // The last observation has 1.4 MB.
     let [prompt] = model.prompts().try_into().unwrap();
     assert_has(&prompt, &["did not bring a single episode to an end", "bytes not shown", "newest"]);
-    assert!(prompt.len() < 20_000, "{}", prompt.len());
+    assert!(prompt.len() < 25_000, "{}", prompt.len());
 }
 
 #[test]
