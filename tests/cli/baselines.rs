@@ -143,6 +143,19 @@ fn a_search_that_sees_a_hidden_move_is_labelled_wherever_it_plays() {
 }
 
 #[test]
+fn a_hidden_move_is_found_although_its_player_moves_again() {
+    let twice =
+        PENNIES.replace("len(self.said) % 2", "len(self.said) // 2").replace("== 2:", "== 3:");
+    for (seen, label) in
+        [("str(self.said[1:])", Some(&Value::Bool(true))), ("str(self.said)", None)]
+    {
+        let scratch = Scratch::with("twice.py", twice.replace("\"Your call.\"", seen));
+        let result = play(&scratch, "--game twice.py --player mcts:9 random --matches 2");
+        assert_eq!(result["players"][0].get("clairvoyant"), label);
+    }
+}
+
+#[test]
 fn a_game_that_cannot_have_a_baseline_says_why() {
     let scratch = Scratch::with("mute.py", NIM.replace(", as in [take 2]", ""));
     let endless = NIM.replace("min(3, self.stones) + 1", "1000").replace("= 6, 0", "= 10**9, 0");

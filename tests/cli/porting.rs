@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::scripted::{Scripted, assert_has, checker, fenced};
+use crate::scripted::{Scripted, assert_has, checker, fenced, file};
 use crate::support::Ran;
 
 const ORIGINAL: &str = "def legal_actions(board):
@@ -162,4 +162,14 @@ fn beating_a_weak_opponent_as_often_does_not_make_a_port_as_strong() {
     assert!(result["score"] == 1.0 && result["held"] == false, "{result}");
     assert_eq!(result["port"]["rewards"][0]["head_to_head"], true);
     assert_port(&port_policy(DUEL, "5", &["5"], flags).1, 0, true);
+}
+
+#[test]
+fn a_port_that_loses_the_originals_first_move_is_weaker_from_the_games_own_start() {
+    let game = file("tests/data/first_move.py");
+    let (model, ran) = port_policy(&game, "1", &["0", "1"], "--opponent random --race 10ms");
+    let result = assert_port(&ran, 0, true);
+    assert_eq!(result["iterations"], 2);
+    assert_eq!(result["port"]["rewards"][3]["own_start"], true);
+    assert_has(&model.prompts()[1], &["weaker than the original", "from the game's own start"]);
 }

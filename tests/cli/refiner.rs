@@ -325,3 +325,33 @@ fn a_server_that_refuses_tools_is_asked_without_them() {
     let offers = model.prompts().iter().map(|it| it.contains("tool call")).collect::<Vec<_>>();
     assert_eq!(offers, [true, false, false]);
 }
+
+#[test]
+fn neither_the_sample_nor_a_fault_of_the_game_shows_an_opponents_hand() {
+    // A policy has the seat `seed % 2`.
+    let game = "from roundpen_guest import Ending, Game
+class Hands(Game):
+    name, rules, players = 'hands', 'Say [1].', 2
+    def reset(self, seed): self.seed, self.turn = seed, 0
+    def player(self): return self.turn % 2
+    def observe(self, player): return f'{self.seed} ' + ('OWN' if player == self.seed % 2 else 'RIVAL-HAND')
+    def legal_actions(self): return ['[1]']
+    def step(self, action):
+        assert action == '[1]' or self.turn < 2
+        self.turn += 1
+        return Ending([0.0, 0.0], 'a tie') if self.turn == 6 else None
+";
+    let scratch = scripted(game, &[("1.1", play("a", &dial(1))), ("1.2", "ANSWER: a".into())]);
+    scratch.write("rival.py", "def policy(board):\n    return 'RIVAL-MOVE'\n");
+    let flags = "--iterations 1 --opponent rival.py --openings never";
+    search(&scratch, flags);
+    assert_has(&read(&scratch, "asked-1.1"), &["Random legal moves", "0 OWN"]);
+    assert_has(&results(&scratch, "1.2")[0], &["the game itself broke"]);
+    assert_eq!(scratch.run("grep -l RIVAL- asked-*").stdout, "");
+
+    scratch.run("rm -r run asked-*");
+    scratch.write("start.py", dial(1));
+    search(&scratch, &format!("{flags} --from start.py"));
+    assert_has(&read(&scratch, "asked-1.1"), &["the game itself broke"]);
+    assert_eq!(scratch.run("grep -l RIVAL- asked-*").stdout, "");
+}

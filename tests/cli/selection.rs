@@ -3,7 +3,7 @@
 use roundpen_synth::{Evaluation, Node, Verdict};
 use serde_json::{Value, json};
 
-use crate::scripted::{Scripted, assert_has, checker};
+use crate::scripted::{Scripted, assert_has, checker, file};
 use crate::support::without_seconds;
 
 /// Luck moves its reward a hundred times as far as a point of skill does. A rote answer pays only
@@ -169,4 +169,42 @@ fn a_league_is_the_same_when_resumed_replayed_or_played_on_one_thread() {
     let nodes =
         |run| model.scratch.run(&format!("roundpen show {run} --json")).report()["nodes"].take();
     assert_eq!(nodes("again"), nodes("run"));
+}
+
+#[test]
+fn with_no_lowest_reward_a_policy_that_finishes_replaces_one_that_never_does() {
+    let game = NOISY.replace(
+        "        luck, skill",
+        "        return None if action == 'wait' else Ending([100.0], 'won')\n        luck, skill",
+    );
+    let model = searching("noisy.py", &game, &["'wait'", "'go'"]);
+    model.synth("--game noisy.py --mode policy --iterations 2 --steps 3 --episodes 20");
+    assert_eq!(verdicts(&model, "noisy"), [Verdict::First, Verdict::Better]);
+}
+
+#[test]
+fn with_no_lowest_reward_no_gain_makes_up_for_a_failure_or_a_stall_on_fresh_seeds() {
+    let unseen = "        if action == 'wait': return None\n        luck, skill";
+    let game =
+        NOISY.replace("        luck, skill", unseen).replace("self.seed % 1000", "self.seed");
+    // Of 200 seeds in a row, one ends in 199. The search's own start at 0.
+    let rarely =
+        |action| format!("{action} if int(board) > 199 and int(board) % 200 == 199 else '900'");
+    let model = searching("noisy.py", &game, &["'0'", &rarely("None"), &rarely("'wait'")]);
+    model.synth("--game noisy.py --mode policy --iterations 3 --steps 3 --episodes 200");
+    assert_eq!(verdicts(&model, "noisy"), [Verdict::First, Verdict::Fails, Verdict::Fails]);
+}
+
+#[test]
+fn a_gain_in_the_first_move_replaces_the_best_although_openings_hide_it() {
+    let model = searching(
+        "first.py",
+        &file("tests/data/first_move.py"),
+        &["'0' if board == '' else '1'", "'1'"],
+    );
+    model.scratch.write("rival.py", "def policy(board): return '1'\n");
+    let ran = model
+        .synth("--game first.py --mode policy --opponent rival.py --iterations 2 --episodes 20");
+    assert_eq!(verdicts(&model, "first"), [Verdict::First, Verdict::OpensBetter]);
+    assert_has(&ran.stderr, &["replaces node 1, from the game's own start: +1.000"]);
 }

@@ -99,6 +99,7 @@ pub fn challenge(challenge: &Challenge) -> Option<String> {
     let verdict = match challenge.verdict {
         Verdict::First => return Some("the first that can play".into()),
         Verdict::Better => format!("replaces {best}"),
+        Verdict::OpensBetter => format!("replaces {best}, from the game's own start"),
         Verdict::Mends => format!("replaces {best}, which has a failure"),
         Verdict::FullScore => format!("replaces {best} with a full score"),
         Verdict::Worse if challenge.own.is_none() => return None,

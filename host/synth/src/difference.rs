@@ -24,11 +24,43 @@ impl SeedResult {
     }
 }
 
+/// What an episode is worth when these two are compared. `range` is what the game declares.
+///
+/// As in a score, an episode that was cut off counts as the lowest reward, and one that failed
+/// as a whole range less. Where the game has no bounds, the rewards at hand set them. The lowest of
+/// those may be a win, so an episode that was cut off then counts as half a range less.
+pub(crate) fn valuation(
+    sides: [&[SeedResult]; 2],
+    range: [f64; 2],
+) -> impl Fn(&SeedResult) -> f64 + use<> {
+    let seen = || sides.into_iter().flatten().filter_map(|it| it.reward);
+    let bound = |declared: f64, furthest: fn(f64, f64) -> f64| match declared.is_finite() {
+        true => declared,
+        false => seen().reduce(furthest).unwrap_or(0.0),
+    };
+    let (least, most) = (bound(range[0], f64::min), bound(range[1], f64::max));
+    let width = if most > least { most - least } else { least.abs().max(1.0) };
+    let cut_off = if range[0].is_finite() { least } else { least - width / 2.0 };
+    move |it| it.reward.unwrap_or(if it.failed { least - width } else { cut_off })
+}
+
+/// The worst that befell a policy, from the least to the gravest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Flaw {
+    CutOff,
+    Failure,
+}
+
+impl Flaw {
+    /// One that no gain makes up for, because the game has no lowest reward to weigh it by.
+    pub fn of(results: &[SeedResult], range: [f64; 2]) -> Option<Self> {
+        let unrewarded = results.iter().filter(|it| it.reward.is_none() && !range[0].is_finite());
+        unrewarded.map(|it| if it.failed { Self::Failure } else { Self::CutOff }).max()
+    }
+}
+
 impl Difference {
     /// The first policy's rewards less the second's. `range` is what the game declares.
-    ///
-    /// As in a score, an episode that was cut off counts as the lowest reward, and one that failed
-    /// as a whole range less. Where the game has no bounds, the rewards at hand set them.
     ///
     /// Each `group` of seeds in a row against one opponent is one sample.
     pub(crate) fn between(
@@ -37,14 +69,7 @@ impl Difference {
         range: [f64; 2],
         group: u64,
     ) -> Option<Self> {
-        let seen = || first.iter().chain(second).filter_map(|it| it.reward);
-        let bound = |declared: f64, furthest: fn(f64, f64) -> f64| match declared.is_finite() {
-            true => declared,
-            false => seen().reduce(furthest).unwrap_or(0.0),
-        };
-        let (least, most) = (bound(range[0], f64::min), bound(range[1], f64::max));
-        let width = if most > least { most - least } else { least.abs().max(1.0) };
-        let value = |it: &SeedResult| it.reward.unwrap_or(least - width * f64::from(it.failed));
+        let value = valuation([first, second], range);
         let others: HashMap<_, _> =
             second.iter().map(|it| ((it.seed, &it.opponent), value(it))).collect();
         let start = first.iter().map(|it| it.seed).min()?;
@@ -119,7 +144,7 @@ mod tests {
             let unfinished = [0, 1].map(|seed| result(seed, None, failed));
             Difference::between(&unfinished, &played, range, 1).unwrap().mean
         };
-        assert_eq!([false, true].map(|failed| mean(failed, UNBOUNDED)), [-100.0, -300.0]);
+        assert_eq!([false, true].map(|failed| mean(failed, UNBOUNDED)), [-200.0, -300.0]);
         assert_eq!([false, true].map(|failed| mean(failed, [-500.0, 0.0])), [-300.0, -800.0]);
     }
 

@@ -201,7 +201,8 @@ impl<'a> Evaluator<'a> {
         if !self.method.counts_all_failures {
             evaluation.report.failures.retain(ends_a_rollout);
         }
-        evaluation.reasons = reasons(evaluation.failures());
+        evaluation.reasons =
+            reasons(evaluation.failures(), self.plan.mode, self.game.description());
         subsample(&mut evaluation.repeated);
         [&mut evaluation.report].into_iter().chain(&mut evaluation.unseen).for_each(shrink);
         self.remember(number, &node, &evaluation)?;

@@ -7,7 +7,7 @@ use std::hash::Hash;
 
 use rand::Rng;
 use rand::seq::SliceRandom;
-use roundpen_arena::{Blame, Failure, FailureKind, Mode, Report, clip};
+use roundpen_arena::{Blame, Description, Failure, FailureKind, Mode, Report, clip};
 use serde::{Deserialize, Serialize};
 
 use crate::excerpt::{excerpt, quoted};
@@ -60,11 +60,29 @@ pub struct Reason {
     pub actions: Vec<String>,
 }
 
+/// Whether the game broke on the turn of a policy's opponent, whose board and move are its secret.
+pub(crate) fn is_on_opponents_turn(failure: &Failure, mode: Mode, game: &Description) -> bool {
+    let seat = seat_of(failure.seed, game);
+    mode == Mode::Policy
+        && failure.blame == Blame::Game
+        && failure.player.is_some_and(|player| player != seat)
+}
+
+/// The seat that a policy has under this seed.
+pub(crate) fn seat_of(seed: u64, game: &Description) -> u32 {
+    (seed % u64::from(game.players)) as u32
+}
+
 /// The most common reasons for these failures.
-pub(crate) fn reasons<'a>(failures: impl IntoIterator<Item = &'a Failure>) -> Vec<Reason> {
+pub(crate) fn reasons<'a>(
+    failures: impl IntoIterator<Item = &'a Failure>,
+    mode: Mode,
+    game: &Description,
+) -> Vec<Reason> {
     let of_one = |alike: Vec<&Failure>| {
         let mut seen = HashSet::new();
-        let actions = alike.iter().filter_map(|it| it.action.as_deref());
+        let own = alike.iter().filter(|it| !is_on_opponents_turn(it, mode, game));
+        let actions = own.filter_map(|it| it.action.as_deref());
         let actions = actions.filter(|it| seen.insert(*it)).take(ACTIONS_OF_A_REASON).map(quoted);
         let (kind, words) = (alike[0].kind, words_on(alike[0]));
         Reason { kind, words, count: alike.len(), actions: actions.collect() }

@@ -164,6 +164,7 @@ impl League {
 }
 
 /// The opponents of one evaluation, who take turns in a fixed order.
+#[derive(Clone)]
 pub(crate) struct Lineup {
     pub opponents: Vec<Opponent>,
     pub seats: u64,

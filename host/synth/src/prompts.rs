@@ -7,7 +7,7 @@ use roundpen_model::Prompts;
 use serde_json::{Value, json};
 
 use crate::config::Method;
-use crate::evidence::{FAILURES_SHOWN, representatives};
+use crate::evidence::{FAILURES_SHOWN, is_on_opponents_turn, representatives};
 use crate::excerpt::{quoted, without_rules};
 use crate::figures::{Mean, milliseconds};
 use crate::history::History;
@@ -71,6 +71,7 @@ impl Problem<'_> {
         let has_opponent = self.config.plan.mode == Mode::Policy && self.game.players > 1;
         let trail = failure.trail.as_deref().filter(|_| !has_opponent).unwrap_or_default();
         let before = &trail[trail.len().saturating_sub(MOVES_BEFORE_A_FAILURE)..];
+        let is_seen = !(is_ours && is_on_opponents_turn(failure, self.config.plan.mode, self.game));
         let shorten = |board: &String| match is_ours {
             true => without_rules(board, &self.game.rules),
             false => board.clone(),
@@ -83,8 +84,8 @@ impl Problem<'_> {
             "message": (!(by_game && is_ours)).then_some(&failure.message),
             "step": failure.step,
             "player": failure.player,
-            "observation": failure.observation.as_ref().map(shorten),
-            "action": failure.action.as_deref().map(quoted),
+            "observation": failure.observation.as_ref().filter(|_| is_seen).map(shorten),
+            "action": failure.action.as_deref().filter(|_| is_seen).map(quoted),
             "before": Vec::from_iter(before.iter().map(|action| quoted(action))),
             "accepted": [],
             "checker_accepted": failure.checker_accepted,

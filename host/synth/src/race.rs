@@ -5,6 +5,7 @@
 
 use roundpen_arena::HostError;
 
+use crate::difference::Flaw;
 use crate::{Difference, SeedResult, Verdict};
 
 #[cfg(test)]
@@ -14,6 +15,8 @@ mod simulation;
 const SIGNIFICANCE: f64 = 0.02;
 /// The same before then. There are at most three such looks, so they add little to the risk.
 const EARLY_SIGNIFICANCE: f64 = 0.002;
+/// The same for a gain from the game's own start, which is a second chance to be lucky.
+const START_SIGNIFICANCE: f64 = 0.005;
 /// A gain that chance explains this easily is not worth more than a race's fuel.
 const UNPROMISING: f64 = 0.3;
 /// How many times a race's fuel the two sides may burn on fresh seeds, while it is undecided.
@@ -80,11 +83,14 @@ impl Race {
     ) -> Result<Decision, HostError> {
         let own = self.difference(candidate, best);
         let decided = |verdict, fresh| Ok(Decision { verdict, own, fresh });
-        if !can_play(candidate) || own.is_some_and(|it| it.is_clear_loss()) {
+        let flaw = |results: &[SeedResult]| Flaw::of(results, self.range);
+        // With no lowest reward, no gain of the best's makes up for its failure.
+        let outranks = mends && flaw(candidate).is_none() && flaw(best) == Some(Flaw::Failure);
+        if !can_play(candidate) || !outranks && own.is_some_and(|it| it.is_clear_loss()) {
             return decided(Verdict::Worse, None);
         } else if !can_play(best) {
             return decided(Verdict::First, None);
-        } else if !self.range[0].is_finite() && has_failed(candidate) && !has_failed(best) {
+        } else if flaw(candidate) > flaw(best) {
             return decided(Verdict::Fails, None);
         } else if !mends && own.is_some_and(|it| it.mean <= 0.0) {
             return decided(Verdict::NoBetter, None);
@@ -93,10 +99,30 @@ impl Race {
         let is_flawless = || !has_failed(&fresh[0].results());
         let verdict = match found {
             Some(it) if it.chance() <= SIGNIFICANCE => Verdict::Better,
-            Some(it) if mends && it.mean + it.error >= 0.0 && is_flawless() => Verdict::Mends,
+            Some(it) if mends && (outranks || it.mean + it.error >= 0.0) && is_flawless() => {
+                Verdict::Mends
+            }
             _ => Verdict::Unconfirmed,
         };
         decided(verdict, found)
+    }
+
+    /// Gives a candidate that lost nothing after random openings a second comparison, since those
+    /// hide a gain in the first moves. `start` has both sides as in `fresh`, with no openings.
+    pub fn challenge_from_start<R: Runner>(
+        &self,
+        decision: &mut Decision,
+        start: &mut [R; 2],
+    ) -> Result<(), HostError> {
+        if decision.verdict == Verdict::Unconfirmed
+            && decision.fresh.is_some_and(|it| it.mean >= 0.0)
+            && let Some(gain) = self.compare(start)?
+            && gain.chance() <= START_SIGNIFICANCE
+            && !has_failed(&start[0].results())
+        {
+            (decision.verdict, decision.fresh) = (Verdict::OpensBetter, Some(gain));
+        }
+        Ok(())
     }
 
     pub fn difference(&self, first: &[SeedResult], second: &[SeedResult]) -> Option<Difference> {

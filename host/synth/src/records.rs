@@ -69,13 +69,17 @@ pub enum Verdict {
     First,
     /// It earned more on fresh seeds than chance explains.
     Better,
-    /// It has no failure where the best has one, and earned no less on fresh seeds.
+    /// It earned no less after random openings, and more from the game's own start.
+    /// [`Challenge::fresh`] is that gain.
+    OpensBetter,
+    /// It has no failure where the best has one, and earned no less on fresh seeds, or the game
+    /// has no lowest reward.
     Mends,
     /// It had the full score on the search's own seeds and on fresh ones.
     FullScore,
     /// It cannot play, or was clearly worse on the search's own seeds.
     Worse,
-    /// It fails where the best does not, in a game with no lowest reward to weigh that by.
+    /// It fails or is cut off where the best is not, in a game with no lowest reward to weigh that by.
     Fails,
     /// It earned no more on the search's own seeds.
     NoBetter,
@@ -88,7 +92,10 @@ pub enum Verdict {
 impl Verdict {
     /// Whether the policy became the best.
     pub fn replaces_the_best(self) -> bool {
-        matches!(self, Self::First | Self::Better | Self::Mends | Self::FullScore)
+        matches!(
+            self,
+            Self::First | Self::Better | Self::OpensBetter | Self::Mends | Self::FullScore
+        )
     }
 }
 

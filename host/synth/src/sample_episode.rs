@@ -1,11 +1,14 @@
 //! A few moments of one episode, for a model that has never seen the game in play.
 
+use std::num::NonZeroU32;
+
 use roundpen_arena::{
-    End, Ending, Episode, Error, Game, HostError, Mode, Plan, Report, Step, Table, Termination,
-    random_rollout, replay_episode,
+    Baseline, End, Ending, Episode, Error, Game, HostError, Mode, Plan, PlayerFactory, Report,
+    Step, Table, Termination, random_rollout, replay_episode,
 };
 use serde::{Deserialize, Serialize};
 
+use crate::evidence::seat_of;
 use crate::excerpt::{clip_action, excerpt, without_rules};
 
 const ACTIONS_SHOWN: usize = 30;
@@ -107,9 +110,16 @@ impl SampleEpisode {
         let rollout = random_rollout(game, plan.seed, plan.steps)?;
         let rejections =
             rollout.rejections.iter().map(|(action, why)| (clip_action(action), clip_action(why)));
-        let sample = Self::replay(game, plan.seed, &rollout.trail, None)?;
-        let start = Some(excerpt(&Table::new(game).reset(plan.seed)?.observation));
-        Ok(Self { random: true, start, rejections: rejections.collect(), ..sample })
+        let has_opponents = plan.mode == Mode::Policy && game.description().players > 1;
+        let seat = (has_opponents && may_have_secrets(game)?)
+            .then(|| seat_of(plan.seed, game.description()));
+        let sample = Self { random: true, ..Self::replay(game, plan.seed, &rollout.trail, seat)? };
+        let first = Table::new(game).reset(plan.seed)?;
+        if seat.is_some_and(|seat| seat != first.player) {
+            return Ok(sample);
+        }
+        let start = Some(excerpt(&first.observation));
+        Ok(Self { start, rejections: rejections.collect(), ..sample })
     }
 }
 
@@ -148,6 +158,11 @@ impl EpisodePicker<'_> {
         }
         Ok(self.random.iter().flatten().next())
     }
+}
+
+/// True unless the trials of `mcts` find that the players see all there is.
+fn may_have_secrets(game: &Game) -> Result<bool, HostError> {
+    Ok(Baseline::Mcts(NonZeroU32::MIN).open(game)?.ok().is_none_or(|it| it.is_clairvoyant()))
 }
 
 /// The harness's reward, and less than any for an episode that did not finish.

@@ -2,6 +2,7 @@
 
 use roundpen_arena::{Blame, FUEL_PER_SECOND, Game, Harness, HostError, Openings, Plan, Report};
 
+use crate::difference::Flaw;
 use crate::league::{League, Lineup, Role, margin};
 use crate::race::{Decision, Race, Runner, can_play, has_failed};
 use crate::runner::PolicyRunner;
@@ -160,11 +161,30 @@ impl<'a> Selection<'a> {
             [harness, rival].map(|it| PolicyRunner::new(it, self.game, plan.clone(), lineup));
         let mends = is_flawless && !best.is_flawless;
         let mut decision = race.challenge([results, &best.results], &mut fresh, mends)?;
-        let [mut fresh, _] = fresh;
-        if matches!(decision.verdict, Verdict::Better | Verdict::Mends)
-            && let Some(champion) = champion_that_beats(&mut fresh, lineup)?
-        {
-            decision.verdict = Verdict::LosesTo(champion);
+        // A league's baselines play from the game's own start already.
+        let has_unasked_openings =
+            plan.openings == Openings::Always && self.config.plan.openings == Openings::Auto;
+        if has_unasked_openings && !self.league.is_open() && lineup.computes() {
+            let plan = Plan { openings: Openings::Never, ..plan };
+            let mut start =
+                [harness, rival].map(|it| PolicyRunner::new(it, self.game, plan.clone(), lineup));
+            race.challenge_from_start(&mut decision, &mut start)?;
+        }
+        let [mut fresh, rivals_fresh] = fresh;
+        if decision.verdict.replaces_the_best() && decision.verdict != Verdict::First {
+            let champion = champion_that_beats(&mut fresh, lineup)?;
+            // A side that is not flawless may have failed outside these episodes.
+            let flaw = |own: &[SeedResult], fresh: &PolicyRunner<'_>, is_flawless: bool| {
+                let known = (!is_flawless && !race.range[0].is_finite()).then_some(Flaw::Failure);
+                Flaw::of(own, race.range).max(Flaw::of(&fresh.results(), race.range)).max(known)
+            };
+            if let Some(champion) = champion {
+                decision.verdict = Verdict::LosesTo(champion);
+            } else if flaw(results, &fresh, is_flawless)
+                > flaw(&best.results, &rivals_fresh, best.is_flawless)
+            {
+                decision.verdict = Verdict::Fails;
+            }
         }
         let report = decision.fresh.map(|_| fresh.report(|_| true));
         Ok((decision, report))

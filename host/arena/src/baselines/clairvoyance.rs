@@ -1,7 +1,7 @@
 //! Finds out whether a copy of a game knows more than its players can.
 //!
 //! Games declare no such thing, so trial episodes look for its two signs: the same actions lead
-//! elsewhere under another seed, or two actions look alike to the next player and lead apart later.
+//! elsewhere under another seed, or two actions look alike to the next other player and lead apart later.
 
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
@@ -51,8 +51,11 @@ impl Trial<'_> {
                 return Ok(true);
             }
         }
-        for branch in self.unseen_branches(seed, &played, &views)? {
-            if self.views(seed, &branch)? != views {
+        for (handover, branch) in self.branches(seed, &played, &views)? {
+            let others = self.views(seed, &branch)?;
+            if others.get(handover) == views.get(handover)
+                && others[handover..] != views[handover..]
+            {
                 return Ok(true);
             }
         }
@@ -67,23 +70,30 @@ impl Trial<'_> {
         Ok(views)
     }
 
-    /// The episode with one action changed, wherever the next player cannot see the change.
-    fn unseen_branches(
+    /// The episode with one action changed, wherever the next other player may not see the change.
+    /// Each comes with the index of that player's view.
+    fn branches(
         &mut self,
         seed: u64,
         played: &[String],
         views: &[Outcome],
-    ) -> Result<Vec<Vec<String>>, Error> {
+    ) -> Result<Vec<(usize, Vec<String>)>, Error> {
         let Self { env, actions, rng } = self;
         let mut branches = Vec::new();
         env.reset(seed)?;
         for (step, pair) in views.windows(2).enumerate().take(BRANCHED_STEPS) {
-            let [Outcome::Next(turn), Outcome::Next(next)] = pair else { break };
-            for _ in 0..if turn.player == next.player { 0 } else { BRANCHES } {
+            let Outcome::Next(turn) = &pair[0] else { break };
+            let is_others =
+                |&at: &usize| matches!(&views[at], Outcome::Next(it) if it.player != turn.player);
+            let Some(handover) = (step + 1..views.len()).find(is_others) else { break };
+            for _ in 0..BRANCHES {
                 if let Some(other) = actions.pick(env, turn, rng)?.filter(|it| *it != played[step])
-                    && env.attempt(&other)? == pair[1]
+                    && (handover > step + 1 || env.attempt(&other)? == pair[1])
                 {
-                    branches.push([&played[..step], &[other], &played[step + 1..]].concat());
+                    branches.push((
+                        handover,
+                        [&played[..step], &[other], &played[step + 1..]].concat(),
+                    ));
                 }
             }
             env.step(&played[step])?;

@@ -16,7 +16,8 @@ pub(crate) fn port(check: Option<&PortCheck>) -> Block {
     facts.extend(check.rewards.iter().map(|it| {
         let moves = if it.same_moves { ", with the same moves" } else { "" };
         let label = if it.head_to_head { "Gain head to head" } else { "Gain in reward" };
-        (label, format!("{}{moves}", difference(it.difference)).into())
+        let start = if it.own_start { " from the game's own start" } else { "" };
+        (label, format!("{}{start}{moves}", difference(it.difference)).into())
     }));
     facts.push(("Speed", check.speed.map(speed).into()));
     let divergences = check.divergences.iter().filter(|_| !check.accepted).map(|it| {

@@ -36,6 +36,9 @@ const PATIENCE: u64 = 50;
 pub struct PairedRewards {
     /// Whether both played against the original, and not against the search's opponents.
     pub head_to_head: bool,
+    /// Whether this repeats another comparison without its random openings.
+    #[serde(default)]
+    pub own_start: bool,
     /// The port's reward less the original's.
     pub difference: Difference,
     /// The loss that the episodes had to rule out.
@@ -46,7 +49,7 @@ pub struct PairedRewards {
 
 impl PairedRewards {
     /// `pairs` has the original's episode first.
-    fn of(pairs: &[[&Episode; 2]], game: &Description, head_to_head: bool) -> Option<Self> {
+    fn of(pairs: &[[&Episode; 2]], game: &Description, group: &Group) -> Option<Self> {
         let [original, port] =
             [0, 1].map(|side| Vec::from_iter(pairs.iter().map(|it| SeedResult::of(it[side]))));
         let rewards = Vec::from_iter(original.iter().filter_map(|it| it.reward));
@@ -54,7 +57,8 @@ impl PairedRewards {
             Difference::of(&rewards).map_or(0.0, |it| it.error * (it.episodes as f64).sqrt());
         let range = [game.min_reward, game.max_reward];
         Some(Self {
-            head_to_head,
+            head_to_head: group.head_to_head,
+            own_start: group.own_start,
             difference: Difference::between(&port, &original, range, game.players.into())?,
             margin: MARGIN * spread,
             same_moves: pairs.iter().all(|[a, b]| a.trail.is_some() && a.trail == b.trail),
@@ -72,8 +76,9 @@ impl PairedRewards {
     fn shortfall(&self) -> Option<String> {
         let Difference { mean, error, episodes, .. } = self.difference;
         let against = if self.head_to_head { " against the original" } else { "" };
+        let start = if self.own_start { " from the game's own start" } else { "" };
         let figures =
-            format!("{mean:+.4} ± {error:.4} in reward over {episodes} episodes{against}");
+            format!("{mean:+.4} ± {error:.4} in reward over {episodes} episodes{against}{start}");
         if self.difference.is_clear_loss() {
             Some(format!("the port is weaker than the original: {figures}"))
         } else {
@@ -86,10 +91,21 @@ impl PairedRewards {
 }
 
 /// Opponents against which the two are compared.
+#[derive(Clone)]
 struct Group {
     lineup: Lineup,
     plan: Plan,
     head_to_head: bool,
+    own_start: bool,
+}
+
+impl Group {
+    fn always_has_openings(&self) -> bool {
+        self.lineup.opponents.iter().all(|it| match self.plan.openings {
+            Openings::Auto => it.openings == Some(Openings::Always),
+            openings => openings == Openings::Always && it.player.is_some(),
+        })
+    }
 }
 
 impl Original<'_> {
@@ -117,14 +133,14 @@ impl Original<'_> {
         check: &mut PortCheck,
     ) -> Result<Option<String>, HostError> {
         let (groups, mut own) = (self.groups(plan, league)?, &self.own[..]);
-        for Group { lineup, plan, head_to_head } in &groups {
+        for group @ Group { lineup, plan, .. } in &groups {
             let mut runner = PolicyRunner::new(port, self.game, plan.clone(), lineup);
             runner.play_to(lineup.round(OWN_EPISODES))?;
             let played =
                 own.split_off(..lineup.opponents.len()).expect("each opponent has a series");
             let pairs = pairs(played.iter(), &runner);
             self.note_first_differences(&pairs, check)?;
-            let rewards = PairedRewards::of(&pairs, self.game.description(), *head_to_head);
+            let rewards = PairedRewards::of(&pairs, self.game.description(), group);
             if let Some(rewards) = rewards.filter(|it| it.difference.is_clear_loss()) {
                 check.rewards = vec![rewards];
                 return Ok(check.rewards[0].shortfall());
@@ -161,17 +177,27 @@ impl Original<'_> {
             Group {
                 lineup,
                 head_to_head,
+                own_start: false,
                 plan: Plan { openings, plain_round: false, ..plan.clone() },
             }
         };
-        Ok(lineups.into_iter().map(group).collect())
+        let mut groups = Vec::from_iter(lineups.into_iter().map(group));
+        // Random openings would hide the loss of the original's own first moves.
+        if groups.iter().all(Group::always_has_openings) {
+            groups.extend(groups.clone().into_iter().map(|it| Group {
+                plan: Plan { openings: Openings::Never, ..it.plan },
+                own_start: true,
+                ..it
+            }));
+        }
+        Ok(groups)
     }
 
     /// The inner error says why the rewards cannot speak for the port.
     fn compare_on_fresh_seeds(
         &self,
         port: &Harness,
-        Group { lineup, plan, head_to_head }: &Group,
+        group @ Group { lineup, plan, .. }: &Group,
         seed: u64,
     ) -> Result<Result<PairedRewards, String>, HostError> {
         let plan = Plan { seed, ..plan.clone() };
@@ -188,8 +214,7 @@ impl Original<'_> {
                 let failure = failures.iter().find(|it| it.seed == failed.seed);
                 return Ok(Err(failure.map_or("the port fails on fresh seeds".into(), fails)));
             }
-            let Some(rewards) = PairedRewards::of(&pairs, self.game.description(), *head_to_head)
-            else {
+            let Some(rewards) = PairedRewards::of(&pairs, self.game.description(), group) else {
                 return Ok(Err("too few episodes were played out to compare the port".into()));
             };
             // While episodes are cheap it plays on, since more of them show a smaller loss.

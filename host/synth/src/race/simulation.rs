@@ -113,6 +113,25 @@ fn luck_wins_as_rarely_where_two_seats_make_one_sample() {
 }
 
 #[test]
+fn a_second_comparison_from_the_games_own_start_keeps_luck_within_one_time_in_twenty() {
+    let cases: [(Rewards, _); 3] = [(noisy, 20), (wins_and_losses, 160), (rare_disasters, 640)];
+    for (rewards, fuel) in cases {
+        let ([mut candidate, mut best], race) = (pair(noisy, 1.0, 0), Race { fuel, ..RACE });
+        [&mut candidate, &mut best].into_iter().for_each(|it| it.play_to(20).unwrap());
+        let replaces = |&number: &u64| {
+            let [mut fresh, mut start] = [0, 1].map(|it| pair(rewards, 0.0, 2 * number + it));
+            let own = [&candidate.results[..], &best.results[..]];
+            let mut decision = race.challenge(own, &mut fresh, false).unwrap();
+            race.challenge_from_start(&mut decision, &mut start).unwrap();
+            decision.verdict.replaces_the_best()
+        };
+        let share = (0..CANDIDATES).filter(replaces).count() as f64 / CANDIDATES as f64;
+        println!("with a second comparison, fuel for {fuel} episodes, no gain: {share}");
+        assert!(0.0 < share && share <= 0.05, "fuel for {fuel}: {share}");
+    }
+}
+
+#[test]
 fn a_better_candidate_usually_replaces_the_best() {
     let cases: [(_, Rewards, _, _); 4] = [
         ("noisy", noisy, 2560, 0.01),

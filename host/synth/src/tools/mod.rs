@@ -6,6 +6,7 @@
 mod analysis;
 mod inspect;
 mod play;
+mod ranking;
 mod recording;
 mod tune;
 
@@ -16,7 +17,7 @@ use serde_json::json;
 
 use crate::prompts::{Problem, render};
 use crate::tree::Parent;
-use crate::{Origin, draft, league};
+use crate::{Origin, SeedResult, draft, league};
 use recording::Recording;
 
 /// The name of the node's own code among the drafts.
@@ -126,10 +127,19 @@ impl<'a> Workbench<'a> {
         self.find(name).ok().map(|draft| &*self.drafts[draft].code)
     }
 
-    /// The model's draft with the highest score, and among equals the latest.
+    /// The best draft that the model has played, and among equals the latest.
     pub fn best_draft(&self) -> Option<&str> {
-        let played = self.drafts[1..].iter().filter_map(|it| Some((it.score?, &*it.code)));
-        played.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, code)| code)
+        if !self.is_policy() {
+            let played = self.drafts[1..].iter().filter_map(|it| Some((it.score?, &*it.code)));
+            return played.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, code)| code);
+        }
+        let results = |draft: &Draft| {
+            Vec::from_iter(draft.episodes.iter().map(|it| SeedResult::of(&it.episode)))
+        };
+        let played = Vec::from_iter(self.drafts[1..].iter().map(results));
+        let usual = Vec::from_iter(self.usual_opponents().into_iter().map(|it| self.name_of(it)));
+        let range = [self.problem.game.min_reward, self.problem.game.max_reward];
+        ranking::best(played, &usual, range).map(|at| &*self.drafts[1 + at].code)
     }
 
     /// The file that an answer makes of the draft `base`, which must exist.

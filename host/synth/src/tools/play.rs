@@ -138,7 +138,7 @@ impl Workbench<'_> {
             "repeated": repeated,
             "mean_call_ms": milliseconds(fuel.total) / total(|it| it.steps as f64).max(1.0),
             "longest_call_ms": milliseconds(fuel.most_in_a_call),
-            "reasons": reasons(&failures),
+            "reasons": reasons(&failures, self.practice.plan.mode, self.problem.game),
             "failures": shown,
             "prints": self.prints(draft, &harness, first)?,
         });
