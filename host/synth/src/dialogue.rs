@@ -12,7 +12,7 @@ use serde_json::json;
 
 use crate::history::{History, Notes};
 use crate::prompts::{Detail, PromptInput, render};
-use crate::refine::{Refinement, Refiner};
+use crate::refiner::{Refinement, Refiner};
 use crate::tools::{CURRENT, ToolError, Workbench, is_in_name};
 
 const MAX_CALLS_IN_A_TURN: usize = 12;

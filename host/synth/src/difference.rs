@@ -3,14 +3,42 @@
 use std::collections::HashMap;
 
 use roundpen_arena::{End, Episode};
+use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
-
-use crate::{Difference, SeedResult};
 
 /// Fewer can all point one way by chance, and then have no spread to warn of it.
 const FEWEST_SAMPLES: u64 = 6;
 /// The most that chance may explain of a loss that counts as clear.
 const CLEAR: f64 = 0.01;
+
+/// How one episode ended for a policy. Two nodes' results are a pair if seed and opponent agree.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SeedResult {
+    /// The seed that the game was given. With several players, the seat is `seed % players`.
+    pub seed: u64,
+    /// The league's member in the other seats, such as `mcts:100` or `node 3`. None outside a league.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub opponent: Option<String>,
+    /// In the game's own units. None after a failure, and where the step limit leaves none.
+    pub reward: Option<f64>,
+    /// Whether the policy, its opponent or the game failed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub failed: bool,
+}
+
+/// The mean difference between two policies' rewards on the same episodes, in the game's own units.
+/// A failed episode counts as a whole range of rewards below the lowest.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Difference {
+    /// Above 0 if the first policy earned more.
+    pub mean: f64,
+    /// The standard error of `mean`.
+    pub error: f64,
+    /// The episodes of each policy.
+    pub episodes: u64,
+    /// What the error rests on. With two players, a sample is an episode in each seat.
+    pub samples: u64,
+}
 
 impl SeedResult {
     pub(crate) fn of(episode: &Episode) -> Self {

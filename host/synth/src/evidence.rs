@@ -8,10 +8,10 @@ use std::hash::Hash;
 use rand::Rng;
 use rand::seq::SliceRandom;
 use roundpen_arena::{Blame, Description, Failure, FailureKind, Mode, Report, clip};
-use serde::{Deserialize, Serialize};
 
 use crate::excerpt::{excerpt, quoted};
-use crate::{Conclusion, Evaluation, SearchEnd};
+use crate::seats::is_on_opponents_turn;
+use crate::{Conclusion, Evaluation, Reason, SearchEnd};
 
 /// The paper's number of failed steps for the critic.
 pub(crate) const FAILURES_SHOWN: usize = 5;
@@ -45,32 +45,6 @@ pub(crate) fn subsample(failures: &mut Vec<Failure>) {
 pub(crate) fn shortened(failure: Failure) -> Failure {
     let observation = failure.observation.as_deref().map(excerpt);
     Failure { observation, message: clip(&failure.message, MAX_MESSAGE_BYTES).into(), ..failure }
-}
-
-/// The failures that have one reason.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Reason {
-    /// What went wrong.
-    pub kind: FailureKind,
-    /// The gist of the first one's message. Of a fault in the game, only that it is one.
-    pub words: String,
-    /// How many there were.
-    pub count: usize,
-    /// A few of their actions, each in quotes.
-    pub actions: Vec<String>,
-}
-
-/// Whether the game broke on the turn of a policy's opponent, whose board and move are its secret.
-pub(crate) fn is_on_opponents_turn(failure: &Failure, mode: Mode, game: &Description) -> bool {
-    let seat = seat_of(failure.seed, game);
-    mode == Mode::Policy
-        && failure.blame == Blame::Game
-        && failure.player.is_some_and(|player| player != seat)
-}
-
-/// The seat that a policy has under this seed.
-pub(crate) fn seat_of(seed: u64, game: &Description) -> u32 {
-    (seed % u64::from(game.players)) as u32
 }
 
 /// The most common reasons for these failures.

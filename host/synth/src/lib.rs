@@ -15,10 +15,12 @@ mod prompts;
 mod race;
 mod records;
 mod refine;
+mod refiner;
 mod runner;
 mod sample_episode;
 mod sampler;
 mod searcher;
+mod seats;
 mod seeds;
 mod selection;
 mod synthesis;
@@ -27,12 +29,12 @@ mod tools;
 mod tree;
 
 pub use config::{CallEstimate, SearchConfig, SearchLimits};
-pub use evidence::Reason;
+pub use difference::{Difference, SeedResult};
 pub use history::Notes;
 pub use port::{Divergence, PairedRewards, PortCheck, Speed};
 pub use records::{
-    BaselineResult, Challenge, Conclusion, Difference, Evaluation, FinalTest, Iteration, Node,
-    Origin, SearchEnd, SeedResult, Strength, Verdict,
+    BaselineResult, Challenge, Conclusion, Evaluation, FinalTest, Iteration, Node, Origin, Reason,
+    SearchEnd, Strength, Verdict,
 };
 pub use sample_episode::{SampleEnd, SampleEpisode, SampleStep};
 pub use synthesis::{SearchProgress, Synthesis};

@@ -2,16 +2,15 @@
 
 use rand::Rng;
 use rand::seq::SliceRandom;
-use roundpen_arena::{Blame, Description, FUEL_PER_SECOND, Failure, HostError, Mode, clip};
+use roundpen_arena::{Blame, Description, FUEL_PER_SECOND, Failure, Mode, clip};
 use roundpen_model::Prompts;
 use serde_json::{Value, json};
 
 use crate::config::Method;
-use crate::evidence::{FAILURES_SHOWN, is_on_opponents_turn, representatives};
+use crate::evidence::{FAILURES_SHOWN, representatives};
 use crate::excerpt::{quoted, without_rules};
 use crate::figures::{Mean, milliseconds};
-use crate::history::History;
-use crate::tools::Workbench;
+use crate::seats::is_on_opponents_turn;
 use crate::tree::Parent;
 use crate::{Origin, SampleEpisode, SearchConfig};
 
@@ -109,7 +108,7 @@ pub(crate) struct PromptInput<'a> {
     pub failures: Vec<&'a Failure>,
     pub critique: Option<String>,
     /// What [`Self::add_experience`] adds to a conversation's first prompt.
-    experience: Value,
+    pub experience: Value,
 }
 
 impl<'a> PromptInput<'a> {
@@ -129,25 +128,6 @@ impl<'a> PromptInput<'a> {
     /// Whether a critic would have anything to read.
     pub fn has_evidence(&self) -> bool {
         self.failures.iter().any(|failure| failure.blame == Blame::Harness)
-    }
-
-    /// Adds what the search has learnt, and what only playing the game again can show.
-    pub fn add_experience(
-        &mut self,
-        bench: &mut Workbench<'_>,
-        history: &History,
-    ) -> Result<(), HostError> {
-        let failures = (1..).zip(&self.failures);
-        let failures = failures.map(|(number, it)| bench.failure(number, self.is_repeated(it)));
-        self.experience = json!({
-            "failures": failures.collect::<Result<Vec<_>, _>>()?,
-            "samples": bench.samples(history.ancestor.as_ref().map(|it| &*it.1))?,
-            "node": history.node,
-            "ancestor": history.ancestor.as_ref().map(|it| it.0),
-            "findings": history.findings,
-            "attempts": history.attempts,
-        });
-        Ok(())
     }
 
     /// One of the paper's two prompts.
@@ -236,7 +216,7 @@ impl<'a> PromptInput<'a> {
         rows.collect()
     }
 
-    fn is_repeated(&self, failure: &Failure) -> bool {
+    pub fn is_repeated(&self, failure: &Failure) -> bool {
         self.parent.evaluation.repeated.contains(failure)
     }
 }

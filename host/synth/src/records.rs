@@ -1,10 +1,10 @@
 //! What a search keeps in its run. Each record's scope is the game's folder name.
 
-use roundpen_arena::{Estimate, Failure, Report};
+use roundpen_arena::{Estimate, Failure, FailureKind, Report};
 use roundpen_store::records;
 use serde::{Deserialize, Serialize};
 
-use crate::{PortCheck, Reason, SampleEpisode};
+use crate::{Difference, PortCheck, SampleEpisode, SeedResult};
 
 /// A candidate. Nodes are numbered from 0 in order of arrival, and change only if
 /// they are scored again.
@@ -151,35 +151,6 @@ pub struct Evaluation {
     pub port: Option<PortCheck>,
 }
 
-/// How one episode ended for a policy. Two nodes' results are a pair if seed and opponent agree.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct SeedResult {
-    /// The seed that the game was given. With several players, the seat is `seed % players`.
-    pub seed: u64,
-    /// The league's member in the other seats, such as `mcts:100` or `node 3`. None outside a league.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub opponent: Option<String>,
-    /// In the game's own units. None after a failure, and where the step limit leaves none.
-    pub reward: Option<f64>,
-    /// Whether the policy, its opponent or the game failed.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub failed: bool,
-}
-
-/// The mean difference between two policies' rewards on the same episodes, in the game's own units.
-/// A failed episode counts as a whole range of rewards below the lowest.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Difference {
-    /// Above 0 if the first policy earned more.
-    pub mean: f64,
-    /// The standard error of `mean`.
-    pub error: f64,
-    /// The episodes of each policy.
-    pub episodes: u64,
-    /// What the error rests on. With two players, a sample is an episode in each seat.
-    pub samples: u64,
-}
-
 /// The last test of the node with the same number, on seeds that never reach a prompt or a score.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FinalTest(pub Report);
@@ -236,6 +207,19 @@ pub enum SearchEnd {
     Iterations,
     /// A budget is spent, or the replay is at its end.
     Budget,
+}
+
+/// The failures that have one reason.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reason {
+    /// What went wrong.
+    pub kind: FailureKind,
+    /// The gist of the first one's message. Of a fault in the game, only that it is one.
+    pub words: String,
+    /// How many there were.
+    pub count: usize,
+    /// A few of their actions, each in quotes.
+    pub actions: Vec<String>,
 }
 
 records!(

@@ -1,75 +1,24 @@
 //! The model's part of an iteration: a conversation with tools, or the paper's critic and refiner.
 
-use std::panic::resume_unwind;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::thread;
+use std::sync::atomic::Ordering;
 
 use rand::rngs::Xoshiro256PlusPlus;
-use roundpen_arena::{Executor, FailureKind, FaultKind, Game, HostError, Interrupt, clip};
-use roundpen_model::{Conversation, Ledger, Model, ModelError, Reply, Request};
+use roundpen_arena::{FailureKind, FaultKind, HostError, clip};
+use roundpen_model::{Conversation, ModelError, Reply, Request};
 use roundpen_play::RunError;
-use roundpen_store::Run;
+use serde_json::json;
 
 use crate::dialogue::Dialogue;
 use crate::history::History;
-use crate::prompts::{Detail, Problem, PromptInput};
+use crate::prompts::{Detail, PromptInput};
+use crate::refiner::{Refinement, Refiner};
 use crate::tools::{Practice, Workbench};
 use crate::tree::Parent;
 use crate::{Origin, draft, seeds};
 
 const MAX_CRITIQUE_BYTES: usize = 4000;
 
-/// What the iterations of one search share.
-pub(crate) struct Refiner<'a> {
-    pub run: &'a Run,
-    pub model: &'a Model,
-    pub scope: &'a str,
-    pub problem: Problem<'a>,
-    /// Set once the search is over, so that no iteration pays for another call.
-    pub cancelled: AtomicBool,
-    /// Set once the model's server has refused tools.
-    pub lacks_tools: AtomicBool,
-    /// How many are in flight.
-    pub conversations: AtomicU64,
-    executor: &'a Executor,
-    game: &'a Game,
-    interrupt: Interrupt,
-    sandbox: Mutex<()>,
-}
-
-pub(crate) enum Refinement {
-    Code(String),
-    /// Why the reply is of no use.
-    Wasted(String),
-}
-
-impl<'a> Refiner<'a> {
-    pub fn new(
-        run: &'a Run,
-        model: &'a Model,
-        scope: &'a str,
-        problem: Problem<'a>,
-        executor: &'a Executor,
-        game: &'a Game,
-    ) -> Self {
-        let (cancelled, lacks_tools, conversations, sandbox) = Default::default();
-        let interrupt = Interrupt::current();
-        Self {
-            run,
-            model,
-            scope,
-            problem,
-            cancelled,
-            lacks_tools,
-            conversations,
-            executor,
-            game,
-            interrupt,
-            sandbox,
-        }
-    }
-
+impl Refiner<'_> {
     pub fn refine(
         &self,
         iteration: u32,
@@ -113,36 +62,6 @@ impl<'a> Refiner<'a> {
         Dialogue::new(self, bench, iteration, &history).run(&input)
     }
 
-    /// Held while guests play. Each job uses all cores, and two at once could drain the instance pool.
-    pub fn lock_sandbox(&self) -> MutexGuard<'_, ()> {
-        self.sandbox.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Runs guests on a thread with the stack for them, until Ctrl-C or the budget for time.
-    pub fn in_sandbox<T: Send>(
-        &self,
-        work: impl FnOnce() -> Result<T, HostError> + Send,
-    ) -> Result<T, RunError> {
-        let (_lock, outer) = (self.lock_sandbox(), &self.interrupt);
-        let interrupt = self.model.ledger().deadline().map_or(outer.clone(), |it| outer.until(it));
-        let builder =
-            thread::Builder::new().stack_size(self.executor.compiler().sandbox().thread_stack());
-        let result = thread::scope(|threads| {
-            let spawned = builder.spawn_scoped(threads, || interrupt.scope(work));
-            let spawned =
-                spawned.map_err(|error| HostError::because("cannot start a thread", error))?;
-            spawned.join().unwrap_or_else(|panic| resume_unwind(panic))
-        });
-        result.map_err(|error| match (outer.check(), interrupt.check()) {
-            (Ok(()), Err(_)) => Ledger::spent_on("time").into(),
-            _ => error.into(),
-        })
-    }
-
-    pub fn key(&self, iteration: u32, purpose: &str) -> String {
-        format!("{}/{iteration}/{purpose}", self.scope)
-    }
-
     fn criticize_and_refine(
         &self,
         iteration: u32,
@@ -180,5 +99,26 @@ impl<'a> Refiner<'a> {
         let request = |detail| Request::new(&key, purpose, input.prompt(purpose, detail));
         let openings = [Detail::Full, Detail::Short].into_iter().map(request);
         Conversation::new(self.model, Some(self.run)).ask(openings)
+    }
+}
+
+impl PromptInput<'_> {
+    /// Adds what the search has learnt, and what only playing the game again can show.
+    fn add_experience(
+        &mut self,
+        bench: &mut Workbench<'_>,
+        history: &History,
+    ) -> Result<(), HostError> {
+        let failures = (1..).zip(&self.failures);
+        let failures = failures.map(|(number, it)| bench.failure(number, self.is_repeated(it)));
+        self.experience = json!({
+            "failures": failures.collect::<Result<Vec<_>, _>>()?,
+            "samples": bench.samples(history.ancestor.as_ref().map(|it| &*it.1))?,
+            "node": history.node,
+            "ancestor": history.ancestor.as_ref().map(|it| it.0),
+            "findings": history.findings,
+            "attempts": history.attempts,
+        });
+        Ok(())
     }
 }

@@ -8,8 +8,8 @@ use roundpen_arena::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::evidence::seat_of;
 use crate::excerpt::{clip_action, excerpt, without_rules};
+use crate::seats::seat_of;
 
 const ACTIONS_SHOWN: usize = 30;
 /// An episode with fewer steps shows too little of the game.

@@ -16,7 +16,7 @@ use roundpen_play::RunError;
 
 use crate::config::iteration_rng;
 use crate::evaluator::Evaluator;
-use crate::refine::{Refinement, Refiner};
+use crate::refiner::{Refinement, Refiner};
 use crate::tree::Tree;
 use crate::{
     Conclusion, Evaluation, FinalTest, Node, Origin, SearchConfig, SearchEnd, SearchProgress,

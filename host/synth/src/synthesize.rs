@@ -11,7 +11,7 @@ use roundpen_store::Run;
 use crate::evaluator::Evaluator;
 use crate::league::Named;
 use crate::prompts::Problem;
-use crate::refine::Refiner;
+use crate::refiner::Refiner;
 use crate::searcher::Searcher;
 use crate::seeds::Seeds;
 use crate::tree::Tree;

@@ -1,16 +1,15 @@
 //! Holds a port against the harness in the other language that it was made from.
 
+mod check;
 mod speed;
 mod strength;
 mod verdicts;
 
+pub use check::{Divergence, PairedRewards, PortCheck, Speed};
 use roundpen_arena::{
     Blame, Executor, Failure, FailureKind, Game, Harness, HostError, Mode, Plan, Series, Source,
     catch_fault,
 };
-use serde::{Deserialize, Serialize};
-pub use speed::Speed;
-pub use strength::PairedRewards;
 
 use crate::evidence::gist;
 use crate::excerpt::excerpt;
@@ -19,40 +18,6 @@ use crate::{Evaluation, Node, SearchEnd};
 
 /// How many places a model is shown where its port differs.
 const DIVERGENCES_KEPT: usize = 4;
-
-/// How a port compares with its original.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct PortCheck {
-    /// The SHA-256 of the original.
-    pub original: String,
-    /// Whether it gives the same verdicts, or as a policy is no weaker.
-    pub accepted: bool,
-    /// Why not, in one line.
-    pub shortfall: Option<String>,
-    /// The verdicts and lists of a checker that were compared.
-    pub compared: u64,
-    /// Those of them that differ.
-    pub differing: u64,
-    /// A policy's rewards beside the original's.
-    pub rewards: Vec<PairedRewards>,
-    /// Some of the places where the two differ.
-    pub divergences: Vec<Divergence>,
-    /// None unless it is accepted.
-    pub speed: Option<Speed>,
-}
-
-/// One board on which a port and its original differ. Its texts come from guests.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Divergence {
-    /// The board, cut to fit a prompt.
-    pub observation: String,
-    /// The call that both were given, such as `is_legal_action(board, "[4]")`.
-    pub call: String,
-    /// What the original did.
-    pub original: String,
-    /// What the port did.
-    pub port: String,
-}
 
 impl PortCheck {
     fn note(&mut self, board: &str, call: String, [original, port]: [String; 2]) {

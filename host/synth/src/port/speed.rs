@@ -4,28 +4,14 @@ use roundpen_arena::{
     Episode, FUEL_PER_SECOND, Game, Harness, HostError, Plan, Series, Table, Turn, replay_episode,
     time_turns,
 };
-use serde::{Deserialize, Serialize};
+
+use super::Speed;
 
 const MOST_TURNS: usize = 1000;
 /// The original's fuel for one timing.
 const FUEL: u64 = 3 * FUEL_PER_SECOND;
 /// The quickest of these counts, since other work on the machine only ever adds time.
 const TIMINGS: usize = 3;
-
-/// The two harnesses' calls alone, both in the sandbox, without loading and without the game.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Speed {
-    /// The original's real time over the port's.
-    pub speedup: f64,
-    /// The original's fuel over the port's, which is the same on every machine.
-    pub fuel_ratio: f64,
-    /// The boards that both were timed on.
-    pub turns: usize,
-    /// The original's time for a turn.
-    pub original_seconds: f64,
-    /// The port's.
-    pub port_seconds: f64,
-}
 
 impl Speed {
     /// On the boards that the original met in `played`. None if the port fails on any of them.

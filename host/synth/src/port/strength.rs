@@ -8,10 +8,9 @@ use std::sync::Arc;
 use roundpen_arena::{
     Blame, Description, End, Episode, Harness, HostError, Openings, Plan, Policy, Series,
 };
-use serde::{Deserialize, Serialize};
 
 use super::speed::turns_of;
-use super::{Candidate, Original, PortCheck, fails, is_wrong_verdict};
+use super::{Candidate, Original, PairedRewards, PortCheck, fails, is_wrong_verdict};
 use crate::excerpt::quoted;
 use crate::league::{League, Lineup};
 use crate::race::Runner;
@@ -30,22 +29,6 @@ const FEWEST_IF_MOVES_DIFFER: u64 = 160;
 const MOST_EPISODES: u64 = 2560;
 /// How many times a race's fuel an undecided comparison may burn.
 const PATIENCE: u64 = 50;
-
-/// A port's rewards beside its original's, on the same seeds.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct PairedRewards {
-    /// Whether both played against the original, and not against the search's opponents.
-    pub head_to_head: bool,
-    /// Whether this repeats another comparison without its random openings.
-    #[serde(default)]
-    pub own_start: bool,
-    /// The port's reward less the original's.
-    pub difference: Difference,
-    /// The loss that the episodes had to rule out.
-    pub margin: f64,
-    /// Whether the two made the same moves in all of them.
-    pub same_moves: bool,
-}
 
 impl PairedRewards {
     /// `pairs` has the original's episode first.
