@@ -1,7 +1,7 @@
 """GEPA improves a harness for tic-tac-toe, and Roundpen scores its candidates.
 
 pip install gepa litellm
-python examples/python/gepa_evaluator.py gemini/gemini-2.5-flash
+python examples/python/gepa_evaluator.py gemini/gemini-3.8-flash
 """
 
 import sys

@@ -25,7 +25,7 @@ fn a_command_that_cannot_be_done_says_what_to_do() {
         ("eval mine.txt --game othello", "not a .py, .rs or .wasm file"),
         ("play --game othello --player mine.py", "one --player for each seat"),
         ("new harness mine.py", "Choose another name"),
-        ("synth --game othello --model gemini-2.5-flash --out run", "gemini:NAME"),
+        ("synth --game othello --model gemini-3.8-flash --out run", "gemini:NAME"),
         ("synth --game othello --model gemini:any --out run", "set GEMINI_API_KEY"),
         ("synth --game otello --model cmd:true --out run --dry-run", "Did you mean othello?"),
         ("synth --game textarena:Otello-v0 --model cmd:true --out run --dry-run", "Othello-v0"),

@@ -22,7 +22,7 @@ passed one; 2 the job could not be done, or a trial has no reward.
 
 Examples:
   roundpen agent --tasks examples/tasks --oracle
-  roundpen agent --tasks examples/tasks --model gemini:gemini-2.5-flash --harness mine.py --out run";
+  roundpen agent --tasks examples/tasks --model gemini:gemini-3.8-flash --harness mine.py --out run";
 
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP, group = ArgGroup::new("solver").required(true))]

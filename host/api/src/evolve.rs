@@ -16,7 +16,7 @@ Exit status: 0 an edit was promoted, or no held-in trial failed; 1 neither, or -
 load; 2 the job could not be done.
 
 Examples:
-  roundpen evolve --tasks examples/tasks --model gemini:gemini-2.5-flash --out runs/mine
+  roundpen evolve --tasks examples/tasks --model gemini:gemini-3.8-flash --out runs/mine
   roundpen evolve --tasks terminal-bench-2 --split paper --paper --model ollama:qwen3 --out runs/paper";
 
 #[derive(clap::Args)]

@@ -15,8 +15,8 @@ use crate::{Status, terminal};
 #[command(after_help = "An illegal move loses the match, and a failure of the game voids it.\n\n\
     Examples:\n  \
     roundpen play --game tic-tac-toe --player human --player mcts:100 --matches 2\n  \
-    roundpen play --game textarena:Othello-v0 --player gemini:gemini-2.5-pro \\\n      \
-    --player gemini:gemini-2.5-flash+verifier=runs/othello --out runs/match")]
+    roundpen play --game textarena:Othello-v0 --player gemini:gemini-pro-latest \\\n      \
+    --player gemini:gemini-3.8-flash+verifier=runs/othello --out runs/match")]
 pub struct Args {
     /// Built-in games, textarena:ID, .wasm, .rs or .py files, or sets such as paper-32.
     /// With the Python package, also gymnasium:ID, pettingzoo:ID and openspiel:NAME

@@ -14,7 +14,7 @@ use crate::{RESUMES, Status, terminal};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  \
-    roundpen synth --game textarena:Othello-v0 --model gemini:gemini-2.5-flash --out runs/othello\n  \
+    roundpen synth --game textarena:Othello-v0 --model gemini:gemini-3.8-flash --out runs/othello\n  \
     roundpen synth --game 2048 --mode policy --from 2048.py --language rust --model ollama:qwen3 --out runs/2048")]
 pub struct Args {
     /// One game or more, or a set such as paper-145

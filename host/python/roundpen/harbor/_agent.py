@@ -35,7 +35,7 @@ class Agent(BaseAgent):  # type: ignore[misc]
 
     def __init__(self, logs_dir: Path, model_name: str | None = None, **kwargs: Any) -> None:
         if not model_name:
-            raise ValueError("Roundpen's agent needs a model, such as -m gemini/gemini-2.5-flash")
+            raise ValueError("Roundpen's agent needs a model, such as -m gemini/gemini-3.8-flash")
         super().__init__(logs_dir, model_name, **kwargs)
         for name in self.extra_env:
             if name.endswith("API_KEY"):
