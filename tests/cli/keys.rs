@@ -84,7 +84,7 @@ fn a_key_reaches_its_model_and_no_run_and_may_be_replaced() {
     let (scratch, server) = (scratch(), echoing_server());
     for (name, command) in commands(&server) {
         // The model repeats its key to a critic, which only the paper's search has.
-        let command = command.replace("synth ", "synth --paper --iterations 2 ");
+        let command = command.replace("synth ", "synth --paper ");
         assert_eq!(roundpen(&scratch, &format!("{command} --dry-run --out new/{name}")).status, 0);
         let ran = roundpen(&scratch, &format!("{command} --out new/{name}"));
         assert_eq!(ran.status, 0, "{ran:?}");
