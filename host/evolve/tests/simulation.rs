@@ -1,6 +1,6 @@
 //! How often each gate accepts edits of a known worth, on simulated tasks.
 //!
-//! `cargo test --test simulation -- --nocapture` prints the table in docs/evolve.md.
+//! `cargo test --test simulation -- --nocapture` prints the table in docs/papers.md.
 
 use std::convert::Infallible;
 

@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use crate::{Matchup, PlayContext, PlayerSpec, RunError, Tournament};
 
+/// The trial matches whose length `--dry-run` estimates the calls from.
 const SAMPLE_MATCHES: u64 = 5;
 
 /// The calls for one game.

@@ -17,6 +17,7 @@ static PROMPTS: Prompts = Prompts::new(&[("move.md", include_str!("move.md"))]);
 /// The room for each of the rules, the observation and the list, in bytes.
 const MOST_ROOM: usize = 128 << 10;
 const LEAST_ROOM: usize = 1 << 10;
+/// Of a longer list the model sees an even sample, and may still play any move.
 const MOST_LISTED: usize = 200;
 const LONGEST_QUOTED_ACTION: usize = 300;
 

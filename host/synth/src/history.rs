@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use crate::{Evaluation, Iteration, Node, Origin};
 
+/// A prompt lists the latest attempts, and shows a few of the changes to its own node as diffs.
 const ATTEMPTS_SHOWN: u32 = 8;
 const DIFFS_SHOWN: usize = 3;
 const MAX_DIFF_BYTES: usize = 1500;

@@ -9,6 +9,7 @@ use crate::runner::PolicyRunner;
 use crate::seeds::Seeds;
 use crate::{BaselineResult, Challenge, Difference, SearchConfig, SeedResult, Verdict};
 
+/// A race's first batch, which is played whatever it costs. Each further batch doubles the total.
 const FEWEST_EPISODES: u64 = 20;
 const MOST_EPISODES: u64 = 1280;
 /// The default fuel of a race. A league's opponents think too, and a win says less than a reward.

@@ -7,6 +7,7 @@ use roundpen_arena::{
 
 use super::Speed;
 
+/// Both sides are timed on the same boards, from the original's episodes.
 const MOST_TURNS: usize = 1000;
 /// The original's fuel for one timing.
 const FUEL: u64 = 3 * FUEL_PER_SECOND;

@@ -14,6 +14,7 @@ use crate::figures::{Mean, milliseconds};
 use crate::league::margin;
 use crate::prompts::render;
 
+/// About what one call may burn on a policy, so slow code plays fewer episodes.
 const PLAY_FUEL: u64 = 30 * FUEL_PER_SECOND;
 /// What a compilation is charged, whether or not the cache spares it.
 pub(super) const COMPILE_FUEL: u64 = FUEL_PER_SECOND / 5;

@@ -12,6 +12,7 @@ use super::play::{Batch, COMPILE_FUEL, MAX_EPISODES, Opponent};
 use super::{ToolError, Workbench, new_name};
 use crate::prompts::render;
 
+/// About what one call may burn on trying values, before the best version is played.
 const TUNE_FUEL: u64 = 90 * FUEL_PER_SECOND;
 const MAX_VALUES: usize = 80;
 const MAX_VALUE_BYTES: usize = 200;
