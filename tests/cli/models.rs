@@ -1,11 +1,15 @@
 //! The model client, against scripted servers and real programs.
 
+mod access;
 mod budgets;
+mod caching;
 mod conversations;
 mod failures;
 mod options;
 mod programs;
 mod providers;
+mod responses;
+mod streams;
 
 use std::sync::{Arc, Mutex};
 

@@ -6,6 +6,7 @@ use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -30,6 +31,8 @@ pub enum Response {
     Stall,
     /// The start of a reply, and then the end of the connection.
     Cut,
+    /// The body's pieces by their numbers, each after a pause, until there is none.
+    Paced(Duration, Arc<dyn Fn(usize) -> Option<String> + Send + Sync>),
 }
 
 impl Response {
@@ -52,6 +55,13 @@ impl Response {
     pub fn text(status: u16, content_type: &str, body: &str) -> Self {
         let headers = vec![("content-type", content_type.into())];
         Self::Whole { status, headers, body: body.into() }
+    }
+
+    pub fn paced(
+        pause: Duration,
+        piece: impl Fn(usize) -> Option<String> + Send + Sync + 'static,
+    ) -> Self {
+        Self::Paced(pause, Arc::new(piece))
     }
 
     pub fn header(mut self, name: &'static str, value: &str) -> Self {
@@ -144,6 +154,13 @@ fn write(mut stream: &TcpStream, response: Response) -> io::Result<()> {
             }
             let length = body.len();
             stream.write_all(format!("{head}content-length: {length}\r\n\r\n{body}").as_bytes())
+        }
+        Response::Paced(pause, piece) => {
+            stream.write_all(b"HTTP/1.1 200 OK\r\nconnection: close\r\n\r\n")?;
+            (0..).map_while(&*piece).try_for_each(|piece| {
+                thread::sleep(pause);
+                stream.write_all(piece.as_bytes())
+            })
         }
         Response::Stall => io::copy(&mut stream, &mut io::sink()).map(drop),
         Response::Cut => stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 900\r\n\r\n{\"cho"),

@@ -124,7 +124,11 @@ impl Trajectory {
     pub(crate) fn reply(&mut self, Reply { text, tool_calls, usage, .. }: &Reply) {
         let step = self.say(Speaker::Agent, text);
         step.tool_calls = tool_calls.iter().map(step_call).collect();
-        step.metrics = json!({ "prompt_tokens": usage.input_tokens, "completion_tokens": usage.output_tokens });
+        step.metrics = json!({
+            "prompt_tokens": usage.input_tokens,
+            "cached_tokens": usage.cached_tokens,
+            "completion_tokens": usage.output_tokens,
+        });
     }
 
     /// Adds a result to the last reply, with the conversation of the subagent that gave it.
@@ -152,6 +156,7 @@ impl Trajectory {
     pub(crate) fn total(&mut self, usage: Usage) {
         self.final_metrics = json!({
             "total_prompt_tokens": usage.input_tokens,
+            "total_cached_tokens": usage.cached_tokens,
             "total_completion_tokens": usage.output_tokens,
             "total_steps": self.steps.len(),
         });

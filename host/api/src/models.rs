@@ -12,7 +12,7 @@ use serde::Deserialize;
 use crate::values::{Amount, Time, Timeout, TokenPrices, pair, words};
 use crate::{Frontend, Invalid};
 
-// The first two may hold a key. clap's errors quote a value, so `settings` parses them instead.
+// The first three may hold a key. clap's errors quote a value, so `settings` parses them instead.
 #[derive(clap::Args, Deserialize)]
 #[command(next_help_heading = "Model settings and budgets")]
 pub struct ModelOptions {
@@ -21,11 +21,16 @@ pub struct ModelOptions {
     #[arg(long, value_name = "[PROVIDER=]URL")]
     #[serde(default, deserialize_with = "words")]
     base_url: Vec<String>,
+    /// An HTTP header, such as 'X-Team: games'. With models of several providers, say whose it is,
+    /// as in 'openai=X-Team: games'; may be repeated
+    #[arg(long = "model-header", value_name = "[PROVIDER=]HEADER")]
+    #[serde(default, deserialize_with = "words")]
+    model_headers: Vec<String>,
     /// Such as temperature=0.2, max_tokens=8000 or reasoning_effort=low; may be repeated
     #[arg(long = "model-option", value_name = "KEY=VALUE")]
     #[serde(default, deserialize_with = "words")]
     model_options: Vec<String>,
-    /// How long to wait for a reply [default: 10m]
+    /// How long a server may be silent, or a cmd: program may run [default: 10m]
     #[arg(long, value_name = "TIME")]
     model_timeout: Option<Timeout>,
     /// How often to repeat a call that failed [default: 8, or 2 for cmd:]
@@ -49,8 +54,9 @@ pub struct ModelOptions {
     /// Start no call after this long, such as 90m
     #[arg(long, value_name = "TIME")]
     max_time: Option<Time>,
-    /// The prices of a million tokens sent and received, such as 0.30,2.50
-    #[arg(long, value_name = "IN,OUT")]
+    /// The prices of a million tokens sent and received, such as 0.30,2.50. Those of reading and
+    /// writing the provider's cache may follow [default: 0.1 and 1.25 times the first]
+    #[arg(long, value_name = "IN,OUT[,READ[,WRITE]]")]
     prices: Option<TokenPrices>,
 }
 
@@ -100,6 +106,9 @@ impl ModelOptions {
                 None if self.base_url.len() == 1 => settings.base_url = Some(text.into()),
                 None => return Err("write each of several as --base-url PROVIDER=URL".into()),
             }
+        }
+        for text in &self.model_headers {
+            settings.headers.push(text.parse().map_err(|why| format!("in --model-header, {why}"))?);
         }
         for text in &self.model_options {
             settings.options.push(named(text).ok_or("in --model-option, expected KEY=VALUE")?);

@@ -92,8 +92,13 @@ fn amount(text: &str) -> Result<f64, String> {
 }
 
 fn prices(text: &str) -> Result<Prices, String> {
-    let (input, output) = text.split_once(',').ok_or("expected two prices, such as 0.30,2.50")?;
-    Ok(Prices { input: amount(input)?, output: amount(output)? })
+    let amounts = text.split(',').map(amount).collect::<Result<Vec<_>, _>>()?;
+    match amounts[..] {
+        [input, output] => Ok(Prices::new(input, output)),
+        [input, output, cached] => Ok(Prices { cached, ..Prices::new(input, output) }),
+        [input, output, cached, cache_write] => Ok(Prices { input, output, cached, cache_write }),
+        _ => Err("expected two prices, such as 0.30,2.50, and up to two more for the cache".into()),
+    }
 }
 
 fn fuel(text: &str) -> Result<u64, String> {

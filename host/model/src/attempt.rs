@@ -5,7 +5,7 @@ use std::time::Duration;
 use roundpen_runtime::clip;
 
 use crate::secrets::Secrets;
-use crate::{ModelError, Reply, Request};
+use crate::{ModelError, Reply, Request, Usage};
 
 /// The most that a program may print or a server may send.
 pub const MAX_REPLY_BYTES: usize = 16 << 20;
@@ -19,18 +19,16 @@ pub trait Attempt: Send + Sync {
     /// The wait before the first retry. It doubles from there.
     const FIRST_WAIT: Duration;
 
-    async fn attempt(&self, request: &Request) -> Result<Reply, AttemptError>;
-
-    /// A failure of which the other side said nothing, such as a timeout.
-    fn unexplained(&self, what: String) -> AttemptError {
-        AttemptError::transient(what)
-    }
+    /// `patience` is the longest wait for a program's reply, or for the next piece of a server's.
+    async fn attempt(&self, request: &Request, patience: Duration) -> Result<Reply, AttemptError>;
 }
 
 pub struct AttemptError {
     /// The kind of [`ModelError`] to return if there is no further retry.
     pub kind: fn(String) -> ModelError,
     pub retry: Retry,
+    /// The tokens of a reply that broke off.
+    pub spent: Box<Usage>,
     what: String,
     /// The server's or program's words, which may hold a key.
     quote: String,
@@ -51,7 +49,8 @@ impl AttemptError {
     }
 
     pub fn permanent(kind: fn(String) -> ModelError, what: impl Into<String>) -> Self {
-        Self { kind, retry: Retry::Never, what: what.into(), quote: String::new() }
+        let (what, quote) = (what.into(), String::new());
+        Self { kind, retry: Retry::Never, spent: Box::default(), what, quote }
     }
 
     pub fn quoting(self, quote: impl Into<String>) -> Self {
@@ -64,6 +63,10 @@ impl AttemptError {
         let quote = secrets.scrub(&self.quote).split_whitespace().collect::<Vec<_>>().join(" ");
         if quote.is_empty() { what } else { format!("{what}: {}", clip(&quote, QUOTED_BYTES)) }
     }
+}
+
+pub fn silence(patience: Duration) -> String {
+    format!("no reply within the timeout of {}", humantime::format_duration(patience))
 }
 
 pub fn too_large() -> AttemptError {

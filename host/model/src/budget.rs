@@ -16,6 +16,10 @@ pub struct Usage {
     pub calls: u64,
     /// Tokens sent.
     pub input_tokens: u64,
+    /// Those of the tokens sent that the provider read from its cache.
+    pub cached_tokens: u64,
+    /// Those of the tokens sent that the provider wrote to its cache, where it charges for that.
+    pub cache_write_tokens: u64,
     /// Tokens received, reasoning included.
     pub output_tokens: u64,
     /// Whether any of the tokens were guessed from the text's length, for want of a count.
@@ -41,6 +45,8 @@ impl AddAssign for Usage {
     fn add_assign(&mut self, other: Self) {
         self.calls += other.calls;
         self.input_tokens = self.input_tokens.saturating_add(other.input_tokens);
+        self.cached_tokens = self.cached_tokens.saturating_add(other.cached_tokens);
+        self.cache_write_tokens = self.cache_write_tokens.saturating_add(other.cache_write_tokens);
         self.output_tokens = self.output_tokens.saturating_add(other.output_tokens);
         self.estimated |= other.estimated;
         self.cost += other.cost;
@@ -54,12 +60,29 @@ pub struct Prices {
     pub input: f64,
     /// Received.
     pub output: f64,
+    /// Sent, and read from the provider's cache.
+    pub cached: f64,
+    /// Sent, and written to the provider's cache.
+    pub cache_write: f64,
 }
 
 impl Prices {
+    /// With the usual rates for the cache: a tenth to read, and a quarter more to write.
+    pub fn new(input: f64, output: f64) -> Self {
+        Self { input, output, cached: input / 10.0, cache_write: input * 1.25 }
+    }
+
     /// The cost of these tokens.
     pub fn of(&self, usage: &Usage) -> f64 {
-        (usage.input_tokens as f64 * self.input + usage.output_tokens as f64 * self.output) / 1e6
+        let cached = usage.cached_tokens.min(usage.input_tokens);
+        let written = usage.cache_write_tokens.min(usage.input_tokens - cached);
+        let parts = [
+            (usage.input_tokens - cached - written, self.input),
+            (cached, self.cached),
+            (written, self.cache_write),
+            (usage.output_tokens, self.output),
+        ];
+        parts.iter().map(|&(tokens, price)| tokens as f64 * price).sum::<f64>() / 1e6
     }
 }
 

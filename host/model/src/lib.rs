@@ -11,6 +11,7 @@ mod conversation;
 mod error;
 #[cfg(test)]
 mod fuzz;
+mod header;
 mod hosted;
 mod model;
 mod program;
@@ -27,6 +28,7 @@ pub use arguments::Arguments;
 pub use budget::{Budget, Ledger, Prices, Usage};
 pub use conversation::{Conversation, Recorder, Tools, conversation_of};
 pub use error::ModelError;
+pub use header::Header;
 pub use model::{Backend, Model, ReplayedKey};
 pub use prompts::Prompts;
 pub use request::{Message, Reply, Request, Tool, ToolCall};

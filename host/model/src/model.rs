@@ -4,7 +4,7 @@ use crate::hosted::Hosted;
 use crate::program::Program;
 use crate::retrying::Retrying;
 use crate::secrets::Secrets;
-use crate::{Ledger, ModelError, ModelSpec, Prices, Reply, Request, Settings};
+use crate::{Header, Ledger, ModelError, ModelSpec, Prices, Reply, Request, Settings};
 
 /// Anything that answers requests: a provider, a program, a recording or your own function.
 pub trait Backend: Send + Sync {
@@ -62,9 +62,12 @@ impl Model {
             }
             ModelSpec::Hosted(provider, model) => {
                 let hosted = Hosted::open(*provider, model, settings).map_err(refused)?;
-                let mut secrets = hosted.route.secrets();
+                let mut secrets = hosted.secrets();
                 for (option, value) in &settings.options {
                     secrets.hide_in_option(option, value);
+                }
+                for Header { name, value, .. } in settings.headers_of(*provider) {
+                    secrets.hide_in_option(name.as_str(), value.to_str().unwrap_or_default());
                 }
                 let backend = Retrying::new(&name, hosted, secrets, settings, ledger);
                 Self::with(name, backend, settings, ledger)

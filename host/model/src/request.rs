@@ -79,6 +79,11 @@ impl ToolCall {
     /// The name of a call that is too broken to show one.
     pub(crate) const UNNAMED: &str = "unknown";
 
+    /// A call that the server could not parse.
+    pub(crate) fn malformed(written: &str) -> Self {
+        Self { id: String::new(), name: Self::UNNAMED.into(), arguments: written.into() }
+    }
+
     /// Models write arguments as JSON, as JSON within a string, or not at all.
     pub(crate) fn arguments_from(written: &Value) -> Value {
         let arguments = match written {

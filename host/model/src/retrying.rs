@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use tokio::runtime::{Builder, Runtime};
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 
 use crate::attempt::{Attempt, AttemptError, Retry};
 use crate::rate_limiter::RateLimiter;
 use crate::secrets::Secrets;
-use crate::{Backend, Ledger, ModelError, Reply, Request, Settings};
+use crate::{Backend, Ledger, ModelError, Reply, Request, Settings, Usage};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
 const FEW_RETRIES: u32 = 2;
@@ -47,18 +47,21 @@ impl<A: Attempt> Retrying<A> {
         Self { name: name.into(), attempts, secrets, limiter, settings, ledger, noted, runtime }
     }
 
-    async fn call(&self, request: &Request) -> Result<Reply, ModelError> {
+    /// Adds the tokens of replies that broke off to `lost`.
+    async fn call(&self, request: &Request, lost: &mut Usage) -> Result<Reply, ModelError> {
         let backoff = ExponentialBuilder::new().with_min_delay(A::FIRST_WAIT).with_jitter();
         let mut waits = backoff.with_max_delay(LONGEST_BACKOFF).without_max_times().build();
         let mut retried = 0;
         loop {
-            let failure = match self.once(request).await? {
+            let failure = match self.once(request, *lost).await? {
                 Ok(reply) => {
                     self.noted.store(0, Ordering::Relaxed);
                     return Ok(reply);
                 }
                 Err(failure) => failure,
             };
+            *lost += *failure.spent;
+            lost.cost = self.settings.prices.map_or(0.0, |prices| prices.of(lost));
             let what = format!("{}: {}", self.name, failure.describe(&self.secrets));
             let give_up = |why: String| Err((failure.kind)(format!("{what}{why}")));
             let usual = if failure.retry == Retry::Briefly { FEW_RETRIES } else { A::RETRIES };
@@ -90,16 +93,17 @@ impl<A: Attempt> Retrying<A> {
         }
     }
 
-    async fn once(&self, request: &Request) -> Result<Result<Reply, AttemptError>, ModelError> {
+    async fn once(
+        &self,
+        request: &Request,
+        lost: Usage,
+    ) -> Result<Result<Reply, AttemptError>, ModelError> {
         let permit = self.limiter.acquire(self.ledger.time_left()).await;
         let _in_flight = permit.ok_or_else(|| Ledger::spent_on("time"))?;
-        self.ledger.allows(self.ledger.spent())?;
-        let limit = self.settings.timeout.unwrap_or(DEFAULT_TIMEOUT);
-        let attempt = timeout(limit, self.attempts.attempt(request)).await;
-        Ok(attempt.unwrap_or_else(|_| {
-            let limit = humantime::format_duration(limit);
-            Err(self.attempts.unexplained(format!("no reply within the timeout of {limit}")))
-        }))
+        let mut spent = self.ledger.spent();
+        spent += lost;
+        self.ledger.allows(spent)?;
+        Ok(self.attempts.attempt(request, self.settings.timeout.unwrap_or(DEFAULT_TIMEOUT)).await)
     }
 }
 
@@ -114,7 +118,10 @@ impl<A: Attempt> Backend for Retrying<A> {
             let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build();
             runtime.expect("a thread can be started")
         });
-        let mut reply = runtime.block_on(self.call(request))?;
+        let mut lost = Usage::default();
+        let outcome = runtime.block_on(self.call(request, &mut lost));
+        let mut reply = outcome.inspect_err(|_| self.ledger.add(lost))?;
+        reply.usage += lost;
         self.secrets.scrub_reply(&mut reply);
         Ok(reply)
     }

@@ -22,6 +22,10 @@ pub enum Provider {
     OpenRouter,
     /// `ollama:`
     Ollama,
+    /// `azure:`, for Azure OpenAI.
+    Azure,
+    /// `vertex:`, for Gemini and Claude on Google Cloud.
+    Vertex,
 }
 
 fn unknown_provider(_: &str) -> String {

@@ -32,6 +32,7 @@ class Limits(TypedDict, total=False):
 class _Model(TypedDict, total=False):
     # For a MODEL, whether it plays or writes.
     base_url: str | Mapping[str, str] | None
+    model_headers: Mapping[str, str] | None
     model_options: Mapping[str, object] | None
     model_timeout: Duration
     retries: int | None
@@ -41,7 +42,7 @@ class _Model(TypedDict, total=False):
     max_tokens: int | None
     max_cost: float | None
     max_time: Duration
-    prices: tuple[float, float] | None
+    prices: tuple[float, ...] | None
 
 
 class _Game(Limits, _Model, total=False):

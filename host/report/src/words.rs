@@ -66,7 +66,11 @@ pub(crate) fn tokens(usage: &Usage) -> String {
     let (sent, received) = (count(usage.input_tokens), count(usage.output_tokens));
     let about = if usage.estimated { "about " } else { "" };
     let cost = if usage.cost > 0.0 { format!(", costing {:.4}", usage.cost) } else { "".into() };
-    format!("{about}{sent} tokens sent and {received} received{cost}")
+    let cached = match usage.cached_tokens {
+        0 => String::new(),
+        tokens => format!(" ({} cached)", count(tokens)),
+    };
+    format!("{about}{sent} tokens sent{cached} and {received} received{cost}")
 }
 
 /// The model calls and their tokens.

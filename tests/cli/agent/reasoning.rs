@@ -6,7 +6,9 @@ use super::*;
 use crate::server::{Received, Response, Server};
 
 fn signature(before: &[Value]) -> String {
-    BuildHasherDefault::<DefaultHasher>::default().hash_one(json!(before).to_string()).to_string()
+    // A cache's breakpoints may move.
+    let text = json!(before).to_string().replace(r#","cache_control":{"type":"ephemeral"}"#, "");
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(text).to_string()
 }
 
 fn respond(sent: &Received, binds: bool) -> Response {

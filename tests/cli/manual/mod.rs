@@ -117,7 +117,7 @@ fn answer(request: &Received) -> Response {
         true => fenced(&file(&format!("examples/harnesses/{game}.py"))),
         false => "Done.".into(),
     };
-    if !request.path.contains("generateContent") {
+    if !request.path.contains("GenerateContent") {
         return Response::says(&text);
     }
     let content = json!({ "role": "model", "parts": [{ "text": text }] });

@@ -18,7 +18,7 @@ roundpen() {
     setup) brief=(--no-numpy) ;;
     serve) brief=("--port=$PORT") ;;
   esac
-  [[ " $* " =~ \ (gemini|openai|anthropic|openrouter|ollama): ]] && brief+=("--base-url=$MODELS")
+  [[ " $* " =~ \ (gemini|openai|anthropic|openrouter|ollama|azure|vertex): ]] && brief+=("--base-url=$MODELS")
   for flag in ${brief[@]+"${brief[@]}"}; do
     [[ " $* " == *" ${flag%%=*} "* ]] || words+=("$flag")
   done

@@ -29,7 +29,7 @@ fn no_call_starts_once_a_budget_is_spent() {
         (Budget { time: Some(Duration::ZERO), ..none }, "time", 0),
     ] {
         let server = Server::giving([Response::says("Hi")]);
-        let prices = Some(Prices { input: 1000.0, output: 4000.0 });
+        let prices = Some(Prices::new(1000.0, 4000.0));
         let model = open_within("openai:m", &Settings { prices, ..at(&server) }, budget).unwrap();
         for _ in 0..calls {
             assert_eq!(model.ask(&hello()).unwrap().usage.cost, 0.03);

@@ -84,8 +84,9 @@ fn what_no_retry_would_mend_is_one_request_and_one_message() {
     let bad_key =
         json!({ "message": "API key not valid.", "details": [{ "reason": "API_KEY_INVALID" }] });
     let gemini_too_long = "The input token count (9) exceeds the maximum number of tokens allowed";
+    let ollama_too_long = "the prompt is longer than the context length currently available";
     let disabled = json!({ "candidates": [{ "finishReason": "PUP_LIMITED_DISABLED" }] });
-    let cases: [(Response, Kind, &str); 16] = [
+    let cases: [(Response, Kind, &str); 17] = [
         (Response::error(400, "API key not valid."), Refused, "check GEMINI_API_KEY"),
         (Response::json(200, disabled), Refused, "PUP_LIMITED_DISABLED"),
         (Response::error(500, "Stop").header("x-should-retry", "false"), Outage, "Stop"),
@@ -100,6 +101,7 @@ fn what_no_retry_would_mend_is_one_request_and_one_message() {
         (coded(400, "context_length_exceeded"), TooLong, "too long"),
         (Response::error(400, "prompt is too long: 9 tokens > 8 maximum"), TooLong, "9 tokens"),
         (Response::error(400, gemini_too_long), TooLong, "too long"),
+        (Response::json(400, json!({ "error": ollama_too_long })), TooLong, "too long"),
         (Response::text(413, "text/plain", ""), TooLong, "too long"),
         (Response::says(&"x".repeat(16 << 20)), Outage, "limit of 16 MiB"),
     ];

@@ -21,7 +21,17 @@ fn sent(spec: &str, options: &str) -> Value {
     let server = Server::giving([plain(spec.split_once(':').unwrap().0)]);
     ask(spec, &with(options, &server)).unwrap();
     let mut body = server.received().remove(0).body;
-    let always = ["model", "stream", "messages", "contents"];
+    let always = [
+        "model",
+        "stream",
+        "stream_options",
+        "messages",
+        "contents",
+        "input",
+        "store",
+        "truncate",
+        "shift",
+    ];
     body.as_object_mut().unwrap().retain(|key, _| !always.contains(&key.as_str()));
     body
 }
@@ -48,6 +58,8 @@ fn sampling_options_arrive_under_each_providers_names() {
     });
     let all = format!("{seeded} top_k=3 presence_penalty=0.5");
     assert_eq!(sent("gemini:m", &all), json!({ "generationConfig": expected }));
+    let expected = json!({ "top_p": 0.9, "max_output_tokens": 50 });
+    assert_eq!(sent("azure:m", "top_p=0.9 max_tokens=50"), expected);
     assert_eq!(sent("openai:gpt-5", "max_tokens=50"), json!({ "max_completion_tokens": 50 }));
     assert_eq!(sent("openai:m", r#"stop=["a","\n"]"#), json!({ "stop": ["a", "\n"] }));
 }
@@ -55,8 +67,10 @@ fn sampling_options_arrive_under_each_providers_names() {
 #[test]
 fn thinking_is_set_in_each_providers_way() {
     let (low, config) = ("reasoning_effort=low", "/generationConfig/thinkingConfig");
+    let (none, xhigh) = ("reasoning_effort=none", "reasoning_effort=xhigh");
     for (spec, option, place, expected) in [
         ("openai:m", low, "/reasoning_effort", json!("low")),
+        ("azure:m", low, "/reasoning", json!({ "effort": "low" })),
         ("openrouter:m", low, "/reasoning", json!({ "effort": "low" })),
         ("openrouter:m", "thinking_budget=2000", "/reasoning", json!({ "max_tokens": 2000 })),
         ("ollama:m", "reasoning_effort=none", "/think", json!(false)),
@@ -65,6 +79,13 @@ fn thinking_is_set_in_each_providers_way() {
         ("gemini:gemini-3-flash", low, config, json!({ "thinkingLevel": "LOW" })),
         ("gemini:m", "reasoning_effort=xhigh", config, json!({ "thinkingLevel": "XHIGH" })),
         ("anthropic:claude-opus-4-6", low, "/output_config/effort", json!("low")),
+        ("anthropic:claude-opus-4-6", xhigh, "/output_config/effort", json!("high")),
+        ("anthropic:claude-sonnet-5", xhigh, "/output_config/effort", json!("xhigh")),
+        ("anthropic:claude-haiku-5-5", low, "/thinking", json!({ "type": "adaptive" })),
+        ("anthropic:claude-sonnet-5", none, "/thinking", json!({ "type": "disabled" })),
+        ("anthropic:claude-fable-5-1", none, "/output_config/effort", json!("low")),
+        ("anthropic:claude-opus-4-20250514", xhigh, "/thinking/budget_tokens", json!(24_000)),
+        ("anthropic:claude-3-5-haiku-20241022", "top_k=1", "/max_tokens", json!(8192)),
         ("anthropic:claude-haiku-4-5", low, "/thinking/budget_tokens", json!(1024)),
         ("anthropic:m", "thinking_budget=40000", "/thinking/budget_tokens", json!(40_000)),
         ("anthropic:m", "thinking_budget=40000", "/max_tokens", json!(48_000)),

@@ -45,9 +45,19 @@ pub fn plain(provider: &str) -> Response {
         "gemini" => gemini(json!([{ "text": "Hm", "thought": true }, { "text": TEXT }]), "STOP"),
         "anthropic" => anthropic(json!([{ "type": "text", "text": TEXT }]), "end_turn"),
         "ollama" => ollama(message, "stop"),
+        "azure" => json!({
+            "output": [{ "type": "message", "content": [{ "type": "output_text", "text": TEXT }] }],
+            "usage": { "input_tokens": 7, "output_tokens": 30 },
+        }),
         _ => openai(message, "stop"),
     };
     Response::json(200, body)
+}
+
+impl From<Value> for Response {
+    fn from(body: Value) -> Self {
+        Self::json(200, body)
+    }
 }
 
 fn plain_call(provider: &str, name: &str, base: &str) -> Received {
@@ -61,8 +71,8 @@ fn plain_call(provider: &str, name: &str, base: &str) -> Received {
 }
 
 /// The reply, and the request that answers its calls after it has been stored and loaded.
-fn round_trip(spec: &str, body: Value) -> (Reply, Value) {
-    let server = Server::giving([Response::json(200, body)]);
+pub fn round_trip(spec: &str, response: impl Into<Response>) -> (Reply, Value) {
+    let server = Server::giving([response.into()]);
     let (model, mut request) = (open(spec, &at(&server)).unwrap(), with_tools());
     let reply = model.ask(&request).unwrap();
     request.messages.push(Message::Assistant(reply.clone()));
@@ -75,7 +85,7 @@ fn round_trip(spec: &str, body: Value) -> (Reply, Value) {
     (reply, server.received().remove(1).body)
 }
 
-fn arguments(reply: &Reply) -> Value {
+pub fn arguments(reply: &Reply) -> Value {
     reply.tool_calls.iter().map(|call| call.arguments.clone()).collect()
 }
 
@@ -83,26 +93,35 @@ fn arguments(reply: &Reply) -> Value {
 fn a_plain_request_holds_the_name_unchanged_and_no_sampling_parameter() {
     let messages = json!([{ "role": "user", "content": "Hello" }]);
     for name in ["m", "org/m:free", "qwen-max", "o3-mini-high", "groq::m", "claude-x-low"] {
-        let body = json!({ "model": name, "stream": false, "messages": messages });
-        for (provider, base, path) in [
-            ("openai", "/v1", "/v1/chat/completions"),
-            ("openrouter", "/api/v1", "/api/v1/chat/completions"),
-            ("ollama", "", "/api/chat"),
+        let body = json!({ "model": name, "stream": true, "messages": messages });
+        let with = |fields: Value| {
+            let mut body = body.as_object().unwrap().clone();
+            body.extend(fields.as_object().unwrap().clone());
+            Value::Object(body)
+        };
+        for (provider, base, path, fields) in [
+            (
+                "openai",
+                "/v1",
+                "/v1/chat/completions",
+                json!({ "stream_options": { "include_usage": true } }),
+            ),
+            ("openrouter", "/api/v1", "/api/v1/chat/completions", json!({})),
+            ("ollama", "", "/api/chat", json!({ "truncate": false, "shift": false })),
         ] {
             let sent = plain_call(provider, name, base);
-            assert_eq!((sent.path.as_str(), &sent.body), (path, &body));
+            assert_eq!((sent.path.as_str(), &sent.body), (path, &with(fields)));
             assert_eq!(sent.headers["authorization"], format!("Bearer {KEY}"));
         }
 
         let sent = plain_call("anthropic", name, "");
-        let mut body = body;
-        body["max_tokens"] = 32_000.into();
+        let body = with(json!({ "max_tokens": 32_000 }));
         assert_eq!((sent.path.as_str(), &sent.body), ("/v1/messages", &body));
         assert_eq!(sent.headers["x-api-key"], KEY);
         assert_eq!(sent.headers["anthropic-version"], "2023-06-01");
 
         let sent = plain_call("gemini", name, "");
-        assert_eq!(sent.path, format!("/v1beta/models/{name}:generateContent"));
+        assert_eq!(sent.path, format!("/v1beta/models/{name}:streamGenerateContent?alt=sse"));
         let contents = json!([{ "role": "user", "parts": [{ "text": "Hello" }] }]);
         assert_eq!(sent.body, json!({ "contents": contents }));
         assert_eq!(sent.headers["x-goog-api-key"], KEY);
@@ -115,9 +134,11 @@ fn a_base_url_may_be_written_in_the_usual_ways() {
         ("openai", "/v1/", "/v1/chat/completions"),
         ("openai", "/v1/chat/completions", "/v1/chat/completions"),
         ("openai", "/d?api-version=1", "/d/chat/completions?api-version=1"),
+        ("azure", "/openai/v1/", "/openai/v1/responses"),
+        ("azure", "/openai/responses?api-version=1", "/openai/responses?api-version=1"),
         ("anthropic", "/v1/", "/v1/messages"),
         ("anthropic", "/gateway", "/gateway/v1/messages"),
-        ("gemini", "/v1beta/", "/v1beta/models/m:generateContent"),
+        ("gemini", "/v1beta/", "/v1beta/models/m:streamGenerateContent?alt=sse"),
     ] {
         assert_eq!(plain_call(provider, "m", base).path, path);
     }
@@ -170,12 +191,13 @@ fn anthropic_gets_its_thinking_blocks_back_and_all_results_in_one_turn() {
     assert_eq!((reply.text.as_str(), reply.truncated), ("Looking", false));
     assert_eq!(sent["system"], "Be brief");
     assert_eq!(sent["tools"][0]["input_schema"], shell_tool().parameters);
+    let cached = json!({ "type": "ephemeral" });
     let expected = json!([
-        { "role": "user", "content": "Hello" },
+        { "role": "user", "content": [{ "type": "text", "text": "Hello", "cache_control": cached }] },
         { "role": "assistant", "content": content },
         { "role": "user", "content": [
             { "type": "tool_result", "tool_use_id": "a", "content": "out 0" },
-            { "type": "tool_result", "tool_use_id": "b", "content": "out 1" },
+            { "type": "tool_result", "tool_use_id": "b", "content": "out 1", "cache_control": cached },
         ] },
     ]);
     assert_eq!(sent["messages"], expected);
@@ -195,12 +217,42 @@ fn gemini_gets_each_signature_back_on_its_part() {
     let declared = &sent["tools"][0]["functionDeclarations"][0];
     assert_eq!(declared["parametersJsonSchema"], shell_tool().parameters);
     assert_eq!(sent["contents"][1], json!({ "role": "model", "parts": parts }));
-    let response = |text| json!({ "name": "shell", "content": text });
+    let response = |text| json!({ "output": text });
     let results = json!([
         { "functionResponse": { "name": "shell", "response": response("out 0") } },
         { "functionResponse": { "id": "b", "name": "shell", "response": response("out 1") } },
     ]);
     assert_eq!(sent["contents"][2], json!({ "role": "user", "parts": results }));
+}
+
+#[test]
+fn a_malformed_call_goes_back_to_any_newer_gemini_with_the_stand_in_for_a_signature() {
+    let body = json!({ "candidates": [{ "finishReason": "MALFORMED_FUNCTION_CALL" }] });
+    let stand_in = Some("skip_thought_signature_validator");
+    for (name, expected) in [
+        ("gemini-3.8-flash", stand_in),
+        ("gemini-4-hydrogen", stand_in),
+        ("gemini-flash-latest", stand_in),
+        ("gemini-2.5-flash", None),
+    ] {
+        let (_, sent) = round_trip(&format!("gemini:{name}"), body.clone());
+        assert_eq!(sent["contents"][1]["parts"][0]["thoughtSignature"].as_str(), expected);
+    }
+}
+
+#[test]
+fn thinking_that_an_earlier_release_stored_goes_back_before_the_text_and_the_calls() {
+    let thinking = json!({ "type": "thinking", "thinking": "Hm", "signature": "c2ln" });
+    let stored = json!({
+        "role": "assistant", "text": "Looking", "echo": { "anthropic": { "thinking": [thinking] } },
+        "tool_calls": [{ "id": "a", "name": "shell", "arguments": {} }],
+    });
+    let (server, mut request) = (Server::giving([plain("anthropic")]), with_tools());
+    request.messages.push(serde_json::from_value(stored).unwrap());
+    open("anthropic:m", &at(&server)).unwrap().ask(&request).unwrap();
+    let call = json!({ "type": "tool_use", "id": "a", "name": "shell", "input": {} });
+    let expected = json!([thinking, { "type": "text", "text": "Looking" }, call]);
+    assert_eq!(server.received()[0].body["messages"][1]["content"], expected);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use reqwest::StatusCode;
 use reqwest::header::HeaderMap;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::route::Route;
 use crate::ModelError::{Outage, Refused, TooLong};
@@ -46,16 +46,26 @@ impl Complaint {
         Self { status, headers, body, error }
     }
 
-    /// Gateways send their status before they know the outcome, and then the error in the body.
+    /// Streams and gateways send their status before they know the outcome, and the error later.
     pub fn within(body: &Value) -> Option<Self> {
         // Gemini tells of these as it would of a reply that was cut off, yet they last.
         let reason = &body["candidates"][0]["finishReason"];
         if reason == "PUP_LIMITED_DISABLED" || reason == "MISSING_THOUGHT_SIGNATURE" {
             return Some(Self::new(StatusCode::BAD_REQUEST, HeaderMap::new(), reason.to_string()));
         }
-        let code = error_in(body)?["code"].as_u64().filter(|code| (400..600).contains(code));
-        let status = code.and_then(|code| StatusCode::from_u16(code as u16).ok());
-        Some(Self::new(status.unwrap_or(StatusCode::OK), HeaderMap::new(), body.to_string()))
+        let error = error_in(body)?;
+        let is_kind = |words: &[&str]| {
+            let mut kinds = ["code", "type"].into_iter().filter_map(|field| error[field].as_str());
+            kinds.any(|kind| words.iter().any(|word| kind.contains(word)))
+        };
+        let status = match error["code"].as_u64() {
+            Some(code @ 400..600) => StatusCode::from_u16(code as u16).ok()?,
+            _ if is_kind(&["rate_limit"]) => StatusCode::TOO_MANY_REQUESTS,
+            _ if is_kind(&["invalid_", "_policy"]) => StatusCode::BAD_REQUEST,
+            _ => StatusCode::OK,
+        };
+        // The rest of the body may repeat the prompt, whose words say nothing of the error.
+        Some(Self::new(status, HeaderMap::new(), json!({ "error": error }).to_string()))
     }
 
     /// What the model wrote, if the complaint is that it is no tool call.
@@ -64,15 +74,20 @@ impl Complaint {
         ollama.or(self.error["failed_generation"].as_str())
     }
 
-    /// See [`super::binding`].
-    pub fn is_of_stale_reasoning(&self) -> bool {
-        self.body.contains("bound to a different conversation")
+    /// Whether it refuses the request itself, with these words.
+    pub fn refuses(&self, words: &str) -> bool {
+        matches!(self.status.as_u16(), 400 | 404 | 422) && self.body.contains(words)
+    }
+
+    /// Whether it points at this field of the request.
+    pub fn is_about(&self, field: &str) -> bool {
+        self.error["param"] == field
     }
 
     pub fn failure(&self, route: &Route) -> AttemptError {
         let body = self.body.to_lowercase();
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| body.contains(phrase));
-        let (status, variable) = (self.status.as_u16(), route.variable);
+        let (status, variable) = (self.status.as_u16(), route.access.source);
         let permanent =
             |kind, what: &str| AttemptError::permanent(kind, format!("{what} (HTTP {status})"));
         let failure = match status {
@@ -81,7 +96,7 @@ impl Complaint {
                 let place = place.unwrap_or_default();
                 return permanent(Refused, "redirects are not followed").quoting(place);
             }
-            401 | 403 if route.key.is_none() => {
+            401 | 403 if !route.access.has_credential => {
                 permanent(Refused, &format!("access was refused, and {variable} is not set"))
             }
             _ if matches!(status, 401 | 403) || says(&["api_key_invalid", "api key not valid"]) => {
@@ -156,8 +171,9 @@ pub fn readable(body: &str) -> &str {
 }
 
 fn error_in(body: &Value) -> Option<&Value> {
-    let places = [body, &body[0], &body["choices"][0]];
-    places.into_iter().map(|place| &place["error"]).find(|error| !error.is_null())
+    let places = [body, &body[0], &body["choices"][0], &body["response"]];
+    let error = places.into_iter().map(|place| &place["error"]).find(|error| !error.is_null());
+    error.or((body["type"] == "error").then_some(body))
 }
 
 fn seconds(text: &str) -> Option<Duration> {

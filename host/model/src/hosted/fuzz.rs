@@ -1,4 +1,4 @@
-//! Providers' bodies with any part replaced, and conversations that change.
+//! Providers' streams and bodies with any part replaced, and conversations that change.
 
 use std::collections::HashSet;
 
@@ -9,36 +9,31 @@ use reqwest::StatusCode;
 use reqwest::header::HeaderMap;
 use serde_json::{Value, json};
 
+use super::api::Api::{self, Anthropic, Chat, Gemini, Ollama, OpenRouter, Responses};
+use super::api::Prompt;
 use super::complaint::Complaint;
 use super::route::Route;
-use super::{binding, ollama, reply, request};
-use crate::Provider::{self, Anthropic, Gemini, Ollama, OpenAi, OpenRouter};
+use super::{binding, caching, reply};
+use crate::Provider::OpenAi;
 use crate::{Message, Reply, Request, Settings, Tool};
 
 const KEY: &str = "sk-0123456789abcdef";
 
-fn body(api: Provider) -> Value {
-    let call = json!({ "id": "call_1_1", "function": { "name": "a", "arguments": "{}" } });
-    let message = json!({
-        "content": "Hi", "thinking": "Hm", "reasoning_details": [{}], "tool_calls": [call, call],
-    });
-    let used = json!({ "type": "tool_use", "id": "a", "name": "a", "input": {} });
-    let part = json!({ "functionCall": { "name": "a", "args": {} }, "thoughtSignature": "s" });
-    match api {
-        OpenAi | OpenRouter => json!({
-            "choices": [{ "message": message, "finish_reason": "stop" }],
-            "usage": { "prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2 },
-        }),
-        Anthropic => json!({
-            "content": [{ "type": "thinking" }, { "type": "text", "text": "Hi" }, used, used],
-            "stop_reason": "tool_use", "usage": { "input_tokens": 1, "output_tokens": 1 },
-        }),
-        Gemini => json!({
-            "candidates": [{ "content": { "parts": [{ "text": "Hi" }, part] }, "finishReason": "" }],
-            "usageMetadata": { "promptTokenCount": 1, "thoughtsTokenCount": 1 },
-        }),
-        Ollama => json!({ "message": message, "done": true, "eval_count": 1 }),
+const APIS: [Api; 6] = [Chat, OpenRouter, Responses, Anthropic, Gemini, Ollama];
+
+fn events(api: Api) -> Value {
+    let name = if api == Chat { "chat" } else { api.name() };
+    let path = format!("{}/../../tests/data/streams/{name}.jsonl", env!("CARGO_MANIFEST_DIR"));
+    let lines = std::fs::read_to_string(path).unwrap();
+    lines.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).collect()
+}
+
+fn assembled(api: Api, events: &Value) -> Value {
+    let mut body = Value::Null;
+    for event in events.as_array().into_iter().flatten() {
+        api.dialect().absorb(&mut body, event);
     }
+    body
 }
 
 fn places(value: &Value, at: String) -> Vec<String> {
@@ -73,10 +68,11 @@ proptest! {
 
     #[test]
     fn whatever_is_read_from_a_body_can_be_counted_stored_and_sent_back(
-        api in select(&[Gemini, OpenAi, Anthropic, OpenRouter, Ollama][..]), damage in damage(),
+        api in select(&APIS[..]), in_stream in damage(), in_body in damage(),
     ) {
-        let (is_whole, mut asked) = (damage.is_empty(), with_a_tool());
-        let Some(reply) = reply::read(api, &damaged(body(api), damage), &asked) else {
+        let (is_whole, mut asked) = (in_stream.is_empty() && in_body.is_empty(), with_a_tool());
+        let body = damaged(assembled(api, &damaged(events(api), in_stream)), in_body);
+        let Some(reply) = reply::read(api, &[body], &asked) else {
             prop_assert!(!is_whole);
             return Ok(());
         };
@@ -84,13 +80,12 @@ proptest! {
         let ids = HashSet::<_>::from_iter(reply.tool_calls.iter().map(|call| &*call.id));
         prop_assert!(ids.len() == reply.tool_calls.len() && !ids.contains(""));
         prop_assert_eq!(&serde_json::from_value::<Reply>(json!(reply)).unwrap(), &reply);
-        let calls = reply.tool_calls.len();
+        let names = Vec::from_iter(reply.tool_calls.iter().map(|call| call.name.clone()));
         asked.messages.push(Message::Assistant(reply));
-        let sent = request::chat_request(api, &asked).messages;
-        let sent = Vec::from_iter(sent.iter().flat_map(|it| it.content.tool_calls()));
-        prop_assert!(sent.len() == calls && sent.iter().all(|it| it.fn_arguments.is_object()));
-        let sent = &ollama::body(&asked, &json!({}))["messages"][1]["tool_calls"];
-        prop_assert_eq!(sent.as_array().map_or(0, Vec::len), calls);
+        let breakpoints = caching::breakpoints(&asked);
+        let sent = api.dialect().write(&Prompt { request: &asked, api, model: "m", breakpoints });
+        let calls = names.iter().filter(|name| *name == "execute").count();
+        prop_assert!(sent.to_string().matches(r#""name":"execute""#).count() >= calls);
     }
 
     #[test]
@@ -132,7 +127,7 @@ proptest! {
                 prop_assert_eq!(has_reasoning, sent[..at] == prefix[..]);
             }
             followed.push(sent);
-            let reply = reply::read(Anthropic, &body(Anthropic), &whole).unwrap();
+            let reply = reply::read(Anthropic, &[assembled(Anthropic, &events(Anthropic))], &whole).unwrap();
             let result = Message::Tool { call: "a".into(), text: "output".into() };
             asked.messages.extend([Message::Assistant(reply), result]);
         }

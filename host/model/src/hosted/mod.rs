@@ -1,73 +1,127 @@
 //! A model behind a provider's API.
 
+mod access;
+mod api;
 mod binding;
+mod caching;
 mod complaint;
+mod concession;
+mod endpoint;
+mod events;
 #[cfg(test)]
 mod fuzz;
-mod ollama;
+mod json;
 mod options;
 mod reply;
-mod request;
 mod route;
+mod vertex;
 mod wire;
 
 use std::error::Error;
 use std::iter;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use complaint::{Complaint, readable};
+use api::gemini;
+use complaint::readable;
+use concession::Concession;
+use endpoint::Endpoint;
+use humantime::format_duration;
 pub use options::is_plain_option;
 use route::Route;
 use serde_json::Value;
 use wire::{SendError, Wire};
 
-use crate::attempt::{Attempt, AttemptError, MAX_REPLY_BYTES, Retry, too_large};
-use crate::{ModelError, Provider, Reply, Request, Settings};
+use crate::attempt::{Attempt, AttemptError, MAX_REPLY_BYTES, Retry, silence, too_large};
+use crate::{ModelError, Provider, Reply, Request, Secrets, Settings};
+
+/// A reply that Gemini would continue yet again counts as cut off.
+const MAX_REQUESTS_IN_REPLY: usize = 32;
 
 pub struct Hosted {
-    pub route: Route,
+    endpoint: Endpoint,
+    /// Where to go if the server refuses Chat Completions.
+    responses: Option<Endpoint>,
     wire: Wire,
     /// Until the server has answered, a failure is more likely a wrong address than an outage.
     has_answered: AtomicBool,
-    /// Whether it has refused reasoning whose conversation had changed. Other models need it all.
-    binds_reasoning: AtomicBool,
+    concessions: Mutex<Vec<Concession>>,
 }
 
 impl Hosted {
     pub fn open(provider: Provider, model: &str, settings: &Settings) -> Result<Self, String> {
         let route = Route::new(provider, model, settings)?;
-        let wire = Wire::new(&route, model, &settings.options)?;
-        Ok(Self { route, wire, has_answered: false.into(), binds_reasoning: false.into() })
+        let open = |route| Endpoint::new(route, model, &settings.options);
+        Ok(Self {
+            responses: route.to_responses().and_then(|it| open(it).ok()),
+            wire: Wire::new(&route)?,
+            endpoint: open(route)?,
+            has_answered: false.into(),
+            concessions: Mutex::default(),
+        })
     }
 
-    fn read(&self, body: &Value, request: &Request) -> Result<Reply, AttemptError> {
-        let text = body.to_string();
-        if text.len() > MAX_REPLY_BYTES {
-            return Err(too_large());
+    pub fn secrets(&self) -> Secrets {
+        self.endpoint.route.secrets()
+    }
+
+    fn prepare(&self, request: &Request, concessions: &[Concession]) -> (&Route, Value) {
+        let moved =
+            self.responses.as_ref().filter(|_| concessions.contains(&Concession::Responses));
+        let endpoint = moved.unwrap_or(&self.endpoint);
+        (&endpoint.route, endpoint.body(request, concessions))
+    }
+
+    /// The body that answers each request that the reply took, as far as it came.
+    async fn fetch(
+        &self,
+        route: &Route,
+        mut request: Value,
+        patience: Duration,
+    ) -> (Vec<Value>, Result<(), SendError>) {
+        let mut bodies = Vec::new();
+        loop {
+            let mut body = Value::Null;
+            let outcome = self.wire.exchange(route, &request, patience, &mut body).await;
+            if outcome.is_err() && !body.is_null()
+                || matches!(outcome, Err(SendError::Complaint(_)))
+            {
+                self.has_answered.store(true, Ordering::Relaxed);
+            }
+            let goes_on = outcome.is_ok() && gemini::ask_for_rest(&mut request, &body);
+            bodies.push(body);
+            if bodies.iter().map(json::size).sum::<usize>() > MAX_REPLY_BYTES {
+                return (bodies, Err(SendError::TooLarge));
+            } else if !goes_on || bodies.len() == MAX_REQUESTS_IN_REPLY {
+                return (bodies, outcome);
+            }
         }
-        let reply =
-            reply::read(self.route.api, body, request).ok_or_else(|| self.no_reply(&text))?;
-        self.has_answered.store(true, Ordering::Relaxed);
-        Ok(reply)
     }
 
-    fn heed(&self, complaint: &Complaint, request: &Request) -> Result<Reply, AttemptError> {
-        self.has_answered.store(true, Ordering::Relaxed);
-        match complaint.unparsed_call().filter(|_| !request.tools.is_empty()) {
-            Some(written) => Ok(reply::unparsed_call(self.route.api, written, request)),
-            None => Err(complaint.failure(&self.route)),
+    fn failure(&self, route: &Route, error: SendError, patience: Duration) -> AttemptError {
+        let url = route.shown();
+        match error {
+            SendError::Complaint(complaint) => complaint.failure(route),
+            SendError::NotJson(body) => self.no_reply(route, &body),
+            SendError::Connection(error) => self.unreachable(route, error),
+            SendError::Silent => self.unexplained(silence(patience)),
+            SendError::Stalled(time) => self.unexplained(format!(
+                "{url} sent only keep-alive messages for {}",
+                format_duration(time)
+            )),
+            SendError::Unfinished => self.unexplained(format!("the reply from {url} broke off")),
+            SendError::TooLarge => too_large(),
         }
     }
 
-    fn no_reply(&self, body: &str) -> AttemptError {
-        let what = format!("{} sent something other than a model's reply", self.route.shown());
+    fn no_reply(&self, route: &Route, body: &str) -> AttemptError {
+        let what = format!("{} sent something other than a model's reply", route.shown());
         self.unexplained(what).quoting(readable(body))
     }
 
-    fn unreachable(&self, error: reqwest::Error) -> AttemptError {
-        let (connecting, error, url) =
-            (error.is_connect(), error.without_url(), self.route.shown());
+    fn unreachable(&self, route: &Route, error: reqwest::Error) -> AttemptError {
+        let (connecting, error, url) = (error.is_connect(), error.without_url(), route.shown());
         let causes = iter::successors(Some(&error as &dyn Error), |&error| error.source());
         let failure = match (connecting, self.has_answered.load(Ordering::Relaxed)) {
             (true, false) => {
@@ -78,41 +132,54 @@ impl Hosted {
         };
         failure.quoting(causes.last().map(ToString::to_string).unwrap_or_default())
     }
-}
 
-impl Attempt for Hosted {
-    const RETRIES: u32 = 8;
-    const FIRST_WAIT: Duration = Duration::from_millis(250);
-
-    async fn attempt(&self, request: &Request) -> Result<Reply, AttemptError> {
-        let binds = self.binds_reasoning.load(Ordering::Relaxed);
-        let send = async |binds: bool| {
-            let fresh = binds.then(|| binding::without_stale_reasoning(request));
-            self.wire.send(&self.route, fresh.as_ref().unwrap_or(request)).await
-        };
-        let mut outcome = send(binds).await;
-        if !binds && matches!(&outcome, Err(SendError::Complaint(it)) if it.is_of_stale_reasoning())
-        {
-            self.binds_reasoning.store(true, Ordering::Relaxed);
-            outcome = send(true).await;
-        }
-        match outcome {
-            Ok(body) => self.read(&body, request),
-            Err(SendError::Complaint(complaint)) => self.heed(&complaint, request),
-            Err(SendError::NotJson(body)) => Err(self.no_reply(&body)),
-            Err(SendError::Connection(error)) => Err(self.unreachable(error)),
-            Err(SendError::Unsendable(why)) => {
-                Err(AttemptError::permanent(ModelError::Refused, "the request cannot be made")
-                    .quoting(why))
-            }
-        }
-    }
-
+    /// A failure of which the server said nothing.
     fn unexplained(&self, what: String) -> AttemptError {
         let mut failure = AttemptError::transient(what);
         if !self.has_answered.load(Ordering::Relaxed) {
             failure.retry = Retry::Briefly;
         }
         failure
+    }
+}
+
+impl Attempt for Hosted {
+    const RETRIES: u32 = 8;
+    const FIRST_WAIT: Duration = Duration::from_millis(250);
+
+    async fn attempt(&self, request: &Request, patience: Duration) -> Result<Reply, AttemptError> {
+        let agreed = || self.concessions.lock().expect("no holder panics");
+        let mut concessions = agreed().clone();
+        loop {
+            let (route, body) = self.prepare(request, &concessions);
+            let (bodies, outcome) = self.fetch(route, body.clone(), patience).await;
+            let Err(error) = outcome else {
+                let reply = reply::read(route.api, &bodies, request);
+                let reply = reply.ok_or_else(|| self.no_reply(route, &bodies[0].to_string()))?;
+                self.has_answered.store(true, Ordering::Relaxed);
+                let mut agreed = agreed();
+                concessions.retain(|it| !agreed.contains(it));
+                agreed.append(&mut concessions);
+                return Ok(reply);
+            };
+            if let SendError::Complaint(complaint) = &error {
+                if let Some(written) =
+                    complaint.unparsed_call().filter(|_| !request.tools.is_empty())
+                {
+                    return Ok(reply::unparsed_call(route.api, written, request));
+                }
+                // Each changes the request only once, so this ends.
+                let mut offers =
+                    Concession::sought_by(complaint).map(|it| [&concessions[..], &[it]].concat());
+                if let Some(offer) = offers.find(|it| self.prepare(request, it).1 != body) {
+                    drop(offers);
+                    concessions = offer;
+                    continue;
+                }
+            }
+            let mut failure = self.failure(route, error, patience);
+            *failure.spent = reply::lost(route.api, &bodies, request);
+            return Err(failure);
+        }
     }
 }

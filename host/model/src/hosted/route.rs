@@ -1,6 +1,5 @@
-//! Where a provider's requests go, and with what key.
+//! Where a provider's requests go, and in which API.
 
-use std::env;
 use std::net::IpAddr;
 
 use base64::Engine;
@@ -8,69 +7,80 @@ use base64::engine::general_purpose::STANDARD;
 use percent_encoding::percent_decode_str;
 use reqwest::Url;
 
-use crate::Provider::{self, Anthropic, Gemini, Ollama, OpenAi, OpenRouter};
+use super::access::{Access, variable};
+use super::api::Api;
+use super::options::Options;
+use super::vertex;
+use crate::Provider::{self, Anthropic, Azure, Gemini, Ollama, OpenAi, OpenRouter, Vertex};
 use crate::{Secrets, Settings};
 
+const CHAT: &str = "/chat/completions";
+const RESPONSES: &str = "/responses";
+
+#[derive(Clone)]
 pub struct Route {
-    /// Whose API is spoken there.
-    pub api: Provider,
+    pub provider: Provider,
+    pub api: Api,
     /// It may hold credentials, so show [`Self::shown`] instead.
     pub url: Url,
-    pub key: Option<String>,
-    /// Where the key came from, or would.
-    pub variable: &'static str,
+    pub access: Access,
 }
 
 impl Route {
     pub fn new(provider: Provider, model: &str, settings: &Settings) -> Result<Self, String> {
-        let (home, variables) = defaults(provider);
-        let base_url = settings.base_url_of(provider);
-        let mut url = parse(base_url.unwrap_or(home))?;
-        let path = url.path().trim_end_matches('/');
-        let base = path.strip_suffix("/chat/completions").unwrap_or(path);
-        let versioned = base.rsplit('/').next().is_some_and(|last| last.starts_with("v1"));
-        let version = |default| if versioned { "" } else { default };
-        // Ollama speaks OpenAI's API under /v1.
-        let api = if provider == Ollama && versioned { OpenAi } else { provider };
-        url.set_path(&match api {
-            Gemini => {
-                let model = model.strip_prefix("models/").unwrap_or(model);
-                format!("{base}{}/models/{model}:generateContent", version("/v1beta"))
-            }
-            Anthropic => format!("{base}{}/messages", version("/v1")),
-            OpenAi | OpenRouter => format!("{base}/chat/completions"),
-            Ollama => format!("{base}/api/chat"),
-        });
-
-        let value_of = |variable| match &settings.key {
-            Some(key) => key.clone(),
-            None => env::var_os(variable).unwrap_or_default().to_string_lossy().into(),
+        let mut url = match settings.base_url_of(provider) {
+            Some(given) => parse(given)?,
+            None => parse(&home(provider)?)?,
         };
-        // A key from a file may bring a line end or a byte-order mark along.
-        let clean = |key: String| key.trim_start_matches('\u{feff}').trim().to_owned();
-        let mut keys = variables.iter().map(|&variable| (variable, clean(value_of(variable))));
-        let found = keys.find(|(_, key)| !key.is_empty());
-        let optional = provider == Ollama || provider == OpenAi && base_url.is_some();
-        match found {
-            Some((variable, key)) if !key.bytes().all(|it| it == b' ' || it.is_ascii_graphic()) => {
-                Err(format!("{variable} holds characters that no key has"))
-            }
-            Some((variable, key)) => Ok(Self { api, url, key: Some(key), variable }),
-            None if optional => Ok(Self { api, url, key: None, variable: variables[0] }),
-            None => Err(format!("there is no key: set {}", variables[0])),
+        let access = Access::new(provider, &url, settings)?;
+        let path = url.path().trim_end_matches('/');
+        let base = path.strip_suffix(CHAT).or(path.strip_suffix(RESPONSES)).unwrap_or(path);
+        let versioned = base.rsplit('/').next().is_some_and(|last| last.starts_with("v1"));
+        let api = match provider {
+            OpenAi | Azure => openai_api(provider, &url, settings),
+            OpenRouter => Api::OpenRouter,
+            Anthropic => Api::Anthropic,
+            Vertex if model.starts_with("claude") => Api::Anthropic,
+            Gemini | Vertex => Api::Gemini,
+            // Ollama speaks OpenAI's API under /v1.
+            Ollama if versioned => Api::Chat,
+            Ollama => Api::Ollama,
+        };
+        let version = match (provider, api) {
+            _ if versioned || base.contains("/projects/") => "",
+            (_, Api::Anthropic) => "/v1",
+            (Gemini, _) => "/v1beta",
+            (Vertex, _) => "/v1beta1",
+            (Azure, _) if base.is_empty() => "/openai/v1",
+            _ => "",
+        };
+        let mut base = format!("{base}{version}");
+        if provider == Vertex {
+            base = vertex::publisher(&base, api, &access)?;
         }
+        let model = model.strip_prefix("models/").unwrap_or(model);
+        url.set_path(&match api {
+            Api::Chat | Api::OpenRouter => base + CHAT,
+            Api::Responses => base + RESPONSES,
+            Api::Anthropic if provider == Vertex => {
+                format!("{base}/models/{model}:streamRawPredict")
+            }
+            Api::Anthropic => format!("{base}/messages"),
+            Api::Gemini => format!("{base}/models/{model}:streamGenerateContent"),
+            Api::Ollama => format!("{base}/api/chat"),
+        });
+        if api == Api::Gemini {
+            url.query_pairs_mut().append_pair("alt", "sse");
+        }
+        Ok(Self { provider, api, url, access })
     }
 
-    pub fn headers(&self) -> Vec<(&'static str, String)> {
-        let key = self.key.clone().and_then(|key| match self.api {
-            Gemini => Some(("x-goog-api-key", key)),
-            Anthropic => Some(("x-api-key", key)),
-            // reqwest fills this header from the URL.
-            _ if !self.url.username().is_empty() || self.url.password().is_some() => None,
-            _ => Some(("authorization", format!("Bearer {key}"))),
-        });
-        let version = (self.api == Anthropic).then(|| ("anthropic-version", "2023-06-01".into()));
-        key.into_iter().chain(version).collect()
+    /// The Responses API of a server that is asked for Chat Completions.
+    pub fn to_responses(&self) -> Option<Self> {
+        let base = self.url.path().strip_suffix(CHAT).filter(|_| self.api == Api::Chat)?;
+        let mut route = Self { api: Api::Responses, ..self.clone() };
+        route.url.set_path(&format!("{base}{RESPONSES}"));
+        Some(route)
     }
 
     /// The address without its credentials and query.
@@ -81,7 +91,8 @@ impl Route {
     pub fn secrets(&self) -> Secrets {
         let password = self.url.password().unwrap_or_default();
         let basic = STANDARD.encode(decoded(&format!("{}:{password}", self.url.username())));
-        let mut secrets = Secrets::with([basic].into_iter().chain(self.key.clone()).collect());
+        let mut secrets =
+            Secrets::with([basic].into_iter().chain(self.access.key.clone()).collect());
         secrets.hide_in_command(self.url.as_str());
         for pair in self.url.query().unwrap_or_default().split('&') {
             let value = pair.split_once('=').map_or(pair, |(_, value)| value);
@@ -101,16 +112,31 @@ fn decoded(text: &str) -> String {
     percent_decode_str(text).decode_utf8_lossy().into()
 }
 
-/// The address, and the variables that may hold the key.
-fn defaults(provider: Provider) -> (&'static str, &'static [&'static str]) {
-    match provider {
-        Gemini => {
-            ("https://generativelanguage.googleapis.com", &["GEMINI_API_KEY", "GOOGLE_API_KEY"])
-        }
-        OpenAi => ("https://api.openai.com/v1", &["OPENAI_API_KEY"]),
-        Anthropic => ("https://api.anthropic.com", &["ANTHROPIC_API_KEY"]),
-        OpenRouter => ("https://openrouter.ai/api/v1", &["OPENROUTER_API_KEY"]),
-        Ollama => ("http://localhost:11434", &["OLLAMA_API_KEY"]),
+fn home(provider: Provider) -> Result<String, String> {
+    const ENDPOINT: &str = "AZURE_OPENAI_ENDPOINT";
+    Ok(match provider {
+        Gemini => "https://generativelanguage.googleapis.com".into(),
+        OpenAi => "https://api.openai.com/v1".into(),
+        Anthropic => "https://api.anthropic.com".into(),
+        OpenRouter => "https://openrouter.ai/api/v1".into(),
+        Ollama => "http://localhost:11434".into(),
+        Azure => variable(ENDPOINT).ok_or(format!("there is no address: set {ENDPOINT}"))?,
+        Vertex => vertex::home()?,
+    })
+}
+
+/// OpenAI's newer models take tools only in the Responses API, which most other servers lack.
+fn openai_api(provider: Provider, url: &Url, settings: &Settings) -> Api {
+    let path = url.path().trim_end_matches('/');
+    let is_openais =
+        format!(".{}", url.host_str().unwrap_or_default()).ends_with(".api.openai.com");
+    // Azure's older addresses, which name a deployment, have only Chat Completions.
+    let has_responses = is_openais || provider == Azure && !path.contains("/deployments/");
+    let wants_chat = path.ends_with(CHAT) || Options::need_chat(&settings.options);
+    if path.ends_with(RESPONSES) || has_responses && !wants_chat {
+        Api::Responses
+    } else {
+        Api::Chat
     }
 }
 
@@ -118,4 +144,31 @@ fn defaults(provider: Provider) -> (&'static str, &'static [&'static str]) {
 fn parse(text: &str) -> Result<Url, String> {
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     url.ok_or("the base URL is not an address such as http://localhost:8000/v1".into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Nothing is sent.
+    #[test]
+    fn openai_itself_gets_the_responses_api_unless_the_address_or_an_option_needs_the_other() {
+        let (openai, europe) = ("https://api.openai.com/v1", "https://eu.api.openai.com/v1");
+        let (chat, other) = (format!("{openai}{CHAT}"), "https://notapi.openai.com/v1");
+        for (base_url, option, expected) in [
+            (None, "temperature", format!("{openai}{RESPONSES}")),
+            (Some(europe), "temperature", format!("{europe}{RESPONSES}")),
+            (None, "seed", chat.clone()),
+            (Some(&*chat), "temperature", chat.clone()),
+            (Some(other), "temperature", format!("{other}{CHAT}")),
+        ] {
+            let settings = Settings {
+                base_url: base_url.map(String::from),
+                key: Some("key".into()),
+                options: vec![(option.into(), "1".into())],
+                ..Settings::default()
+            };
+            assert_eq!(Route::new(OpenAi, "gpt-6-sol", &settings).unwrap().shown(), expected);
+        }
+    }
 }

@@ -1,131 +1,165 @@
-//! Sends a request, and brings back the body that answers it.
+//! Sends a request, and receives what answers it within the limits on silence and size.
 
 use std::error::Error;
 use std::time::Duration;
 
-use genai::adapter::AdapterKind;
-use genai::chat::{ChatOptions, ReasoningEffort};
-use genai::resolver::{AuthData, Endpoint};
-use genai::{Client, ModelIden, ServiceTarget, webc};
 use reqwest::redirect::Policy;
+use reqwest::{Client, Response};
 use serde_json::Value;
+use tokio::time::{Instant, timeout};
 
+use super::api::{Api, Progress};
 use super::complaint::Complaint;
+use super::events::Events;
+use super::json::size;
 use super::route::Route;
-use super::{ollama, options, request};
-use crate::{Provider, Request};
+use crate::attempt::MAX_REPLY_BYTES;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
-
-pub enum Wire {
-    Genai(Client, Box<(ServiceTarget, ChatOptions)>),
-    /// With the fields that every request has.
-    Ollama(reqwest::Client, Value),
-}
+/// A model may think unseen behind keep-alive messages, but so may a stuck server send them.
+/// They hold a stream open for this many timeouts.
+const KEPT_ALIVE_TIMEOUTS: u32 = 6;
+/// An event takes some 250 bytes to bring one token, so this is about a million tokens.
+const MAX_STREAM_BYTES: usize = 16 * MAX_REPLY_BYTES;
+const MAX_ERROR_BYTES: usize = 1 << 20;
+/// The waits for the counts that follow a finished reply, and for the end of a closed stream,
+/// without which the connection cannot be used again.
+const WAIT_FOR_COUNTS: Duration = Duration::from_secs(10);
+const WAIT_FOR_END: Duration = Duration::from_millis(100);
 
 /// Why there is no body to read a reply from.
 pub enum SendError {
     Complaint(Box<Complaint>),
     NotJson(String),
     Connection(reqwest::Error),
-    Unsendable(String),
+    Silent,
+    /// Only keep-alive messages came for this long.
+    Stalled(Duration),
+    /// The stream ended before the reply did.
+    Unfinished,
+    TooLarge,
 }
+
+pub struct Wire(Client);
 
 impl Wire {
-    pub fn new(route: &Route, model: &str, given: &[(String, String)]) -> Result<Self, String> {
-        let (options, http) = (options::chat_options(route.api, model, given)?, http(route)?);
-        let adapter = match route.api {
-            Provider::Gemini => AdapterKind::Gemini,
-            Provider::OpenAi => AdapterKind::OpenAI,
-            Provider::Anthropic => AdapterKind::Anthropic,
-            Provider::OpenRouter => AdapterKind::OpenRouter,
-            Provider::Ollama => return Ok(Self::Ollama(http, options.extra_body.into())),
-        };
-        let client = Client::builder().with_reqwest(http).build().map_err(|it| it.to_string())?;
-        Ok(Self::Genai(client, Box::new((target(route, adapter, model), options))))
+    pub fn new(route: &Route) -> Result<Self, String> {
+        // A redirect would take the key along, and a small compressed body can fill the memory.
+        let mut http = Client::builder().redirect(Policy::none()).no_gzip();
+        http = http.connect_timeout(CONNECT_TIMEOUT);
+        http = http.user_agent(concat!("roundpen/", env!("CARGO_PKG_VERSION")));
+        if route.is_local() {
+            http = http.no_proxy();
+            if route.url.scheme() == "http" {
+                // Loading the system's certificates takes time, and fails where there are none.
+                http = http.tls_certs_only([]);
+            }
+        }
+        let failed =
+            |it: reqwest::Error| format!("cannot set up HTTPS: {}", it.source().unwrap_or(&it));
+        http.build().map(Self).map_err(failed)
     }
 
-    pub async fn send(&self, route: &Route, request: &Request) -> Result<Value, SendError> {
-        let body = match self {
-            Self::Genai(client, setup) => {
-                let (target, options) = &**setup;
-                let chat = request::chat_request(route.api, request);
-                match client.exec_chat(target.clone(), chat, Some(options)).await {
-                    Ok(reply) => reply.captured_raw_body.unwrap_or_default(),
-                    Err(error) => body_in(error)?,
-                }
-            }
-            Self::Ollama(http, options) => {
-                post(http, route, ollama::body(request, options)).await?
-            }
-        };
-        Complaint::within(&body).map_or(Ok(body), |it| Err(SendError::Complaint(it.into())))
+    /// `reply` becomes the body of an unstreamed reply. After a failure it is what had arrived.
+    pub async fn exchange(
+        &self,
+        route: &Route,
+        request: &Value,
+        patience: Duration,
+        reply: &mut Value,
+    ) -> Result<(), SendError> {
+        let post = self.0.post(route.url.clone()).headers(route.access.headers.clone());
+        let sent = timeout(patience, post.body(request.to_string()).send()).await;
+        let response = sent.map_err(|_| SendError::Silent)?.map_err(SendError::Connection)?;
+        if !response.status().is_success() {
+            return Err(SendError::Complaint(complaint_in(response, patience).await.into()));
+        }
+        let mut stream = Stream { api: route.api, reply, progress: Progress::Unfinished };
+        match stream.receive(response, patience).await {
+            Err(error @ (SendError::Complaint(_) | SendError::TooLarge)) => Err(error),
+            // The reply is paid for and whole, and only its counts may be lost.
+            Err(_) if stream.progress >= Progress::Finished => Ok(()),
+            outcome => outcome,
+        }
     }
 }
 
-async fn post(http: &reqwest::Client, route: &Route, body: Value) -> Result<Value, SendError> {
-    let headers = route.headers().into_iter().chain([("content-type", "application/json".into())]);
-    let post = headers.fold(http.post(route.url.clone()), |it, (name, text)| it.header(name, text));
-    let response = post.body(body.to_string()).send().await.map_err(SendError::Connection)?;
-    let (status, headers) = (response.status(), response.headers().clone());
-    let body = response.text().await.map_err(SendError::Connection)?;
-    match status.is_success() {
-        true => parsed(body),
-        false => Err(SendError::Complaint(Complaint::new(status, headers, body).into())),
+struct Stream<'a> {
+    api: Api,
+    reply: &'a mut Value,
+    progress: Progress,
+}
+
+impl Stream<'_> {
+    async fn receive(
+        &mut self,
+        mut response: Response,
+        patience: Duration,
+    ) -> Result<(), SendError> {
+        let (mut events, mut received) = (Events::new(self.api), 0);
+        let (mut last_size, mut last_grew) = (size(self.reply), Instant::now());
+        while self.progress != Progress::Closed {
+            let is_finished = self.progress == Progress::Finished;
+            let patience = if is_finished { patience.min(WAIT_FOR_COUNTS) } else { patience };
+            let chunk = timeout(patience, response.chunk()).await.map_err(|_| SendError::Silent)?;
+            let Some(bytes) = chunk.map_err(SendError::Connection)? else {
+                return self.end(events);
+            };
+            received += bytes.len();
+            self.absorb(events.feed(&bytes))?;
+            let (size, longest) = (size(self.reply), patience.saturating_mul(KEPT_ALIVE_TIMEOUTS));
+            if size.max(events.held()) > MAX_REPLY_BYTES || received > MAX_STREAM_BYTES {
+                return Err(SendError::TooLarge);
+            } else if size != last_size {
+                (last_size, last_grew) = (size, Instant::now());
+            } else if last_grew.elapsed() > longest {
+                return Err(SendError::Stalled(longest));
+            }
+        }
+        let _ = timeout(WAIT_FOR_END, response.chunk()).await;
+        Ok(())
+    }
+
+    fn absorb(&mut self, events: Vec<String>) -> Result<(), SendError> {
+        for event in events {
+            let progress = match event.trim() {
+                _ if self.progress == Progress::Closed => break,
+                "[DONE]" if matches!(self.api, Api::Chat | Api::OpenRouter) => Progress::Closed,
+                // Gateways add it to other APIs' streams too, where it proves nothing.
+                "[DONE]" => continue,
+                event => self.api.dialect().absorb(self.reply, &parsed(event)?),
+            };
+            self.progress = self.progress.max(progress);
+        }
+        Ok(())
+    }
+
+    fn end(&mut self, mut events: Events) -> Result<(), SendError> {
+        match (self.absorb(events.finish()), events.whole()) {
+            (_, Some(whole)) => parsed(whole).map(|body| *self.reply = body),
+            (Err(error @ SendError::Complaint(_)), _) => Err(error),
+            _ if self.progress == Progress::Unfinished => Err(SendError::Unfinished),
+            _ => Ok(()),
+        }
     }
 }
 
-/// genai fails on some bodies that we can read.
-fn body_in(error: genai::Error) -> Result<Value, SendError> {
-    let error = match error {
-        genai::Error::ChatResponseGeneration { response_body, .. } => return Ok(*response_body),
-        genai::Error::WebModelCall { webc_error, .. } => webc_error,
-        error => return Err(SendError::Unsendable(error.to_string())),
+fn parsed(text: &str) -> Result<Value, SendError> {
+    let json = serde_json::from_str(text).map_err(|_| SendError::NotJson(text.into()))?;
+    Complaint::within(&json).map_or(Ok(json), |it| Err(SendError::Complaint(it.into())))
+}
+
+/// The status says most of it, so a body that is slow, cut or huge is taken as far as it came.
+async fn complaint_in(mut response: Response, patience: Duration) -> Complaint {
+    let mut body = Vec::new();
+    let read = async {
+        while body.len() < MAX_ERROR_BYTES
+            && let Ok(Some(bytes)) = response.chunk().await
+        {
+            body.extend_from_slice(&bytes);
+        }
     };
-    match error {
-        webc::Error::ResponseFailedStatus { status, body, headers } => {
-            Err(SendError::Complaint(Complaint::new(status, *headers, body).into()))
-        }
-        // It may be JSON under another content type.
-        webc::Error::ResponseFailedNotJson { body, .. }
-        | webc::Error::ResponseFailedInvalidJson { body, .. } => parsed(body),
-        webc::Error::Reqwest(error) => Err(SendError::Connection(error)),
-        webc::Error::JsonValueExt(error) => Err(SendError::Unsendable(error.to_string())),
-    }
-}
-
-fn parsed(body: String) -> Result<Value, SendError> {
-    serde_json::from_str(&body).map_err(|_| SendError::NotJson(body))
-}
-
-fn http(route: &Route) -> Result<reqwest::Client, String> {
-    // A redirect would take the key along, and a small compressed body can fill the memory.
-    let mut http = reqwest::Client::builder().redirect(Policy::none()).no_gzip();
-    http = http.connect_timeout(CONNECT_TIMEOUT);
-    http = http.user_agent(concat!("roundpen/", env!("CARGO_PKG_VERSION")));
-    if route.is_local() {
-        http = http.no_proxy();
-        if route.url.scheme() == "http" {
-            // Loading the system's certificates takes time, and fails where there are none.
-            http = http.tls_certs_only([]);
-        }
-    }
-    http.build()
-        .map_err(|error| format!("cannot set up HTTPS: {}", error.source().unwrap_or(&error)))
-}
-
-/// Leaves genai nothing to infer: not the API, the address, the key or a setting from the name.
-fn target(route: &Route, adapter: AdapterKind, model: &str) -> ServiceTarget {
-    // genai drops all up to the first `::`, and takes an ending such as `-high` for an effort.
-    // The name that is sent is the one in the URL or the options.
-    let has_ending = ReasoningEffort::from_model_name(model).0.is_some();
-    let name = format!("::{model}{}", if has_ending { "-" } else { "" });
-    ServiceTarget {
-        endpoint: Endpoint::from_owned(route.shown()),
-        auth: AuthData::RequestOverride {
-            url: route.url.to_string(),
-            headers: route.headers().into(),
-        },
-        model: ModelIden::new(adapter, name),
-    }
+    let _ = timeout(patience, read).await;
+    let body = String::from_utf8_lossy(&body).into();
+    Complaint::new(response.status(), response.headers().clone(), body)
 }

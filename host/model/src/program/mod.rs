@@ -12,9 +12,9 @@ use group::Group;
 use rustix::fs::{Access, access};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 
-use crate::attempt::{Attempt, AttemptError, MAX_REPLY_BYTES, too_large};
+use crate::attempt::{Attempt, AttemptError, MAX_REPLY_BYTES, silence, too_large};
 use crate::{ModelError, Reply, Request, Secrets, Settings, Usage};
 
 /// How much of the end of standard error is kept.
@@ -103,15 +103,14 @@ impl Attempt for Program {
     const RETRIES: u32 = 2;
     const FIRST_WAIT: Duration = Duration::from_millis(100);
 
-    async fn attempt(&self, request: &Request) -> Result<Reply, AttemptError> {
+    async fn attempt(&self, request: &Request, patience: Duration) -> Result<Reply, AttemptError> {
         let prompt = text::prompt(request);
-        let Output { status, stdout, stderr } =
-            self.run(request, &prompt).await.map_err(|error| match error.kind() {
-                io::ErrorKind::FileTooLarge => too_large(),
-                _ => {
-                    AttemptError::permanent(ModelError::Refused, format!("cannot run it: {error}"))
-                }
-            })?;
+        let ran = timeout(patience, self.run(request, &prompt)).await;
+        let ran = ran.map_err(|_| AttemptError::transient(silence(patience)))?;
+        let Output { status, stdout, stderr } = ran.map_err(|error| match error.kind() {
+            io::ErrorKind::FileTooLarge => too_large(),
+            _ => AttemptError::permanent(ModelError::Refused, format!("cannot run it: {error}")),
+        })?;
         if !status.success() {
             let said = if stderr.trim_ascii().is_empty() { &stdout } else { &stderr };
             let failure = AttemptError::transient(format!("the program ended with {status}"));

@@ -92,6 +92,7 @@ class Agent(BaseAgent):  # type: ignore[misc]
     def _record(self, done: dict[str, Any], context: AgentContext) -> None:
         usage = done["usage"]
         context.n_input_tokens = usage["input_tokens"]
+        context.n_cache_tokens = usage["cached_tokens"]
         context.n_output_tokens = usage["output_tokens"]
         context.cost_usd = usage["cost"] if self._has_prices else None
         context.metadata = {"end": done["end"], "usage": usage}

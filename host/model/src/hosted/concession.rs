@@ -1,0 +1,42 @@
+//! What a server may refuse that we can do without. Names do not tell which servers will: a
+//! deployment or a gateway can call a model anything.
+
+use super::complaint::Complaint;
+
+/// A change to every later request, once the server has accepted a request with it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Concession {
+    /// See [`super::binding`].
+    NoStaleReasoning,
+    NoBreakpoints,
+    /// The Responses API in place of Chat Completions.
+    Responses,
+    /// No such field, unless the user set it.
+    Without(&'static str),
+}
+
+impl Concession {
+    /// Those that the complaint seems to ask for.
+    pub fn sought_by(complaint: &Complaint) -> impl Iterator<Item = Self> {
+        let all = [
+            Self::NoStaleReasoning,
+            Self::NoBreakpoints,
+            Self::Responses,
+            Self::Without("stream_options"),
+            Self::Without("prompt_cache_key"),
+            Self::Without("include"),
+            Self::Without("stream"),
+        ];
+        all.into_iter().filter(|it| match *it {
+            Self::NoStaleReasoning => complaint.refuses("bound to a different conversation"),
+            Self::NoBreakpoints => {
+                complaint.refuses("prompt_cache_breakpoint") || complaint.refuses("cache_control")
+            }
+            Self::Responses => complaint.refuses("v1/responses"),
+            // A name that is also a plain word counts only where the error points at the field.
+            Self::Without(field) => {
+                complaint.is_about(field) || field.contains('_') && complaint.refuses(field)
+            }
+        })
+    }
+}
