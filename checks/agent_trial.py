@@ -13,7 +13,7 @@ def run_trial(folder: Path, instruction: str, flags: list[str], keys: dict[str, 
     """Returns the trajectory. The command gets these keys, and none from the environment."""
     files = {
         "instruction.md": instruction,
-        "task.toml": "",
+        "task.toml": "[environment]\nallow_internet = false\n",
         "environment/Dockerfile": "FROM debian\nWORKDIR /app\n",
         "tests/test.sh": "echo 1 > /logs/verifier/reward.txt\n",
     }
