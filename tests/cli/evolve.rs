@@ -289,7 +289,8 @@ fn a_trace_is_cut_until_it_fits_the_models_context() {
     scratch.write("tasks/a1/instruction.md", format!("First. {}Last.", "Read on. ".repeat(9000)));
     let splits =
         SplitPlan { held_in: Some("a1".into()), held_out: Some("b1".into()), ..Default::default() };
-    let (split, tasks) = splits.load(&scratch.path("tasks")).unwrap();
+    let split = splits.split(&["a1", "b1"]).unwrap();
+    let tasks = roundpen_task::Task::all_in(scratch.path("tasks")).unwrap();
     let plan = EvolveConfig {
         out: scratch.path("run"),
         tasks,

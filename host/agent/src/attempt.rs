@@ -7,8 +7,9 @@ use roundpen_model::Usage;
 use roundpen_task::{Environment, Task, TaskError};
 
 use crate::agent::Rollout;
+use crate::grading::Grade;
 use crate::{
-    AgentLimits, BatchError, Shell, Solver, Speaker, Trajectory, Trial, TrialEnd, TrialRunner,
+    AgentLimits, BatchError, Briefing, Shell, Solver, Speaker, Trajectory, Trial, TrialEnd, TrialRunner,
     TrialSpec,
 };
 
@@ -27,35 +28,45 @@ impl TrialRunner<'_> {
                 let rollout = Rollout { harness, model, limits, key, run: self.run, abandoned };
                 let shell: Shell<'_> =
                     &|line, input, time, most| environment.exec(line, input, time, most);
-                let (end, trajectory, usage) = rollout.work(shell, task.instruction())?;
+                let (end, trajectory, usage) = rollout.work(shell, &briefing(task, shell)?)?;
                 (end?, trajectory, usage)
             }
             Solver::Oracle => without_model(key, task, Some(&environment))?,
             Solver::Nop => without_model(key, task, None)?,
         };
-        let (verdict, error) = match end {
-            TrialEnd::HarnessFault { .. } => (None, None),
-            _ => match environment.verify() {
-                Ok(verdict) => (Some(verdict), None),
-                Err(TaskError::NoReward(why)) => (None, Some(why)),
-                Err(error) => return Err(error.into()),
-            },
+        let kept_in = self.run.filter(|_| self.keep_artifacts);
+        let Grade { verdict, error, mut warnings, artifacts } = match end {
+            TrialEnd::HarnessFault { .. } => Grade::default(),
+            _ => Grade::of(self.environments, task, environment, kept_in.is_some())?,
         };
+        // The agent chose the files' names, and one that this machine refuses must not lose the trial.
+        let saved = kept_in.map(|run| artifacts.save(&run.folder().join("artifacts").join(key)));
+        if let Some(Err(why)) = saved {
+            warnings.push(format!("cannot keep its artifacts: {why}"));
+        }
         Ok(Trial {
             key: key.clone(),
             task: task.name().into(),
             task_digest: task.digest().into(),
             reward: verdict.as_ref().map(|it| it.reward),
+            rewards: verdict.as_ref().map(|it| it.rewards.clone()).unwrap_or_default(),
+            pass_at: task.pass_at(),
             passed: verdict.as_ref().is_some_and(|it| it.passed()),
             verifier_timed_out: verdict.as_ref().is_some_and(|it| it.timed_out),
             verifier_output: verdict.map(|it| it.output).unwrap_or_default(),
             seconds: began.elapsed().as_secs_f64(),
             error,
+            warnings,
             end,
             usage,
             trajectory,
         })
     }
+}
+
+fn briefing(task: &Task, shell: Shell<'_>) -> Result<String, TaskError> {
+    let skills_dir = task.skills_dir().map(Into::into);
+    Briefing { skills_dir, ..Briefing::default() }.text(task.instruction(), shell)
 }
 
 /// Runs the task's solution, if given somewhere to run it.

@@ -10,10 +10,9 @@ use roundpen_runtime::pool::spread;
 use roundpen_store::{Run, StoreError};
 use roundpen_task::{Environments, Task, TaskError};
 
+use crate::retry::retrying;
+use crate::triage::Triage;
 use crate::{AgentLimits, BatchError, Trial, engines};
-
-/// How often a trial that the engine loses is tried, in all.
-const ATTEMPTS: u32 = 3;
 
 /// A trial to run.
 #[derive(Clone, Debug)]
@@ -61,7 +60,10 @@ pub struct TrialRunner<'a> {
     /// Keeps trials, calls and trajectories. A trial that it has is run again only if its task
     /// has changed.
     pub run: Option<&'a Run>,
-    /// Whether a task that cannot be set up goes to [`Batch::broken`]. By default it is an error.
+    /// Whether the run keeps each trial's artifacts, in `artifacts/KEY`. Default false.
+    pub keep_artifacts: bool,
+    /// Whether the trials of a task that cannot be set up or scored go to [`Batch::broken`].
+    /// By default the first is an error, and the second is not looked for.
     pub skip_broken: bool,
 }
 
@@ -76,7 +78,7 @@ pub struct Batch {
     pub broken: Vec<SetupFailure>,
 }
 
-/// A trial whose task could not be set up.
+/// A trial that was not run, because its task cannot be set up or scored.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SetupFailure {
     /// The task's name.
@@ -92,7 +94,8 @@ impl<'a> TrialRunner<'a> {
     /// With the defaults, and no run.
     pub fn new(solver: Solver<'a>, environments: &'a Environments) -> Self {
         let limits = AgentLimits::default();
-        Self { solver, environments, limits, parallel: 4, run: None, skip_broken: false }
+        let (keep_artifacts, skip_broken) = (false, false);
+        Self { solver, environments, limits, parallel: 4, run: None, keep_artifacts, skip_broken }
     }
 
     /// Runs each trial in a fresh environment. `progress` hears of every trial, recorded ones too.
@@ -101,6 +104,12 @@ impl<'a> TrialRunner<'a> {
         specs: &[TrialSpec],
         progress: &(dyn Fn(&Trial) + Sync),
     ) -> Result<Batch, BatchError> {
+        let tasks = || specs.iter().map(|spec| &spec.task);
+        let triage = Triage::new(self.environments, tasks(), matches!(self.solver, Solver::Agent(..)));
+        let progress = |trial: &Trial| {
+            triage.note(trial);
+            progress(trial);
+        };
         let (mut done, mut waiting) = (Vec::new(), Vec::new());
         for (index, spec) in specs.iter().enumerate() {
             match self.recorded(spec)?.inspect(progress) {
@@ -114,13 +123,13 @@ impl<'a> TrialRunner<'a> {
             waiting.clear();
         }
         if let Some(run) = self.run.filter(|_| !waiting.is_empty()) {
-            engines::check_engines(run, self.environments, specs.iter().map(|spec| &spec.task))?;
+            engines::check_engines(run, self.environments, tasks())?;
         }
         let threads = self.parallel.clamp(1, Self::MAX_PARALLEL).min(waiting.len());
         // After an error, running trials finish and are kept. After a fault they are abandoned.
         let abandoned = AtomicBool::new(false);
         let work = |(index, spec)| {
-            let result = self.finish(spec, &abandoned).inspect(progress);
+            let result = self.finish(spec, &triage, &abandoned).inspect(progress);
             abandoned.fetch_or(is_fault(&result), Relaxed);
             (index, result)
         };
@@ -153,15 +162,12 @@ impl<'a> TrialRunner<'a> {
         Ok(trial.filter(|trial| trial.task_digest == spec.task.digest()))
     }
 
-    fn finish(&self, spec: &TrialSpec, abandoned: &AtomicBool) -> Result<Trial, BatchError> {
-        let mut attempts = 1..=ATTEMPTS;
-        let trial = loop {
-            match self.attempt(spec, abandoned) {
-                Err(BatchError::Task(it))
-                    if it.is_retryable() && attempts.next() < Some(ATTEMPTS) => {}
-                result => break result?,
-            }
-        };
+    fn finish(&self, spec: &TrialSpec, triage: &Triage<'_>, abandoned: &AtomicBool) -> Result<Trial, BatchError> {
+        if self.skip_broken {
+            triage.admit(&spec.task)?;
+        }
+        let is_lost = |error: &_| matches!(error, BatchError::Task(it) if it.is_retryable());
+        let trial = retrying(is_lost, || self.attempt(spec, abandoned))?;
         if let Some(run) = self.run {
             let atif = serde_json::to_string_pretty(&trial.trajectory).expect("it is plain data");
             run.write_file(Path::new(&format!("trajectories/{}.json", spec.key)), &atif)?;

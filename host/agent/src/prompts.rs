@@ -3,6 +3,7 @@ use roundpen_model::Prompts;
 use roundpen_runtime::Language;
 
 static PROMPTS: Prompts = Prompts::new(&[
+    ("briefing.md", include_str!("../prompts/briefing.md")),
     ("reference.md", include_str!("../prompts/reference.md")),
     ("system.md", include_str!("../prompts/system.md")),
     ("unusable.md", include_str!("../prompts/unusable.md")),

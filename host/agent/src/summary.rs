@@ -1,6 +1,6 @@
 //! A batch's pass rates, task by task.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use roundpen_model::Usage;
 use roundpen_runtime::Fault;
@@ -13,13 +13,13 @@ use crate::{Batch, SetupFailure, Trial, TrialEnd};
 pub struct Summary {
     /// `passed` over `trials`, if any has a reward and no fault cut the batch short.
     pub pass_rate: Option<f64>,
-    /// Trials with a reward of 1 or more.
+    /// Trials whose reward was enough.
     pub passed: usize,
     /// Trials that ran to their tests.
     pub trials: usize,
     /// Those whose tests left no reward. The agent may be the cause, so they did not pass.
     pub unscored: usize,
-    /// The unscored trials, and those that could not be set up, which are in no rate.
+    /// The unscored trials, and those that were not run, which are in no rate.
     pub errors: usize,
     /// What the harness did wrong.
     pub fault: Option<Fault>,
@@ -36,13 +36,13 @@ pub struct TaskSummary {
     pub task: String,
     /// `passed` over `trials`, if any has a reward.
     pub pass_rate: Option<f64>,
-    /// Trials with a reward of 1 or more.
+    /// Trials whose reward was enough.
     pub passed: usize,
     /// Trials that ran to their tests.
     pub trials: usize,
     /// Those whose tests left no reward.
     pub unscored: usize,
-    /// One for each trial that could not be set up or scored.
+    /// One for each trial that was not run or not scored.
     pub errors: Vec<String>,
     /// One for each trial that ran.
     pub results: Vec<TrialSummary>,
@@ -54,12 +54,14 @@ pub struct TaskSummary {
 pub struct TrialSummary {
     pub key: String,
     pub reward: Option<f64>,
+    pub rewards: BTreeMap<String, f64>,
     pub passed: bool,
     pub end: TrialEnd,
     pub usage: Usage,
     pub seconds: f64,
     pub verifier_output: String,
     pub verifier_timed_out: bool,
+    pub warnings: Vec<String>,
 }
 
 impl Summary {
@@ -106,9 +108,18 @@ impl TaskSummary {
 impl TrialSummary {
     fn of(trial: &Trial) -> Self {
         let &Trial { reward, passed, usage, seconds, verifier_timed_out, .. } = trial;
-        let (key, end) = (trial.key.clone(), trial.end.clone());
-        let verifier_output = trial.verifier_output.clone();
-        Self { key, reward, passed, end, usage, seconds, verifier_output, verifier_timed_out }
+        Self {
+            key: trial.key.clone(),
+            reward,
+            rewards: trial.rewards.clone(),
+            passed,
+            end: trial.end.clone(),
+            usage,
+            seconds,
+            verifier_output: trial.verifier_output.clone(),
+            verifier_timed_out,
+            warnings: trial.warnings.clone(),
+        }
     }
 }
 

@@ -1,11 +1,13 @@
 //! A trial's limits and its result.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
 use roundpen_model::Usage;
 use roundpen_runtime::Fault;
 use roundpen_store::records;
+use roundpen_task::Scoring;
 use serde::{Deserialize, Serialize};
 
 use crate::Trajectory;
@@ -86,10 +88,19 @@ pub struct Trial {
     pub task_digest: String,
     /// None after an `error` or a harness fault.
     pub reward: Option<f64>,
-    /// Whether the reward is 1 or more.
+    /// Every number that the tests wrote, by key.
+    #[serde(default)]
+    pub rewards: BTreeMap<String, f64>,
+    /// The least reward that would pass.
+    #[serde(default = "usual_pass_at")]
+    pub pass_at: f64,
+    /// Whether the tests wrote a reward of `pass_at` or more.
     pub passed: bool,
     /// Why the tests gave no reward: the task is broken, or the agent broke it.
     pub error: Option<String>,
+    /// What went wrong without costing the reward, such as a collect hook.
+    #[serde(default)]
+    pub warnings: Vec<String>,
     /// Why the agent stopped working.
     pub end: TrialEnd,
     /// The head and tail of what the tests printed.
@@ -105,6 +116,10 @@ pub struct Trial {
 }
 
 records!(Trial = "trial");
+
+fn usual_pass_at() -> f64 {
+    Scoring::default().pass_at
+}
 
 impl Trial {
     /// What the harness did wrong, if that ended the trial.

@@ -14,7 +14,8 @@ use roundpen_task::{Environments, Task};
 use serde_json::{Value, json};
 
 use crate::models::Models;
-use crate::{Frontend, TrialOptions};
+use crate::tasks::TaskOptions;
+use crate::{Frontend, Selection, TrialOptions};
 
 const AFTER_HELP: &str = "\
 Exit status: 0 every trial was scored; 1 the harness is broken, --oracle failed a task or --nop \
@@ -51,23 +52,32 @@ pub struct AgentOptions {
     /// A folder for the trials, calls and trajectories. The same command resumes it
     #[arg(long, value_name = "RUN")]
     pub out: Option<PathBuf>,
-    /// Check the tasks, the harness and the model's name, and count the trials
+    /// Check the tasks and their variables, the harness and the model's name, and count the trials
     #[arg(long)]
     pub dry_run: bool,
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
+    loading: TaskOptions,
+    #[command(flatten)]
     pub trials: TrialOptions,
 }
 
 impl AgentOptions {
+    pub fn tasks(&self) -> anyhow::Result<Selection> {
+        let mut selection =
+            self.loading.load(&self.folders()?, self.model.as_ref(), self.harness.as_deref());
+        selection.sift(|task| task.check_variables(self.oracle));
+        Ok(selection)
+    }
+
     /// Named tasks are read by themselves, so that a broken one beside them is no obstacle.
-    pub fn tasks(&self) -> anyhow::Result<Vec<Task>> {
+    fn folders(&self) -> anyhow::Result<Vec<PathBuf>> {
         if self.task.is_empty() {
-            return Ok(Task::all_in(&self.tasks)?);
+            return Ok(Task::folders_in(&self.tasks)?);
         }
-        let mut tasks = Vec::new();
+        let mut folders = Vec::new();
         for name in std::collections::BTreeSet::from_iter(&self.task) {
             let folder = self.tasks.join(name);
             if folder.file_name() != Some(name.as_ref()) || !folder.is_dir() {
@@ -76,9 +86,9 @@ impl AgentOptions {
                     self.tasks.display()
                 );
             }
-            tasks.push(Task::load(folder)?);
+            folders.push(folder);
         }
-        Ok(tasks)
+        Ok(folders)
     }
 
     /// Opens the model and loads the harness, whose fault is a result.
@@ -141,6 +151,7 @@ impl AgentRun<'_> {
             limits: self.limits,
             parallel: trials.parallel.into(),
             run: run.as_ref(),
+            keep_artifacts: true,
             skip_broken: true,
         };
         Ok(runner.run(&self.trials, &|_| progress())?)
@@ -148,6 +159,12 @@ impl AgentRun<'_> {
 
     /// What a resumed run must agree on. It may have other tasks and repeats.
     fn settings(&self) -> Value {
+        let mut settings = self.solver_settings();
+        self.options.loading.settings().for_each(|(name, value)| settings[name] = value);
+        settings
+    }
+
+    fn solver_settings(&self) -> Value {
         let AgentOptions { oracle, nop, trials, .. } = self.options;
         let Some(model) = &self.model else { return json!({ "--oracle": oracle, "--nop": nop }) };
         json!({

@@ -1,15 +1,24 @@
 //! Has the terminal agent improve its own harness.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 use clap::value_parser;
+use roundpen_agent::{check_scorable, prepare_images};
 use roundpen_arena::{Language, Source};
-use roundpen_evolve::{EvolveConfig, EvolveError, Gate, SplitPlan, SplitTable};
+use roundpen_evolve::{EvolveConfig, EvolveError, Gate, Progress, Split, SplitPlan, SplitTable};
 use roundpen_model::{Model, ModelSpec};
+use roundpen_runtime::pool::spread;
+use roundpen_store::Run;
+use roundpen_task::{Environments, Task, TaskError};
 use serde_json::json;
 
-use crate::{Frontend, TrialOptions};
+use crate::tasks::TaskOptions;
+use crate::{Frontend, Selection, TrialOptions};
+
+/// The setting under which a run keeps the names of the tasks that it skips.
+const SKIPPED: &str = "the list of skipped tasks";
 
 const AFTER_HELP: &str = "\
 Exit status: 0 an edit was promoted, or no held-in trial failed; 1 neither, or --from does not \
@@ -30,7 +39,7 @@ pub struct EvolveOptions {
     model: ModelSpec,
     /// The run's folder. The same command resumes it
     #[arg(long, value_name = "RUN")]
-    out: PathBuf,
+    pub out: PathBuf,
     /// Rounds in all; more continue a finished run
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = value_parser!(u32).range(1..=1000))]
     rounds: u32,
@@ -52,7 +61,7 @@ pub struct EvolveOptions {
     /// A .py or .rs agent harness to start from [default: what `roundpen new agent` writes]
     #[arg(long, value_name = "HARNESS")]
     from: Option<PathBuf>,
-    /// Check the tasks, the harness and the model's name, show the split and count the trials
+    /// Check the tasks and their variables, the harness and the model's name, show the split and count the trials
     #[arg(long)]
     pub dry_run: bool,
     /// Print the result as JSON
@@ -60,6 +69,8 @@ pub struct EvolveOptions {
     pub json: bool,
     #[command(flatten)]
     splits: SplitOptions,
+    #[command(flatten)]
+    loading: TaskOptions,
     #[command(flatten)]
     pub trials: TrialOptions,
 }
@@ -92,8 +103,63 @@ struct SplitOptions {
 }
 
 impl EvolveOptions {
-    /// Checks the options, reads the tasks and opens the model.
-    pub fn open(&self, frontend: &dyn Frontend) -> anyhow::Result<(EvolveConfig, Model)> {
+    /// Reads only the tasks that the split uses.
+    pub fn tasks(&self) -> anyhow::Result<Selection> {
+        let split = self.split(&[])?;
+        let mut folders = Task::folders_in(&self.tasks)?;
+        let used = HashSet::<&str>::from_iter(split.tasks().map(|(name, _)| name));
+        folders.retain(|folder| used.contains(&*Task::name_in(folder)));
+        let mut selection = self.loading.load(&folders, Some(&self.model), self.from.as_deref());
+        selection.sift(|task| task.check_variables(false));
+        // A run keeps its split, even if a task that it skipped can run now.
+        let run = self.loading.skip_unsupported.then(|| Run::read(&self.out).ok()).flatten();
+        let (_, settings) = run.map(|run| run.origin()).transpose()?.unwrap_or_default();
+        let skipped = settings[SKIPPED].as_array().cloned().unwrap_or_default();
+        selection.sift(|task| match skipped.contains(&json!(task.name())) {
+            true => Err(TaskError::Setup("it was skipped when the run began".into())),
+            false => Ok(()),
+        });
+        Ok(selection)
+    }
+
+    /// Gets each task's images and, for a new run, sees that it can be scored. This precedes the
+    /// run, since mending a task would change the run's settings.
+    pub fn prepare(
+        &self,
+        selection: &mut Selection,
+        environments: &Environments,
+        progress: &(dyn Fn(Progress<'_>) + Sync),
+    ) {
+        let (tasks, is_new) = (&selection.tasks, !Run::is_in(&self.out));
+        progress(Progress::Began { what: "Preparing", count: tasks.len(), unit: "task" });
+        let prepare = |task: &Task| {
+            let prepared = prepare_images(environments, task)
+                .and_then(|()| if is_new { check_scorable(environments, task) } else { Ok(()) });
+            progress(Progress::Advanced);
+            prepared
+        };
+        let threads = tasks.len().min(self.trials.parallel.into());
+        let mut results = spread(tasks.iter(), threads, None, prepare, |_| false).into_iter();
+        selection.sift(|_| results.next().expect("each task has its result"));
+    }
+
+    /// Makes the tasks that are left those of the run.
+    pub fn select(&self, config: &mut EvolveConfig, selection: &Selection) -> anyhow::Result<()> {
+        let skipped = selection.skipped_names();
+        (config.split, config.tasks) = (self.split(&skipped)?, selection.tasks.clone());
+        config.fixed.extend((!skipped.is_empty()).then(|| (SKIPPED.into(), json!(skipped))));
+        Ok(config.validate()?)
+    }
+
+    fn split(&self, skipped: &[&str]) -> anyhow::Result<Split> {
+        let folders = Task::folders_in(&self.tasks)?;
+        let names = Vec::from_iter(folders.iter().map(|folder| Task::name_in(folder)));
+        let names = Vec::from_iter(names.iter().map(String::as_str));
+        Ok(self.splits.plan().split_without(&names, skipped)?)
+    }
+
+    /// Checks the options and opens the model.
+    pub fn open(&self, frontend: &dyn Frontend, selection: &Selection) -> anyhow::Result<(EvolveConfig, Model)> {
         let models = self.trials.models.check(frontend, [&self.model])?;
         let from = self.from.as_ref().map(Source::read).transpose()?;
         let language = from.as_ref().map(Source::language).or(self.language);
@@ -103,17 +169,16 @@ impl EvolveOptions {
         if self.language.is_some() && self.language != language {
             bail!("--from is not in the --language asked for, and every edit is in its language");
         }
-        let (split, tasks) = self.splits.plan().load(&self.tasks)?;
         let &Self { rounds, proposals, repeats, paper, .. } = self;
         let confirmations = if paper { 0 } else { self.confirmations.unwrap_or(repeats.max(2)) };
         let fixed = [
             ("--model-option".into(), json!(models.options())),
             ("--stack".into(), json!(self.trials.limits.stack())),
         ];
-        let config = EvolveConfig {
+        let mut config = EvolveConfig {
             out: self.out.clone(),
-            tasks,
-            split,
+            tasks: Vec::new(),
+            split: Split::default(),
             language: language.unwrap_or_default(),
             from: from.map(|source| source.text()).transpose().map_err(EvolveError::Start)?,
             rounds,
@@ -123,9 +188,9 @@ impl EvolveOptions {
             parallel: self.trials.parallel.into(),
             agent_limits: self.trials.agent_limits()?,
             limits: self.trials.limits.limits(),
-            fixed: fixed.into(),
+            fixed: fixed.into_iter().chain(self.loading.settings()).collect(),
         };
-        config.validate()?;
+        self.select(&mut config, selection)?;
         Ok((config, models.open(frontend, &self.model)?))
     }
 }

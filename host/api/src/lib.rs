@@ -17,6 +17,7 @@ mod models;
 mod play;
 mod serve;
 mod synth;
+mod tasks;
 mod trials;
 mod values;
 
@@ -32,6 +33,7 @@ pub use limits::LimitOptions;
 pub use play::{PlayOptions, Played};
 pub use serve::ServeOptions;
 pub use synth::{Search, SynthOptions};
+pub use tasks::{Selection, Skipped};
 pub use trials::TrialOptions;
 
 /// An option has a value that no job can take. Python raises it as a `ValueError`.

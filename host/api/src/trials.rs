@@ -5,12 +5,12 @@ use roundpen_agent::{AgentLimits, TrialRunner};
 use roundpen_arena::{Error, Source};
 use roundpen_hooks::AgentHarness;
 use roundpen_model::{Model, ModelSpec};
-use roundpen_task::{Engine, Environments, Task};
+use roundpen_task::{Engine, Environments};
 use serde::Deserialize;
 
 use crate::models::ModelOptions;
 use crate::values::Timeout;
-use crate::{Frontend, Invalid, LimitOptions};
+use crate::{Frontend, Invalid, LimitOptions, Selection};
 
 const LEAST_CONTEXT: u32 = 2000;
 
@@ -76,20 +76,23 @@ impl TrialOptions {
         AgentHarness::load(executor.compiler(), source, self.limits.limits())
     }
 
-    /// Fails if this machine cannot run one of the tasks, before a trial of another is paid for.
+    /// Settles which tasks this machine can run, before a trial of any is paid for.
     pub fn environments(
         &self,
         frontend: &dyn Frontend,
         owner: &str,
-        tasks: &[Task],
+        selection: &mut Selection,
     ) -> anyhow::Result<Environments> {
         let environments = Environments::new(self.engine, owner)?;
         let (mut warning, mut names) = (None, Vec::new());
-        for task in tasks {
-            let found = environments.check(task)?;
-            names.extend(found.map(|_| task.name()));
+        selection.sift(|task| {
+            let parts = task.and_verifier().map(|part| environments.check(part));
+            let found = parts.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().next();
+            names.extend(found.map(|_| task.name().to_owned()));
             warning = warning.or(found);
-        }
+            Ok(())
+        });
+        selection.settle(frontend)?;
         if let Some(warning) = warning {
             frontend.notes()(&format!("For {}, {warning}.", names.join(", ")));
         }

@@ -23,27 +23,36 @@ pub fn run(args: &EvolveOptions, frontend: &dyn Frontend) -> anyhow::Result<Stat
 }
 
 fn attempt(args: &EvolveOptions, frontend: &dyn Frontend) -> anyhow::Result<Status> {
-    let (config, model) = args.open(frontend)?;
+    let mut selection = args.tasks()?;
+    // A dry run needs no engine.
+    let environments = match args.dry_run {
+        true => selection.settle(frontend).map(|()| None)?,
+        false => Some(args.trials.environments(frontend, &args.out.to_string_lossy(), &mut selection)?),
+    };
+    let (mut config, model) = args.open(frontend, &selection)?;
     let executor = || frontend.executor(args.trials.limits.stack());
     let estimate = summary::evolution_estimate(&config);
-    if args.dry_run {
-        if config.from.is_some() {
-            config.check_start(executor()?.compiler())?;
-        }
-        let mut data = json!(config.estimate());
+    if config.from.is_some() {
+        config.check_start(executor()?.compiler())?;
+    }
+    let Some(environments) = environments else {
+        let mut data = selection.beside(config.estimate());
         data["split"] = json!(config.split);
         let rows = config.split.tasks().map(|(task, part)| format!("{task}\t{part}\n"));
-        terminal::print_either(args.json, &data, |_| String::from_iter(rows) + &estimate)?;
+        terminal::print_either(args.json, &data, |_| selection.below(String::from_iter(rows) + &estimate))?;
         return Ok(Status::Held);
-    }
+    };
     terminal::note(&estimate);
-    let (executor, owner) = (executor()?, config.out.to_string_lossy());
-    let environments = args.trials.environments(frontend, &owner, &config.tasks)?;
-    let bar = terminal::progress_bar("", 0);
+    let (executor, bar) = (executor()?, terminal::progress_bar("", 0));
     let outcome = signals::cleaning_up(environments, |environments| {
-        evolve(&config, &model, executor.compiler(), environments, &move |it| show(&bar, it))
+        let progress = &move |it: Progress<'_>| show(&bar, it);
+        args.prepare(&mut selection, environments, progress);
+        selection.settle(frontend)?;
+        args.select(&mut config, &selection)?;
+        anyhow::Ok(evolve(&config, &model, executor.compiler(), environments, progress)?)
     })??;
-    terminal::print_either(args.json, &outcome, summary::evolution)?;
+    let text = |_: &_| selection.below(summary::evolution(&outcome));
+    terminal::print_either(args.json, &selection.beside(&outcome), text)?;
     Ok(if outcome.held() { Status::Held } else { Status::FellShort })
 }
 

@@ -1,7 +1,7 @@
 //! What a run is to do, and how much that is.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
 
 use roundpen_agent::AgentLimits;
 use roundpen_model::Model;
@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::{EvolveError, Gate, Split, SplitPlan};
+use crate::{Gate, Split};
 
 /// All that decides a run, but for the model.
 #[derive(Clone, Debug)]
@@ -64,20 +64,6 @@ pub struct Estimate {
     pub most_trials: u64,
     /// The calls if every trial then takes all its turns.
     pub most_calls: u64,
-}
-
-impl SplitPlan {
-    /// Splits a folder's tasks, and reads only those that the split uses.
-    pub fn load(&self, folder: &Path) -> Result<(Split, Vec<Task>), EvolveError> {
-        let folders = Task::folders_in(folder)?;
-        let names: Vec<_> =
-            folders.iter().map(|it| it.file_name().unwrap_or_default().to_string_lossy()).collect();
-        let split = self.split(&names.iter().map(AsRef::as_ref).collect::<Vec<_>>())?;
-        let wanted: HashSet<_> = split.tasks().map(|(name, _)| name).collect();
-        let used = folders.iter().zip(&names).filter(|(_, name)| wanted.contains(name.as_ref()));
-        let tasks = used.map(|(folder, _)| Task::load(folder)).collect::<Result<_, _>>()?;
-        Ok((split, tasks))
-    }
 }
 
 impl EvolveConfig {

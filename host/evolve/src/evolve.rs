@@ -7,7 +7,6 @@ use std::path::Path;
 
 use roundpen_agent::{BatchError, check_engines};
 use roundpen_model::{Model, ModelError};
-use roundpen_runtime::pool::try_spread;
 use roundpen_runtime::{Compiler, HostError, catch_fault};
 use roundpen_store::Run;
 use roundpen_task::{Environments, TaskError};
@@ -50,18 +49,6 @@ pub fn evolve(
 ) -> Result<EvolveResult, EvolveError> {
     config.validate()?;
     let start = config.start(compiler)?;
-    // Tasks are tried before the run is created, since mending one would change its settings.
-    progress(Progress::Began { what: "Preparing", count: config.tasks.len(), unit: "task" });
-    let is_new = !Run::is_in(&config.out);
-    try_spread(&config.tasks, config.parallel, |task| {
-        let prepared = match is_new {
-            true => environments.start(task).map(drop),
-            false => environments.prepare(task).map(drop),
-        };
-        progress(Progress::Advanced);
-        // A failure of the engine is left to the trials, which retry it.
-        prepared.err().filter(|error| !error.is_retryable()).map_or(Ok(()), Err)
-    })?;
     let run = &Run::start(&config.out, "evolve", &config.settings(model))?;
     check_engines(run, environments, &config.tasks)?;
     run.resume(&[model])?;

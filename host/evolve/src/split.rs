@@ -62,6 +62,23 @@ impl Default for SplitPlan {
 }
 
 impl SplitPlan {
+    /// As [`Self::split`], but the `skipped` tasks are not drawn, and leave any split that names them.
+    pub fn split_without(&self, tasks: &[&str], skipped: &[&str]) -> Result<Split, HostError> {
+        let named = self.named(&tasks.iter().copied().collect())?;
+        let mut known = tasks.to_vec();
+        known.retain(|task| !skipped.contains(task) || named.contains_key(task));
+        let mut split = self.split(&known)?;
+        let Split { held_in, held_out, test } = &mut split;
+        for (part, members) in PARTS.iter().zip([held_in, held_out, test]) {
+            let had_any = !members.is_empty();
+            members.retain(|task| !skipped.contains(&&**task));
+            if had_any && members.is_empty() {
+                return Err(HostError::new(format!("every task of the {part} split is skipped")));
+            }
+        }
+        Ok(split)
+    }
+
     /// Splits the tasks with these names.
     pub fn split(&self, tasks: &[&str]) -> Result<Split, HostError> {
         let named = self.named(&tasks.iter().copied().collect())?;

@@ -2,7 +2,7 @@
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use roundpen_agent::{Shell, TrialEnd};
+use roundpen_agent::{Briefing, Shell, TrialEnd};
 use roundpen_api::{Invalid, TrialOptions};
 use roundpen_arena::Error;
 use roundpen_task::{Output, TaskError};
@@ -11,8 +11,10 @@ use crate::json;
 use crate::request::Request;
 use crate::supervisor::attach;
 
-/// `record` gets what was done as JSON, also when the work was cut short.
+/// `briefing` is a [`Briefing`] as JSON. `record` gets what was done as JSON, also when the work was cut short.
 #[pyfunction]
+#[pyo3(signature = (request, model, key, instruction, shell, record, briefing = None))]
+#[expect(clippy::too_many_arguments, reason = "they are those of a Python function")]
 pub fn solve(
     py: Python<'_>,
     request: Request,
@@ -21,9 +23,11 @@ pub fn solve(
     instruction: String,
     shell: Py<PyAny>,
     record: Py<PyAny>,
+    briefing: Option<String>,
 ) -> PyResult<()> {
     let (options, caller) = request.read::<TrialOptions>()?;
     caller.run(py, move |caller| {
+        let briefing = briefing.as_deref().map(serde_json::from_str::<Briefing>).transpose()?;
         let limits = options.agent_limits()?;
         let model = options.open_model(caller, &model.parse().map_err(Invalid)?)?;
         let source = caller.harness.as_ref().map(|it| it.read(None)).transpose()?;
@@ -38,6 +42,7 @@ pub fn solve(
             });
             answer.map_err(|_| TaskError::Stopped)
         };
+        let instruction = briefing.unwrap_or_default().text(&instruction, shell)?;
         let (end, trajectory) =
             roundpen_agent::work(&harness, &model, shell, &limits, &key, &instruction)?;
         let done = serde_json::json!({

@@ -60,14 +60,19 @@ pub(crate) fn results(summary: &Summary, usage: Usage, is_nop: bool) -> Page {
     }
     for (label, trials, note) in [
         ("Unscored", unscored, "their tests left no reward, which is an error and no pass"),
-        ("Not set up", errors - unscored, "these trials are in no rate"),
+        ("Not run", errors - unscored, "these trials are in no rate"),
     ] {
         figures.extend((trials > 0).then(|| Figure::new(label, count(trials), note)));
     }
     page.add(Block::figures(figures.into_iter().chain(Figure::of_usage([usage]))));
     page.add(Block::section("Tasks", [Block::table(tasks.clone().map(|it| task(it, is_nop)))]));
-    let errors = tasks.filter_map(|it| Some(quote(&it.task, it.errors.first()?)));
+    // A task's last error says why its further trials were not run.
+    let errors = tasks.filter_map(|it| Some(quote(&it.task, it.errors.last()?)));
     page.add(Block::section("Errors", errors));
+    let warnings = summary.tasks.iter().filter_map(|task| {
+        Some(quote(&task.task, task.results.iter().find_map(|it| it.warnings.first())?))
+    });
+    page.add(Block::section("Warnings", warnings));
     page
 }
 

@@ -37,11 +37,15 @@ impl ToPage for TrialView {
         };
         page.conclude(Tone::of(trial.passed), verdict);
         let figures = [
-            Figure::new("Reward", trial.reward.map_or("-".into(), reward), "a pass takes 1"),
+            Figure::new("Reward", trial.reward.map_or("-".into(), reward), format!("a pass takes {}", trial.pass_at)),
             Figure::new("Turns", count(trial.usage.calls), format!("its end: {}", trial.end)),
             Figure::new("Time", format!("{:.1} s", trial.seconds), "with the tests"),
         ];
         page.add(Block::figures(figures.into_iter().chain(Figure::of_usage([trial.usage]))));
+        let rewards = trial.rewards.iter().filter(|_| trial.rewards.len() > 1);
+        let rewards = rewards.map(|(key, &it)| [("Key", key.into()), ("Reward", Cell::number(it, reward))]);
+        page.add(Block::section("Rewards", [Block::table(rewards)]));
+        page.add(Block::section("Warnings", trial.warnings.iter().map(|it| Block::quote("", it))));
         let printed = Block::quote("", &trial.verifier_output);
         page.add(Block::section("What the tests printed", [printed]));
         page.add(Block::section("Trajectory", trajectory(&trial.trajectory)));

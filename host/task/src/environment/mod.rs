@@ -2,6 +2,7 @@
 
 pub(crate) mod channel;
 mod set_up;
+mod transfer;
 mod upload;
 mod users;
 mod verdict;
@@ -31,6 +32,8 @@ pub struct Environment {
     channel: Mutex<Channel>,
     agent: Context,
     verifier: Context,
+    /// One for each collect hook.
+    hooks: Vec<Context>,
     image_has_tests: bool,
 }
 
@@ -53,7 +56,7 @@ impl Environment {
     pub fn run_solution(&self) -> Result<Output> {
         let in_task = |error: TaskError| error.in_task(self.task.name());
         let Content { config, solution, .. } = &*self.task.0;
-        if solution.file("solve.sh").is_none() {
+        if !self.task.has_solution() {
             return Err(in_task(TaskError::Broken("solution/solve.sh is missing".into())));
         }
         let mut context = self.agent.clone();

@@ -45,6 +45,7 @@ impl Environment {
             channel: Mutex::new(channel),
             agent: Context::default(),
             verifier: Context::default(),
+            hooks: Vec::new(),
             image_has_tests: false,
         };
         match environment.prepare(&task.0, base) {
@@ -83,6 +84,9 @@ impl Environment {
             self.upload(&common.folder, task.context.entries(), "", "")?;
         }
 
+        self.check_separate_verifier()?;
+
+        let mut hooks = vec![common.clone(); config.hooks.len()];
         let (mut agent, mut verifier) = (common.clone(), common);
         verifier.variables.extend(config.verifier.variables.resolve()?);
         let roles = [
@@ -90,7 +94,8 @@ impl Environment {
             (&mut agent, &config.agent.user),
             (&mut verifier, &config.verifier.user),
         ];
-        for (context, user) in roles {
+        let hook_roles = hooks.iter_mut().zip(config.hooks.iter().map(|hook| &hook.user));
+        for (context, user) in roles.into_iter().chain(hook_roles) {
             let user = user.as_deref().or(image.user.as_deref()).unwrap_or_default();
             if !is_root(user) {
                 users::become_user(context, user, &passwd, !sets_home)?;
@@ -102,7 +107,7 @@ impl Environment {
             let command = format!("set -m; {words} sh -c 'sleep infinity' >/dev/null 2>&1 &");
             self.step(&entry, "the image's entry point", &command)?;
         }
-        (self.agent, self.verifier) = (agent, verifier);
+        (self.agent, self.verifier, self.hooks) = (agent, verifier, hooks);
         config.healthcheck.as_ref().map_or(Ok(()), |check| self.await_health(check))
     }
 

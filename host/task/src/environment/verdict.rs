@@ -1,6 +1,6 @@
 //! Running a task's tests and reading their reward.
 
-use serde_json::Value;
+use std::collections::BTreeMap;
 
 use super::channel::quote;
 use super::{Environment, SCRIPT_OUTPUT};
@@ -22,27 +22,30 @@ const READ_REWARD: &str = r#"for file in reward.json reward.txt; do
 done"#;
 
 /// What a task's tests found.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Verdict {
-    /// The reward that the tests wrote; 0 if they ran out of time.
+    /// The reward that counts; 0 if the tests ran out of time.
     pub reward: f64,
+    /// All that the tests wrote, by key.
+    pub rewards: BTreeMap<String, f64>,
     /// The head and tail of what the tests printed.
     pub output: String,
     /// The tests ran out of time.
     pub timed_out: bool,
+    passed: bool,
 }
 
 impl Verdict {
-    /// Whether the reward is 1 or more.
+    /// Whether the tests wrote a reward of at least [`Task::pass_at`](crate::Task::pass_at).
     pub fn passed(&self) -> bool {
-        self.reward >= 1.0
+        self.passed
     }
 }
 
 impl Environment {
     /// Copies the task's tests to /tests and runs them. Call it once the agent has ended.
     pub fn verify(&self) -> Result<Verdict> {
-        let Content { config, tests, .. } = &*self.task.0;
+        let Content { config, tests, scoring, .. } = &*self.task.0;
         let stale = if self.image_has_tests {
             let names = tests.0.keys().filter(|path| !path.contains('/'));
             Vec::from_iter(names.map(|name| quote(&format!("/tests/{name}")))).join(" ")
@@ -55,29 +58,16 @@ impl Environment {
         let timeout = config.verifier.timeout;
         let ran = self.run(&self.verifier, "/tests/test.sh", &[], timeout, SCRIPT_OUTPUT)?;
         if ran.timed_out {
-            return Ok(Verdict { reward: 0.0, output: ran.text, timed_out: true });
+            return Ok(Verdict { output: ran.text, timed_out: true, ..Verdict::default() });
         }
-        match reward(&self.run_as_root("read the reward", READ_REWARD, &[])?) {
-            Ok(reward) => Ok(Verdict { reward, output: ran.text, timed_out: false }),
-            Err(why) => Err(TaskError::NoReward(format!("{why}; test.sh: {}", ran.summary()))),
-        }
+        let found = self.run_as_root("read the reward", READ_REWARD, &[])?;
+        let read = match found.split_once('\n') {
+            Some((file, text)) => scoring.read(file, text),
+            None => Err("the tests left no reward in /logs/verifier".into()),
+        };
+        let (reward, rewards) =
+            read.map_err(|why| TaskError::NoReward(format!("{why}; test.sh: {}", ran.summary())))?;
+        let passed = reward >= scoring.pass_at;
+        Ok(Verdict { reward, rewards, output: ran.text, timed_out: false, passed })
     }
-}
-
-fn reward(found: &str) -> std::result::Result<f64, String> {
-    let (file, text) =
-        found.split_once('\n').ok_or("the tests left no reward in /logs/verifier")?;
-    let text = text.trim_start_matches('\u{feff}').trim();
-    let (reward, wanted) = match file {
-        "reward.json" => (json_reward(text), "an object with one number, or one named `reward`"),
-        _ => (text.parse().ok(), "a number"),
-    };
-    reward.filter(|it| it.is_finite()).ok_or(format!("/logs/verifier/{file} is not {wanted}"))
-}
-
-fn json_reward(text: &str) -> Option<f64> {
-    let Value::Object(rewards) = serde_json::from_str(text).ok()? else { return None };
-    let only = rewards.values().next().filter(|_| rewards.len() == 1);
-    let reward = rewards.get("reward").or(only)?;
-    reward.as_f64().or(reward.as_bool().map(f64::from))
 }

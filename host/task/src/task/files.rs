@@ -42,10 +42,19 @@ impl Folder {
         }
     }
 
-    /// All under `root`; nothing if that is absent.
+    /// All under `root` that is not ignored, with links followed; nothing if `root` is absent.
     pub fn tree(&mut self, root: &str) -> Result<Tree, String> {
+        self.walk(root, false)
+    }
+
+    /// All under `root`, as the context of a build.
+    pub fn context(&mut self, root: &str) -> Result<Tree, String> {
+        self.walk(root, true)
+    }
+
+    fn walk(&mut self, root: &str, is_context: bool) -> Result<Tree, String> {
         let mut tree = Tree::default();
-        let heeds_rules = root != "environment";
+        let heeds_rules = !is_context;
         let top = || (root.to_owned(), Ignored::default());
         let mut folders = Vec::from_iter(self.has(root).then(top));
         while let Some((folder, mut ignored)) = folders.pop() {
@@ -63,7 +72,8 @@ impl Folder {
                 if heeds_rules && ignored.has(&path, || self.dir.is_dir(&path)) {
                     continue;
                 }
-                let entry = self.kept_link(&path).map_or_else(|| self.entry(&path), Ok);
+                let link = is_context.then(|| self.kept_link(root, &path)).flatten();
+                let entry = link.map_or_else(|| self.entry(&path), Ok);
                 let entry = entry.map_err(cannot_read(&path))?;
                 if let Entry::Folder = entry {
                     folders.push((path.clone(), ignored.clone()));
@@ -77,11 +87,11 @@ impl Folder {
         Ok(tree)
     }
 
-    /// A task may be about its links, so those within the environment stay links.
-    fn kept_link(&self, path: &str) -> Option<Entry> {
-        let within = path.strip_prefix("environment/").filter(|it| !BUILD_FILES.contains(it))?;
+    /// A task may be about its links, so those within a context stay links.
+    fn kept_link(&self, root: &str, path: &str) -> Option<Entry> {
+        let within = path.get(root.len() + 1..).filter(|it| !BUILD_FILES.contains(it))?;
         let target = self.dir.read_link(path).ok()?.into_os_string().into_string().ok()?;
-        self.dir.open_dir("environment").ok()?.metadata(within).ok()?;
+        self.dir.open_dir(root).ok()?.metadata(within).ok()?;
         Some(Entry::Link(target))
     }
 

@@ -7,11 +7,13 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
+use super::compose::Compose;
 use super::config::Config;
+use super::content::without_canary;
 use super::ignored::Ignored;
+use super::interpolation::Scope;
 use super::recipe::{HostSupport, Step, copied};
 use super::tree::{Entry, Tree};
-use super::{compose, without_canary};
 
 #[rustfmt::skip]
 const KEYS: &[&str] = &[
@@ -89,7 +91,7 @@ proptest! {
         prop_assert!(config.cpus.is_none_or(|cpus| cpus.is_finite() && cpus > 0.0));
         prop_assert!(config.image.is_none_or(|image| !image.starts_with('-')));
         prop_assert!(config.workdir.is_none_or(|path| path.starts_with('/')));
-        prop_assert!(!(config.network && text.contains("network_mode = 'no-network'")));
+        prop_assert!(!(config.network && text.contains("environment.network_mode = 'no-network'")));
     }
 
     #[test]
@@ -118,10 +120,20 @@ proptest! {
         lines in vec("( {2}| {4})(main:|db:|network_mode: (none|host)|privileged: true|[&*{-]a)", 0..4),
     ) {
         let text = format!("services:\n{}", lines.join("\n"));
-        if let Ok(network) = compose::allows_network(&text) {
+        let mut config = Config::parse("").unwrap();
+        let compose = Compose::parse(String::new(), text.clone());
+        if compose.and_then(|it| it.apply(&mut config, false)).is_ok() {
             prop_assert!(!["db", "host", "privileged"].iter().any(|word| text.contains(word)));
-            prop_assert_eq!(network, !text.contains("none"));
+            prop_assert_eq!(config.network, !text.contains("none"));
         }
+    }
+
+    #[test]
+    fn a_compose_value_with_its_dollars_doubled_is_plain_text(text in "[$é{}:?aA1_-]{0,8}") {
+        let scope = Scope::of(&Config::default());
+        // Whatever the text means as a template, reading it must not panic.
+        scope.text(&text);
+        prop_assert_eq!(scope.text(&text.replace('$', "$$")), Some(text));
     }
 
     #[test]

@@ -1,13 +1,18 @@
 //! A task's folder, read once and checked.
 
+pub(crate) mod artifact;
 mod compose;
 pub(crate) mod config;
+mod content;
 mod files;
 #[cfg(test)]
 mod fuzz;
 mod ignored;
+mod interpolation;
 mod numbers;
 pub(crate) mod recipe;
+mod refusal;
+mod scoring;
 pub(crate) mod tree;
 pub(crate) mod variables;
 
@@ -16,10 +21,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use config::Config;
+pub(crate) use content::Content;
 use files::Folder;
-use recipe::HostSupport;
-use tree::{Tree, digest};
+pub use refusal::Refusal;
+pub use scoring::Scoring;
 
 use crate::TaskError;
 use crate::error::Result;
@@ -28,30 +33,33 @@ use crate::error::Result;
 #[derive(Clone)]
 pub struct Task(pub(crate) Arc<Content>);
 
-pub(crate) struct Content {
-    name: String,
-    instruction: String,
-    digest: String,
-    pub config: Config,
-    /// `environment/`, unless a ready image makes it needless.
-    pub context: Tree,
-    pub context_digest: String,
-    pub tests: Tree,
-    pub solution: Tree,
-    pub host_support: HostSupport,
+/// What the user decides about a task.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct LoadOptions {
+    /// A Dockerfile wins over a `docker_image`.
+    pub force_build: bool,
+    /// Which reward counts, and what passes.
+    pub scoring: Scoring,
 }
 
 impl Task {
     /// Reads the task in a folder. A link that leads out of the folder is an error.
     pub fn load(folder: impl AsRef<Path>) -> Result<Self> {
         let path = folder.as_ref();
-        let folder = Folder::open(path).map_err(|error| unreadable(path, error))?;
-        let real = path.canonicalize().map_err(|error| unreadable(path, error))?;
-        let name = path.file_name().or(real.file_name()).unwrap_or_default().display().to_string();
-        match Content::read(name, folder) {
-            Ok(content) => Ok(Self(Arc::new(content))),
-            Err(why) => Err(TaskError::Broken(format!("task {}: {why}", path.display()))),
-        }
+        Self::load_with(path, &LoadOptions::default())
+            .map_err(|why| TaskError::Broken(format!("task {}: {why}", path.display())))
+    }
+
+    /// As [`Self::load`], with options.
+    pub fn load_with(folder: &Path, options: &LoadOptions) -> std::result::Result<Self, Refusal> {
+        let files = Folder::open(folder).map_err(|error| unreadable(folder, error).to_string())?;
+        Ok(Self(Content::read(Self::name_in(folder), files, options)?.into()))
+    }
+
+    /// The name of the task in a folder, unread.
+    pub fn name_in(folder: &Path) -> String {
+        let real = folder.canonicalize().unwrap_or_default();
+        folder.file_name().or(real.file_name()).unwrap_or_default().display().to_string()
     }
 
     /// The tasks directly inside a folder, sorted by name, or the one task that the folder is.
@@ -104,6 +112,39 @@ impl Task {
     pub fn digest(&self) -> &str {
         &self.0.digest
     }
+
+    /// The folder of skills inside its environment, if it has one.
+    pub fn skills_dir(&self) -> Option<&str> {
+        self.0.config.skills_dir.as_deref()
+    }
+
+    /// Whether it has `solution/solve.sh`.
+    pub fn has_solution(&self) -> bool {
+        self.0.solution.file("solve.sh").is_some()
+    }
+
+    /// The least reward that passes.
+    pub fn pass_at(&self) -> f64 {
+        self.0.scoring.pass_at
+    }
+
+    /// The environment that its tests run in, if that is not the agent's. It starts as any task does.
+    pub fn separate_verifier(&self) -> Option<&Self> {
+        self.0.verifier.as_ref()
+    }
+
+    /// The task itself, and then its separate verifier.
+    pub fn and_verifier(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(self.separate_verifier())
+    }
+
+    /// Checks that it gets each variable of the host's that it asks for. It needs no engine.
+    pub fn check_variables(&self, with_solution: bool) -> Result<()> {
+        let configs = self.and_verifier().map(|task| &task.0.config);
+        let all = configs.flat_map(|config| [&config.variables, &config.verifier.variables]);
+        let solution = with_solution.then_some(&self.0.config.solution_variables);
+        variables::check(all.chain(solution)).map_err(|error| error.in_task(self.name()))
+    }
 }
 
 impl fmt::Debug for Task {
@@ -112,69 +153,6 @@ impl fmt::Debug for Task {
     }
 }
 
-impl Content {
-    fn read(name: String, mut folder: Folder) -> std::result::Result<Self, String> {
-        let settings = folder.text("task.toml")?;
-        let mut config = Config::parse(&settings).map_err(|why| format!("task.toml: {why}"))?;
-        let instruction = without_canary(&folder.text("instruction.md")?);
-        if instruction.is_empty() {
-            return Err("instruction.md is empty".into());
-        }
-        let compose = folder.has(compose::PATH).then(|| folder.text(compose::PATH)).transpose()?;
-        if let Some(compose) = &compose {
-            config.network &= compose::allows_network(compose)?;
-        }
-
-        let (mut tests, mut solution) = (folder.tree("tests")?, folder.tree("solution")?);
-        let has_build = compose.is_some() || folder.has("environment/Dockerfile");
-        let needless = config.image.is_some() && has_build;
-        let mut context = if needless { Tree::default() } else { folder.tree("environment")? };
-        // A script in environment/ may have CRLF on purpose. It is cleaned only if test.sh or the
-        // Dockerfile shows that the whole task was saved that way.
-        let script = tests.file("test.sh").ok_or("tests/test.sh is missing or ignored")?;
-        if [Some(script), context.file("Dockerfile")].into_iter().flatten().any(tree::is_unclean) {
-            context.clean_scripts();
-        }
-        tests.clean_scripts();
-        solution.clean_scripts();
-        let host_support = HostSupport::of(
-            &config,
-            &context,
-            &[tests.file("test.sh"), solution.file("solve.sh")],
-        )?;
-
-        let trees = [&context, &tests, &solution].map(Tree::digest);
-        let digest = digest(&(settings, &instruction, compose, &trees));
-        let [context_digest, ..] = trees;
-        Ok(Self {
-            name,
-            instruction,
-            digest,
-            config,
-            context,
-            context_digest,
-            tests,
-            solution,
-            host_support,
-        })
-    }
-
-    pub fn has_dockerfile(&self) -> bool {
-        self.context.file("Dockerfile").is_some()
-    }
-}
-
 fn unreadable(path: &Path, error: std::io::Error) -> TaskError {
     TaskError::Setup(format!("cannot read {}: {error}", path.display()))
-}
-
-/// Benchmarks mark their files to keep them out of training data. Agents are not shown the mark.
-fn without_canary(text: &str) -> String {
-    let is_canary = |line: &&str| {
-        let line = line.trim().to_lowercase();
-        let is_comment = line.starts_with('#') || line.starts_with("<!--") && line.ends_with("-->");
-        is_comment && line.contains("canary")
-    };
-    let lines = text.split_inclusive('\n').skip_while(is_canary);
-    lines.skip_while(|line| line.trim().is_empty()).collect()
 }

@@ -70,3 +70,12 @@ impl Seconds {
         Self(Duration::from_secs(SECONDS))
     }
 }
+
+/// A size like `2G` or `512m`, in whole megabytes.
+pub fn megabytes(size: &str) -> Option<u32> {
+    let upper = size.trim().to_uppercase();
+    let units = [('G', 1024.0), ('M', 1.0), ('K', 1.0 / 1024.0)];
+    units.iter().find_map(|&(unit, factor)| {
+        Some((upper.strip_suffix(unit)?.trim().parse::<f64>().ok()? * factor) as u32)
+    })
+}

@@ -39,7 +39,8 @@ pub enum HostSupport {
 impl HostSupport {
     /// `scripts` are the task's tests and solution.
     pub fn of(config: &Config, context: &Tree, scripts: &[Option<&[u8]>]) -> Result<Self, String> {
-        let mut users = [&config.agent.user, &config.verifier.user].into_iter().flatten();
+        let hooks = config.hooks.iter().map(|hook| &hook.user);
+        let mut users = hooks.chain([&config.agent.user, &config.verifier.user]).flatten();
         let dockerfile = context.file("Dockerfile");
         let text = dockerfile.map(String::from_utf8_lossy);
         let steps = match &text {

@@ -1,0 +1,2 @@
+#!/bin/bash
+queue drop archive && queue run backup && queue run invoice-17

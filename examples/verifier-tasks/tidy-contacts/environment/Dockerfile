@@ -1,0 +1,4 @@
+FROM debian:bookworm-slim
+WORKDIR /app
+COPY contacts.txt .
+COPY skills /opt/skills

@@ -1,0 +1,2 @@
+#!/bin/bash
+tr '[:upper:]' '[:lower:]' </app/contacts.txt | sort -u -o /app/contacts.txt

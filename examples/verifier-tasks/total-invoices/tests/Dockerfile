@@ -1,0 +1,3 @@
+FROM debian:bookworm-slim
+COPY test.sh /tests/
+COPY invoices.csv /srv/

@@ -1,0 +1,11 @@
+#!/bin/bash
+set -euo pipefail
+echo 0 >/logs/verifier/reward.txt
+fail() { echo "FAIL: $*" && exit 1; }
+
+[ ! -e /app/invoices.csv ] || fail "the tests are in the agent's image"
+[ -f /app/total.sh ] || fail "/app/total.sh does not exist"
+total=$(bash /app/total.sh /srv/invoices.csv)
+[ "$total" = 390 ] || fail "it prints $total for the hidden invoices"
+
+echo 1 >/logs/verifier/reward.txt
