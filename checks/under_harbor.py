@@ -15,6 +15,8 @@ from harbor.models.trajectories import Trajectory
 from running import named, run_check
 
 EXAMPLE = Path("examples/tasks/fix-shadowed-import")
+SKILLED = Path("examples/verifier-tasks/tidy-contacts")
+SOLUTION = "solution/solve.sh"
 BARE = Path("bench/ten-commands")
 KEY = "not-a-real-key-5f3a"
 SLEEP = "sleep 87654"
@@ -45,18 +47,26 @@ def bare_task(folder: Path, test: str, settings: str = "") -> Path:
     return task
 
 
+def scripted(folder: Path, calls: list[Any]) -> str:
+    (folder / "model.py").write_text(MODEL)
+    (folder / "calls.json").write_text(json.dumps(calls))
+    return "cmd:" + shlex.join([sys.executable, f"{folder}/model.py", f"{folder}/calls.json"])
+
+
+def run_harbor(folder: Path, command: list[str]) -> Path:
+    """The result.json of its one trial."""
+    flags = ["-e", "podman", "--no-delete", "--quiet", "--yes", "--jobs-dir", f"{folder}/jobs"]
+    subprocess.check_output([*command, *flags], env={**os.environ, "OPENAI_API_KEY": KEY})
+    [file] = folder.glob("jobs/*/*/result.json")
+    return file
+
+
 class Trial:
     def __init__(
         self, folder: Path, task: Path, calls: list[Any], *flags: str, model: str = ""
     ) -> None:
-        (folder / "model.py").write_text(MODEL)
-        (folder / "calls.json").write_text(json.dumps(calls))
-        script = shlex.join([sys.executable, f"{folder}/model.py", f"{folder}/calls.json"])
-        command = ["harbor", "run", "-p", str(task), "-a", "roundpen.harbor:Agent", "-e", "podman"]
-        command += ["-m", model or f"cmd:{script}", "--no-delete", "--quiet", "--yes", *flags]
-        command += ["--jobs-dir", f"{folder}/jobs"]
-        subprocess.check_output(command, env={**os.environ, "OPENAI_API_KEY": KEY})
-        [file] = folder.glob("jobs/*/*/result.json")
+        command = ["harbor", "run", "-p", str(task), "-a", "roundpen.harbor:Agent"]
+        file = run_harbor(folder, [*command, "-m", model or scripted(folder, calls), *flags])
         self.result = json.loads(file.read_text())
         self.error = (self.result["exception_info"] or {}).get("exception_type")
         self.rewards = (self.result["verifier_result"] or {}).get("rewards")
@@ -170,6 +180,39 @@ def a_provider_gets_harbors_flags_and_the_exported_key(folder: Path) -> None:
     assert trial.result["agent_result"]["n_input_tokens"] == 11, trial.result
 
 
+def a_tasks_skills_are_offered(folder: Path) -> None:
+    calls = [execute("cat /opt/skills/*/SKILL.md"), execute((SKILLED / SOLUTION).read_text())]
+    trial = Trial(folder, SKILLED, calls)
+    assert (trial.rewards["reward"], trial.error) == (1, None), trial.result
+    listed = "- house-style (`/opt/skills/house-style/SKILL.md`): How lists"
+    assert listed in trial.atif.steps[1].message and "lower case" in trial.outputs[0], trial.atif
+
+
+def the_command_in_a_refusal_runs_steps_services_and_mcp_servers(folder: Path) -> None:
+    server = "[[environment.mcp_servers]]\nname = 'notes'\ntransport = 'stdio'\ncommand = 'notes'\n"
+    steps = "[[steps]]\nname = 'one'\n[[steps]]\nname = 'two'\n"
+    task = bare_task(folder, "[ -e /tmp/done ]", server + steps)
+    for step in ["one", "two"]:
+        (task / "steps" / step).mkdir(parents=True)
+        shutil.copy(task / "instruction.md", task / "steps" / step)
+    (task / "instruction.md").unlink()
+    compose = task / "environment/docker-compose.yaml"
+    image = "docker.io/library/debian:bookworm-slim"
+    other = f"{{image: {image}, command: sleep infinity, network_mode: none, stop_grace_period: 0s}}"
+    compose.write_text(f"{compose.read_text()}  other: {other}\n")
+
+    model = scripted(folder, [execute("touch /tmp/done")])
+    ours = [sys.executable, "-m", "roundpen", "agent", f"--tasks={task}", f"--model={model}"]
+    refusal = subprocess.run(ours, capture_output=True, text=True).stderr
+    assert "MCP servers and several steps and several services" in refusal, refusal
+    [line] = [line for line in refusal.splitlines() if "harbor run" in line]
+    file = run_harbor(folder, shlex.split(line))
+    result = json.loads(file.read_text())
+    assert result["verifier_result"] == {"rewards": {"reward": 1}}, result
+    told = [it.read_text() for it in file.parent.glob("steps/*/agent/trajectory.json")]
+    assert len(told) == 2 and all("- notes (stdio): `notes`" in it for it in told), told
+
+
 def a_key_for_the_tasks_commands_is_refused(folder: Path) -> None:
     from roundpen.harbor import Agent
 
@@ -189,6 +232,8 @@ CHECKS = [
     a_looping_harness_is_the_trials_error,
     a_spent_budget_leaves_no_valid_reward,
     a_provider_gets_harbors_flags_and_the_exported_key,
+    a_tasks_skills_are_offered,
+    the_command_in_a_refusal_runs_steps_services_and_mcp_servers,
     a_key_for_the_tasks_commands_is_refused,
 ]
 

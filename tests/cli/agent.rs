@@ -3,7 +3,10 @@
 mod losses;
 mod reasoning;
 mod runs;
+mod scoring;
 mod tools;
+mod unsupported;
+mod verifiers;
 
 use std::ops::Deref;
 

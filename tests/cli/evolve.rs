@@ -5,6 +5,7 @@
 
 pub mod fixture;
 mod resuming;
+mod selecting;
 mod splits;
 
 use fixture::*;

@@ -3,6 +3,7 @@
 
 mod bubblewrap;
 mod commands;
+mod compose;
 mod containers;
 mod engines;
 mod format;

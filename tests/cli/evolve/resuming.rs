@@ -86,11 +86,11 @@ fn a_run_is_not_resumed_with_settings_that_change_what_its_scores_mean() {
 }
 
 #[test]
-fn tasks_that_cannot_be_scored_stop_the_run_before_anything_is_learnt_from_them() {
+fn tasks_that_cannot_be_scored_stop_the_run_before_any_call() {
     let scratch = tasks(&[]);
     scratch.run("for test in tasks/*/tests/test.sh; do echo true > $test; done");
-    scratch.run(&command("--repeats 1")).assert_refused("no trial has a reward");
-    assert_eq!(prompts(&scratch, "label"), [""; 0]);
+    scratch.run(&command("--repeats 1")).assert_refused("guard: it cannot be scored");
+    assert!(!scratch.path("run").exists() && !scratch.path("asked").exists());
 }
 
 #[test]

@@ -3,10 +3,10 @@
 
 use super::*;
 
-const IMAGE: &str = r#"echo '[{"Id": "sha256:1", "Config": null}]'"#;
+pub const IMAGE: &str = r#"echo '[{"Id": "sha256:1", "Config": null}]'"#;
 
 /// A stand-in whose `cases` are those of a shell's `case` on the first argument.
-fn stand_in(name: &str, cases: &str) -> Scratch {
+pub fn stand_in(name: &str, cases: &str) -> Scratch {
     let script =
         format!("#!/bin/sh\ncd \"${{0%/*}}\"\necho \"$*\" >>calls\ncase $1 in\n{cases};;\nesac\n");
     let scratch = Scratch::with("script", script);
@@ -15,11 +15,11 @@ fn stand_in(name: &str, cases: &str) -> Scratch {
     scratch
 }
 
-fn connect(scratch: &Scratch, engine: Engine) -> Result<Environments, TaskError> {
+pub fn connect(scratch: &Scratch, engine: Engine) -> Result<Environments, TaskError> {
     Environments::on_path(engine, "tests", scratch.path(""))
 }
 
-fn calls(scratch: &Scratch, verb: &str) -> Vec<String> {
+pub fn calls(scratch: &Scratch, verb: &str) -> Vec<String> {
     let calls = std::fs::read_to_string(scratch.path("calls")).unwrap();
     calls.lines().filter(|call| call.starts_with(verb)).map(String::from).collect()
 }

@@ -142,7 +142,15 @@ fn settings_that_cannot_be_honoured_are_refused() {
         ("environment.os = 'windows'", "other than Linux"),
         ("environment.network_mode = 'allowlist'", "allowlist"),
         ("agent.network_mode = 'no-network'", "between phases"),
-        ("verifier.environment_mode = 'separate'", "separate verifier"),
+        ("verifier.environment_mode = 'apart'", "`shared` or `separate`"),
+        ("verifier = { environment_mode = 'shared', environment = {} }", "cannot go with"),
+        ("verifier.environment.gpus = 1", "GPU"),
+        ("verifier.collect = [{ command = 'x', service = 'db' }]", "outside `main`"),
+        ("artifacts = [{ source = '/x', service = 'db' }]", "outside `main`"),
+        ("artifacts = ['/app/../etc']", "with no `..`"),
+        ("artifacts = ['/']", "below the root"),
+        ("artifacts = [{ source = '/x', destination = '/x' }]", "a relative path"),
+        ("artifacts = [{ source = '/x', destination = 'manifest.json' }]", "other than manifest"),
         ("[[steps]]\nname = 'a'", "several steps"),
         ("agent.timeout_sec = -1", "0 seconds or more"),
         ("environment.cpus = 0", "above 0"),
@@ -155,20 +163,6 @@ fn settings_that_cannot_be_honoured_are_refused() {
     ] {
         assert_error(load(&[("task.toml", settings)]), TaskError::Broken, words);
     }
-}
-
-#[test]
-fn a_compose_file_may_only_turn_the_network_off() {
-    let with = |services: &str| {
-        load(&[("environment/docker-compose.yaml", &format!("services: {{ {services} }}"))])
-    };
-    with("main: { network_mode: none, stop_grace_period: 0s }").unwrap();
-    assert_error(with(&"[".repeat(1 << 19)), TaskError::Broken, "limit of 16 KiB");
-    assert_error(with("main: { network_mode: none }, main: {}"), TaskError::Broken, "duplicate");
-    assert_error(with("main: {} }\ninclude: { path: db.yaml"), TaskError::Broken, "`include`");
-    assert_error(with("main: {}, db: { image: x }"), TaskError::Broken, "several containers");
-    assert_error(with("main: { privileged: true }"), TaskError::Broken, "`privileged`");
-    assert_error(with("main: { network_mode: host }"), TaskError::Broken, "`host`");
 }
 
 #[test]

@@ -26,7 +26,9 @@ fn a_missing_or_malformed_reward_is_an_error_and_not_a_zero() {
         ("mkfifo reward.txt", "left no reward"),
         (": >reward.txt", "reward.txt is not a number"),
         ("echo nan >reward.txt", "reward.txt is not a number"),
-        (r#"echo '{"a": 1, "b": 1}' >reward.json; echo 1 >reward.txt"#, "reward.json is not"),
+        (r#"echo '{"a": 1, "b": 1}' >reward.json; echo 1 >reward.txt"#, "choose among a, b"),
+        (r#"echo '{"reward": "1"}' >reward.json"#, r#"no number. It holds `{"reward": "1"}`"#),
+        ("echo [1] >reward.json", "is not a JSON object. It holds `[1]`"),
     ] {
         assert_error(verify(test), TaskError::NoReward, words);
     }
