@@ -9,8 +9,8 @@ use roundpen_task::{Environment, Task, TaskError};
 use crate::agent::Rollout;
 use crate::grading::Grade;
 use crate::{
-    AgentLimits, BatchError, Briefing, Shell, Solver, Speaker, Trajectory, Trial, TrialEnd, TrialRunner,
-    TrialSpec,
+    AgentLimits, BatchError, Briefing, Shell, Solver, Speaker, Trajectory, Trial, TrialEnd,
+    TrialRunner, TrialSpec,
 };
 
 impl TrialRunner<'_> {

@@ -105,7 +105,8 @@ impl<'a> TrialRunner<'a> {
         progress: &(dyn Fn(&Trial) + Sync),
     ) -> Result<Batch, BatchError> {
         let tasks = || specs.iter().map(|spec| &spec.task);
-        let triage = Triage::new(self.environments, tasks(), matches!(self.solver, Solver::Agent(..)));
+        let triage =
+            Triage::new(self.environments, tasks(), matches!(self.solver, Solver::Agent(..)));
         let progress = |trial: &Trial| {
             triage.note(trial);
             progress(trial);
@@ -162,7 +163,12 @@ impl<'a> TrialRunner<'a> {
         Ok(trial.filter(|trial| trial.task_digest == spec.task.digest()))
     }
 
-    fn finish(&self, spec: &TrialSpec, triage: &Triage<'_>, abandoned: &AtomicBool) -> Result<Trial, BatchError> {
+    fn finish(
+        &self,
+        spec: &TrialSpec,
+        triage: &Triage<'_>,
+        abandoned: &AtomicBool,
+    ) -> Result<Trial, BatchError> {
         if self.skip_broken {
             triage.admit(&spec.task)?;
         }

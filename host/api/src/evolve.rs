@@ -159,7 +159,11 @@ impl EvolveOptions {
     }
 
     /// Checks the options and opens the model.
-    pub fn open(&self, frontend: &dyn Frontend, selection: &Selection) -> anyhow::Result<(EvolveConfig, Model)> {
+    pub fn open(
+        &self,
+        frontend: &dyn Frontend,
+        selection: &Selection,
+    ) -> anyhow::Result<(EvolveConfig, Model)> {
         let models = self.trials.models.check(frontend, [&self.model])?;
         let from = self.from.as_ref().map(Source::read).transpose()?;
         let language = from.as_ref().map(Source::language).or(self.language);

@@ -52,7 +52,8 @@ fn dry_run(args: &Args, selection: &Selection, agent: &AgentRun<'_>) -> anyhow::
 fn report(args: &Args, selection: &Selection, batch: &Batch) -> anyhow::Result<Status> {
     let summary = Summary::of(selection.tasks.iter().map(Task::name), batch);
     let check = args.oracle.then_some(TaskCheck::Oracle).or(args.nop.then_some(TaskCheck::Nop));
-    let text = |_: &_| selection.below(summary::trials(&summary, batch, check, args.out.as_deref()));
+    let text =
+        |_: &_| selection.below(summary::trials(&summary, batch, check, args.out.as_deref()));
     terminal::print_either(args.json, &selection.beside(&summary), text)?;
     let scored = summary.trials - summary.unscored;
     let surprising = args.oracle && summary.passed < scored || args.nop && summary.passed > 0;

@@ -27,7 +27,9 @@ fn attempt(args: &EvolveOptions, frontend: &dyn Frontend) -> anyhow::Result<Stat
     // A dry run needs no engine.
     let environments = match args.dry_run {
         true => selection.settle(frontend).map(|()| None)?,
-        false => Some(args.trials.environments(frontend, &args.out.to_string_lossy(), &mut selection)?),
+        false => {
+            Some(args.trials.environments(frontend, &args.out.to_string_lossy(), &mut selection)?)
+        }
     };
     let (mut config, model) = args.open(frontend, &selection)?;
     let executor = || frontend.executor(args.trials.limits.stack());
@@ -39,7 +41,9 @@ fn attempt(args: &EvolveOptions, frontend: &dyn Frontend) -> anyhow::Result<Stat
         let mut data = selection.beside(config.estimate());
         data["split"] = json!(config.split);
         let rows = config.split.tasks().map(|(task, part)| format!("{task}\t{part}\n"));
-        terminal::print_either(args.json, &data, |_| selection.below(String::from_iter(rows) + &estimate))?;
+        terminal::print_either(args.json, &data, |_| {
+            selection.below(String::from_iter(rows) + &estimate)
+        })?;
         return Ok(Status::Held);
     };
     terminal::note(&estimate);

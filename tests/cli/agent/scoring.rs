@@ -52,7 +52,10 @@ fn a_task_that_can_never_be_scored_is_paid_for_once_even_across_a_resume() {
         assert_eq!((paid, &report["trials"], &report["errors"]), (1, &json!(1), &json!(5)));
         let why = report["tasks"][0]["errors"][4].as_str().unwrap();
         assert_has(why, "it cannot be scored");
-        assert_has(why, r#"`{"speed": 0.8, "style": 0.2}`; --reward-key can choose among speed, style"#);
+        assert_has(
+            why,
+            r#"`{"speed": 0.8, "style": 0.2}`; --reward-key can choose among speed, style"#,
+        );
     }
 }
 

@@ -83,7 +83,8 @@ fn an_image_that_cannot_be_pulled_loses_no_other_trial_and_costs_no_call() {
     let docker = "#!/bin/sh\necho \"$*\" >>calls\n[ $1 = ps ] || { echo denied >&2; exit 1; }";
     stage.write("docker", docker);
     let flags = "--repeats 3 --parallel 1 --json";
-    let ran = stage.run(&format!("install -D docker bin/docker; PATH=\"$PWD/bin:$PATH\" {AGENT} {flags}"));
+    let ran = stage
+        .run(&format!("install -D docker bin/docker; PATH=\"$PWD/bin:$PATH\" {AGENT} {flags}"));
     let report = ran.report();
     let counts = json!(["passed", "trials", "errors"].map(|name| &report[name]));
     assert_eq!((ran.status, counts), (2, json!([3, 3, 6])));

@@ -56,14 +56,17 @@ fn a_separate_verifier_gets_the_artifacts_and_nothing_else_of_the_agents() {
 
 #[test]
 fn a_folder_is_replaced_with_its_modes_times_and_inner_links() {
-    let make = "rm notes.md; mkdir -p \"é d/it's\" cache; touch cache/x \"é d/y.tmp\" .hidden; mkfifo pipe
+    let make =
+        "rm notes.md; mkdir -p \"é d/it's\" cache; touch cache/x \"é d/y.tmp\" .hidden; mkfifo pipe
         echo x >run; chmod 4777 run; ln run twin; touch -d @1000000000 key; chmod 600 key
         ln -s ../key 'é d/in'; ln -s /tests out; ln -s ../etc up; ln -s /etc/passwd /srv/link
         head -c 9000001 /dev/urandom >large; cksum <large >sum";
     let test = "find . -mindepth 1 -printf '%P %y %m\\n' | LC_ALL=C sort; stat -c %Y key; cat twin
         cksum <large | cmp - sum; ls /srv";
     let folder = "{ source = '/app/', destination = 'kept', exclude = ['cache', '*.tmp'] }";
-    let settings = format!("artifacts = [{folder}, '/srv/link', {{ source = '/etc', destination = 'kept/etc' }}]");
+    let settings = format!(
+        "artifacts = [{folder}, '/srv/link', {{ source = '/etc', destination = 'kept/etc' }}]"
+    );
     let stage = stage(&format!("{settings}\n{SEPARATE}"), make, test);
     assert_eq!(
         printed(&stage.agent("")),

@@ -18,7 +18,8 @@ fn images(files: &[(&str, &str)], force_build: bool) -> Vec<String> {
         assert!(connect(&scratch, Engine::Docker).unwrap().start(task).is_err());
         let (pulled, run) = (calls(&scratch, "pull"), calls(&scratch, "run").remove(0));
         let image = pulled.first().map_or("build", |call| call.rsplit(' ').next().unwrap());
-        let is_limit = |word: &&str| ["--cpus", "--memory", "--network"].iter().any(|it| word.starts_with(it));
+        let is_limit =
+            |word: &&str| ["--cpus", "--memory", "--network"].iter().any(|it| word.starts_with(it));
         Vec::from_iter([image].into_iter().chain(run.split(' ').filter(is_limit))).join(" ")
     };
     task.and_verifier().map(describe).collect()
@@ -51,7 +52,10 @@ fn each_environment_has_the_network_of_the_phases_that_run_in_it() {
     let (off, default) = ("debian:bookworm-slim --network=none", "debian:bookworm-slim");
     for (settings, wanted) in [
         ("agent.network_mode = 'no-network'\nverifier.network_mode = 'no-network'", &[off][..]),
-        ("verifier = { network_mode = 'no-network', environment_mode = 'separate' }", &[default, off]),
+        (
+            "verifier = { network_mode = 'no-network', environment_mode = 'separate' }",
+            &[default, off],
+        ),
         ("environment.network_mode = 'no-network'\nverifier.environment = {}", &[off, default]),
     ] {
         assert_eq!(images(&[("task.toml", settings)], false), wanted);
@@ -67,11 +71,15 @@ fn main_may_restate_or_change_its_image_and_limits() {
         deploy: { resources: { limits: { cpus: '${CPUS}', memory: '${MEMORY}' } } }";
     for (main, wanted) in [
         (restated, "build --cpus=0.5 --memory=64m"),
-        ("image: '${PREBUILT_IMAGE_NAME}', command: tail -f /dev/null", "ready --cpus=0.5 --memory=64m"),
+        (
+            "image: '${PREBUILT_IMAGE_NAME}', command: tail -f /dev/null",
+            "ready --cpus=0.5 --memory=64m",
+        ),
         ("image: other, <<: { cpus: 0.25, mem_limit: 1gb }", "other --cpus=0.25 --memory=1024m"),
     ] {
         let compose = format!("services: {{ main: {{ {main} }} }}");
-        let files = [("task.toml", settings), ("environment/Dockerfile", "FROM x"), (FILE, &compose)];
+        let files =
+            [("task.toml", settings), ("environment/Dockerfile", "FROM x"), (FILE, &compose)];
         assert_eq!(images(&files, false), [wanted]);
     }
 }

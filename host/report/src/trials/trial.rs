@@ -37,13 +37,18 @@ impl ToPage for TrialView {
         };
         page.conclude(Tone::of(trial.passed), verdict);
         let figures = [
-            Figure::new("Reward", trial.reward.map_or("-".into(), reward), format!("a pass takes {}", trial.pass_at)),
+            Figure::new(
+                "Reward",
+                trial.reward.map_or("-".into(), reward),
+                format!("a pass takes {}", trial.pass_at),
+            ),
             Figure::new("Turns", count(trial.usage.calls), format!("its end: {}", trial.end)),
             Figure::new("Time", format!("{:.1} s", trial.seconds), "with the tests"),
         ];
         page.add(Block::figures(figures.into_iter().chain(Figure::of_usage([trial.usage]))));
         let rewards = trial.rewards.iter().filter(|_| trial.rewards.len() > 1);
-        let rewards = rewards.map(|(key, &it)| [("Key", key.into()), ("Reward", Cell::number(it, reward))]);
+        let rewards =
+            rewards.map(|(key, &it)| [("Key", key.into()), ("Reward", Cell::number(it, reward))]);
         page.add(Block::section("Rewards", [Block::table(rewards)]));
         page.add(Block::section("Warnings", trial.warnings.iter().map(|it| Block::quote("", it))));
         let printed = Block::quote("", &trial.verifier_output);

@@ -8,12 +8,12 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::Environment;
 use super::channel::{Context, quote};
+use crate::TaskError;
 use crate::artifacts::archive::Archive;
 use crate::artifacts::{Artifacts, Outcome};
 use crate::error::Result;
 use crate::task::artifact::Artifact;
 use crate::task::tree::Entry;
-use crate::TaskError;
 
 /// The most that a trial's artifacts may hold together, since they are kept in memory.
 const MAX_BYTES: u64 = 512 << 20;
@@ -81,7 +81,8 @@ impl Environment {
         if task.verifier.is_none() && !task.is_verifier {
             return Ok(());
         }
-        let mut script = "command -v tar >/dev/null || echo 'tar, which moves artifacts'".to_owned();
+        let mut script =
+            "command -v tar >/dev/null || echo 'tar, which moves artifacts'".to_owned();
         if task.is_verifier && task.tests.0.is_empty() {
             script += "\n[ -f /tests/test.sh ] || echo /tests/test.sh";
         }
@@ -107,7 +108,8 @@ impl Environment {
         let root = Context { folder: "/".into(), ..Context::default() };
         let output = self.run(&root, &script, &[], COPY_TIMEOUT, 2 * MAX_BYTES as usize)?;
         if !output.succeeded() {
-            let why = if output.timed_out { "it takes too long" } else { "it cannot be packed with tar" };
+            let why =
+                if output.timed_out { "it takes too long" } else { "it cannot be packed with tar" };
             return Ok(Outcome::Failed(why.into()));
         }
         let mut lines = output.text.lines();

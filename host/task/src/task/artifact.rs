@@ -60,7 +60,8 @@ impl Artifact {
             Declared::Path(source) => (source, None, Vec::new()),
             Declared::Table { source, destination, exclude, .. } => (source, destination, exclude),
         };
-        let wrong = |path: &str, rule: &str| format!("artifacts: {path:?} must be {rule}, with no `..`");
+        let wrong =
+            |path: &str, rule: &str| format!("artifacts: {path:?} must be {rule}, with no `..`");
         // A relative source starts at the root, as it does for Harbor's `docker cp`.
         let below_root = inner_path(Path::new(source.trim_start_matches('/')))
             .ok_or_else(|| wrong(&source, "a path below the root"))?;

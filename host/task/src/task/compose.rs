@@ -57,7 +57,8 @@ impl Compose {
 
     /// Lays `main` over the settings of task.toml.
     pub fn apply(&self, config: &mut Config, has_dockerfile: bool) -> Result<(), Refusal> {
-        let is_built = has_dockerfile && (config.image.is_none() || self.main.contains_key("build"));
+        let is_built =
+            has_dockerfile && (config.image.is_none() || self.main.contains_key("build"));
         let mut overlay = Overlay { scope: Scope::of(config), config, is_built };
         let unknown = self.main.iter().filter(|(key, value)| overlay.set(key, value).is_none());
         self.refuse(unknown.map(|(key, _)| key))
@@ -135,7 +136,8 @@ impl Overlay<'_> {
     }
 
     fn deploy(&mut self, value: &Value) -> Option<()> {
-        let resources = value.get("resources").filter(|_| keys(value) == Some(vec!["resources"]))?;
+        let resources =
+            value.get("resources").filter(|_| keys(value) == Some(vec!["resources"]))?;
         for kind in keys(resources)? {
             for key in keys(&resources[kind])? {
                 match kind {
@@ -189,7 +191,9 @@ impl Overlay<'_> {
     /// Every environment has the log folders, so mounting one changes nothing.
     fn log_mount(&self, value: &Value) -> Option<()> {
         let mount = match value.as_mapping() {
-            Some(it) => format!("{}:{}", self.text(it.get("source")?)?, self.text(it.get("target")?)?),
+            Some(it) => {
+                format!("{}:{}", self.text(it.get("source")?)?, self.text(it.get("target")?)?)
+            }
             None => self.text(value)?,
         };
         let (_, target) = mount.trim_end_matches(":rw").split_once(':')?;

@@ -173,10 +173,13 @@ impl Config {
 
 impl File {
     fn into_config(mut self) -> Result<Config, String> {
-        let (is_separate, [agent_network, verifier_network]) = (self.is_separate(), self.networks());
+        let (is_separate, [agent_network, verifier_network]) =
+            (self.is_separate(), self.networks());
         let own_table = self.verifier.environment.take();
         if own_table.is_some() && self.verifier.environment_mode == Some(Mode::Shared) {
-            return Err("[verifier.environment] cannot go with environment_mode = \"shared\"".into());
+            return Err(
+                "[verifier.environment] cannot go with environment_mode = \"shared\"".into()
+            );
         }
         let programs = self.metadata.roundpen.map(|own| own.programs);
         let hooks = std::mem::take(&mut self.verifier.collect);
@@ -202,7 +205,8 @@ impl File {
     }
 
     fn is_separate(&self) -> bool {
-        self.verifier.environment.is_some() || self.verifier.environment_mode == Some(Mode::Separate)
+        self.verifier.environment.is_some()
+            || self.verifier.environment_mode == Some(Mode::Separate)
     }
 
     fn tables(&self) -> impl Iterator<Item = &EnvironmentTable> {

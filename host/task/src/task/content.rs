@@ -112,8 +112,9 @@ impl Content {
             None => (self.context.clone(), self.context_digest.clone()),
         };
         let script = tests.file("test.sh").or(context.file("test.sh"));
-        let host_support = HostSupport::of(&config, &context, &[script, self.solution.file("solve.sh")])
-            .map_err(|why| format!("its verifier: {why}"))?;
+        let host_support =
+            HostSupport::of(&config, &context, &[script, self.solution.file("solve.sh")])
+                .map_err(|why| format!("its verifier: {why}"))?;
         self.verifier = Some(Task(Arc::new(Self {
             // Errors begin with this name.
             name: format!("{}: its verifier", self.name),
