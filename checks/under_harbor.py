@@ -129,6 +129,16 @@ def tools_work_as_the_tasks_user_and_see_no_key(folder: Path) -> None:
     assert processes.endswith("\ufffd"), processes
 
 
+def a_harness_runs_its_own_commands_if_it_is_allowed_to(folder: Path) -> None:
+    calls = [execute("yes same | head -n 3 >log"), call("tally", path="log")]
+    flags = ["--ak", "harness=examples/agents/equipped.py", "--ak", "allow_harness_commands=true"]
+    trial = Trial(folder, bare_task(folder, "true"), calls, *flags)
+    trial.assert_passed()
+    assert trial.outputs[0].startswith("/") and trial.outputs[-1] == "3 same\n", trial.outputs
+    calls_made = [it for step in trial.atif.steps for it in step.tool_calls or []]
+    assert calls_made[-1].extra == {"command": "tail -n 2000 -- log"}, calls_made
+
+
 def harbors_timeout_kills_the_command_and_keeps_the_trajectory(folder: Path) -> None:
     at_rest = "[ -s /tmp/pid ] && ! grep -q sleep /proc/$(cat /tmp/pid)/cmdline"
     calls = [execute(f"echo $$ >pid; exec {SLEEP}3")]
@@ -227,6 +237,7 @@ def a_key_for_the_tasks_commands_is_refused(folder: Path) -> None:
 CHECKS = [
     an_example_task_is_passed_under_a_harness,
     tools_work_as_the_tasks_user_and_see_no_key,
+    a_harness_runs_its_own_commands_if_it_is_allowed_to,
     harbors_timeout_kills_the_command_and_keeps_the_trajectory,
     harbors_timeout_ends_a_wait_for_the_model,
     a_looping_harness_is_the_trials_error,

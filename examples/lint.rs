@@ -27,3 +27,9 @@ pub mod careful {
 
     include!("agents/careful.rs");
 }
+
+pub mod equipped {
+    use roundpen_guest::agent::*;
+
+    include!("agents/equipped.rs");
+}

@@ -4,7 +4,7 @@ import marshal
 from collections.abc import Callable
 from typing import Any
 
-from wit_world.exports.hooks import Defined
+from wit_world.exports import commands, hooks
 from wit_world.exports.lifecycle import Functions
 
 from roundpen_runtime import agent, faults, generator, snapshot, values
@@ -53,10 +53,16 @@ def _run(names: tuple[str, ...]) -> int:
         namespace = _script.run("harness")
     except BaseException as error:
         raise faults.from_exception(error) from None
-    bits = 0
-    for bit, name in enumerate(names):
+    for name in names:
         if callable(function := namespace.get(name)):
             _functions[name] = function
+    return _bits(names)
+
+
+def _bits(names: tuple[str, ...]) -> int:
+    bits = 0
+    for bit, name in enumerate(names):
+        if name in _functions:
             bits |= 1 << bit
     return bits
 
@@ -128,7 +134,8 @@ class Calls:
 class Hooks:
     def begin(self, seed: int) -> Any:
         generator.seed(seed)
-        return Defined(_run(agent.NAMES))
+        _run(agent.NAMES + agent.COMMAND_NAMES)
+        return hooks.Defined(_bits(agent.NAMES))
 
     def build_system_prompt(self) -> str:
         return _hook("build_system_prompt", faults.text)
@@ -161,7 +168,24 @@ class Hooks:
         return _hook("before_model_call", agent.directive, agent.state(state))
 
     def after_tool_result(self, state: Any, latest: Any) -> Any:
-        return _hook("after_tool_result", agent.directive, agent.state(state), agent.result(latest))
+        return _hook("after_tool_result", agent.directive, agent.state(state), agent.call(latest))
+
+
+class Commands:
+    def defined_hooks(self) -> Any:
+        return commands.Defined(_bits(agent.COMMAND_NAMES))
+
+    def build_startup_commands(self) -> list[str]:
+        return _hook("build_startup_commands", faults.texts)
+
+    def build_tools(self) -> list[Any]:
+        return _hook("build_tools", agent.tools)
+
+    def build_tool_command(self, call: Any) -> Any:
+        return _hook("build_tool_command", agent.invocation, agent.call(call))
+
+    def build_tool_output(self, call: Any, output: Any) -> str:
+        return _hook("build_tool_output", faults.text, agent.call(call), agent.View(vars(output)))
 
 
 def _warm_up() -> None:

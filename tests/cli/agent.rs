@@ -1,5 +1,6 @@
 //! `roundpen agent`, with real shells and verifiers. The model is scripted.
 
+mod harness_commands;
 mod losses;
 mod reasoning;
 mod runs;

@@ -135,7 +135,7 @@ fn agent_harnesses_are_built_with_their_hooks() {
         let source = scratch.run(&format!("roundpen inspect {file} --json")).report();
         assert!(source["hooks"]["build_system_prompt"].is_string(), "{source}");
         let found = built_and_inspected(&scratch, file);
-        assert_eq!(found["exports"], exports(&["hooks"]));
+        assert_eq!(found["exports"], exports(&["hooks", "commands"]));
         for key in ["world", "functions", "hooks"] {
             assert_eq!(found[key], source[key]);
         }

@@ -3,7 +3,9 @@
 //! The model is scripted (tests/data/evolve/scripted.sh), so these tests show that the loop works
 //! and say nothing of how well any model does in it.
 
+mod commands;
 pub mod fixture;
+mod reading;
 mod resuming;
 mod selecting;
 mod splits;
@@ -124,12 +126,14 @@ fn the_papers_gate_confirms_nothing_tests_no_merge_and_allows_no_middleware() {
         ("1", text(EXECUTION, "HABIT_NARROW")),
         ("2", text(VERIFICATION, "HABIT_B")),
         ("3", proposal("def before_model_call(state):\n    return 'HABIT_A'\n")),
+        ("4", startup("echo HABIT_A")),
     ]);
-    let (status, report) = evolve(&scratch, "--paper --proposals 3 --rounds 1 --repeats 1");
+    let (status, report) = evolve(&scratch, "--paper --proposals 4 --rounds 1 --repeats 1");
     let wanted = [
         ("r1-p1", "merged", "neither split fell (held-in +1, held-out +0)"),
         ("r1-p2", "merged", "neither split fell"),
         ("r1-p3", "rejected", "--paper rules out"),
+        ("r1-p4", "rejected", "commands or tools, which --paper rules out"),
         ("r1-merged", "promoted", "--paper asks no more"),
     ];
     assert_trail(&report, &wanted);
@@ -141,6 +145,11 @@ fn the_papers_gate_confirms_nothing_tests_no_merge_and_allows_no_middleware() {
     assert!(
         prompts(&scratch, "proposal").iter().all(|it| !it.to_lowercase().contains("middleware"))
     );
+    assert!(prompts(&scratch, "proposal")[0].contains("and you have no tools here."));
+    assert!(calls(&scratch, "proposal").iter().all(|call| call.request.tools.is_empty()));
+    for flag in ["--allow-harness-commands", "--turns 2"] {
+        scratch.run(&command(&format!("--paper {flag}"))).assert_refused("cannot be used with");
+    }
 }
 
 #[test]
@@ -300,8 +309,10 @@ fn a_trace_is_cut_until_it_fits_the_models_context() {
         from: None,
         rounds: 1,
         proposals: 1,
+        turns: 1,
         gate: Gate { repeats: 2, confirmations: 0 },
         paper: true,
+        allows_commands: false,
         parallel: 2,
         agent_limits: Default::default(),
         limits: Default::default(),

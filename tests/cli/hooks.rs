@@ -146,10 +146,14 @@ fn the_first_harness_is_the_same_in_both_languages_and_fills_in_for_absent_hooks
     assert_eq!(*partial.surfaces(), Surfaces { system_prompt: "".into(), ..Surfaces::default() });
     for language in [Language::Python, Language::Rust] {
         assert_has(
-            &roundpen_agent::hook_reference(language, true),
+            &roundpen_agent::hook_reference(language, true, false),
             language.signature(Hook::MIDDLEWARE[1].name),
         );
-        assert!(!roundpen_agent::hook_reference(language, false).contains("refuse"));
+        assert!(!roundpen_agent::hook_reference(language, false, false).contains("refuse"));
+        for with_commands in [false, true] {
+            let reference = roundpen_agent::hook_reference(language, true, with_commands);
+            assert!(Hook::COMMANDS.iter().all(|it| reference.contains(it.name) == with_commands));
+        }
     }
 }
 
@@ -206,6 +210,16 @@ fn a_harness_that_cannot_be_loaded_is_told_why() {
         (python("subagents", "[('a', 'd', 'p')] * 2"), "bad-return", "the name \"a\" twice"),
         (python("runtime_control_policy", "(True, -1, 1, '')"), "bad-return", "an int from 0"),
         (python("runtime_control_policy", "{'enabled': 'no'}"), "bad-return", "True or False"),
+        (python("startup_commands", "'ls'"), "bad-return", "a list of str"),
+        (python("startup_commands", "['ls'] * 33"), "bad-return", "33 items"),
+        (python("startup_commands", "[' ']"), "bad-return", "a command that is empty"),
+        (python("tools", "[('a', 'd', [])]"), "compile-error", "def build_tool_command(call)"),
+        (python("tools", "[('grep', 'd', [])]"), "bad-return", "which a built-in tool has"),
+        (python("tools", "[('a b', 'd', [])]"), "bad-return", "digits and underscores"),
+        (python("tools", "[('a', 'd', [('p', 'd', True)] * 2)]"), "bad-return", "\"p\" twice"),
+        (python("tools", "[('a', 'd', [('p', 'd', 1)])]"), "bad-return", "True or False"),
+        (python("tools", "[('a', 'd', {'type': 'object'})]"), "bad-return", "a list of dicts"),
+        (rust("fn build_tool_command() {}"), "compile-error", "{build_tool_command}` must take"),
         (rust("fn helper() {}"), "compile-error", "defines none of"),
         (rust("fn build_skill() {}"), "compile-error", "pub fn build_skills() -> Vec<Skill>"),
         (rust("fn build_skills() -> u8 { 1 }"), "compile-error", "{build_skills}` must take `()`"),

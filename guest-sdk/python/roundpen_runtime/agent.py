@@ -1,13 +1,13 @@
-"""Between an agent harness's plain Python values and the records of the `hooks` interface."""
+"""Between an agent harness's plain Python values and the records of `wit/agent.wit`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from wit_world.exports import hooks
+from wit_world.exports import commands, hooks
 
 from roundpen_runtime import faults
 
-# In the order of the `defined` flags.
+# In the order of each interface's `defined` flags.
 NAMES = (
     "build_system_prompt",
     "build_bootstrap_instruction",
@@ -21,6 +21,7 @@ NAMES = (
     "before_model_call",
     "after_tool_result",
 )
+COMMAND_NAMES = ("build_startup_commands", "build_tools", "build_tool_command", "build_tool_output")
 _POLICY = ("enabled", "max_recent_tool_errors", "max_total_tool_messages", "instruction")
 _MAX_COUNT = (1 << 32) - 1
 
@@ -34,12 +35,13 @@ class View(dict[str, Any]):
         return self[name]
 
 
-def result(record: Any) -> View:
+def call(record: Any) -> View:
+    """A tool's call, with or without its result."""
     return View(vars(record), arguments=dict(record.arguments))
 
 
 def state(record: Any) -> View:
-    return View(vars(record), history=[result(each) for each in record.history])
+    return View(vars(record), history=[call(each) for each in record.history])
 
 
 def skills(function: str, value: object) -> list[Any]:
@@ -54,11 +56,10 @@ def subagents(function: str, value: object) -> list[Any]:
 
 def policy(function: str, value: object) -> Any:
     fields = _fields(function, value, _POLICY, required=("enabled",))
-    if not isinstance(fields["enabled"], bool):
-        raise faults.bad_return(f"{function}, for 'enabled',", fields["enabled"], "True or False")
+    enabled = _flag(f"{function}, for 'enabled',", fields["enabled"])
     errors, messages = (_count(function, fields, name) for name in _POLICY[1:3])
     instruction = _optional_text(function, fields, "instruction") or ""
-    return hooks.RuntimeControlPolicy(fields["enabled"], errors, messages, instruction)
+    return hooks.RuntimeControlPolicy(enabled, errors, messages, instruction)
 
 
 def directive(function: str, value: object) -> Any:
@@ -81,15 +82,44 @@ def directive(function: str, value: object) -> Any:
     )
 
 
+def tools(function: str, value: object) -> list[Any]:
+    made = []
+    for place, texts, fields in _records(function, value, ("name", "description"), "parameters"):
+        parameters = _parameters(f"{place} 'parameters'", fields.get("parameters", ()))
+        made.append(commands.Tool(*texts, parameters))
+    return made
+
+
+def invocation(function: str, value: object) -> Any:
+    if isinstance(value, Mapping) and list(value) == ["error"]:
+        return commands.Invocation_Refuse(faults.text(f"{function}, for 'error',", value["error"]))
+    if not isinstance(value, str):
+        raise faults.bad_return(function, value, "a str, or a dict with the one key 'error'")
+    return commands.Invocation_Run(faults.text(function, value))
+
+
+def _parameters(where: str, value: object) -> list[Any]:
+    return [
+        commands.Parameter(*texts, _flag(f"{place} 'required',", fields.get("required", True)))
+        for place, texts, fields in _records(where, value, ("name", "description"), "required")
+    ]
+
+
 def _rows(function: str, value: object, names: tuple[str, ...]) -> list[list[str]]:
+    return [texts for _, texts, _ in _records(function, value, names)]
+
+
+def _records(
+    where: str, value: object, texts: tuple[str, ...], *optional: str
+) -> Iterator[tuple[str, list[str], dict[str, Any]]]:
+    """For each item of a list: its place for messages, the fields named in `texts`, and all."""
+    names = texts + optional
     if not isinstance(value, list | tuple):
-        raise faults.bad_return(function, value, f"a list of dicts with {_listed(names)}")
-    rows = []
+        raise faults.bad_return(where, value, f"a list of dicts with {_listed(names)}")
     for index, item in enumerate(value):
-        fields = _fields(f"{function}, as item {index},", item, names, required=names)
-        place = f"{function}, as item {index}'s"
-        rows.append([faults.text(f"{place} {name!r},", fields[name]) for name in names])
-    return rows
+        fields = _fields(f"{where}, as item {index},", item, names, required=texts)
+        place = f"{where}, as item {index}'s"
+        yield place, [faults.text(f"{place} {name!r},", fields[name]) for name in texts], fields
 
 
 def _fields(
@@ -110,6 +140,12 @@ def _fields(
     if missing := [name for name in required if name not in fields]:
         raise faults.bad_return(place, value, f"{expected}; {missing[0]!r} is missing")
     return fields
+
+
+def _flag(place: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise faults.bad_return(place, value, "True or False")
+    return value
 
 
 def _count(function: str, fields: dict[str, Any], name: str) -> int | None:

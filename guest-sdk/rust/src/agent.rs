@@ -1,5 +1,6 @@
 //! The types of an agent harness's hooks. A harness in one file has them in scope already.
 
+pub use crate::agent_export::commands::{CommandOutput, Parameter, Tool, ToolCall};
 pub use crate::agent_export::hooks::{
     Directive, RuntimeControlPolicy, Skill, State, Subagent, ToolResult,
 };
@@ -38,6 +39,22 @@ impl Default for RuntimeControlPolicy {
 impl ToolResult {
     /// The call's argument with this name.
     pub fn argument(&self, name: &str) -> Option<&str> {
-        self.arguments.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+        find(&self.arguments, name)
     }
+}
+
+impl ToolCall {
+    /// The argument with this name.
+    pub fn argument(&self, name: &str) -> Option<&str> {
+        find(&self.arguments, name)
+    }
+}
+
+/// The text as one word of a shell command, whatever it holds.
+pub fn shell_quote(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+fn find<'a>(arguments: &'a [(String, String)], name: &str) -> Option<&'a str> {
+    arguments.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
 }

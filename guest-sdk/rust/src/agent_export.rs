@@ -1,12 +1,13 @@
-//! Puts a module's plain functions behind the `agent` world.
+//! Puts a module's plain functions behind the `agent-with-commands` world.
 
-pub use bindings::exports::roundpen::guest::hooks;
+pub use bindings::exports::roundpen::guest::{commands, hooks};
+use commands::{CommandOutput, Invocation, Tool, ToolCall};
 use hooks::{Directive, Fault, RuntimeControlPolicy, Skill, State, Subagent, ToolResult};
 
 pub mod bindings {
     wit_bindgen::generate!({
         path: "../../wit",
-        world: "agent",
+        world: "agent-with-commands",
         pub_export_macro: true,
         export_macro_name: "export_agent_world",
         default_bindings_module: "$crate::agent_export::bindings",
@@ -53,6 +54,11 @@ accept! {
     RuntimeControlPolicy => RuntimeControlPolicy: Into::into;
     Directive => Directive: Into::into;
     Option<Directive> => Directive: Option::unwrap_or_default;
+    Vec<Tool> => Vec<Tool>: Into::into;
+    String => Invocation: Invocation::Run;
+    &str => Invocation: |command: &str| Invocation::Run(command.into());
+    Result<String, String> => Invocation:
+        |made: Result<String, String>| made.map_or_else(Invocation::Refuse, Invocation::Run);
 }
 
 /// A function that fits a hook. Being its own trait, it gets the function's name into the error.
@@ -85,6 +91,8 @@ macro_rules! hook {
 hook!();
 hook!(state: State);
 hook!(state: State, latest: ToolResult);
+hook!(call: ToolCall);
+hook!(call: ToolCall, output: CommandOutput);
 
 pub fn is_defined<Arguments, T, H: Hook<Arguments, T>>(_: H) -> bool {
     H::DEFINED
@@ -100,63 +108,63 @@ macro_rules! export_agent {
         #[allow(unused_imports)]
         use $crate::agent::*;
 
-        $crate::export_agent! {
-            build_system_prompt BUILD_SYSTEM_PROMPT: String,
-            build_bootstrap_instruction BUILD_BOOTSTRAP_INSTRUCTION: String,
-            build_execution_instruction BUILD_EXECUTION_INSTRUCTION: String,
-            build_verification_instruction BUILD_VERIFICATION_INSTRUCTION: String,
-            build_failure_recovery_instruction BUILD_FAILURE_RECOVERY_INSTRUCTION: String,
-            build_memory_sources BUILD_MEMORY_SOURCES: Vec<String>,
-            build_skills BUILD_SKILLS: Vec<Skill>,
-            build_subagents BUILD_SUBAGENTS: Vec<Subagent>,
-            build_runtime_control_policy BUILD_RUNTIME_CONTROL_POLICY: RuntimeControlPolicy,
-        }
-    };
-    ($($builder:ident $flag:ident: $value:ty,)+) => {
         #[cfg(target_arch = "wasm32")]
         #[allow(dead_code, unused_imports)]
         mod __roundpen {
             use $crate::agent::*;
-            use $crate::agent_export::hooks::{Defined, Fault, Guest};
+            use $crate::agent_export::commands::{self, Invocation};
+            use $crate::agent_export::hooks::{self, Fault};
             use $crate::agent_export::{self as sdk, Absent, Hook};
-
-            // The author's own items hide these wherever `use super::*` imports them.
-            $(fn $builder() -> Absent { Absent })+
-            fn before_model_call(_: &State) -> Absent { Absent }
-            fn after_tool_result(_: &State, _: &ToolResult) -> Absent { Absent }
 
             struct Exported;
 
-            impl Guest for Exported {
-                fn begin(_seed: u64) -> Result<Defined, Fault> {
-                    let mut has = Defined::empty();
-                    $(has.set(
-                        Defined::$flag,
-                        sdk::is_defined::<(), $value, _>({ use super::*; $builder }),
-                    );)+
-                    let before = { use super::*; before_model_call };
-                    let before = sdk::is_defined::<(&State,), Directive, _>(before);
-                    has.set(Defined::BEFORE_MODEL_CALL, before);
-                    let after = { use super::*; after_tool_result };
-                    let after = sdk::is_defined::<(&State, &ToolResult), Directive, _>(after);
-                    has.set(Defined::AFTER_TOOL_RESULT, after);
-                    Ok(has)
-                }
+            $crate::export_agent! {
+                hooks, begin(_seed: u64) -> Result<hooks::Defined, Fault> = Ok;
+                BUILD_SYSTEM_PROMPT build_system_prompt() -> String;
+                BUILD_BOOTSTRAP_INSTRUCTION build_bootstrap_instruction() -> String;
+                BUILD_EXECUTION_INSTRUCTION build_execution_instruction() -> String;
+                BUILD_VERIFICATION_INSTRUCTION build_verification_instruction() -> String;
+                BUILD_FAILURE_RECOVERY_INSTRUCTION build_failure_recovery_instruction() -> String;
+                BUILD_MEMORY_SOURCES build_memory_sources() -> Vec<String>;
+                BUILD_SKILLS build_skills() -> Vec<Skill>;
+                BUILD_SUBAGENTS build_subagents() -> Vec<Subagent>;
+                BUILD_RUNTIME_CONTROL_POLICY build_runtime_control_policy() -> RuntimeControlPolicy;
+                BEFORE_MODEL_CALL before_model_call(state: State) -> Directive;
+                AFTER_TOOL_RESULT after_tool_result(state: State, latest: ToolResult) -> Directive;
+            }
 
-                $(fn $builder() -> Result<$value, Fault> {
-                    Hook::run({ use super::*; $builder }, ())
-                })+
-
-                fn before_model_call(state: State) -> Result<Directive, Fault> {
-                    Hook::run({ use super::*; before_model_call }, (&state,))
-                }
-
-                fn after_tool_result(state: State, latest: ToolResult) -> Result<Directive, Fault> {
-                    Hook::run({ use super::*; after_tool_result }, (&state, &latest))
-                }
+            $crate::export_agent! {
+                commands, defined_hooks() -> commands::Defined = ::core::convert::identity;
+                BUILD_STARTUP_COMMANDS build_startup_commands() -> Vec<String>;
+                BUILD_TOOLS build_tools() -> Vec<Tool>;
+                BUILD_TOOL_COMMAND build_tool_command(call: ToolCall) -> Invocation;
+                BUILD_TOOL_OUTPUT build_tool_output(call: ToolCall, output: CommandOutput) -> String;
             }
 
             sdk::bindings::export_agent_world!(Exported);
+        }
+    };
+    // One interface: the function that says which hooks the author wrote, and then each hook.
+    (
+        $interface:ident, $which:ident $unused:tt -> $flags:ty = $wrap:path;
+        $($flag:ident $hook:ident($($name:ident: $argument:ty),*) -> $value:ty;)+
+    ) => {
+        // The author's own items hide these wherever `use super::*` imports them.
+        $(fn $hook($(_: &$argument),*) -> Absent { Absent })+
+
+        impl $interface::Guest for Exported {
+            fn $which $unused -> $flags {
+                let mut has = $interface::Defined::empty();
+                $(has.set(
+                    $interface::Defined::$flag,
+                    sdk::is_defined::<($(&$argument,)*), $value, _>({ use super::*; $hook }),
+                );)+
+                $wrap(has)
+            }
+
+            $(fn $hook($($name: $argument),*) -> Result<$value, Fault> {
+                Hook::run({ use super::*; $hook }, ($(&$name,)*))
+            })+
         }
     };
 }

@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use roundpen_hooks::{AgentHarness, Hook, HookInstance, Surfaces};
 use roundpen_model::{
-    Arguments, Conversation, Model, ModelError, Reply, Request, ToolCall, Tools, Unusable, Usage,
+    Arguments, Conversation, Message, Model, ModelError, Reply, Request, ToolCall, Tools, Unusable,
+    Usage,
 };
 use roundpen_runtime::bindings::hooks::{Directive, State, ToolResult};
 use roundpen_runtime::{Error, clip};
@@ -14,8 +15,12 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use crate::history::History;
-use crate::tools::{ToolError, Workspace};
-use crate::{AgentLimits, BatchError, Shell, Speaker, Trajectory, TrialEnd, prompts, tools};
+use crate::tools::{Planned, ToolError, Workspace};
+use crate::{
+    AgentLimits, BatchError, Shell, Speaker, Trajectory, TrialEnd, prompts, startup, tools,
+};
+
+const REFUSED: &str = "the harness refused to run this command now; try something else";
 
 /// Why a conversation ended without an answer.
 enum Exit {
@@ -76,7 +81,8 @@ pub fn work(
 struct Shared<'a> {
     rollout: Rollout<'a>,
     surfaces: &'a Surfaces,
-    middleware: Option<HookInstance<'a>>,
+    /// Runs the harness's middleware and its own tools.
+    instance: Option<HookInstance<'a>>,
     workspace: Workspace<'a>,
     memory: Vec<(&'a str, String)>,
 }
@@ -101,14 +107,22 @@ impl<'a> Rollout<'a> {
         let (surfaces, mut workspace) =
             (self.harness.surfaces(), Workspace::new(shell, &self.limits));
         let memory = workspace.memory(&surfaces.memory_sources)?;
-        let mut shared = Shared { rollout: self, surfaces, middleware: None, workspace, memory };
-        let (mut main, opening) = Agent::new(&mut shared, None, task);
+        let mut shared = Shared { rollout: self, surfaces, instance: None, workspace, memory };
+        let (mut main, mut opening) = Agent::new(&mut shared, None, task);
         main.trajectory.name_harness(self.harness);
         // Middleware gets the same seed whenever this trial is run.
         let seed =
             u64::from_le_bytes(*Sha256::digest(self.key).first_chunk().expect("it is longer"));
         let ended = self.harness.instance(seed).map_err(Exit::of_hook).and_then(|instance| {
-            main.shared.middleware = instance;
+            main.shared.instance = instance;
+            let (commands, workspace) =
+                (&self.harness.commands().startup, &mut main.shared.workspace);
+            let text =
+                startup::open(task, commands, workspace, &self.limits, &mut main.trajectory)?;
+            if !commands.is_empty() && workspace.is_out_of_time() {
+                return Err(Exit::End(TrialEnd::Time));
+            }
+            opening.messages = vec![Message::User { text }];
             let conversation = Conversation::new(self.model, self.run);
             main.converse(&mut conversation.within(self.limits.context_tokens), opening)
         });
@@ -130,7 +144,7 @@ impl<'s, 'a> Agent<'s, 'a> {
         subagent: Option<&'s str>,
         task: &'s str,
     ) -> (Self, Request) {
-        let (surfaces, Rollout { key, model, .. }) = (shared.surfaces, shared.rollout);
+        let (surfaces, Rollout { harness, key, model, .. }) = (shared.surfaces, shared.rollout);
         let own = surfaces.subagents.iter().find(|it| Some(&*it.name) == subagent);
         let always = [&surfaces.execution_instruction, &surfaces.verification_instruction];
         let context = json!({
@@ -141,7 +155,7 @@ impl<'s, 'a> Agent<'s, 'a> {
             "memory": shared.memory,
         });
         let system = prompts::render("system.md", context);
-        let tools = tools::definitions(subagent.is_none().then_some(&surfaces.subagents[..]));
+        let tools = tools::definitions(harness, subagent.is_some());
         let mut trajectory =
             Trajectory::new(key, subagent.unwrap_or("roundpen"), Some(model.name()), &tools);
         trajectory.say(Speaker::System, &system);
@@ -166,7 +180,7 @@ impl<'s, 'a> Agent<'s, 'a> {
 
     /// Runs the middleware that follows a result, or else the one that precedes a model call.
     fn steer(&mut self, turn: u32, after: Option<&ToolResult>) -> Result<(), Exit> {
-        let Shared { middleware: Some(instance), rollout, .. } = &mut *self.shared else {
+        let Shared { instance: Some(instance), rollout, .. } = &mut *self.shared else {
             return Ok(());
         };
         let hook = Hook::MIDDLEWARE[usize::from(after.is_some())];
@@ -230,6 +244,7 @@ impl Tools<Exit> for Agent<'_, '_> {
         conversation: &mut Conversation<'_, Exit>,
     ) -> Result<String, Exit> {
         let (surfaces, mut delegated, mut ended) = (self.shared.surfaces, None, None);
+        let (own_tools, mut built) = (&self.shared.rollout.harness.commands().tools, None);
         let output = arguments.map_err(ToolError::Reported).and_then(|given| match &*call.name {
             "task" => {
                 let task = given.text("description")?;
@@ -243,22 +258,26 @@ impl Tools<Exit> for Agent<'_, '_> {
                     Err(Exit::End(TrialEnd::Context)) => {
                         Err("the subagent ran out of context".into())
                     }
-                    Err(Exit::End(end)) => {
-                        Err(format!("the run ended: {}", ended.insert(end)).into())
-                    }
+                    Err(Exit::End(end)) => Err(ToolError::Ended(end)),
                     Err(Exit::Lost(error)) => Err(ToolError::Lost(error)),
                 }
             }
-            "execute" if self.history.refuses(given.text("command")?) => {
-                Err("the harness refused to run this command now; try something else".into())
+            "execute" if self.history.refuses(given.text("command")?) => Err(REFUSED.into()),
+            name if let Some(tool) = own_tools.iter().find(|tool| tool.name == name) => {
+                let Shared { instance, workspace, .. } = &mut *self.shared;
+                let instance = instance.as_mut().expect("a harness with tools has an instance");
+                let planned = Planned::new(instance, tool, call)?;
+                self.trajectory.command(built.insert(planned.command.clone()));
+                if self.history.refuses(&planned.command) {
+                    return Err(REFUSED.into());
+                }
+                planned.run(instance, workspace)
             }
             name => self.shared.workspace.call(name, &given, &surfaces.skills),
         });
-        let result = match output {
-            Ok(text) => self.history.push(call, text, false),
-            Err(ToolError::Reported(why)) => self.history.push(call, format!("Error: {why}"), true),
-            Err(ToolError::Lost(error)) => return Err(Exit::Lost(error)),
-        };
+        let is_error = output.is_err();
+        let text = output.or_else(|error| error.into_text(&mut ended)).map_err(Exit::Lost)?;
+        let result = self.history.push(call, built.as_deref(), text, is_error);
         self.trajectory.result(&call.id, &result.output, result.is_error, delegated);
         match ended {
             Some(end) => Err(Exit::End(end)),

@@ -3,7 +3,8 @@
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use roundpen_model::Usage;
+use roundpen_hooks::AgentHarness;
+use roundpen_model::{Model, Usage};
 use roundpen_task::{Environment, Task, TaskError};
 
 use crate::agent::Rollout;
@@ -21,15 +22,20 @@ impl TrialRunner<'_> {
     ) -> Result<Trial, BatchError> {
         let began = Instant::now();
         let environment = self.environments.start(task)?;
+        let work = |harness: &AgentHarness, model: &Model, run| {
+            let time = self.limits.time.or(Some(task.agent_timeout()));
+            let limits = AgentLimits { time, ..self.limits };
+            let rollout = Rollout { harness, model, limits, key, run, abandoned };
+            let shell: Shell<'_> =
+                &|line, input, time, most| environment.exec(line, input, time, most);
+            let (end, trajectory, usage) = rollout.work(shell, &briefing(task, shell)?)?;
+            end.map(|end| (end, trajectory, usage))
+        };
         let (end, trajectory, usage) = match self.solver {
-            Solver::Agent(harness, model) => {
-                let time = self.limits.time.or(Some(task.agent_timeout()));
-                let limits = AgentLimits { time, ..self.limits };
-                let rollout = Rollout { harness, model, limits, key, run: self.run, abandoned };
-                let shell: Shell<'_> =
-                    &|line, input, time, most| environment.exec(line, input, time, most);
-                let (end, trajectory, usage) = rollout.work(shell, &briefing(task, shell)?)?;
-                (end?, trajectory, usage)
+            Solver::Agent(harness, model) => work(harness, model, self.run)?,
+            Solver::StandIn(harness, stand_in) => {
+                let (end, trajectory, _) = work(harness, &stand_in.model(harness), None)?;
+                (end, trajectory, Usage::default())
             }
             Solver::Oracle => without_model(key, task, Some(&environment))?,
             Solver::Nop => without_model(key, task, None)?,

@@ -12,7 +12,7 @@ use roundpen_task::{Environments, Task, TaskError};
 
 use crate::retry::retrying;
 use crate::triage::Triage;
-use crate::{AgentLimits, BatchError, Trial, engines};
+use crate::{AgentLimits, BatchError, StandIn, Trial, engines};
 
 /// A trial to run.
 #[derive(Clone, Debug)]
@@ -40,6 +40,8 @@ impl TrialSpec {
 pub enum Solver<'a> {
     /// A model under a harness.
     Agent(&'a AgentHarness, &'a Model),
+    /// A harness with no model. A task should not pass this way.
+    StandIn(&'a AgentHarness, StandIn),
     /// The task's own solution, which should pass.
     Oracle,
     /// Nobody. A task should not pass this way.

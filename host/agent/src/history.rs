@@ -6,7 +6,8 @@ use roundpen_hooks::{RuntimeControlPolicy, Surfaces};
 use roundpen_model::ToolCall;
 use roundpen_runtime::bindings::hooks::ToolResult;
 use roundpen_runtime::clip;
-use serde_json::Value;
+
+use crate::tools::texts;
 
 const KEPT_RESULTS: usize = 50;
 const KEPT_BYTES: usize = 2 << 10;
@@ -28,12 +29,16 @@ pub(crate) struct History {
 
 impl History {
     /// Adds a result, and returns it whole. The history keeps a shortened copy.
-    pub fn push(&mut self, call: &ToolCall, output: String, is_error: bool) -> ToolResult {
-        let as_text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
-        let arguments = call.arguments.as_object().into_iter().flatten();
-        let arguments = arguments.map(|(key, value)| (key.clone(), as_text(value))).collect();
-        let command = call.arguments["command"].as_str().filter(|_| call.name == "execute");
-        let command = command.unwrap_or_default().into();
+    /// `built` is the command that a harness's own tool made of the call.
+    pub fn push(
+        &mut self,
+        call: &ToolCall,
+        built: Option<&str>,
+        output: String,
+        is_error: bool,
+    ) -> ToolResult {
+        let given = call.arguments["command"].as_str().filter(|_| call.name == "execute");
+        let (arguments, command) = (texts(call), built.or(given).unwrap_or_default().into());
         let result = ToolResult { tool: call.name.clone(), arguments, command, output, is_error };
         self.calls += 1;
         self.errors += u32::from(is_error);

@@ -31,7 +31,7 @@ pub enum Speaker {
     System,
     /// The task.
     User,
-    /// The model.
+    /// The model, or the harness with its start-up commands.
     Agent,
 }
 
@@ -52,6 +52,16 @@ pub struct Step {
     pub observation: Option<Observation>,
     #[serde(default, skip_serializing_if = "Value::is_null")]
     metrics: Value,
+    /// 0 where the harness acts in the agent's place. ATIF lets no other speaker call tools.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    llm_call_count: Option<u32>,
+}
+
+impl Step {
+    /// Whether it is a reply of the model's.
+    pub fn is_turn(&self) -> bool {
+        self.source == Speaker::Agent && self.llm_call_count != Some(0)
+    }
 }
 
 /// A tool call.
@@ -63,6 +73,15 @@ pub struct StepCall {
     pub function_name: String,
     /// What was no object stands under `unparsed`.
     pub arguments: Map<String, Value>,
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    extra: Value,
+}
+
+impl StepCall {
+    /// The command that one of the harness's own tools made of it.
+    pub fn command(&self) -> Option<&str> {
+        self.extra["command"].as_str()
+    }
 }
 
 /// The results of a step's calls.
@@ -118,6 +137,7 @@ impl Trajectory {
             tool_calls: Vec::new(),
             observation: None,
             metrics: Value::Null,
+            llm_call_count: None,
         })
     }
 
@@ -129,6 +149,19 @@ impl Trajectory {
             "cached_tokens": usage.cached_tokens,
             "completion_tokens": usage.output_tokens,
         });
+    }
+
+    /// Adds calls that the harness makes, with no model.
+    pub(crate) fn dispatch(&mut self, message: &str, calls: &[ToolCall]) {
+        let step = self.say(Speaker::Agent, message);
+        (step.tool_calls, step.llm_call_count) = (calls.iter().map(step_call).collect(), Some(0));
+    }
+
+    /// Notes the command for the first call that has no result yet.
+    pub(crate) fn command(&mut self, command: &str) {
+        let step = self.steps.last_mut().expect("a reply came first");
+        let answered = step.observation.as_ref().map_or(0, |it| it.results.len());
+        step.tool_calls[answered].extra = json!({ "command": command });
     }
 
     /// Adds a result to the last reply, with the conversation of the subagent that gave it.
@@ -166,5 +199,10 @@ impl Trajectory {
 fn step_call(ToolCall { id, name, arguments }: &ToolCall) -> StepCall {
     let unparsed = || Map::from_iter([("unparsed".into(), arguments.clone())]);
     let arguments = arguments.as_object().cloned().unwrap_or_else(unparsed);
-    StepCall { tool_call_id: id.clone(), function_name: name.clone(), arguments }
+    StepCall {
+        tool_call_id: id.clone(),
+        function_name: name.clone(),
+        arguments,
+        extra: Value::Null,
+    }
 }

@@ -39,6 +39,9 @@ pub struct BuildOptions {
     /// The first episode's seed
     #[arg(long, value_name = "S", default_value_t = Plan::default().seed, requires = "game")]
     seed: u64,
+    /// Build an agent harness that has start-up commands or tools of its own
+    #[arg(long)]
+    allow_harness_commands: bool,
     /// Print one line of JSON
     #[arg(long)]
     pub json: bool,
@@ -117,7 +120,8 @@ impl BuildOptions {
             self.models.check(frontend, self.opponent.iter().filter_map(PlayerSpec::model))?;
         let subject = self.subject.read(&self.source, self.game.as_deref())?;
         let executor = frontend.executor(self.subject.limits.stack())?;
-        let mut built = match catch_fault(build(&executor, &subject))? {
+        let mut built = match catch_fault(build(&executor, &subject, self.allow_harness_commands))?
+        {
             Ok(built) => built,
             Err(fault) => return Ok(Err(fault)),
         };

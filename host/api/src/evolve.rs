@@ -46,6 +46,9 @@ pub struct EvolveOptions {
     /// Edits proposed in each round
     #[arg(long, value_name = "K", default_value_t = 4, value_parser = value_parser!(u32).range(1..=64))]
     proposals: u32,
+    /// A proposer's turns, in which it can read held-in trials; 1 gives it no tools
+    #[arg(long, value_name = "N", default_value_t = 8, conflicts_with = "paper", value_parser = value_parser!(u32).range(1..=100))]
+    turns: u32,
     /// Trials of each task for each harness
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = value_parser!(u32).range(1..=1000))]
     repeats: u32,
@@ -53,7 +56,7 @@ pub struct EvolveOptions {
     #[arg(long, value_name = "N", conflicts_with = "paper", value_parser = value_parser!(u32).range(..=1000))]
     confirmations: Option<u32>,
     /// Keep to the published method: its gate, its nine surfaces, its untested merges
-    #[arg(long)]
+    #[arg(long, conflicts_with = "allow_harness_commands")]
     paper: bool,
     /// python or rust [default: that of --from, else python]
     #[arg(long)]
@@ -173,7 +176,7 @@ impl EvolveOptions {
         if self.language.is_some() && self.language != language {
             bail!("--from is not in the --language asked for, and every edit is in its language");
         }
-        let &Self { rounds, proposals, repeats, paper, .. } = self;
+        let &Self { rounds, proposals, turns, repeats, paper, .. } = self;
         let confirmations = if paper { 0 } else { self.confirmations.unwrap_or(repeats.max(2)) };
         let fixed = [
             ("--model-option".into(), json!(models.options())),
@@ -187,8 +190,10 @@ impl EvolveOptions {
             from: from.map(|source| source.text()).transpose().map_err(EvolveError::Start)?,
             rounds,
             proposals,
+            turns,
             gate: Gate { repeats, confirmations },
             paper,
+            allows_commands: self.trials.allow_harness_commands,
             parallel: self.trials.parallel.into(),
             agent_limits: self.trials.agent_limits()?,
             limits: self.trials.limits.limits(),

@@ -37,6 +37,9 @@ pub struct TrialOptions {
     /// The size of a request, past which old tool output is dropped
     #[arg(long, value_name = "TOKENS", default_value_t = AgentLimits::default().context_tokens)]
     context: u32,
+    /// Let a harness run start-up commands and tools of its own in the task
+    #[arg(long)]
+    pub(crate) allow_harness_commands: bool,
     #[command(flatten)]
     #[serde(flatten)]
     pub(crate) models: ModelOptions,
@@ -73,7 +76,9 @@ impl TrialOptions {
     ) -> Result<AgentHarness, Error> {
         let Some(source) = source else { return Ok(AgentHarness::default()) };
         let executor = frontend.executor(self.limits.stack())?;
-        AgentHarness::load(executor.compiler(), source, self.limits.limits())
+        let harness = AgentHarness::load(executor.compiler(), source, self.limits.limits())?;
+        harness.commands().require_consent(source.name(), self.allow_harness_commands)?;
+        Ok(harness)
     }
 
     /// Settles which tasks this machine can run, before a trial of any is paid for.

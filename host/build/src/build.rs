@@ -28,13 +28,18 @@ pub struct Opponent {
 }
 
 /// Checks in the sandbox that a source loads, and packs it.
-pub fn build(executor: &Executor, subject: &Subject) -> Result<Built, Error> {
+pub fn build(
+    executor: &Executor,
+    subject: &Subject,
+    allows_commands: bool,
+) -> Result<Built, Error> {
     let name = subject.source.name();
     if subject.source.language() == Language::Component {
         return Err(HostError::new(format!("{name} is a component already")).into());
     }
     let found = inspect(executor, subject)?;
     found.fault.map_or(Ok(()), Err)?;
+    found.commands.require_consent(name, allows_commands)?;
     let (world, mut functions) = (found.world.expect("what loads has a world"), found.functions);
     if world == World::Policy {
         functions.retain(|function| *function == "policy");

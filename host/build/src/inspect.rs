@@ -3,7 +3,7 @@ use roundpen_arena::{
     Source, catch_fault,
 };
 use roundpen_compile::{Labelled, World};
-use roundpen_hooks::AgentHarness;
+use roundpen_hooks::{AgentHarness, Commands};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -39,6 +39,9 @@ pub struct Inspection {
     /// The value of each of an agent harness's `build_*` hooks, the absent ones included.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hooks: Option<Map<String, Value>>,
+    /// What an agent harness has run in a task. `hooks` shows it.
+    #[serde(skip)]
+    pub commands: Commands,
     /// What a game says of itself.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub game: Option<Value>,
@@ -89,9 +92,10 @@ impl Inspection {
             Role::Agent => {
                 self.world = Some(World::Agent);
                 let harness = AgentHarness::load(executor.compiler(), source, *limits)?;
-                let values = harness.surfaces().values().into_iter();
+                let values =
+                    harness.surfaces().values().into_iter().chain(harness.commands().values());
                 self.hooks = Some(values.map(|(name, value)| (name.into(), value)).collect());
-                self.functions = harness.hooks();
+                (self.functions, self.commands) = (harness.hooks(), harness.commands().clone());
             }
             Role::Game => {
                 self.world = Some(World::Game);

@@ -43,6 +43,7 @@ fn dry_run(args: &Args, selection: &Selection, agent: &AgentRun<'_>) -> anyhow::
         "most_calls": calls,
         "surfaces": agent.harness.surfaces(),
         "middleware": agent.harness.middleware(),
+        "commands": agent.harness.commands(),
     });
     let text = format!("Tasks: {}. Trials: {trials}. Model calls: at most {calls}.", tasks.len());
     terminal::print_either(args.json, &selection.beside(estimate), |_| selection.below(text))?;

@@ -61,6 +61,10 @@ const PYTHON: Facts = Facts {
         "def build_runtime_control_policy() -> dict[str, object]",
         "def before_model_call(state) -> dict | str | None",
         "def after_tool_result(state, result) -> dict | str | None",
+        "def build_startup_commands() -> list[str]",
+        "def build_tools() -> list[dict[str, object]]",
+        "def build_tool_command(call) -> str | dict",
+        "def build_tool_output(call, output) -> str",
     ],
 };
 
@@ -91,6 +95,10 @@ const RUST: Facts = Facts {
         "pub fn build_runtime_control_policy() -> RuntimeControlPolicy",
         "pub fn before_model_call(state: &State) -> Directive",
         "pub fn after_tool_result(state: &State, result: &ToolResult) -> Directive",
+        "pub fn build_startup_commands() -> Vec<String>",
+        "pub fn build_tools() -> Vec<Tool>",
+        "pub fn build_tool_command(call: &ToolCall) -> Result<String, String>",
+        "pub fn build_tool_output(call: &ToolCall, output: &CommandOutput) -> String",
     ],
 };
 

@@ -30,10 +30,14 @@ pub struct EvolveConfig {
     pub rounds: u32,
     /// The proposals in each round.
     pub proposals: u32,
+    /// The most replies in a proposer's conversation. With one it has no tools.
+    pub turns: u32,
     /// How many trials decide.
     pub gate: Gate,
-    /// No middleware, no second try for a proposer, and no trials of a merge.
+    /// No middleware or commands, no tools or second try for a proposer, and no trials of a merge.
     pub paper: bool,
+    /// Whether a harness may have start-up commands and tools of its own.
+    pub allows_commands: bool,
     /// How many trials or proposals are under way at once.
     pub parallel: usize,
     /// What the agent may use in a trial.
@@ -49,6 +53,10 @@ pub struct EvolveConfig {
 pub(crate) struct Method {
     /// A harness may have middleware.
     pub allows_middleware: bool,
+    /// A harness may have start-up commands and tools of its own.
+    pub allows_commands: bool,
+    /// The most replies in a proposer's conversation.
+    pub turns: u32,
     /// A proposer whose edit is refused before any trial is asked once more.
     pub asks_again: bool,
     /// A merge must pass the gate too.
@@ -70,7 +78,13 @@ impl EvolveConfig {
     /// Resolves the `--paper` preset.
     pub(crate) fn method(&self) -> Method {
         let on = !self.paper;
-        Method { allows_middleware: on, asks_again: on, validates_merges: on }
+        Method {
+            allows_middleware: on,
+            allows_commands: on && self.allows_commands,
+            turns: if on { self.turns } else { 1 },
+            asks_again: on,
+            validates_merges: on,
+        }
     }
 
     /// Refuses a run that could not work, or whose gate could not be trusted.
@@ -96,10 +110,10 @@ impl EvolveConfig {
                 Use more tasks or more --confirmations."
             ));
         }
-        let counts = [self.rounds, self.proposals, self.gate.repeats];
+        let counts = [self.rounds, self.proposals, self.turns, self.gate.repeats];
         if counts.contains(&0) || self.split.held_in.is_empty() || self.split.held_out.is_empty() {
             return refuse(
-                "a run needs rounds, proposals, repeats and tasks in both splits".into(),
+                "a run needs rounds, proposals, turns, repeats and tasks in both splits".into(),
             );
         }
         if self.language == Language::Component {
@@ -118,16 +132,19 @@ impl EvolveConfig {
             self.agent_limits.turns,
         ]
         .map(u64::from);
-        let Method { asks_again, validates_merges, .. } = self.method();
+        let method @ Method { asks_again, validates_merges, .. } = self.method();
         let merges = u64::from(validates_merges && proposals > 1);
         let test = self.split.test.len() as u64 * repeats;
         let trials = rounds * (1 + proposals) * self.gated() * repeats + test;
         let most_trials =
             rounds * (1 + proposals + merges) * self.gated() * (repeats + confirmations) + 2 * test;
         let labels = self.split.held_in.len() as u64 * repeats;
-        let tries = proposals * if asks_again { 2 } else { 1 };
+        let tries = proposals * u64::from(method.turns) * if asks_again { 2 } else { 1 };
         let most_calls =
             most_trials.saturating_mul(turns).saturating_add(rounds * (labels + tries));
+        // Two stand-ins for each harness, and one trial of each task with no harness at all.
+        let with_no_agent = (2 * (1 + rounds * (proposals + merges)) + 1) * self.gated();
+        let most_trials = most_trials + if method.allows_commands { with_no_agent } else { 0 };
         Estimate { trials, most_trials, most_calls }
     }
 
@@ -149,6 +166,7 @@ impl EvolveConfig {
             "--language": self.language,
             "the hash of --from": self.from.as_deref().map(|it| digest(&it.replace("\r\n", "\n"))),
             "--paper": self.paper,
+            "--allow-harness-commands": self.allows_commands.then_some(true),
             "--repeats": self.gate.repeats,
             "--confirmations": self.gate.confirmations,
             "--proposals": self.proposals,

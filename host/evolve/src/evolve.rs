@@ -35,6 +35,11 @@ impl EvolveConfig {
         if !self.method().allows_middleware && !start.harness.middleware().is_empty() {
             return Err(HostError::new("--paper rules out the middleware that --from has").into());
         }
+        let commands = start.harness.commands();
+        if self.paper && !commands.is_empty() {
+            return Err(HostError::new("--paper rules out the commands that --from has").into());
+        }
+        commands.require_consent("--from", self.allows_commands)?;
         Ok(start)
     }
 }
@@ -110,6 +115,9 @@ impl Evolver<'_> {
         parent: &Version,
         past: &AuditTrail,
     ) -> Result<RoundReport, BatchError> {
+        if number == 1 {
+            self.refuse_agentless(parent)?;
+        }
         // The trials that chose this harness overrate it, so each round measures it afresh.
         let what = format!("Round {number}: measuring {}", parent.id);
         let trials = self.trials(&what, &self.stage(number, Stage::Validation, parent))?;

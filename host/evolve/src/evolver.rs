@@ -40,18 +40,29 @@ pub(crate) struct Entry {
 }
 
 impl Evolver<'_> {
-    /// A harness's trials of some tasks, keyed `{stage}/{harness}/{task}/{repeat}`.
+    /// The agent's trials under a harness, keyed `{stage}/{harness}/{task}/{repeat}`.
     pub fn specs<'v>(
-        &self,
+        &'v self,
         stage: &str,
         version: &'v Version,
         tasks: &[String],
         repeats: u32,
-    ) -> Vec<(&'v Version, TrialSpec)> {
-        let prefix = format!("{stage}/{}/", version.id);
+    ) -> Vec<(Solver<'v>, TrialSpec)> {
+        let solver = Solver::Agent(&version.harness, self.model);
+        self.specs_of(solver, &format!("{stage}/{}/", version.id), tasks, repeats)
+    }
+
+    /// Any solver's trials, keyed `{prefix}{task}/{repeat}`.
+    pub fn specs_of<'v>(
+        &self,
+        solver: Solver<'v>,
+        prefix: &str,
+        tasks: &[String],
+        repeats: u32,
+    ) -> Vec<(Solver<'v>, TrialSpec)> {
         let tasks: Vec<_> = tasks.iter().map(|name| self.tasks[&**name].clone()).collect();
-        let specs = TrialSpec::all(&prefix, &tasks, 1..=repeats);
-        specs.into_iter().map(|spec| (version, spec)).collect()
+        let specs = TrialSpec::all(prefix, &tasks, 1..=repeats);
+        specs.into_iter().map(|spec| (solver, spec)).collect()
     }
 
     /// Runs the trials that are not recorded, and returns all in the order given.
@@ -61,9 +72,9 @@ impl Evolver<'_> {
     pub fn trials(
         &self,
         what: &str,
-        specs: &[(&Version, TrialSpec)],
+        specs: &[(Solver<'_>, TrialSpec)],
     ) -> Result<Vec<Trial>, BatchError> {
-        let recorded = specs.iter().map(|(version, spec)| self.under(version).recorded(spec));
+        let recorded = specs.iter().map(|(solver, spec)| self.runner(*solver).recorded(spec));
         let recorded = recorded.collect::<Result<Vec<_>, _>>()?;
         let waiting = specs.iter().zip(&recorded).filter(|(_, trial)| trial.is_none());
         let waiting: Vec<_> = waiting.map(|(spec, _)| spec).collect();
@@ -71,26 +82,29 @@ impl Evolver<'_> {
             (self.progress)(Progress::Began { what, count: waiting.len(), unit: "trial" });
         }
         let threads = self.config.parallel.min(TrialRunner::MAX_PARALLEL);
-        let batches = try_spread(&waiting, threads, |(version, spec)| {
+        let batches = try_spread(&waiting, threads, |(solver, spec)| {
             let advance = |_: &Trial| (self.progress)(Progress::Advanced);
-            self.under(version).run(std::slice::from_ref(spec), &advance)
+            self.runner(*solver).run(std::slice::from_ref(spec), &advance)
         })?;
         let mut fresh = batches.into_iter().flat_map(|batch| batch.trials);
         let all = recorded.into_iter().map(|trial| trial.or_else(|| fresh.next()));
         Ok(all.map(|trial| trial.expect("a batch of one has its trial")).collect())
     }
 
-    fn under<'v>(&'v self, version: &'v Version) -> TrialRunner<'v> {
-        let trials =
-            TrialRunner::new(Solver::Agent(&version.harness, self.model), self.environments);
+    fn runner<'v>(&'v self, solver: Solver<'v>) -> TrialRunner<'v> {
+        let trials = TrialRunner::new(solver, self.environments);
         TrialRunner { limits: self.config.agent_limits, run: Some(self.run), ..trials }
     }
 
     /// `request` is told how many bytes it may quote of a trial, and is given fewer until it fits.
     pub fn ask(&self, request: impl Fn(usize) -> Request) -> Result<Reply, BatchError> {
+        Conversation::new(self.model, Some(self.run)).ask(self.trace_sizes().map(request))
+    }
+
+    /// How much a prompt quotes of a trial: at first, and after each refusal as too long.
+    pub fn trace_sizes(&self) -> impl Iterator<Item = usize> {
         let most = TRACE_BYTES.min(self.config.agent_limits.context_tokens as usize);
-        let sizes = successors(Some(most), |&it| (it > LEAST_TRACE_BYTES).then_some(it / 3));
-        Conversation::new(self.model, Some(self.run)).ask(sizes.map(request))
+        successors(Some(most), |&it| (it > LEAST_TRACE_BYTES).then_some(it / 3))
     }
 
     /// Records a round's candidates as they stand, and writes their files.

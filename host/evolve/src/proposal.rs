@@ -1,4 +1,5 @@
-//! Asks for a round's edits. All that a proposer gets passes through [`ProposerView`].
+//! Asks for a round's edits. All that a proposer gets passes through [`ProposerView`],
+//! or through the [`Archive`] that its tools read.
 
 use std::collections::BTreeMap;
 
@@ -8,13 +9,17 @@ use roundpen_runtime::clip;
 use roundpen_runtime::pool::try_spread;
 use serde_json::{Value, json};
 
+use crate::archive::Archive;
+use crate::config::Method;
 use crate::evolver::{Entry, Evolver};
 use crate::trace::{PROMPTS, trace};
-use crate::version::{MIDDLEWARE, Version};
+use crate::version::{MIDDLEWARE, STARTUP, TOOLS, Version};
 use crate::{Addressable, Candidate, Cluster, Progress, RejectionReason, Score};
 
 /// Proposers are assigned these in turn, so the surfaces most likely to help come first.
-const SURFACES: [&str; 10] = [
+const SURFACES: [&str; 12] = [
+    STARTUP,
+    TOOLS,
     "build_verification_instruction",
     "build_execution_instruction",
     MIDDLEWARE,
@@ -29,6 +34,7 @@ const SURFACES: [&str; 10] = [
 const CLUSTERS_SHOWN: usize = 8;
 const SUCCESSES_SHOWN: usize = 50;
 const ATTEMPTS_SHOWN: usize = 24;
+const MAX_RESULT_BYTES: usize = 16_000;
 
 /// What proposers may know. It has no trial of a task that is not held in.
 pub(crate) struct ProposerView<'a> {
@@ -70,11 +76,19 @@ impl Evolver<'_> {
         let (round, again) = (view.round, if entries.is_empty() { "" } else { "-again" });
         let what = &format!("Round {round}: asking{}", again.replace('-', " "));
         (self.progress)(Progress::Began { what, count: numbers.len(), unit: "proposal" });
+        let archive = Archive {
+            run: self.run,
+            held_in: &self.held_in,
+            round,
+            parent: &view.parent.id,
+            candidates: view.attempts(entries).collect(),
+            result_bytes: MAX_RESULT_BYTES.min(self.config.agent_limits.context_tokens as usize),
+        };
         let replies = try_spread(numbers, self.config.parallel, |&number| {
             let id = format!("r{round}-p{number}{again}");
-            let reply = self.ask(|bytes| Request {
+            let reply = self.converse(&id, &archive, |bytes, turns| Request {
                 system: view.system_prompt(),
-                ..Request::new(&id, "proposal", self.prompt(view, number, entries, bytes))
+                ..Request::new(&id, "proposal", self.prompt(view, number, entries, bytes, turns))
             })?;
             (self.progress)(Progress::Advanced);
             Ok::<_, BatchError>((id, reply))
@@ -93,8 +107,10 @@ impl Evolver<'_> {
         number: u32,
         so_far: &[Entry],
         bytes: usize,
+        turns: u32,
     ) -> String {
-        let config = self.config;
+        let (config, Method { allows_middleware, allows_commands, .. }) =
+            (self.config, self.method);
         let shown = &view.clusters[..view.clusters.len().min(CLUSTERS_SHOWN)];
         let focus = focus(shown, number as usize - 1);
         let example = view.held_in.iter().find(|it| it.key == shown[focus].failures[0].trial);
@@ -103,8 +119,11 @@ impl Evolver<'_> {
         let left_out = attempts.len().saturating_sub(ATTEMPTS_SHOWN.max(so_far.len()));
         let attempts = attempts.drain(left_out..).map(|it| attempt(it, bytes));
         let context = json!({
-            "reference": roundpen_agent::hook_reference(config.language, self.method.allows_middleware),
-            "middleware": self.method.allows_middleware,
+            "reference": roundpen_agent::hook_reference(config.language, allows_middleware, allows_commands),
+            "middleware": allows_middleware,
+            "commands": allows_commands,
+            "turns": turns,
+            "parent": view.parent.id,
             "max_turns": config.agent_limits.turns,
             "language": config.language.name(),
             "source": view.parent.source,
@@ -125,15 +144,18 @@ impl Evolver<'_> {
 
     /// No two proposers of a round get the same surface, while there are enough.
     fn preferred(&self, proposer: u32) -> Vec<&'static str> {
-        let allowed =
-            SURFACES.into_iter().filter(|it| self.method.allows_middleware || *it != MIDDLEWARE);
+        let allowed = SURFACES.into_iter().filter(|surface| match *surface {
+            MIDDLEWARE => self.method.allows_middleware,
+            STARTUP | TOOLS => self.method.allows_commands,
+            _ => true,
+        });
         let groups = allowed.clone().count().min(self.config.proposals as usize);
         allowed.skip(proposer as usize % groups).step_by(groups).collect()
     }
 }
 
 impl ProposerView<'_> {
-    /// The proposer runs under the current harness, as far as that goes without tools.
+    /// The proposer runs under the current harness, as far as that goes outside a task.
     fn system_prompt(&self) -> Option<String> {
         let it = self.parent.harness.surfaces();
         let texts = [&it.system_prompt, &it.execution_instruction, &it.verification_instruction];
@@ -177,7 +199,10 @@ fn successes(held_in: &[Trial]) -> Vec<Value> {
     let mut tasks = BTreeMap::<_, Vec<_>>::new();
     held_in.iter().for_each(|trial| tasks.entry(&trial.task).or_default().push(trial));
     let success = |(task, trials): (&String, Vec<&Trial>)| {
-        let calls = |it: &&Trial| it.trajectory.steps.iter().map(|it| it.tool_calls.len()).sum();
+        let calls = |trial: &&Trial| {
+            let turns = trial.trajectory.steps.iter().filter(|step| step.is_turn());
+            turns.map(|step| step.tool_calls.len()).sum()
+        };
         let calls: Vec<usize> = trials.iter().filter(|trial| trial.passed).map(calls).collect();
         let (passes, trials, most) = (calls.len(), trials.len(), calls.iter().max()?);
         Some(json!({ "task": task, "passes": passes, "trials": trials, "tool_calls": most }))

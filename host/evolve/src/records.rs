@@ -71,8 +71,12 @@ pub enum RejectionReason {
     NoChange,
     /// It touches more than one surface.
     SeveralSurfaces,
-    /// It has middleware, and the paper has none.
+    /// It has middleware or commands, and the paper has none.
     NotInPaper,
+    /// It has start-up commands or tools, and the user has not allowed them.
+    NotAllowed,
+    /// Its commands pass a task by themselves.
+    PassesWithoutAgent,
     /// The run has tried it before.
     Duplicate,
     /// A merge that passed fewer trials than one of its edits alone.

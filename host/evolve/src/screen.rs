@@ -1,8 +1,8 @@
 //! Turns a reply into a candidate, and rejects what needs no trial to be rejected.
 
-use roundpen_model::Reply;
 use roundpen_runtime::{HostError, catch_fault, clip};
 
+use crate::dialogue::LastReply;
 use crate::evolver::{Entry, Evolver};
 use crate::fields::{field, label};
 use crate::version::{MIDDLEWARE, Version};
@@ -17,7 +17,7 @@ impl Evolver<'_> {
     pub fn screen(
         &self,
         id: String,
-        reply: &Reply,
+        reply: &LastReply,
         parent: &Version,
         known: &[&Candidate],
     ) -> Result<Entry, HostError> {
@@ -37,9 +37,10 @@ impl Evolver<'_> {
     fn read(
         &self,
         candidate: &mut Candidate,
-        reply: &Reply,
+        LastReply(reply): &LastReply,
         parent: &Version,
     ) -> Result<String, Refusal> {
+        let reply = reply.as_ref().map_err(|why| (RejectionReason::Unusable, why.clone()))?;
         let answer = reply.answer().map_err(|why| (RejectionReason::Unusable, why.to_string()))?;
         let audit = candidate.audit.insert(audit(&answer.text));
         if label(&audit.surface) == "none" {
@@ -69,6 +70,13 @@ impl Evolver<'_> {
                 RejectionReason::NotInPaper,
                 "it has middleware, which --paper rules out".into(),
             ));
+        }
+        if !self.method.allows_commands && !version.harness.commands().is_empty() {
+            let (ground, why) = match self.config.paper {
+                true => (RejectionReason::NotInPaper, "--paper rules out"),
+                false => (RejectionReason::NotAllowed, "need --allow-harness-commands"),
+            };
+            return Err((ground, format!("it has start-up commands or tools, which {why}")));
         }
         if surfaces.len() > 1 {
             let why = format!("it changes {} surfaces: {}", surfaces.len(), surfaces.join(", "));

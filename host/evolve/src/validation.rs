@@ -1,10 +1,10 @@
 //! Runs the trials that the gate asks for, and records its verdicts.
 
-use roundpen_agent::{BatchError, Trial, TrialSpec};
+use roundpen_agent::{BatchError, Solver, Trial, TrialSpec};
 use roundpen_runtime::Fault;
 
 use crate::evolver::{Entry, Evolver};
-use crate::version::{MIDDLEWARE, Version};
+use crate::version::Version;
 use crate::{Candidate, GateDecision, Outcomes, RejectionReason, Shortfall, Stage};
 
 /// Why the gate came to no verdict.
@@ -17,11 +17,11 @@ enum NoVerdict {
 impl Evolver<'_> {
     /// A harness's trials in one stage of a round, the held-in ones first.
     pub fn stage<'v>(
-        &self,
+        &'v self,
         round: u32,
         stage: Stage,
         version: &'v Version,
-    ) -> Vec<(&'v Version, TrialSpec)> {
+    ) -> Vec<(Solver<'v>, TrialSpec)> {
         let (name, repeats) = match stage {
             Stage::Validation => ("validation", self.config.gate.repeats),
             Stage::Confirmation => ("confirmation", self.config.gate.confirmations),
@@ -42,7 +42,8 @@ impl Evolver<'_> {
         parent: &Version,
         entries: &mut [Entry],
     ) -> Result<(), BatchError> {
-        self.try_middleware(round, parent, entries)?;
+        self.reject_agentless(round, parent, entries)?;
+        self.try_code(round, parent, entries)?;
         // All candidates' trials run together, so that no thread waits for one's slowest trial.
         let versions = entries.iter().filter_map(|entry| entry.version.as_ref());
         let specs = versions.flat_map(|version| self.stage(round, Stage::Validation, version));
@@ -59,19 +60,19 @@ impl Evolver<'_> {
         Ok(())
     }
 
-    /// Runs one trial of each new middleware first, since most faults show at once.
-    fn try_middleware(
+    /// Runs one trial of each new middleware or tool first, since most faults show at once.
+    fn try_code(
         &self,
         round: u32,
         parent: &Version,
         entries: &mut [Entry],
     ) -> Result<(), BatchError> {
-        let is_new = |version: &Version| version.value(MIDDLEWARE) != parent.value(MIDDLEWARE);
+        let is_new = |version: &Version| !version.has_code_of(parent);
         let mut entries: Vec<_> =
             entries.iter_mut().filter(|it| it.version.as_ref().is_some_and(is_new)).collect();
         let first_spec = |version| self.stage(round, Stage::Validation, version).swap_remove(0);
         let specs: Vec<_> = entries.iter().flat_map(|it| &it.version).map(first_spec).collect();
-        let trials = self.trials(&format!("Round {round}: trying middleware"), &specs)?;
+        let trials = self.trials(&format!("Round {round}: trying new code"), &specs)?;
         for (entry, trial) in entries.iter_mut().zip(trials) {
             if let Some(fault) = trial.fault() {
                 self.record_fault(&mut entry.candidate, fault, &trial.task);
@@ -93,7 +94,7 @@ impl Evolver<'_> {
         let what = format!("Round {round}: confirming {}", versions[1].id);
         let trials = self.trials(&what, &specs).map_err(NoVerdict::Error)?;
         // A flaw that the parent shows too costs passes, but is not the edit's doing.
-        let inherited = versions[0].value(MIDDLEWARE) == versions[1].value(MIDDLEWARE)
+        let inherited = versions[1].has_code_of(versions[0])
             && trials.iter().step_by(2).any(|trial| trial.fault().is_some());
         let mut outcomes = [Outcomes::default(), Outcomes::default()];
         for (trial, side) in trials.iter().zip([0, 1].into_iter().cycle()) {
@@ -108,10 +109,9 @@ impl Evolver<'_> {
     }
 
     fn record_fault(&self, candidate: &mut Candidate, fault: &Fault, task: &str) {
-        candidate
-            .reject(RejectionReason::Fault, format!("its middleware failed on {task}: {fault}"));
+        candidate.reject(RejectionReason::Fault, format!("its code failed on {task}: {fault}"));
         if !self.held_in.contains(task) {
-            candidate.feedback = "its middleware failed on a task that you cannot see".into();
+            candidate.feedback = "its code failed on a task that you cannot see".into();
         }
     }
 }

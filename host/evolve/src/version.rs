@@ -1,7 +1,7 @@
 //! A harness as the loop knows it: its source, and the value of each surface.
 
 use roundpen_edit::Outline;
-use roundpen_hooks::{AgentHarness, Hook};
+use roundpen_hooks::{AgentHarness, Commands, Hook};
 use roundpen_runtime::{Compiler, Error, Language, Source};
 use serde_json::{Value, json};
 
@@ -9,6 +9,9 @@ use crate::config::{EvolveConfig, digest};
 
 /// The tenth surface. Its two hooks share their state, so they count as one.
 pub(crate) const MIDDLEWARE: &str = "middleware";
+pub(crate) const STARTUP: &str = Hook::STARTUP_COMMANDS.name;
+/// A harness's own tools, with the code that carries them out.
+pub(crate) const TOOLS: &str = "tools";
 
 #[derive(Clone)]
 pub(crate) struct Version {
@@ -29,14 +32,23 @@ impl Version {
         let file = Source::new(file_name(config.language), config.language, source);
         let harness = AgentHarness::load(compiler, &file, config.limits)?;
         let outline = Outline::of(source, config.language);
-        // Middleware has no one value, so its code stands for it.
-        let middleware = match &harness.middleware()[..] {
-            [] => Value::Null,
-            hooks if hooks.iter().any(|hook| outline.find(hook).is_none()) => source.into(),
-            _ => outline.code_behind(&Hook::MIDDLEWARE.map(|it| it.name)).into(),
+        // A hook that takes arguments has no one value, so its code stands for it.
+        let code = |hooks: [Hook; 2]| {
+            let (names, mut defined) = (hooks.map(|it| it.name), harness.hooks());
+            defined.retain(|name| names.contains(name));
+            match &defined[..] {
+                [] => Value::Null,
+                hooks if hooks.iter().any(|hook| outline.find(hook).is_none()) => source.into(),
+                _ => outline.code_behind(&names).into(),
+            }
         };
+        let Commands { startup, tools } = harness.commands();
         let mut values = harness.surfaces().values();
-        values.push((MIDDLEWARE, middleware));
+        values.extend([
+            (MIDDLEWARE, code(Hook::MIDDLEWARE)),
+            (STARTUP, json!((!startup.is_empty()).then_some(startup))),
+            (TOOLS, json!((!tools.is_empty()).then(|| (tools, code(Hook::TOOL_CODE))))),
+        ]);
         Ok(Self { id: id.into(), source: source.into(), harness, values })
     }
 
@@ -50,15 +62,23 @@ impl Version {
         self.values.iter().filter(differs).map(|(name, _)| *name).collect()
     }
 
+    /// Whether the two run the same code of their own during a trial.
+    pub fn has_code_of(&self, other: &Self) -> bool {
+        [MIDDLEWARE, TOOLS].iter().all(|surface| self.value(surface) == other.value(surface))
+    }
+
     /// Equal for harnesses under which an agent gets the same words.
     pub fn fingerprint(&self) -> String {
-        digest(&self.values.iter().map(|(name, _)| self.fingerprint_of(name)).collect::<String>())
+        // Runs store fingerprints, so a harness with no commands must keep the one that it has.
+        let counts = |(name, value): &&(&str, Value)| !value.is_null() || *name == MIDDLEWARE;
+        let surfaces = self.values.iter().filter(counts);
+        digest(&surfaces.map(|(name, _)| self.fingerprint_of(name)).collect::<String>())
     }
 
     /// Equal for harnesses whose `surface` gives an agent the same words.
     pub fn fingerprint_of(&self, surface: &str) -> String {
         let effect = match self.value(surface) {
-            code if surface == MIDDLEWARE => code.clone(),
+            code if [MIDDLEWARE, STARTUP, TOOLS].contains(&surface) => code.clone(),
             policy if policy["enabled"] == false => Value::Null,
             value => without_spacing(value),
         };

@@ -1,6 +1,7 @@
 //! The functions that an agent harness may define.
 
 use roundpen_edit::{ItemKind, Outline};
+use roundpen_runtime::bindings::commands::Defined as DefinedCommands;
 use roundpen_runtime::bindings::hooks::Defined;
 use roundpen_runtime::{Fault, FaultKind, Language};
 
@@ -11,11 +12,22 @@ pub struct Hook {
     pub name: &'static str,
     /// What the agent does with its value.
     pub effect: &'static str,
-    pub(crate) flag: Defined,
+    flag: Flag,
+}
+
+/// How a component says that it has a hook. Each interface has flags of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Flag {
+    Hooks(Defined),
+    Commands(DefinedCommands),
 }
 
 const fn hook(name: &'static str, flag: Defined, effect: &'static str) -> Hook {
-    Hook { name, effect, flag }
+    Hook { name, effect, flag: Flag::Hooks(flag) }
+}
+
+const fn command_hook(name: &'static str, flag: DefinedCommands, effect: &'static str) -> Hook {
+    Hook { name, effect, flag: Flag::Commands(flag) }
 }
 
 impl Hook {
@@ -51,9 +63,45 @@ impl Hook {
             "Runs after each tool result. May add an instruction, refuse commands or stop."),
     ];
 
-    /// The surfaces, then the middleware.
+    /// Gives the commands that run before the first turn.
+    pub const STARTUP_COMMANDS: Self = command_hook(
+        "build_startup_commands",
+        DefinedCommands::BUILD_STARTUP_COMMANDS,
+        "Shell commands that run in the task before the first turn. Their output follows the task.",
+    );
+
+    /// Declares the harness's own tools.
+    pub const TOOLS: Self = command_hook(
+        "build_tools",
+        DefinedCommands::BUILD_TOOLS,
+        "Tools of the harness's own, which the agent is offered beside the built-in ones.",
+    );
+
+    /// What carries those tools out: from a call to a command, and from its output to a result.
+    #[rustfmt::skip]
+    pub const TOOL_CODE: [Self; 2] = [
+        command_hook("build_tool_command", DefinedCommands::BUILD_TOOL_COMMAND,
+            "Turns a call of one of those tools into a shell command, or refuses it."),
+        command_hook("build_tool_output", DefinedCommands::BUILD_TOOL_OUTPUT,
+            "Turns that command's output into what the agent sees. It may be left out."),
+    ];
+
+    /// Those that lead to commands in the task. The paper has none.
+    pub const COMMANDS: [Self; 4] =
+        [Self::STARTUP_COMMANDS, Self::TOOLS, Self::TOOL_CODE[0], Self::TOOL_CODE[1]];
+
+    /// The surfaces, the middleware, and then the hooks for commands.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
-        Self::SURFACES.into_iter().chain(Self::MIDDLEWARE)
+        Self::SURFACES.into_iter().chain(Self::MIDDLEWARE).chain(Self::COMMANDS)
+    }
+
+    /// Those that a component has, by the flags of its two interfaces.
+    pub(crate) fn among(hooks: Defined, commands: DefinedCommands) -> Vec<Self> {
+        let has = |hook: &Self| match hook.flag {
+            Flag::Hooks(flag) => hooks.contains(flag),
+            Flag::Commands(flag) => commands.contains(flag),
+        };
+        Self::all().filter(has).collect()
     }
 }
 
@@ -75,6 +123,12 @@ pub(crate) fn refuse_lookalikes(file: &str, text: &str, language: Language) -> R
         }
     }
     Ok(())
+}
+
+pub(crate) fn no_tool_command(file: &str, language: Language) -> Fault {
+    let signature = language.signature(Hook::TOOL_CODE[0].name);
+    let message = format!("{file} has tools, and nothing to carry them out:\n    {signature}");
+    Fault::new(FaultKind::CompileError, message)
 }
 
 pub(crate) fn no_hooks(file: &str, language: Language) -> Fault {

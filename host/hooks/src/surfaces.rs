@@ -1,19 +1,16 @@
 //! What the nine `build_*` hooks return, and how much they may.
 
-use std::collections::HashSet;
-
+use roundpen_runtime::Fault;
 use roundpen_runtime::bindings::hooks::{RuntimeControlPolicy, Skill, Subagent};
-use roundpen_runtime::{Fault, FaultKind};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Hook;
+use crate::limits::{
+    MAX_LINE_BYTES, MAX_TEXT_BYTES, bad, check_count, check_names, check_size, check_text,
+};
 
-const MAX_TEXT_BYTES: usize = 16 << 10;
 const MAX_BODY_BYTES: usize = 64 << 10;
-const MAX_LINE_BYTES: usize = 1 << 10;
-const MAX_NAME_BYTES: usize = 64;
-const MAX_ITEMS: usize = 32;
 
 /// The values of a harness's `build_*` hooks. The default is the first harness's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -64,10 +61,7 @@ impl Surfaces {
     pub(crate) fn validate(&self) -> Result<(), Fault> {
         for (hook, value) in self.values() {
             check_text(hook, "a text", value.as_str().unwrap_or_default())?;
-            if let Some(items) = value.as_array().filter(|items| items.len() > MAX_ITEMS) {
-                let count = items.len();
-                return Err(bad(hook, format!("{count} items, and the limit is {MAX_ITEMS}")));
-            }
+            check_count(hook, value.as_array().map_or(0, Vec::len))?;
         }
         for path in &self.memory_sources {
             check_size("build_memory_sources", "a path", path, MAX_LINE_BYTES)?;
@@ -89,36 +83,11 @@ fn check_named<'a>(
     hook: &str,
     what: &str,
     limit: usize,
-    items: impl Iterator<Item = [&'a String; 3]>,
+    mut items: impl Iterator<Item = [&'a String; 3]> + Clone,
 ) -> Result<(), Fault> {
-    let mut seen = HashSet::new();
-    for [name, description, text] in items {
-        check_size(hook, "a name", name, MAX_NAME_BYTES)?;
-        if name.trim().is_empty() || name.contains(|c: char| c == '/' || c.is_control()) {
-            let rule = "a name is one line, not empty and without a slash";
-            return Err(bad(hook, format!("the name {name:?}, but {rule}")));
-        }
-        if !seen.insert(name) {
-            return Err(bad(hook, format!("the name {name:?} twice")));
-        }
-        check_size(hook, "a description", description, MAX_LINE_BYTES)?;
-        check_size(hook, what, text, limit)?;
-    }
-    Ok(())
-}
-
-/// Refuses a text of over 16 KiB that `hook` returned.
-pub fn check_text(hook: &str, what: &str, text: &str) -> Result<(), Fault> {
-    check_size(hook, what, text, MAX_TEXT_BYTES)
-}
-
-fn check_size(hook: &str, what: &str, text: &str, limit: usize) -> Result<(), Fault> {
-    if text.len() > limit {
-        return Err(bad(hook, format!("{what} of {} bytes, and the limit is {limit}", text.len())));
-    }
-    Ok(())
-}
-
-fn bad(hook: &str, what: String) -> Fault {
-    Fault::new(FaultKind::BadReturn, format!("{hook} returned {what}"))
+    let named = items.clone().map(|[name, description, _]| [name, description]);
+    check_names(hook, named, "is one line, not empty and without a slash", |name| {
+        !name.trim().is_empty() && !name.contains(|c: char| c == '/' || c.is_control())
+    })?;
+    items.try_for_each(|[.., text]| check_size(hook, what, text, limit))
 }

@@ -106,3 +106,4 @@ class TerminalOptions(Limits, _Model, total=False):
     agent_timeout: Duration
     command_timeout: Duration
     context: int | None
+    allow_harness_commands: bool

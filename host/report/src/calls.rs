@@ -2,7 +2,7 @@
 
 use roundpen_arena::clip;
 use roundpen_model::{Message, ToolCall};
-use roundpen_store::Call;
+use roundpen_store::{Call, Run, StoreError};
 use serde_json::Value;
 
 use crate::page::Block;
@@ -22,6 +22,11 @@ pub(crate) fn exchange(who: &str, call: &Call, bytes: usize) -> Block {
     }));
     blocks.push(Block::quote("Reply", &reply.text));
     Block::folded(format!("{who}: prompt and reply"), blocks)
+}
+
+/// The calls after the first, whose key is `key`, in one conversation.
+pub(crate) fn later_turns(run: &Run, key: &str) -> Result<Vec<Call>, StoreError> {
+    (2..).map_while(|turn| run.call(&format!("{key}#{turn}")).transpose()).collect()
 }
 
 /// A conversation's turns, each with its reply, its tool calls and their results.

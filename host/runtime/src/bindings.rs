@@ -4,7 +4,8 @@
 pub use exports::roundpen::guest::environment::{Description, Ending, Outcome, Rejection, Turn};
 pub use exports::roundpen::guest::lifecycle::Functions;
 pub use exports::roundpen::guest::{
-    calls, catalog, environment, hooks, lifecycle, preloading, rules, shortcuts, source, strategy,
+    calls, catalog, commands, environment, hooks, lifecycle, preloading, rules, shortcuts, source,
+    strategy,
 };
 pub use roundpen::guest::faults;
 

@@ -1,6 +1,6 @@
 //! Tasks that pass or fail by the words HABIT_... in a harness, and a scripted model's replies.
 
-use roundpen_store::Run;
+use roundpen_store::{Call, Run};
 use serde_json::{Value, json};
 
 use crate::support::Scratch;
@@ -61,6 +61,11 @@ pub fn text(name: &str, text: &str) -> String {
     proposal(&hook(name, text))
 }
 
+/// A proposal to run this command before the first turn.
+pub fn startup(command: &str) -> String {
+    proposal(&format!("def build_startup_commands():\n    return [{command:?}]\n"))
+}
+
 pub fn command(flags: &str) -> String {
     format!("exec roundpen evolve {SPLIT} {SCRIPTED} --out run {flags}")
 }
@@ -102,9 +107,13 @@ pub fn trail(report: &Value) -> Value {
     json!([report["rounds"], report["lineage"], report["test"], report["usage"]["calls"]])
 }
 
+pub fn calls(scratch: &Scratch, purpose: &str) -> Vec<Call> {
+    let calls = Run::read(&scratch.path("run")).unwrap().calls().unwrap().into_iter();
+    calls.filter(|call| call.request.purpose == purpose).collect()
+}
+
 /// The whole of each recorded request with this purpose.
 pub fn prompts(scratch: &Scratch, purpose: &str) -> Vec<String> {
-    let requests = Run::read(&scratch.path("run")).unwrap().calls().unwrap().into_iter();
-    let requests = requests.map(|call| call.request).filter(|it| it.purpose == purpose);
+    let requests = calls(scratch, purpose).into_iter().map(|call| call.request);
     requests.map(|it| json!([it.system, it.messages]).to_string()).collect()
 }

@@ -2,8 +2,8 @@
 # A scripted stand-in for a model. It proves the plumbing of `roundpen evolve`, and nothing of quality.
 #
 # As the agent, it writes down the words HABIT_... that its harness shows it, for the tests to check.
-# As the proposer, it gives the files in replies/. If the file `mishap` holds a call's number and a
-# command, that command runs in place of that call.
+# As the proposer, it gives the files in replies/, with `#TURN` after the name in later turns. If the
+# file `mishap` holds a call's number and a command, that command runs in place of that call.
 prompt=$(cat)
 echo >> asked
 if [ -f mishap ] && read -r number command < mishap && [ "$(wc -l < asked)" -ge "$number" ]; then
@@ -23,6 +23,7 @@ case $prompt in
     *"Your first try"*) reply=$reply-again ;;
     *"# Earlier attempts"*) reply=$reply-later ;;
     esac
+    case $ROUNDPEN_CALL_KEY in *#*) reply=$reply#${ROUNDPEN_CALL_KEY##*#} ;; esac
     cat "replies/$reply" 2> /dev/null || echo '{"surface": "none", "summary": "the script ends here"}' ;;
 *"<tool_result>"*)
     echo Done. ;;

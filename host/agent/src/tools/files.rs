@@ -37,8 +37,8 @@ impl Workspace<'_> {
                     memory.push((&**source, clip(&text, room).into_owned()));
                     room = room.saturating_sub(text.len());
                 }
-                Ok(_) | Err(ToolError::Reported(_)) => {}
                 Err(ToolError::Lost(error)) => return Err(error),
+                _ => {}
             }
         }
         Ok(memory)

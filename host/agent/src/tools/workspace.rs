@@ -29,7 +29,7 @@ impl<'a> Workspace<'a> {
         self.time_left.is_zero()
     }
 
-    /// Carries out any tool but `task`.
+    /// Carries out any built-in tool but `task`.
     pub fn call(
         &mut self,
         tool: &str,
@@ -49,17 +49,23 @@ impl<'a> Workspace<'a> {
         }
     }
 
-    fn execute(&mut self, command: &str, seconds: Option<u32>) -> Result<String, ToolError> {
+    pub fn execute(&mut self, command: &str, seconds: Option<u32>) -> Result<String, ToolError> {
+        let output = self.command(command, seconds, MAX_OUTPUT_BYTES)?;
+        outcome(output.status, &output.text)
+    }
+
+    /// Runs a command of the model's or of the harness's, and keeps `limit` bytes of its output.
+    pub(super) fn command(
+        &mut self,
+        command: &str,
+        seconds: Option<u32>,
+        limit: usize,
+    ) -> Result<Output, ToolError> {
         if command.contains('\0') {
             return Err("a command cannot hold a NUL character".into());
         }
         let asked = seconds.filter(|it| *it > 0).map(|it| Duration::from_secs(it.into()));
-        let output = self.run(command, "", asked.unwrap_or(self.command_time), MAX_OUTPUT_BYTES)?;
-        let text = shown(&output);
-        match output.status {
-            0 => Ok(text),
-            status => Err(format!("the command exited with status {status}\n{text}").into()),
-        }
+        self.run(command, "", asked.unwrap_or(self.command_time), limit)
     }
 
     /// Runs a script of our own, in which `$1` and so on are the `words`, whatever they hold.
@@ -99,17 +105,25 @@ impl<'a> Workspace<'a> {
             // The time that was left differs from run to run, and would break a replay.
             let limit =
                 if self.is_out_of_time() { "the task's time".into() } else { format!("{time:?}") };
-            let text = shown(&output);
+            let text = shown(&output.text);
             return Err(format!("the command was killed when {limit} had passed\n{text}").into());
         }
         Ok(output)
     }
 }
 
-fn shown(output: &Output) -> String {
-    // Only binary output is cut again, since each of its bytes may have become three.
+/// What the model is told of a command that ended in time.
+pub(super) fn outcome(status: i32, text: &str) -> Result<String, ToolError> {
+    match status {
+        0 => Ok(shown(text)),
+        _ => Err(format!("the command exited with status {status}\n{}", shown(text)).into()),
+    }
+}
+
+fn shown(text: &str) -> String {
+    // Output that the shell has cut to the limit has a note in it, and is not cut again.
     const ROOM_FOR_A_NOTE: usize = 100;
-    match &*output.text {
+    match text {
         "" => "(no output)".into(),
         text => clip(text, MAX_OUTPUT_BYTES + ROOM_FOR_A_NOTE).into(),
     }

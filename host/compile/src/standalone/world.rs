@@ -55,7 +55,7 @@ impl World {
         match self {
             Self::Harness => &["lifecycle", "preloading", "shortcuts", "strategy", "rules"],
             Self::Policy => &["lifecycle", "preloading", "strategy"],
-            Self::Agent => &["hooks"],
+            Self::Agent => &["commands", "hooks"],
             Self::Game => &["environment"],
         }
     }

@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use roundpen_arena::clip;
-use roundpen_evolve::{AuditTrail, Candidate, Comparison, Decision, Passes, Score, Split};
+use roundpen_evolve::{
+    AuditTrail, Candidate, Comparison, Decision, NO_AGENT_STAGES, Passes, Score, Split,
+};
 use roundpen_store::{Call, Run};
 use serde::Serialize;
 
-use crate::calls::exchange;
+use crate::calls::{exchange, later_turns, turns};
 use crate::error::Result;
 use crate::page::{Block, Cell, Page, Tone};
 use crate::trials::StoredTrials;
@@ -25,6 +27,8 @@ pub(super) struct CandidateView {
     /// Its own trials, and those of its parent that it was compared with.
     batches: Vec<StageTrials>,
     proposal: Option<Call>,
+    /// The proposer's later turns. Each request holds the results of the tool calls before it.
+    turns: Vec<Call>,
     #[serde(skip)]
     split: Split,
     #[serde(skip)]
@@ -56,7 +60,8 @@ impl CandidateView {
         let all: Vec<_> = trail.candidates().collect();
         let candidate = all[index].clone();
         let rounds = 1..=trail.rounds.len() + 1;
-        let stages = rounds.flat_map(|round| STAGES.map(|stage| format!("r{round}/{stage}")));
+        let names = || NO_AGENT_STAGES.map(|it| it.0).into_iter().chain(STAGES);
+        let stages = rounds.flat_map(|round| names().map(move |it| format!("r{round}/{it}")));
         let mut batches = Vec::new();
         for stage in stages.chain(["test".into()]) {
             let Some(own) = StageTrials::of(trials, &stage, &candidate.id) else { continue };
@@ -67,6 +72,7 @@ impl CandidateView {
         let neighbour = |index: Option<usize>| Some(address(&all.get(index?)?.id));
         Ok(Self {
             proposal: run.call(&candidate.id)?,
+            turns: later_turns(run, &candidate.id)?,
             candidate,
             batches,
             split: trail.setup.split.clone(),
@@ -103,6 +109,10 @@ impl ToPage for CandidateView {
         page.add(Block::section("Diff from its parent", [Block::diff(&candidate.diff)]));
         page.add(Block::section("Trials", [self.trial_table()]));
         page.add(Block::folded("Source", candidate.source.as_deref().map(Block::code)));
+        if !self.turns.is_empty() {
+            let calls = Vec::from_iter(self.proposal.iter().chain(&self.turns));
+            page.add(Block::section("The proposer's turns", turns(&calls)));
+        }
         page.add(self.proposal.as_ref().map(|call| exchange("The proposer", call, usize::MAX)));
         page
     }

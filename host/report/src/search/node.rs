@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::tree::{StoredTree, TreeIteration, TreeNode, node_link};
 use crate::address::address;
-use crate::calls::{exchange, turns};
+use crate::calls::{exchange, later_turns, turns};
 use crate::error::Result;
 use crate::evaluation;
 use crate::page::{Block, Cell, Figure, Page, Tone};
@@ -170,12 +170,11 @@ impl ToPage for IterationView {
 
 impl Calls {
     fn read(run: &Run, tree: &StoredTree, iteration: u32) -> Result<Self> {
-        let call = |purpose: &str| run.call(&format!("{}/{iteration}/{purpose}", tree.scope));
-        let later = (2..).map_while(|turn| call(&format!("refiner#{turn}")).transpose());
+        let key = |purpose: &str| format!("{}/{iteration}/{purpose}", tree.scope);
         Ok(Self {
-            critic: call("critic")?,
-            refiner: call("refiner")?,
-            turns: later.collect::<std::result::Result<_, _>>()?,
+            critic: run.call(&key("critic"))?,
+            refiner: run.call(&key("refiner"))?,
+            turns: later_turns(run, &key("refiner"))?,
             notes: run.get(&tree.scope, iteration)?,
         })
     }

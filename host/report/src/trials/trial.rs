@@ -67,10 +67,12 @@ fn trajectory(trajectory: &Trajectory) -> Vec<Block> {
             Speaker::System => Block::section("The harness says", [message]),
             Speaker::User => Block::section("Task", [message]),
             Speaker::Agent => {
-                turns += 1;
+                turns += u32::from(step.is_turn());
+                let title =
+                    if step.is_turn() { format!("Turn {turns}") } else { "Start-up".into() };
                 let calls = step.tool_calls.iter().enumerate();
                 let calls = calls.flat_map(|(index, it)| call(step, index, it));
-                Block::section(format!("Turn {turns}"), [message].into_iter().chain(calls))
+                Block::section(title, [message].into_iter().chain(calls))
             }
         }
     });
@@ -81,7 +83,7 @@ fn trajectory(trajectory: &Trajectory) -> Vec<Block> {
     steps.chain(subagents).collect()
 }
 
-fn call(step: &Step, index: usize, call: &StepCall) -> [Block; 2] {
+fn call(step: &Step, index: usize, call: &StepCall) -> Vec<Block> {
     let arguments = call.arguments.iter().map(|(name, value)| match value {
         Value::String(text) if call.arguments.len() == 1 => text.clone(),
         Value::String(text) => format!("{name}: {text}"),
@@ -95,5 +97,7 @@ fn call(step: &Step, index: usize, call: &StepCall) -> [Block; 2] {
         Some(it) => Block::quote("Result", &or_nothing(&it.content)),
         None => Block::note("The trial ended before this call did."),
     };
-    [Block::quote(format!("Calls {}", call.function_name), &or_nothing(&arguments)), result]
+    let called = Block::quote(format!("Calls {}", call.function_name), &or_nothing(&arguments));
+    let command = call.command().map(|it| Block::quote("The harness's command", &or_nothing(it)));
+    [called].into_iter().chain(command).chain([result]).collect()
 }
