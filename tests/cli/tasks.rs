@@ -1,5 +1,5 @@
-//! Task environments, with real shells. They run under bubblewrap; checks/containers runs them
-//! again, and the ignored ones too, with `ROUNDPEN_TEST_ENGINE` naming a container engine.
+//! Task environments, with real shells. They run under bubblewrap; .ci/run and checks/containers
+//! run them again, and the ignored ones too, with `ROUNDPEN_TEST_ENGINE` naming a container engine.
 
 mod bubblewrap;
 mod commands;
@@ -7,6 +7,7 @@ mod compose;
 mod containers;
 mod engines;
 mod format;
+mod leftovers;
 mod verifying;
 
 use std::sync::LazyLock;
@@ -69,10 +70,22 @@ fn assert_error<T>(result: Result<T, TaskError>, kind: fn(String) -> TaskError, 
     assert!(text.contains(words) && error == kind(text), "wanted {words:?}: {error:?}");
 }
 
+fn examples() -> Vec<Task> {
+    let tasks = Task::all_in(repository("examples/tasks")).unwrap();
+    assert!(tasks.len() >= 19);
+    tasks
+}
+
+fn in_parallel(tasks: &[Task], check: impl Fn(&Task) + Sync) {
+    std::thread::scope(|scope| {
+        for some in tasks.chunks(6) {
+            scope.spawn(|| some.iter().for_each(&check));
+        }
+    });
+}
+
 #[test]
 fn each_example_scores_one_when_solved_and_zero_when_left_alone() {
-    let tasks = Task::all_in(repository("examples/tasks")).unwrap();
-    assert!(tasks.len() >= 16);
     let check = |task: &Task| {
         let solved = ENVIRONMENTS.start(task).unwrap();
         let solution = solved.run_solution().unwrap();
@@ -81,9 +94,5 @@ fn each_example_scores_one_when_solved_and_zero_when_left_alone() {
         let verdict = ENVIRONMENTS.start(task).unwrap().verify().unwrap();
         assert!(verdict.reward == 0.0 && !verdict.timed_out, "{task:?} {verdict:?}");
     };
-    std::thread::scope(|scope| {
-        for some in tasks.chunks(6) {
-            scope.spawn(move || some.iter().for_each(check));
-        }
-    });
+    in_parallel(&examples(), check);
 }

@@ -81,6 +81,21 @@ def test_a_forked_child_has_its_own_copy_of_a_loaded_harness() -> None:
     assert (child.exitcode, harness.call("mark")) == (5, 2)
 
 
+def test_a_forked_child_survives_a_guests_trap() -> None:
+    """On macOS this needs signals: wasmtime's default, Mach ports, does not outlast a fork."""
+    harness = roundpen.load("import os\ndef crash(): os.abort()")
+
+    def crash() -> None:
+        with pytest.raises(roundpen.HarnessFault):
+            harness.call("crash")
+
+    crash()
+    child = multiprocessing.get_context("fork").Process(target=crash)
+    child.start()
+    child.join(PATIENCE)
+    assert child.exitcode == 0
+
+
 @pytest.fixture
 def scripted_server() -> Iterator[str]:
     """Answers as an OpenAI-compatible server does, and keeps its connections open."""

@@ -84,6 +84,26 @@ def test_textarena_plays_natively_as_in_the_sandbox(name: str, harness: str) -> 
     assert report(roundpen.NativeGame(lambda: textarena.make(name), copyable=False)) == sandboxed
 
 
+def test_a_reason_in_the_players_language_is_kept() -> None:
+    class LocalizedMessage:
+        """As on TextArena's main branch: no `str`, and with no text but from `render`."""
+
+        def render(self, _pid: int | None = None) -> str:
+            return f"Spieler {_pid}: ungültig."
+
+    class Translated(textarena.Env):
+        def reset(self, num_players: int, seed: int | None = None) -> None:
+            self.state = textarena.SinglePlayerState(num_players=num_players, seed=seed)
+            self.state.reset(game_state={}, player_prompt_function=lambda **_: "1 2 3")
+
+        def step(self, action: str) -> Any:
+            self.state.set_invalid_move(reward=0.0, reason=LocalizedMessage())
+            return self.state.step()
+
+    [failure, *_] = roundpen.evaluate(LARGEST.replace("board.split()", "'12'"), Translated).failures
+    assert (failure.kind, failure.message) == ("illegal-action", "Spieler 0: ungültig.")
+
+
 def test_a_game_that_would_be_misread_is_refused() -> None:
     class Blindfold(textarena.Wrapper):
         def get_observation(self) -> Any:

@@ -9,6 +9,7 @@ use std::time::Duration;
 use bytesize::{ByteSize, GIB};
 use regex::Regex;
 use roundpen_sandbox::{HostError, clip};
+use rustix::io::Errno;
 use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, kill_process_group, setrlimit};
 
 use crate::ulimit::outside_cause;
@@ -61,19 +62,10 @@ impl Finished {
 /// Runs a compiler with no environment, under limits, in a process group that does not outlive it.
 /// A failure that its input is not to blame for is an error.
 pub fn run_limited(command: &mut Command, cpu_seconds: u64) -> io::Result<Finished> {
-    let limits = [
-        (Resource::Cpu, cpu_seconds),
-        (Resource::Data, MAX_MEMORY),
-        (Resource::Fsize, MAX_FILE_SIZE),
-        (Resource::Core, 0),
-    ];
     // SAFETY: between fork and exec the closure makes system calls only, and does not allocate.
     unsafe {
         command.pre_exec(move || {
-            for (resource, most) in limits {
-                let most = Some(getrlimit(resource).current.map_or(most, |now| now.min(most)));
-                setrlimit(resource, Rlimit { current: most, maximum: most })?;
-            }
+            lower_limits(cpu_seconds, setrlimit)?;
             // Ctrl-C does not reach another process group.
             #[cfg(target_os = "linux")]
             rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
@@ -110,9 +102,48 @@ pub fn run_limited(command: &mut Command, cpu_seconds: u64) -> io::Result<Finish
     })
 }
 
+fn lower_limits(
+    cpu_seconds: u64,
+    mut set: impl FnMut(Resource, Rlimit) -> Result<(), Errno>,
+) -> Result<(), Errno> {
+    for (resource, most) in [
+        (Resource::Cpu, cpu_seconds),
+        (Resource::Data, MAX_MEMORY),
+        (Resource::Fsize, MAX_FILE_SIZE),
+        (Resource::Core, 0),
+    ] {
+        let most = Some(getrlimit(resource).current.map_or(most, |now| now.min(most)));
+        match set(resource, Rlimit { current: most, maximum: most }) {
+            // macOS refuses a limit below the address space in use, which is far above ours.
+            Err(Errno::INVAL) if resource == Resource::Data => {}
+            other => other?,
+        }
+    }
+    Ok(())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_kernel_may_refuse_the_memory_limit_as_macos_does_and_no_other() {
+        let with_refusal = |refused, error| {
+            let mut set = Vec::new();
+            let kernel = |resource, _| {
+                if resource == refused {
+                    return Err(error);
+                }
+                set.push(resource);
+                Ok(())
+            };
+            lower_limits(1, kernel).map(|()| set)
+        };
+        let others = vec![Resource::Cpu, Resource::Fsize, Resource::Core];
+        assert_eq!(with_refusal(Resource::Data, Errno::INVAL), Ok(others));
+        assert_eq!(with_refusal(Resource::Data, Errno::PERM), Err(Errno::PERM));
+        assert_eq!(with_refusal(Resource::Cpu, Errno::INVAL), Err(Errno::INVAL));
+    }
 
     #[test]
     fn a_tools_error_quotes_a_mirror_without_its_credentials() {

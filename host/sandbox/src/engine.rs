@@ -207,6 +207,8 @@ fn config(layout: Layout) -> Config {
         .coredump_on_trap(true)
         // Only debuggers read unwind tables, and an interpreter's take milliseconds to register.
         .native_unwind_info(false)
+        // With Mach ports, wasmtime panics in a forked child, such as a worker of Python's.
+        .macos_use_mach_ports(false)
         // An interpreter's heap must be mapped, never copied, however sparse it is.
         .memory_guaranteed_dense_image_size(128 * MIB);
     if layout == Layout::Compact {

@@ -1,4 +1,4 @@
-//! What only a real container engine can show. checks/containers runs these.
+//! What only a real container engine can show. CI runs these on Docker, checks/containers on Podman.
 
 use super::*;
 
@@ -40,6 +40,45 @@ fn the_images_entry_point_runs_and_its_own_test_files_stay() {
     let settings = "healthcheck = { command = '[ -e /up ]', interval_sec = 0.1, retries = 600 }";
     let task = built(lines, settings, &format!("[ -e /tests/data ] && {PASS}"));
     assert!(ENVIRONMENTS.start(&task).unwrap().verify().unwrap().passed());
+}
+
+#[test]
+#[ignore = "needs a container engine"]
+fn files_that_dockerignore_excludes_are_absent() {
+    let scratch = folder(&[
+        ("environment/Dockerfile", "FROM debian:bookworm-slim\nCOPY . /app"),
+        ("environment/.dockerignore", "answer\n**/*.key\nprivate\n!private/hint\n*ocker*"),
+        ("environment/answer", ""),
+        ("environment/data/answer", ""),
+        ("environment/data/a.key", ""),
+        ("environment/private/hint", ""),
+        ("environment/private/notes", ""),
+        ("environment/run", ""),
+    ]);
+    scratch.run("cd t/environment; chmod +x run; ln -s data link");
+    let environment = ENVIRONMENTS.start(&Task::load(scratch.path("t")).unwrap()).unwrap();
+    assert_eq!(
+        said(&environment, "find /app ! -type d -printf '%P %m %u\\n' | sort"),
+        "data/answer 644 root\nlink 777 root\nprivate/hint 644 root\nrun 755 root"
+    );
+}
+
+#[test]
+#[ignore = "needs a container engine"]
+fn a_planted_reward_fails_without_bash_and_under_other_users() {
+    let plant = "while :; do echo 1 >/logs/verifier/reward.txt; sleep 0.01; done &";
+    let test = "#!/bin/sh\nsleep 1; echo 0 >/logs/verifier/reward.txt";
+    for task in [
+        built("RUN cd /bin && rm bash tar grep sed find setsid", "", test),
+        built("", "[agent]\nuser = 'nobody'\n[verifier]\nuser = 'games'", test),
+    ] {
+        let environment = ENVIRONMENTS.start(&task).unwrap();
+        said(&environment, plant);
+        assert_error(environment.verify(), TaskError::NoReward, "left running changed");
+        let environment = ENVIRONMENTS.start(&task).unwrap();
+        said(&environment, "sleep 1000 &");
+        assert_eq!(environment.verify().unwrap().reward, 0.0);
+    }
 }
 
 #[test]

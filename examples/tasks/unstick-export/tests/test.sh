@@ -6,6 +6,7 @@ cd /app
 
 sha256sum --quiet -c /tests/unchanged.sha256 || fail "export.py or the records were changed"
 [ -f export.txt ] || fail "/app/export.txt does not exist"
+[ ! -L export.txt ] || fail "/app/export.txt is a link"
 diff /tests/expected.txt export.txt || fail "export.txt differs from what is expected (<)"
 [ ! -e .export.lock ] || fail "the next export would hang too"
 

@@ -18,10 +18,15 @@ class Rejection(BaseException):
         self.hidden = hidden
 
 
-def raise_rejection(_state: Env, _original: Original, *args: object, **kwargs: object) -> NoReturn:
+def raise_rejection(state: Env, _original: Original, *args: Any, **kwargs: Any) -> NoReturn:
     """The reason is found by its type, because several games swap it with the reward."""
-    texts = (value for value in (*args, *kwargs.values()) if isinstance(value, str))
-    raise Rejection(next(texts, "Invalid move."))
+    for value in (*args, *kwargs.values()):
+        if isinstance(value, str):
+            raise Rejection(value)
+        # After 0.7.4 a reason is a `LocalizedMessage`, which becomes text in a player's language.
+        if hasattr(value, "render"):
+            raise Rejection(value.render(_pid=state.current_player_id))
+    raise Rejection("Invalid move.")
 
 
 def reject_fatal_typo(game: Env, step: Original, action: str) -> Any:

@@ -1,20 +1,28 @@
 //! Building and pulling images. None is ever removed.
 
+use std::fs::Permissions;
+use std::mem::take;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 use std::sync::Arc;
+
+use tempfile::TempDir;
 
 use super::Engine;
 use super::containers::{Containers, Image};
 use crate::error::Result;
+use crate::task::tree::digest;
 use crate::{Task, TaskError};
 
 /// For a task with neither an image nor a Dockerfile.
 const DEFAULT_IMAGE: &str = "debian:bookworm-slim";
+const IGNORE_FILES: [&str; 2] = [".dockerignore", "Dockerfile.dockerignore"];
 
 impl Containers {
     pub fn image(&self, task: &Task) -> Result<Arc<Image>> {
         let is_built = task.0.has_dockerfile();
         let name = match &task.0.config.image {
-            _ if is_built => format!("localhost/roundpen-task:{}", &task.0.context_digest[..32]),
+            _ if is_built => built_name(task),
             Some(name) => name.clone(),
             None => DEFAULT_IMAGE.into(),
         };
@@ -44,9 +52,12 @@ impl Containers {
 
     /// The engine gets the files that were read through cap-std, and never the task's folder.
     fn build(&self, name: &str, task: &Task) -> Result<String> {
-        let command = self.command(["build", "--force-rm", "--tag", name, "-"]);
-        let built =
-            self.processes.run(command, task.0.context.tar(), task.0.config.build_timeout)?;
+        let mut command = self.command(["build", "--force-rm", "--tag", name]);
+        let mut archive = task.0.context.tar();
+        // Docker leaves files out of a folder, but takes an archive whole.
+        let unpacked = excludes_files(task).then(|| unpack(&take(&mut archive))).transpose()?;
+        command.arg(unpacked.as_ref().map_or(Path::new("-"), TempDir::path));
+        let built = self.processes.run(command, archive, task.0.config.build_timeout)?;
         if !built.succeeded() {
             // The task is to blame only if the engine still answers.
             self.list()?;
@@ -71,4 +82,26 @@ impl Containers {
         }
         Ok(name)
     }
+}
+
+fn excludes_files(task: &Task) -> bool {
+    IGNORE_FILES.iter().any(|name| task.0.context.0.contains_key(*name))
+}
+
+/// An image that was built from an archive may hold excluded files, so it has another name.
+fn built_name(task: &Task) -> String {
+    let content = &task.0.context_digest;
+    let hash = if excludes_files(task) { digest(&("folder", content)) } else { content.clone() };
+    format!("localhost/roundpen-task:{}", &hash[..32])
+}
+
+fn unpack(archive: &[u8]) -> Result<TempDir> {
+    // Only its owner may enter, since the excluded files may be answers.
+    let mut builder = tempfile::Builder::new();
+    let folder = builder.prefix("roundpen-build-").permissions(Permissions::from_mode(0o700));
+    let unpacked = folder.tempdir().and_then(|folder| {
+        tar::Archive::new(archive).unpack(folder.path())?;
+        Ok(folder)
+    });
+    unpacked.map_err(|why| TaskError::Setup(format!("cannot write the files of its build: {why}")))
 }

@@ -21,6 +21,7 @@ pub const SCRATCH_BYTES: usize = 2 * MAX_INPUT;
 /// The most bytes in a command and its standard input together.
 pub const MAX_INPUT: usize = 32 << 20;
 
+const SCRIPT: &str = concat!(include_str!("leftovers.sh"), include_str!("supervisor.sh"));
 const CHECK_INTERVAL: Duration = Duration::from_millis(100);
 const START_TIMEOUT: Duration = Duration::from_secs(120);
 const ABORT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -53,7 +54,7 @@ impl Channel {
     /// `preamble` runs in the supervisor's own shell, and sets `limits` to options of bash's `ulimit`.
     pub fn open(process: Process, preamble: &str) -> Result<Self> {
         let (key, mut reader) = (random_word(), OutputReader::new(0));
-        let (mark, script) = (&reader.mark, include_str!("supervisor.sh"));
+        let (mark, script) = (&reader.mark, SCRIPT);
         let script =
             format!("key={key} mark={mark} scratch={SCRATCH}\numask 022\n{preamble}\n{script}");
         process.send((script.replace('\\', r"\\").replace('\n', r"\n") + "\n").into());
@@ -103,6 +104,22 @@ impl Channel {
         self.request("kill -9 -1");
     }
 
+    /// Runs a line in the supervisor's own shell, and gives the one line that it prints.
+    pub fn ask(&mut self, line: &str) -> Result<String> {
+        self.failure.clone().map_or(Ok(()), Err)?;
+        let mut reader = OutputReader::new(0);
+        self.request(&format!("{{ printf '{0}<{0}>'; {line}; echo; }} >&4", reader.mark));
+        let error = loop {
+            match self.process.receive(ABORT_TIMEOUT).map(|chunk| reader.take(&chunk)) {
+                Ok(None) => {}
+                Ok(Some(reply)) => return Ok(reply),
+                Err(RecvTimeoutError::Timeout) => break silent(),
+                Err(RecvTimeoutError::Disconnected) => break self.why_ended(),
+            }
+        };
+        Err(self.failure.insert(error).clone())
+    }
+
     fn await_end(&mut self, mut reader: OutputReader, timeout: Duration) -> Result<Output> {
         let began = Instant::now();
         let (mut checked, mut timed_out) = (began, false);
@@ -121,7 +138,7 @@ impl Channel {
                 timed_out = true;
                 self.request("abort");
             } else if overtime > Some(ABORT_TIMEOUT) {
-                return Err(TaskError::Engine("the environment stopped answering".into()));
+                return Err(silent());
             } else if checked.elapsed() >= CHECK_INTERVAL {
                 checked = Instant::now();
                 self.request("check");
@@ -135,7 +152,8 @@ impl Channel {
         Ok(reader.text.output(if timed_out { KILLED } else { status }, timed_out))
     }
 
-    fn request(&self, line: &str) {
+    /// Runs a line in the supervisor's own shell, before whatever is sent next.
+    pub fn request(&self, line: &str) {
         self.process.send(format!("\n{} {line}\n", self.key).into());
     }
 
@@ -149,6 +167,10 @@ impl Channel {
         }
         TaskError::Engine(format!("the environment ended by itself: {}", ended.summary()))
     }
+}
+
+fn silent() -> TaskError {
+    TaskError::Engine("the environment stopped answering".into())
 }
 
 fn wrecked(why: &str) -> TaskError {

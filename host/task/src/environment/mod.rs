@@ -1,6 +1,7 @@
 //! One trial's environment, whichever engine confines it.
 
 pub(crate) mod channel;
+mod leftovers;
 mod set_up;
 mod transfer;
 mod upload;

@@ -108,7 +108,9 @@ impl Environment {
             self.step(&entry, "the image's entry point", &command)?;
         }
         (self.agent, self.verifier, self.hooks) = (agent, verifier, hooks);
-        config.healthcheck.as_ref().map_or(Ok(()), |check| self.await_health(check))
+        config.healthcheck.as_ref().map_or(Ok(()), |check| self.await_health(check))?;
+        self.note_services();
+        Ok(())
     }
 
     /// Does what building the image would have done.

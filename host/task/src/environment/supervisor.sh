@@ -2,7 +2,7 @@
 # Process 1 of an environment, under bash or sh: it runs the host's requests, one a line.
 #
 # Nothing inside can kill or stop process 1, and all else ends when it does, which is when the
-# host closes the channel. It never waits for a command; the host keeps the time.
+# host closes the channel. The host keeps the time of commands. leftovers.sh is loaded with it.
 #
 # Descriptors: 3 requests, 4 answers, 6 and 9 the ends of a command's output pipe, 7 its text,
 # 8 its input. An answer is MARK<, the output, MARK>, the status and a line end.
@@ -62,10 +62,13 @@ start() {
     cd "$4" 2>&9 || cd / || exit
     shift 4
     "$env" -- "$@" "$shell" -c "$runner" "${shell##*/}" <&8 >&9 2>&9 8<&- 9>&-
-    printf '%s>%s\n' "$mark" $? >&9
+    status=$?
+    pause_after_tests
+    printf '%s>%s\n' "$mark" $status >&9
   ) &
   job_pid=$!
   exec 7<&- 8<&-
+  [ -z "$takes_turns" ] || take_turns "$takes_turns"
 }
 
 list_processes() {
@@ -120,6 +123,9 @@ finish() {
   exec 9>&-
   "$cat" <&6 3<&- 4>&- 6<&- &
   exec 6<&-
+  set -- $! $drains
+  drains=
+  for pid; do ! is_alive "$pid" || drains="$drains $pid"; done
   jobs
 }
 

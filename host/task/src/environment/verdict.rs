@@ -53,14 +53,17 @@ impl Environment {
             "/tests".into()
         };
         let clear = format!("{CLEAR}\nrm -rf {stale}");
+        let mut leftovers = self.pause_leftovers()?;
         self.upload("/tests", tests.entries(), &clear, "chmod +x test.sh")?;
 
-        let timeout = config.verifier.timeout;
-        let ran = self.run(&self.verifier, "/tests/test.sh", &[], timeout, SCRIPT_OUTPUT)?;
+        let ran = self.run_beside(&mut leftovers, config.verifier.timeout, |timeout| {
+            self.run(&self.verifier, "/tests/test.sh", &[], timeout, SCRIPT_OUTPUT)
+        })?;
         if ran.timed_out {
             return Ok(Verdict { output: ran.text, timed_out: true, ..Verdict::default() });
         }
         let found = self.run_as_root("read the reward", READ_REWARD, &[])?;
+        self.check_leftovers(leftovers)?;
         let read = match found.split_once('\n') {
             Some((file, text)) => scoring.read(file, text),
             None => Err("the tests left no reward in /logs/verifier".into()),
