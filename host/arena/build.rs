@@ -27,7 +27,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         println!("cargo::rerun-if-changed={}", root.join(input).display());
     }
 
-    let target = out.join("target");
+    // Cargo runs this script anew for clippy and for each platform. CI has those runs share a build.
+    let target = env::var_os("ROUNDPEN_GAMES_TARGET").map_or(out.join("target"), PathBuf::from);
     let mut cargo =
         toolchain::cargo_build(env::var("CARGO")?.as_ref(), &root.join("Cargo.toml"), &target);
     wasm_build::run(cargo.args(["--profile", "guest", "--package", "roundpen-game-*"]))?;

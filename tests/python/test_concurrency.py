@@ -86,7 +86,7 @@ def test_a_forked_child_survives_a_guests_trap() -> None:
     harness = roundpen.load("import os\ndef crash(): os.abort()")
 
     def crash() -> None:
-        with pytest.raises(roundpen.HarnessFault):
+        with pytest.raises(roundpen.Fault):
             harness.call("crash")
 
     crash()
