@@ -74,10 +74,10 @@ fn a_planted_reward_fails_without_bash_and_under_other_users() {
     ] {
         let environment = ENVIRONMENTS.start(&task).unwrap();
         said(&environment, plant);
-        assert_error(environment.verify(), TaskError::NoReward, "left running changed");
+        assert!(environment.verify().unwrap().output.contains("left running changed"));
         let environment = ENVIRONMENTS.start(&task).unwrap();
         said(&environment, "sleep 1000 &");
-        assert_eq!(environment.verify().unwrap().reward, 0.0);
+        assert_eq!(environment.verify().unwrap().output, "");
     }
 }
 

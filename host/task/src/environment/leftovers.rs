@@ -10,8 +10,8 @@
 use std::time::Duration;
 
 use super::Environment;
+use crate::Output;
 use crate::error::Result;
-use crate::{Output, TaskError};
 
 /// For how long in all the tests stand still before turns are given up.
 const MOST_HELD: Duration = Duration::from_secs(2);
@@ -35,7 +35,7 @@ impl Environment {
 
     /// Call it before the tests are copied in.
     pub(super) fn pause_leftovers(&self) -> Result<Leftovers> {
-        let reply = self.ask(r#"pause_leftovers; printf %s "${offence:-${leftovers:+some}}""#)?;
+        let reply = self.ask(r#"pause_leftovers; printf %s "$offence$leftovers""#)?;
         Ok(if reply.is_empty() { Leftovers::None } else { Leftovers::Apart })
     }
 
@@ -52,24 +52,29 @@ impl Environment {
         let hundredths = MOST_HELD.as_millis() / 10;
         self.channel.lock().unwrap().request(&format!("takes_turns={hundredths}"));
         let ran = tests(timeout + MOST_HELD)?;
-        if self.ask("end_turns")? == "together" {
+        if !self.ask(r#"printf %s "$together"; end_turns"#)?.is_empty() {
             *leftovers = Leftovers::Together;
             self.remove_stray_json()?;
         }
         Ok(ran)
     }
 
-    /// Call it once the reward is read. It removes the reward's files.
-    pub(super) fn check_leftovers(&self, leftovers: Leftovers) -> Result<()> {
+    /// Says why the reward does not count, if so. Read the reward first: this may remove it.
+    pub(super) fn offence_of(&self, leftovers: Leftovers) -> Result<Option<String>> {
+        if leftovers == Leftovers::None {
+            return Ok(None);
+        }
         if leftovers == Leftovers::Together {
             self.ask(r#""$rm" -rf $rewards"#)?;
             for _ in 0..2 {
                 self.ask("open_turn")?;
                 std::thread::sleep(LAST_TURN);
-                self.ask(r#"close_turn; printf %s "$offence""#)?;
+                self.ask("close_turn")?;
             }
         }
-        Ok(())
+        let offence = self.ask(r#"printf %s "$offence""#)?;
+        let why = format!("The trial failed: a process that the agent left running {offence}.\n");
+        Ok((!offence.is_empty()).then_some(why))
     }
 
     /// reward.json wins over reward.txt, so one write at any time in a long test would be enough.
@@ -83,16 +88,9 @@ impl Environment {
         Ok(())
     }
 
-    /// The reply of a function in leftovers.sh, unless that is an offence.
     fn ask(&self, request: &str) -> Result<String> {
         let reply = self.channel.lock().unwrap().ask(request);
         self.processes.check_running()?;
-        let reply = reply.map_err(|error| error.in_task(self.task.name()))?;
-        let offence = match reply.as_str() {
-            "changed" => "changed /tests or the reward in /logs/verifier",
-            "unpausable" => "could not be paused for the tests",
-            _ => return Ok(reply),
-        };
-        Err(TaskError::NoReward(format!("a process that the agent left running {offence}")))
+        reply.map_err(|error| error.in_task(self.task.name()))
     }
 }

@@ -63,7 +63,9 @@ impl Environment {
             return Ok(Verdict { output: ran.text, timed_out: true, ..Verdict::default() });
         }
         let found = self.run_as_root("read the reward", READ_REWARD, &[])?;
-        self.check_leftovers(leftovers)?;
+        if let Some(output) = self.offence_of(leftovers)? {
+            return Ok(Verdict { output, ..Verdict::default() });
+        }
         let read = match found.split_once('\n') {
             Some((file, text)) => scoring.read(file, text),
             None => Err("the tests left no reward in /logs/verifier".into()),
