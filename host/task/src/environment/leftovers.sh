@@ -5,6 +5,8 @@
 # $offence says what they did. No program is started while they run, since they could stop it.
 
 LONGEST_TEST_TURN=20 LONGEST_LEFTOVER_TURN=5 PATIENCE=1000
+# On a busy machine a few turns could use up all the time that the tests may be held.
+FEWEST_TURNS=20
 rewards='/logs/verifier/reward.json /logs/verifier/reward.txt'
 own='' leftovers='' offence='' baiting='' takes_turns='' together=''
 
@@ -112,7 +114,7 @@ close_turn() {
 # take_turns MOST_HELD runs the tests and the leftovers in turn, each until it waits, so a change
 # has one possible author. Once the tests have been held up for that long, all run together.
 take_turns() {
-  takes_turns='' held=0
+  takes_turns='' held=0 turns=0
   read_clock
   last_turn=$((now + PATIENCE))
   while :; do
@@ -134,9 +136,9 @@ take_turns() {
     until [ $((now - began)) -ge $LONGEST_LEFTOVER_TURN ] || is_idle; do read_clock; done
     close_turn || return
     read_clock
-    held=$((held + now))
+    held=$((held + now)) turns=$((turns + 1))
     check
-    [ $held -lt $1 ] && [ $now -lt $last_turn ] || break
+    [ $held -lt $1 ] || [ $turns -lt $FEWEST_TURNS ] && [ $now -lt $last_turn ] || break
     kill -CONT $tests
   done
   together=1
