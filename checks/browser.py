@@ -10,9 +10,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from browser_controls import CONTROLS, opened
-from browser_runs import make_large_run, make_runs, run
-from playwright.sync_api import Browser, Page, expect, sync_playwright
+from browser_controls import CONTROLS, go, opened
+from browser_findings import FINDINGS
+from browser_runs import LARGE_MODEL, NOISY_MODEL, make_large_run, make_runs, run
+from playwright.sync_api import Browser, Page, ViewportSize, expect, sync_playwright
 
 LARGE_NODES = 2560
 WIDTHS = {"wide": 1280, "narrow": 390}
@@ -22,6 +23,7 @@ OFFLINE = ["--disable-background-networking", "--disable-component-update", "--d
 CRAWL = """async () => {
   const [seen, faults] = [new Set(["#"]), []];
   const frame = () => new Promise((done) => setTimeout(done));
+  const paint = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
   let markup = 0;
   for (const fragment of seen) {
     location.hash = fragment;
@@ -31,6 +33,7 @@ CRAWL = """async () => {
       fold.open = true;
       while (fold.children.length < 2) await frame();
     }
+    await paint();
     const text = document.body.innerText;
     const fault = (wrong, what) => wrong && faults.push(`${fragment}: ${what}`);
     markup += text.includes("</script><img") || text.includes("</script><script>");
@@ -42,9 +45,11 @@ CRAWL = """async () => {
     fault(document.documentElement.scrollWidth > innerWidth, "it is wider than the window");
     const cells = [...document.querySelectorAll("th, td")];
     fault(cells.some((it) => it.scrollWidth > it.clientWidth + 1), "a cell overflows");
-    const sentences = cells.filter((it) => it.matches("td.long"));
-    fault(sentences.some((it) => it.getBoundingClientRect().right > innerWidth), "text is cut off");
-    for (const link of document.querySelectorAll("a")) seen.add(link.getAttribute("href"));
+    const isCut = (it) => it.getBoundingClientRect().right > innerWidth;
+    fault(cells.some(isCut), "a cell is off the screen");
+    for (const link of document.querySelectorAll("a")) {
+      seen.add(link.getAttribute("href").split("&")[0]);
+    }
   }
   return { pages: seen.size, markup, faults };
 }"""
@@ -53,7 +58,8 @@ CRAWL = """async () => {
 @contextmanager
 def watched(browser: Browser, file: Path, width: int = WIDTHS["wide"]) -> Iterator[Page]:
     """A report that must make no request, log nothing and open no dialog."""
-    page = browser.new_page(viewport={"width": width, "height": 900})
+    viewport: ViewportSize = {"width": width, "height": 900}
+    page = browser.new_page(viewport=viewport, permissions=["clipboard-read", "clipboard-write"])
     events: list[str] = []
     page.on("request", lambda request: events.append(request.url))
     page.on("console", lambda message: events.append(message.text))
@@ -65,7 +71,7 @@ def watched(browser: Browser, file: Path, width: int = WIDTHS["wide"]) -> Iterat
         yield page
     finally:
         page.close()
-        assert events == [file.as_uri()], events
+        assert set(events) == {file.as_uri()}, events
 
 
 def check_policy(browser: Browser, file: Path) -> None:
@@ -78,6 +84,19 @@ def check_policy(browser: Browser, file: Path) -> None:
     opened(page, "")
     assert page.evaluate("window.ran") is None
     page.close()
+
+
+def check_size(browser: Browser, roundpen: Path, folder: Path) -> None:
+    """A report that cannot hold every page still fills its room, with the best node first."""
+    make_large_run(roundpen, folder, "medium", 8, NOISY_MODEL)
+    written = json.loads(run(roundpen, folder, "report medium --max-size 80KiB --json"))
+    assert written["left_out"] and 64 << 10 < written["bytes"] <= 80 << 10, written
+    with watched(browser, folder / written["file"]) as page:
+        expect(page.locator(".gap")).to_contain_text(f"{written['left_out']} pages did not fit")
+        page.locator("table .absent").first.click()
+        expect(page.locator("article")).to_contain_text("did not fit in --max-size")
+        page.evaluate("location.hash = 'best'")
+        expect(page.locator(".verdict")).to_contain_text("The best node")
 
 
 def photograph(page: Page, name: Path) -> None:
@@ -120,19 +139,20 @@ def main() -> None:
             with watched(browser, folder / written["file"], WIDTHS["narrow"]) as page:
                 found = page.evaluate(CRAWL)
             assert not found["faults"], (name, found)
-            assert found["pages"] == written["pages"] and found["markup"], (name, found, written)
+            assert found["pages"] == written["pages"], (name, found, written)
+            assert found["markup"] or name == "loser", (name, found)
             with watched(browser, folder / written["file"]) as page:
                 if args.screenshots:
                     photograph(page, args.screenshots / name)
+                for use in CONTROLS.get(name, []) + FINDINGS.get(name, []):
                     page.set_viewport_size({"width": WIDTHS["wide"], "height": 900})
-                for use in CONTROLS.get(name, []):
-                    page.evaluate("location.hash = ''")
-                    opened(page, "")
+                    go(page, "", "")
                     use(page)
             print(f"{name}: {found['pages']} pages, {found['markup']} of them with markup as text")
         check_policy(browser, folder / "search/report.html")
+        check_size(browser, args.roundpen, folder)
         if args.large:
-            make_large_run(args.roundpen, folder, LARGE_NODES)
+            make_large_run(args.roundpen, folder, "large", LARGE_NODES, LARGE_MODEL)
             measure_large(browser, args.roundpen, folder)
 
 

@@ -9,6 +9,11 @@ def opened(page: Page, address: str) -> None:
     expect(page.locator("article")).to_have_attribute("data-address", address)
 
 
+def go(page: Page, fragment: str, address: str) -> None:
+    page.evaluate("(it) => { location.hash = it }", fragment)
+    opened(page, address)
+
+
 def use_chart(page: Page) -> None:
     chart = page.locator("figure").first
     ticks = chart.locator("text.middle")
@@ -40,13 +45,13 @@ def use_tree(page: Page) -> None:
 
 
 def use_sorting(page: Page) -> None:
-    games = page.locator("tbody td:first-child")
+    games = page.locator("table").first.locator("tbody td:first-child")
     expect(games).to_have_text(["game", "tic-tac-toe", "othello"])
-    page.get_by_role("button", name="Game").click()
+    page.get_by_role("button", name="Game").first.click()
     expect(games).to_have_text(["game", "othello", "tic-tac-toe"])
-    page.get_by_role("button", name="Game").press("Enter")
+    page.get_by_role("button", name="Game").first.press("Enter")
     expect(games).to_have_text(["tic-tac-toe", "othello", "game"])
-    page.get_by_role("link", name="othello").click()
+    page.get_by_role("link", name="othello").first.click()
     opened(page, "othello")
     page.locator("nav").get_by_role("link", name="sweep").click()
     expect(games).to_have_text(["tic-tac-toe", "othello", "game"])
@@ -75,6 +80,9 @@ def use_replay(page: Page) -> None:
     expect(seen).to_contain_text("Position 2")
     page.get_by_text("Call 1").click()
     expect(page.locator("details")).to_contain_text("<move>[go]</move>")
+    for _ in range(2):
+        page.get_by_role("button", name="Forward").click()
+    expect(page.locator("details[open]")).to_contain_text("Position 4")
     page.get_by_label("Turn").press("End")
     expect(page.locator(".turn")).to_contain_text("The end")
     # It is put together from the pieces of several frames.
@@ -91,7 +99,7 @@ def use_lineage(page: Page) -> None:
     held_out.locator(".cross").first.click(force=True)
     opened(page, "candidate r1-p2")
     expect(page.locator(".verdict")).to_contain_text("held-out passes fell")
-    page.get_by_role("link", name="fail").last.click()
+    page.get_by_role("link", name="fail", exact=True).last.click()
     opened(page, "trial r1/validation/r1-p2/guard/1")
 
 
@@ -103,7 +111,7 @@ def use_trials(page: Page) -> None:
 
 def use_tournament(page: Page) -> None:
     page.get_by_role("button", name="A", exact=True).click()
-    page.locator("tbody").get_by_role("link").first.click()
+    page.locator("tbody").last.get_by_role("link").first.click()
     opened(page, "tic-tac-toe")
     page.get_by_role("link", name="1", exact=True).click()
     opened(page, "tic-tac-toe match 1")

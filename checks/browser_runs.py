@@ -25,10 +25,32 @@ COMMANDS = {
     "agent": f"agent --tasks tasks {MODEL} --repeats 2",
     "evolve": EVOLVE,
     "stopped": f"{EVOLVE} --max-calls 14",
+    "loser": "synth --game tic-tac-toe --mode policy --opponent mcts:100 --episodes 10"
+    " --model 'cmd:cat data/checkers/right.py' --iterations 1",
+    "failed": f"synth {GAME} --game tic-tac-toe --model 'cmd:cat crashes.py' {SHORT}"
+    " --iterations 1",
+    "crashed": f"play {GAME} --game tic-tac-toe --player crashes.py --player crashes.py"
+    " --matches 2",
+    "illegal": "play --game tic-tac-toe --player 'cmd:sh rambles.sh' --player 'cmd:sh rambles.sh'"
+    " --matches 2",
+    "confirmed": "evolve --tasks tasks --held-out guard --model 'cmd:sh data/evolve/scripted.sh'"
+    " --rounds 1 --proposals 2 --repeats 1 --confirmations 4",
 }
+CRASHES = f"""def propose_action(board):
+    raise KeyError("the attempt's own {MARKUP}")
+
+
+def is_legal_action(board, action):
+    return True
+"""
+# Its reply is longer than a screen, and it always takes the same cell.
+RAMBLES = f"""cat >/dev/null; echo 'I weigh {MARKUP}'; seq 80; echo '<move>[4]</move>'"""
 # Each reply is new, fails its probes, and is as long as a real harness for chess.
 LARGE_MODEL = """cat data/checkers/accepts_everything.py; echo "# $ROUNDPEN_CALL_KEY"
 shuf examples/harnesses/chess.py | sed 's/^/# /'"""
+# Each reply has 6 KB that cannot be compressed.
+NOISY_MODEL = """cat data/checkers/accepts_everything.py
+head -c 6000 /dev/urandom | base64 | sed 's/^/# /'"""
 
 
 def run(roundpen: Path, folder: Path, arguments: str) -> str:
@@ -45,9 +67,11 @@ def write(path: Path, text: str) -> None:
 
 
 def prepare(folder: Path) -> None:
-    """The tasks and replies that tests/data/evolve/scripted.sh works with."""
+    """The players, and the tasks and replies that tests/data/evolve/scripted.sh works with."""
     (folder / "data").symlink_to(REPOSITORY / "tests/data")
     (folder / "examples").symlink_to(REPOSITORY / "examples")
+    write(folder / "crashes.py", CRASHES)
+    write(folder / "rambles.sh", RAMBLES)
     for name, check in {
         "a": "has HABIT_A",
         "b": "has HABIT_B",
@@ -77,7 +101,7 @@ def make_runs(roundpen: Path, folder: Path) -> list[str]:
     return list(COMMANDS)
 
 
-def make_large_run(roundpen: Path, folder: Path, nodes: int) -> None:
-    model = shlex.quote("cmd:" + shlex.join(["sh", "-c", LARGE_MODEL]))
+def make_large_run(roundpen: Path, folder: Path, name: str, nodes: int, script: str) -> None:
+    model = shlex.quote("cmd:" + shlex.join(["sh", "-c", script]))
     effort = f"--iterations {nodes - 1} --patience 0 --envs 1 --steps 10 --probes 10"
-    run(roundpen, folder, f"synth --game tic-tac-toe --model {model} {effort} --out large")
+    run(roundpen, folder, f"synth --game tic-tac-toe --model {model} {effort} --out {name}")

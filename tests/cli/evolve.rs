@@ -40,7 +40,7 @@ fn good_edits_are_merged_and_the_trail_says_why_the_others_were_rejected() {
             (
                 "r1-p1",
                 "merged",
-                "held on fresh trials (held-in +4, held-out +0; fresh trials won 4",
+                "won 4 and lost 0, p = 0.062; validation: held-in +4, held-out +0)",
             ),
             ("r1-p2", "merged", "held on fresh trials"),
             ("r1-p3", "rejected", "held-out passes fell (held-in +8, held-out -2)"),

@@ -18,7 +18,7 @@ pub struct Args {
     /// The file to write [default: RUN/report.html]
     #[arg(short, long, value_name = "FILE.html")]
     out: Option<PathBuf>,
-    /// Past this size, the pages that matter least are left out
+    /// To keep the file to this size, the pages that matter least are left out
     #[arg(long, value_name = "SIZE", default_value_t = ByteSize(Html::ROOM))]
     max_size: ByteSize,
     /// Say what was written as JSON

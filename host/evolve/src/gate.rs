@@ -132,13 +132,22 @@ impl GateDecision {
             Some(Shortfall::NoGain) => "it gained on neither split",
             Some(Shortfall::Unconfirmed) => "chance could explain its gain",
         };
-        let Comparison { held_in, held_out, .. } = self.validation;
-        let (held_in, held_out) = (held_in.change(), held_out.change());
-        let fresh = self.confirmation.map(|Comparison { wins, losses, p, .. }| {
-            format!("; fresh trials won {wins} and lost {losses}, p = {p:.3}")
-        });
-        let fresh = fresh.unwrap_or_default();
-        format!("{conclusion} (held-in {held_in:+}, held-out {held_out:+}{fresh})")
+        format!("{conclusion} ({})", self.figures())
+    }
+
+    /// The change in passes at each stage, with the fresh trials first.
+    pub fn figures(&self) -> String {
+        let changes = |Comparison { held_in, held_out, .. }| {
+            format!("held-in {:+}, held-out {:+}", held_in.change(), held_out.change())
+        };
+        let validation = changes(self.validation);
+        let Some(fresh @ Comparison { wins, losses, p, .. }) = self.confirmation else {
+            return validation;
+        };
+        format!(
+            "fresh trials: {}, won {wins} and lost {losses}, p = {p:.3}; validation: {validation}",
+            changes(fresh)
+        )
     }
 }
 

@@ -27,6 +27,11 @@ pub(crate) fn figures(report: &Report) -> Vec<Figure> {
     figures
 }
 
+/// The same, each with the seeds that it comes from.
+pub(crate) fn figures_on(report: &Report, seeds: &'static str) -> impl Iterator<Item = Figure> {
+    figures(report).into_iter().map(move |figure| figure.on(seeds))
+}
+
 /// The mean reward, with the episodes that it rests on.
 pub(crate) fn mean_reward(report: &Report) -> Option<Figure> {
     if let Some(failures) = report.unrewarded {
@@ -185,7 +190,7 @@ pub(crate) fn sample_episode(episode: &SampleEpisode) -> Block {
     let (mut frames, mut turns) = (Vec::new(), Vec::new());
     let mut add = |title, seat, seen: &str, action| {
         frames.push(Frame { seat, shared: 0, rest: Some(seen.into()), action });
-        turns.push(Turn { title, blocks: Vec::new() });
+        turns.push(Turn { title, ..Turn::default() });
     };
     for step in &episode.sights {
         let title = format!("Step {} of {}, seat {}", step.step, episode.length, step.player);

@@ -5,6 +5,7 @@ use std::path::Path;
 use roundpen_store::Run;
 
 use crate::about::About;
+use crate::address::Aliases;
 use crate::error::{ReportError, Result};
 use crate::view::{Contents, EmptyView, View};
 use crate::{evolution, matches, search, trials};
@@ -52,6 +53,10 @@ impl RunReport {
             Some(view) => Ok(view),
             None => Err(ReportError::NotFound { address: address.into(), advice: self.advice()? }),
         }
+    }
+
+    pub(crate) fn aliases(&self) -> Aliases {
+        self.contents.aliases()
     }
 
     fn advice(&self) -> Result<String> {

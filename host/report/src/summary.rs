@@ -8,18 +8,20 @@ use roundpen_agent::{Batch, Summary};
 use roundpen_arena::{Blame, Estimate, Failure, Mode, Report, clip};
 use roundpen_evolve::{Candidate, EvolveConfig, EvolveResult, RoundReport};
 use roundpen_play::{Forecast, GameResult};
-use roundpen_synth::{SearchConfig, SearchEnd, Synthesis};
+use roundpen_synth::{Origin, SearchConfig, SearchEnd, Synthesis};
 
 use crate::evolution::{candidate, overview};
 use crate::matches::game;
 use crate::matches::tournament::TournamentView;
-use crate::page::{Block, Cell, Figure, Page, Tone};
+use crate::page::{Block, Cell, Figure, Page};
+use crate::search::headline;
 use crate::search::port::port;
 use crate::search::sweep::{SweepRow, SweepView};
 use crate::view::ToPage;
-use crate::words::{count, counted, score, search_verdict};
+use crate::words::{count, counted, score};
 use crate::{evaluation, trials};
 
+const SIDES: [Blame; 2] = [Blame::Harness, Blame::Game];
 const FAILURES_IN_FULL: usize = 3;
 const FAILURES_LISTED: usize = 10;
 const OBSERVATION_LINES: usize = 16;
@@ -63,7 +65,9 @@ pub fn evaluation(
 /// `roundpen build`, with what it measured if it was given a game.
 pub fn build(title: &str, report: Option<&Report>) -> String {
     let mut page = Page::new(title, "");
-    page.extend(report.iter().flat_map(|it| measurements(it, None).chain(first_failures(it))));
+    page.extend(
+        report.iter().flat_map(|it| measurements(it, None).chain(first_failures(it, &SIDES))),
+    );
     page.summary()
 }
 
@@ -71,18 +75,22 @@ pub fn build(title: &str, report: Option<&Report>) -> String {
 pub fn search(config: &SearchConfig, result: &Synthesis) -> String {
     let Synthesis { conclusion, test, .. } = result;
     let mut page = Page::new(&result.game, format!("search for a {}", config.plan.mode));
-    page.conclude(Tone::of(conclusion.held), search_verdict(conclusion, test));
+    headline::conclude(&mut page, conclusion, test, &result.baselines);
     page.extend(measurements(test, Figure::of_usage([result.usage])));
     let patience = (conclusion.stop == SearchEnd::NoProgress).then_some(config.limits.patience);
+    // The stub's own failure says only that it has no code.
+    let is_stub = result.origin == Origin::Stub;
+    let sides = if is_stub { &[Blame::Game][..] } else { &SIDES };
+    let flaw = result.shortfall.as_ref().filter(|_| is_stub || test.failures.is_empty());
     page.add(Block::facts([
         ("Harness", result.harness.display().to_string().into()),
         ("Budget", result.budget.as_ref().filter(|_| conclusion.stop == SearchEnd::Budget).into()),
         ("Patience", patience.map(|it| format!("no new best in the last {it}")).into()),
-        ("Its flaw", result.shortfall.as_ref().filter(|_| test.failures.is_empty()).into()),
+        ("Its flaw", flaw.into()),
     ]));
     page.add(evaluation::strength(&result.baselines));
     page.add(port(result.port.as_ref()));
-    page.extend(first_failures(test));
+    page.extend(first_failures(test, sides));
     page.summary() + "\n"
 }
 
@@ -228,9 +236,9 @@ fn measurements(report: &Report, last: Option<Figure>) -> impl Iterator<Item = B
     [Block::figures(figures.into_iter().chain(last)), evaluation::caveats(report)].into_iter()
 }
 
-/// The first failure of the harness and the first of the game, without their observations.
-fn first_failures(report: &Report) -> impl Iterator<Item = Block> {
-    [Blame::Harness, Blame::Game].into_iter().filter_map(|side| {
+/// The first failure of each of these sides, without its observation.
+fn first_failures(report: &Report, sides: &[Blame]) -> impl Iterator<Item = Block> {
+    sides.iter().filter_map(|&side| {
         let first = report.failures.iter().find(|it| it.blame == side)?;
         Some(evaluation::failure(&Failure { observation: None, ..abridged(first, 0) }, None))
     })

@@ -43,6 +43,9 @@ impl Page {
         if !self.verdict.is_empty() {
             writer.labelled(0, "", &self.verdict.text);
         }
+        if !self.explanation.is_empty() {
+            writer.labelled(0, "", &self.explanation);
+        }
         self.blocks.iter().for_each(|block| writer.block(0, block));
         writer
     }
@@ -60,21 +63,28 @@ struct Writer<'a> {
 impl<'a> Writer<'a> {
     fn block(&mut self, depth: usize, block: &'a Block) {
         match block {
-            Block::Section { title, layout: Layout::Folded, .. } if !self.full => {
+            Block::Section { title, layout: Layout::Folded, .. } | Block::Source { title, .. }
+                if !self.full =>
+            {
                 self.left_out.extend((!self.left_out.contains(&&**title)).then_some(&**title));
             }
             // Charts are not drawn in text, where a table has the same numbers.
             Block::Section { blocks, .. } if matches!(blocks[..], [Block::Chart(_)]) => {}
             Block::Chart(_) => {}
             Block::Section { title, blocks, .. } => {
-                self.lines.extend((depth == 0).then(String::new));
-                self.labelled(depth, "", title);
+                self.heading(depth, title);
                 blocks.iter().for_each(|block| self.block(depth + 1, block));
+            }
+            Block::Source { title, text, .. } => {
+                self.heading(depth, title);
+                self.quote(depth + 1, "", Syntax::Prose, text.trim_end());
             }
             Block::Note { text } => self.labelled(depth, "", text),
             Block::Figures { figures } => {
-                let rows = figures.iter().map(|it| [&it.label, &it.value, &it.note]);
-                let rows: Vec<_> = rows.map(|row| row.map(|it| one_line(it)).to_vec()).collect();
+                let rows = Vec::from_iter(figures.iter().map(|it| {
+                    let seeds = it.seeds.map(|it| format!(" ({it})")).unwrap_or_default();
+                    vec![one_line(&it.label), one_line(&it.value), one_line(&it.note) + &seeds]
+                }));
                 aligned(&rows).lines().for_each(|line| self.line(depth.max(1), line));
             }
             Block::Facts { facts } => {
@@ -89,6 +99,11 @@ impl<'a> Writer<'a> {
             Block::Tree { branches } => self.tree(depth, branches),
             Block::Replay { transcript, turns } => self.replay(depth, transcript, turns),
         }
+    }
+
+    fn heading(&mut self, depth: usize, title: &str) {
+        self.lines.extend((depth == 0).then(String::new));
+        self.labelled(depth, "", title);
     }
 
     fn table(&mut self, depth: usize, columns: &[String], rows: &'a [Vec<Cell>]) {
@@ -164,7 +179,8 @@ impl<'a> Writer<'a> {
         self.more(depth, first, "earlier turn");
         for (index, ((frame, seen), turn)) in frames.enumerate().skip(first) {
             let separator = if frame.action.is_some() { ": " } else { "" };
-            let label = format!("{}{separator}", one_line(&turn.title));
+            let mark = turn.mark.map(|it| format!(" ({it})")).unwrap_or_default();
+            let label = format!("{}{mark}{separator}", one_line(&turn.title));
             self.labelled(depth, &label, frame.action.as_deref().unwrap_or_default());
             if self.full || index + 1 == turns.len() {
                 let seen = seen.as_deref().unwrap_or("(not recorded)");

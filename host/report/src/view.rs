@@ -5,6 +5,7 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use crate::about::About;
+use crate::address::Aliases;
 use crate::error::Result;
 use crate::page::{Page, Tone};
 
@@ -18,6 +19,9 @@ pub(crate) trait Contents {
 
     /// Also takes an address without its noun, such as `3` for `node 3`.
     fn view(&self, run: &Run, address: &str) -> Result<Option<View>>;
+
+    /// What `view` takes besides the addresses themselves.
+    fn aliases(&self) -> Aliases;
 }
 
 /// The data at one kind of address. Its JSON names the kind in the field `view`.

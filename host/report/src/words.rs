@@ -1,9 +1,9 @@
 //! Figures and verdicts as people read them, alike in reports and in the commands' own output.
 
 use indicatif::HumanCount;
-use roundpen_arena::{Estimate, Report};
+use roundpen_arena::Estimate;
 use roundpen_model::Usage;
-use roundpen_synth::{Challenge, Conclusion, Difference, Origin, SearchEnd, Verdict};
+use roundpen_synth::{Challenge, Difference, Origin, Verdict};
 use serde::Serialize;
 use serde_json::json;
 
@@ -114,7 +114,7 @@ pub fn challenge(challenge: &Challenge) -> Option<String> {
         Verdict::LosesTo(champion) => format!("gains on {best}, but loses to node {champion}"),
     };
     Some(match (challenge.fresh, challenge.own) {
-        (Some(fresh), _) => format!("{verdict}: {} on fresh seeds", difference(fresh)),
+        (Some(fresh), _) => format!("{verdict}: {} on {FRESH_SEEDS}", difference(fresh)),
         (None, Some(own)) => format!("{verdict}: {}", difference(own)),
         (None, None) => verdict,
     })
@@ -125,22 +125,10 @@ pub(crate) fn held(held: bool) -> &'static str {
     if held { "held" } else { "fell short" }
 }
 
-/// How a search ended. `test` is the best node's, on unseen seeds.
-pub(crate) fn search_verdict(conclusion: &Conclusion, test: &Report) -> String {
-    let iterations = counted(conclusion.iterations, "iteration");
-    let after = |what: &str| format!("After {iterations}, {what}");
-    let end = match conclusion.stop {
-        SearchEnd::Solved if conclusion.is_solved(test) => format!("Solved in {iterations}"),
-        SearchEnd::Solved => after("it had a full score only on the search's own seeds"),
-        SearchEnd::Ported => format!("Ported in {iterations}"),
-        SearchEnd::GameBroken => after("the game broke too often to judge a harness"),
-        SearchEnd::Inconclusive => after("the probes were inconclusive"),
-        SearchEnd::NoProgress => after("the search stopped improving"),
-        SearchEnd::Iterations => format!("The search used its {iterations}"),
-        SearchEnd::Budget => after("the budget or the replay ran out"),
-    };
-    format!("The harness {} on unseen seeds. {end}.", held(conclusion.held))
-}
+/// The three sets of seeds of a search, as its figures are labelled.
+pub(crate) const OWN_SEEDS: &str = "the search's own seeds";
+pub(crate) const FRESH_SEEDS: &str = "fresh seeds";
+pub(crate) const UNSEEN_SEEDS: &str = "unseen seeds";
 
 pub(crate) const CLAIRVOYANT: &str =
     "clairvoyant: its copies of the game hold secrets or future dice";

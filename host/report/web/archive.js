@@ -12,12 +12,31 @@ function unpack(number) {
 
 const contents = JSON.parse(await unpack(0));
 
-/** Null if the file does not have it. */
+/** For each address and alias: the page's own address, its part, and its place in the part. */
+const places = new Map(
+  contents.index.flatMap((pages, part) =>
+    pages.flatMap((names, place) =>
+      names.map((name) => [name, { address: names[0], part, place }]),
+    ),
+  ),
+);
+
+/** The page's own address, for any that `roundpen show` takes. Null if the file lacks the page. */
+function resolve(address) {
+  const respellings = (it) =>
+    contents.starts
+      .filter(([from]) => it.startsWith(from))
+      .map(([from, to]) => to + it.slice(from.length));
+  // The game's name and the noun may both need another spelling.
+  const once = respellings(address);
+  const found = [address, ...once, ...once.flatMap(respellings)].find((it) => places.has(it));
+  return places.get(found)?.address ?? null;
+}
+
 async function readPage(address) {
-  const part = contents.index.findIndex((addresses) => addresses.includes(address));
-  if (part < 0) return null;
+  const { part, place } = places.get(address);
   const pieces = (await unpack(part + 1)).split("\n");
-  const distances = JSON.parse(pieces.at(-1))[contents.index[part].indexOf(address)];
+  const distances = JSON.parse(pieces.at(-1))[place];
   let number = 0;
   const own = distances.map((distance) => {
     number += distance;

@@ -7,15 +7,25 @@ function drawSection({ title, layout, blocks }, level) {
   if (layout !== "folded") {
     return html("section", { class: layout }, html(`h${Math.min(level, 6)}`, {}, title), content());
   }
+  const hasReplay = blocks.some((block) => block.type === "replay");
+  return fill(drawFold(title, content), { class: hasReplay ? "has-replay" : null }, []);
+}
+
+/** Its content is drawn when it is first opened. */
+function drawFold(title, content) {
   const fold = html("details", {}, html("summary", {}, title));
   fold.addEventListener("toggle", () => fold.append(content()), { once: true });
   return fold;
 }
 
 function drawFigures({ figures }) {
-  const draw = ({ label, value, note }) =>
-    html("div", {}, html("dt", {}, label), html("dd", {}, html("b", {}, value), note));
-  return html("dl", { class: "figures" }, figures.map(draw));
+  const draw = ({ label, value, note, seeds }) => [
+    html("dt", {}, label),
+    html("dd", {}, html("b", {}, value), note),
+    seeds && html("dd", { class: "seeds" }, `on ${seeds}`),
+  ];
+  const cards = figures.map((figure) => html("div", {}, draw(figure)));
+  return html("dl", { class: "figures" }, cards);
 }
 
 function drawFacts({ facts }) {
@@ -38,6 +48,7 @@ const DRAWERS = {
   facts: drawFacts,
   table: drawTable,
   quote: drawQuote,
+  source: drawSource,
   chart: drawChart,
   tree: drawTree,
   replay: drawReplay,

@@ -28,16 +28,20 @@ function svg(tag, attributes = {}, ...children) {
 }
 
 /** An address only ever becomes a fragment, so no link can lead out of the file. */
-function fragment(address) {
-  return `#${new URLSearchParams({ "": address }).toString().slice(1).replaceAll("%2F", "/")}`;
+function fragment(address, move) {
+  const fields = new URLSearchParams({ "": address, ...(move && { move }) });
+  return `#${fields.toString().slice(1).replaceAll("%2F", "/")}`;
 }
 
-function currentAddress() {
-  return new URLSearchParams(`=${location.hash.slice(1)}`).get("");
+/** `move` counts from 1, and is 0 if the fragment names none. */
+function currentPlace() {
+  const fields = new URLSearchParams(`=${location.hash.slice(1)}`);
+  return { address: fields.get(""), move: Number.parseInt(fields.get("move"), 10) || 0 };
 }
 
-function link(address, ...children) {
-  return html("a", { href: fragment(address) }, children);
+function link(address, text, move) {
+  const absent = places.has(address) ? {} : { class: "absent", title: "Not in this file" };
+  return html("a", { href: fragment(address, move), ...absent }, text);
 }
 
 function button(text, click) {

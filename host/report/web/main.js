@@ -23,28 +23,30 @@ function drawTrail(address, { title, under, previous, next }) {
   return [html("b", {}, "Roundpen"), html("ol", {}, list), html("span", {}, neighbours)];
 }
 
-function drawPage(address, { title, subtitle, verdict, blocks }) {
+function drawPage(address, { title, subtitle, verdict, explanation, blocks }) {
   const gap = `${contents.leftOut.toLocaleString("en")} pages did not fit in this file.`;
+  const small = explanation && html("small", {}, explanation);
   return html(
     "article",
     { "data-address": address },
     html("header", {}, html("h1", { tabindex: -1 }, title), subtitle && html("p", {}, subtitle)),
-    html("p", { class: `verdict ${verdict.tone}` }, verdict.text),
+    html("p", { class: `verdict ${verdict.tone}` }, verdict.text, small),
     html("div", { class: "blocks" }, drawBlocks(blocks, 2)),
-    !address && contents.leftOut > 0 && html("p", { class: "note" }, gap),
+    !address && contents.leftOut > 0 && html("p", { class: "note gap" }, gap),
   );
 }
 
 async function visit(address) {
-  const page = (await readPage(address)) ?? missingPage(address);
+  const page = places.has(address) ? await readPage(address) : missingPage(address);
   const title = visible(`${page.title} · ${contents.name}`);
   return { title, trail: drawTrail(address, page), article: drawPage(address, page), top: 0 };
 }
 
 async function navigate() {
-  const address = currentAddress();
+  const asked = currentPlace().address;
+  const address = resolve(asked) ?? asked;
   const page = visited.get(address) ?? (await visit(address));
-  if (address !== currentAddress()) return;
+  if (asked !== currentPlace().address) return;
   visited.delete(address);
   visited.set(address, page);
   if (visited.size > VISITS_KEPT) visited.delete([...visited.keys()].find((it) => it !== ""));
@@ -54,6 +56,7 @@ async function navigate() {
   if (shown) main.querySelector("h1").focus({ preventScroll: true });
   shown = page;
   scrollTo(0, page.top);
+  seekReplay();
 }
 
 history.scrollRestoration = "manual";

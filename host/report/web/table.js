@@ -5,10 +5,9 @@ const MORE_ROWS = 500;
 const LONG_TEXT = 48;
 const collator = new Intl.Collator("en", { numeric: true });
 
-function drawCell({ text, link: address, tone, range, parts: others = [] }) {
-  const attributes = { class: tone && `tag ${tone}` };
-  const own = address == null ? html("span", attributes, text) : link(address, text);
-  fill(own, attributes, []);
+function drawCell({ text, link: address, move, tone, range, parts: others = [] }) {
+  const own = address == null ? html("span", {}, text) : link(address, text, move);
+  if (tone) own.classList.add("tag", tone);
   return [range && drawRange(range), text && own, others.map((it) => [...drawCell(it), " "])];
 }
 
@@ -62,6 +61,13 @@ function drawTable({ columns, rows }) {
     const [shown, all] = [body.rows.length, found.length].map((it) => it.toLocaleString("en"));
     status.textContent = `${shown} of ${all} rows`;
     more.hidden = found.length <= limit;
+    fit();
+  }
+
+  /** Columns that would lie out of sight to the right make each row a card. */
+  function fit() {
+    frame.classList.remove("stacked");
+    frame.classList.toggle("stacked", frame.scrollWidth > frame.clientWidth);
   }
 
   function sort(column) {
@@ -76,14 +82,19 @@ function drawTable({ columns, rows }) {
     const label = rows.length > 1 ? button(name, () => sort(column)) : name;
     return html("th", { scope: "col", class: classes[column] }, label);
   });
-  show(FIRST_ROWS);
   const table = html("table", {}, html("thead", {}, html("tr", {}, heads)), body);
+  const frame = html("div", { class: "table" }, table);
+  // It has the frame's width and no height, so that stacking does not call the observer again.
+  const ruler = html("div");
+  new ResizeObserver(fit).observe(ruler);
+  show(FIRST_ROWS);
   const isLong = rows.length > FIRST_ROWS;
   return html(
     "div",
     {},
     isLong && html("div", { class: "controls" }, filter, status),
-    html("div", { class: "table" }, table),
+    ruler,
+    frame,
     isLong && html("div", { class: "controls" }, more),
   );
 }

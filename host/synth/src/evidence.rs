@@ -187,15 +187,9 @@ impl Conclusion {
         let is_full = test.mode != Mode::Policy || test.score == Some(1.0);
         self.stop == SearchEnd::Solved && self.held && is_full
     }
-
-    /// One line on why the best node did not hold, given its evaluation and its test.
-    pub fn shortfall(&self, evaluation: &Evaluation, test: &Report) -> Option<String> {
-        let why = complaint(&[], test, " in the last test").or_else(|| evaluation.complaint());
-        (!self.held).then(|| why.unwrap_or("it ended no episode".into()))
-    }
 }
 
-fn complaint(repeated: &[Failure], report: &Report, place: &str) -> Option<String> {
+pub(crate) fn complaint(repeated: &[Failure], report: &Report, place: &str) -> Option<String> {
     let failures = repeated.iter().chain(&report.failures);
     let failure = failures.min_by_key(|it| it.blame == Blame::Game);
     let doubt = report.inconclusive.as_ref().map(|why| format!("inconclusive{place}: {why}"));
@@ -213,7 +207,7 @@ fn complaint(repeated: &[Failure], report: &Report, place: &str) -> Option<Strin
 }
 
 /// The line of a message that says most.
-pub(crate) fn gist(message: &str) -> String {
+pub fn gist(message: &str) -> String {
     let mut lines = message.lines().filter(|line| !line.starts_with(char::is_whitespace));
     // A traceback has its point at the end, and anything else at the start.
     let first = lines.next().unwrap_or_default();

@@ -23,6 +23,7 @@ mod searcher;
 mod seats;
 mod seeds;
 mod selection;
+mod shortfall;
 mod synthesis;
 mod synthesize;
 mod tools;
@@ -30,6 +31,7 @@ mod tree;
 
 pub use config::{CallEstimate, SearchConfig, SearchLimits};
 pub use difference::{Difference, SeedResult};
+pub use evidence::gist;
 pub use history::Notes;
 pub use port::{Divergence, PairedRewards, PortCheck, Speed};
 pub use records::{
@@ -37,5 +39,6 @@ pub use records::{
     SearchEnd, Strength, Verdict,
 };
 pub use sample_episode::{SampleEnd, SampleEpisode, SampleStep};
+pub use shortfall::LastAttempt;
 pub use synthesis::{SearchProgress, Synthesis};
 pub use synthesize::{family, synthesize};

@@ -69,7 +69,7 @@ impl Searcher<'_> {
             game: self.name.into(),
             harness,
             budget: budget.filter(|_| conclusion.stop == SearchEnd::Budget),
-            shortfall: conclusion.shortfall(&evaluation, &test),
+            shortfall: conclusion.shortfall(self.refiner.run, self.refiner.scope, &test)?,
             conclusion,
             origin: self.tree.best().1.origin.clone(),
             score: test.score.unwrap_or_default(),

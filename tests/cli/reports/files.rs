@@ -30,7 +30,8 @@ fn a_report_keeps_to_its_size_and_says_what_it_left_out() {
     let [pages, left_out] = ["pages", "left_out"].map(|it| ran.report()[it].as_u64().unwrap());
     assert!(pages > 1 && left_out > 0 && pages + left_out == 2001, "{ran:?}");
     assert!(ran.stderr.contains("did not fit"), "{ran:?}");
-    assert!(fs::metadata(scratch.path("run/report.html")).unwrap().len() <= limit + limit / 10);
+    let bytes = fs::metadata(scratch.path("run/report.html")).unwrap().len();
+    assert!((limit - limit / 20..=limit).contains(&bytes), "{bytes} of {limit}");
     assert_eq!(super::data(&scratch, "run match 2099")["number"], 2099);
 }
 

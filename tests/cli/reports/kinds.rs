@@ -30,7 +30,10 @@ fn a_search_shows_its_outcome_and_each_nodes_story() {
         (&data(&scratch, "run best")["test"], &node["test"]),
         (&search["test"], &json!(null))
     );
-    assert_has(&text(&scratch, "run best"), &["which held on unseen seeds", "On unseen seeds"]);
+    assert_has(
+        &text(&scratch, "run best"),
+        &["The best node. The harness held", "On unseen seeds"],
+    );
     assert_has(
         &text(&scratch, "run 2"),
         &["exception in the harness, at step 4", "ValueError: </script>", "\\u{1b}[31m"],
@@ -73,7 +76,25 @@ fn a_sweep_shows_why_a_harness_with_only_legal_actions_fell_short() {
     let errors = format!(" {} of ", test["checker"]["false_accepts"]);
     assert_has(&text(&scratch, "run"), &["Checker errors", &errors, "cmd:cat"]);
     let best = text(&scratch, "run tic-tac-toe best");
-    assert_has(&best, &["which fell short on unseen seeds", "Failures on unseen seeds"]);
+    assert_has(&best, &["The best node. The harness fell short", "Failures on unseen seeds"]);
+}
+
+#[test]
+fn a_search_that_never_beat_the_stub_is_explained_by_the_models_attempt() {
+    for (reply, why) in [
+        ("def propose_action(board):\n    raise KeyError('its own')\n", "KeyError: 'its own'"),
+        ("I would rather not.", "no code"),
+    ] {
+        let scratch = Scratch::with("reply", reply);
+        let command = "roundpen synth --game tic-tac-toe --model 'cmd:cat reply' --iterations 1";
+        let command = format!("{command} --mode policy --opponent random --episodes 2 --out run");
+        let (summary, result) = (scratch.run(&command), scratch.run(&format!("{command} --json")));
+        for said in
+            [summary.stdout, text(&scratch, "run"), result.report()["shortfall"].to_string()]
+        {
+            assert!(said.contains(why) && !said.contains("NotImplemented"), "{said}");
+        }
+    }
 }
 
 #[test]
@@ -128,7 +149,9 @@ fn matches_on_several_games_have_their_means() {
         run_of(&format!("play {GAME} --game tic-tac-toe {players} --matches 2"));
     assert_eq!(data(&scratch, "run")["overall"], results[2]["overall"]);
     assert_has(&text(&scratch, "run"), &["Of 2 finished games, A is ahead in 1, B is ahead in 1"]);
-    assert_has(&text(&scratch, "run tic-tac-toe match 1"), &["B won: A made an illegal move"]);
+    assert_has(&text(&scratch, "run"), &["ended early: ", "A made an illegal move in 2"]);
+    let played = text(&scratch, "run tic-tac-toe match 1");
+    assert_has(&played, &["B won: A made an illegal move", "by player A (illegal): [go]"]);
 }
 
 #[test]
@@ -159,7 +182,7 @@ mod agent {
         assert_eq!(data(&scratch, "run")["tasks"], results[0]["tasks"]);
         assert_has(
             &text(&scratch, "run"),
-            &["recorded trials", "Passed 0 of 2 trials", "fail fail"],
+            &["recorded trials", "Passed 0 of 2 trials", "fail fail", "The tests printed: "],
         );
         assert_has(&text(&scratch, "run trial merge-timelines/2"), &["│ </script><b>"]);
     }

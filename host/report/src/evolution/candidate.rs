@@ -3,17 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use roundpen_arena::clip;
-use roundpen_evolve::{
-    AuditTrail, Candidate, Comparison, Decision, NO_AGENT_STAGES, Passes, Score, Split,
-};
+use roundpen_evolve::{AuditTrail, Candidate, Comparison, Decision, GateDecision};
+use roundpen_evolve::{NO_AGENT_STAGES, Passes, Score, Split};
 use roundpen_store::{Call, Run};
 use serde::Serialize;
 
 use crate::calls::{exchange, later_turns, turns};
 use crate::error::Result;
 use crate::page::{Block, Cell, Page, Tone};
-use crate::trials::StoredTrials;
 use crate::trials::trial::mark;
+use crate::trials::{StoredTrials, trial};
 use crate::view::ToPage;
 use crate::words::{percent, word};
 
@@ -32,6 +31,8 @@ pub(super) struct CandidateView {
     #[serde(skip)]
     split: Split,
     #[serde(skip)]
+    file: String,
+    #[serde(skip)]
     neighbours: [Option<String>; 2],
 }
 
@@ -48,6 +49,8 @@ struct StageTrials {
 struct TrialResult {
     trial: String,
     passed: bool,
+    /// Why it failed.
+    reason: Option<String>,
 }
 
 impl CandidateView {
@@ -75,9 +78,18 @@ impl CandidateView {
             turns: later_turns(run, &candidate.id)?,
             candidate,
             batches,
+            file: file_name(trail),
             split: trail.setup.split.clone(),
             neighbours: [index.checked_sub(1), Some(index + 1)].map(neighbour),
         })
+    }
+
+    fn failed_trials(&self) -> Block {
+        let own = self.batches.iter().filter(|it| it.harness == self.candidate.id);
+        Block::table(own.flat_map(|it| it.tasks.values().flatten()).filter_map(|it| {
+            let link = Cell::from(&it.trial).link(trial::address(&it.trial));
+            Some([("Trial", link), ("Why", it.reason.as_ref()?.into())])
+        }))
     }
 
     fn trial_table(&self) -> Block {
@@ -105,10 +117,11 @@ impl ToPage for CandidateView {
             Some(_) => page.conclude(tone(candidate), verdict(candidate, usize::MAX)),
         }
         page.add(audit(candidate, usize::MAX));
+        page.add(candidate.source.as_ref().map(|it| Block::source("Source", &self.file, it)));
         page.add(Block::section("Results by split", results(candidate)));
         page.add(Block::section("Diff from its parent", [Block::diff(&candidate.diff)]));
         page.add(Block::section("Trials", [self.trial_table()]));
-        page.add(Block::folded("Source", candidate.source.as_deref().map(Block::code)));
+        page.add(Block::section("Its failed trials", [self.failed_trials()]));
         if !self.turns.is_empty() {
             let calls = Vec::from_iter(self.proposal.iter().chain(&self.turns));
             page.add(Block::section("The proposer's turns", turns(&calls)));
@@ -119,15 +132,32 @@ impl ToPage for CandidateView {
 }
 
 /// What became of a candidate, and why in at most `bytes`.
-pub(crate) fn verdict(Candidate { id, decision, reason, .. }: &Candidate, bytes: usize) -> String {
-    let fate = match decision {
+pub(crate) fn verdict(candidate: &Candidate, bytes: usize) -> String {
+    let (id, reason) = (&candidate.id, reason(candidate));
+    let fate = match candidate.decision {
         Decision::Pending => "waits for the end of its round",
         Decision::Promoted => "was promoted",
         Decision::Merged => "was merged into the new harness",
         Decision::Superseded => "passed the gate, and gave way to a better one",
         Decision::Rejected => "was rejected",
     };
-    format!("{id} {fate}{}{}", if reason.is_empty() { "." } else { ": " }, clip(reason, bytes))
+    format!("{id} {fate}{}{}", if reason.is_empty() { "." } else { ": " }, clip(&reason, bytes))
+}
+
+/// A stored run's reason may give the validation's figures as if they were the fresh trials'.
+pub(super) fn reason(Candidate { reason, validation, confirmation, .. }: &Candidate) -> String {
+    let restated = || {
+        let (conclusion, rest) = reason.split_once(" (held-in ")?;
+        let (validation, confirmation) = ((*validation)?, *confirmation);
+        let figures = GateDecision { validation, confirmation, shortfall: None }.figures();
+        Some(format!("{conclusion} ({figures}){}", rest.split_once(')')?.1))
+    };
+    restated().unwrap_or_else(|| reason.clone())
+}
+
+/// The name under which a harness of this run is saved.
+pub(super) fn file_name(trail: &AuditTrail) -> String {
+    trail.harness.file_name().unwrap_or_default().to_string_lossy().into()
 }
 
 /// What the proposer says of its edit, with each text cut to `bytes`, and what the edit changed.
@@ -204,8 +234,11 @@ impl StageTrials {
     fn of(trials: &StoredTrials, stage: &str, harness: &str) -> Option<Self> {
         let mut tasks = BTreeMap::new();
         for (task, trials) in trials.by_task(&format!("{stage}/{harness}/")) {
-            let results =
-                trials.iter().map(|it| TrialResult { trial: it.key.clone(), passed: it.passed });
+            let results = trials.iter().map(|it| TrialResult {
+                trial: it.key.clone(),
+                passed: it.passed,
+                reason: trial::reason(it),
+            });
             tasks.insert(task.to_owned(), results.collect());
         }
         (!tasks.is_empty()).then(|| Self { stage: stage.into(), harness: harness.into(), tasks })

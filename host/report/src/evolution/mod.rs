@@ -10,6 +10,7 @@ use roundpen_evolve::{AuditTrail, Setup};
 use roundpen_store::Run;
 
 use crate::about::About;
+use crate::address::Aliases;
 use crate::error::Result;
 use crate::trials::StoredTrials;
 use crate::view::{Contents, View};
@@ -47,5 +48,12 @@ impl Contents for Evolution {
             Some(at) => Ok(Some(View::new(CandidateView::read(run, trail, &self.trials, at)?))),
             None => self.trials.view(run, address),
         }
+    }
+
+    fn aliases(&self) -> Aliases {
+        let mut aliases = self.trials.aliases();
+        aliases.add_noun("", "candidate", &[""]);
+        self.trail.iter().for_each(|it| aliases.add("best".into(), address(&it.best().id)));
+        aliases
     }
 }

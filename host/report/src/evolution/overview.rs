@@ -4,7 +4,7 @@ use roundpen_evolve::{AuditTrail, Candidate, Cluster, Decision, Passes, Round, R
 use roundpen_evolve::{Score, Signature, Split};
 use serde::Serialize;
 
-use super::candidate::{link, pass_rate, score_cell, tone};
+use super::candidate::{file_name, link, pass_rate, reason, score_cell, tone};
 use super::lineage;
 use crate::about::About;
 use crate::page::{Block, Cell, Figure, Page, Tone};
@@ -39,6 +39,9 @@ impl ToPage for EvolutionView {
         let unfinished = (!self.settled).then_some("Not finished: still running, or stopped.");
         let mut page = outcome(&self.trail, unfinished);
         page.subtitle += &format!(", after {}", counted(self.trials, "trial"));
+        let (best, file) = (self.trail.best(), file_name(&self.trail));
+        let title = format!("Source of the harness in use, {}", best.id);
+        page.add(best.source.as_ref().map(|it| Block::source(title, &file, it)));
         page.extend(lineage::charts(&self.trail));
         for RoundReport { round, candidates } in &self.trail.rounds {
             let table = Block::table(candidates.iter().map(candidate));
@@ -148,10 +151,10 @@ fn candidate(candidate: &Candidate) -> [(&'static str, Cell); 6] {
     [
         ("Candidate", link(&candidate.id)),
         ("Decision", Cell::from(word(&candidate.decision)).tone(tone(candidate))),
-        ("Held-in", passes(candidate.validation.map(|it| it.held_in))),
-        ("Held-out", passes(candidate.validation.map(|it| it.held_out))),
+        ("Held-in, in validation", passes(candidate.validation.map(|it| it.held_in))),
+        ("Held-out, in validation", passes(candidate.validation.map(|it| it.held_out))),
         ("Edit", edit.into()),
-        ("Why", (&candidate.reason).into()),
+        ("Why", reason(candidate).into()),
     ]
 }
 

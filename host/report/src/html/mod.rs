@@ -24,6 +24,8 @@ const STYLE: &str = concat!(
     include_str!("../../web/theme.css"),
     include_str!("../../web/page.css"),
     include_str!("../../web/blocks.css"),
+    include_str!("../../web/table.css"),
+    include_str!("../../web/replay.css"),
     include_str!("../../web/pictures.css"),
 );
 /// The scripts are joined into one, so they share a scope and need no imports.
@@ -35,6 +37,7 @@ const SCRIPT: &str = concat!(
     include_str!("../../web/chart.js"),
     include_str!("../../web/tree.js"),
     include_str!("../../web/replay.js"),
+    include_str!("../../web/source.js"),
     include_str!("../../web/blocks.js"),
     include_str!("../../web/main.js"),
 );
@@ -82,28 +85,39 @@ fn cause(error: &io::Error) -> String {
 }
 
 impl RunReport {
-    /// The overview, and as many other pages as fit in about `room` bytes.
+    /// The overview, and as many other pages as fit in a file of `room` bytes.
     pub fn html(&self, room: u64) -> Result<Html> {
         let addresses = self.addresses()?;
-        let mut archive = Archive::new(&self.view("")?.page());
-        let room = room.saturating_sub((TEMPLATE.len() + STYLE.len() + SCRIPT.len()) as u64);
+        let folder = std::path::absolute(self.folder()).unwrap_or(self.folder().into());
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        let room = usize::try_from(room).unwrap_or(usize::MAX).saturating_sub(document(&[]).len());
+        let mut archive = Archive::new(&name, self.aliases(), &self.view("")?.page(), room);
         for address in &addresses {
-            if !archive.add(address, &self.view(address)?.page(), room) {
+            if !archive.add(address, &self.view(address)?.page()) {
                 break;
             }
         }
-        let folder = std::path::absolute(self.folder()).unwrap_or(self.folder().into());
-        let name = folder.file_name().unwrap_or_default().to_string_lossy();
-        let (parts, pages) = archive.finish(&name, addresses.len() + 1, room);
-        let hash = |text| format!("'sha256-{}'", STANDARD.encode(Sha256::digest(text)));
-        let context = json!({
-            "version": env!("CARGO_PKG_VERSION"),
-            "style": STYLE, "style_hash": hash(STYLE),
-            "script": SCRIPT, "script_hash": hash(SCRIPT),
-            "parts": parts,
-        });
-        let text = Environment::new().render_str(TEMPLATE, Serde(context));
-        let text = text.expect("the template is built in");
-        Ok(Html { text, pages, left_out: addresses.len() + 1 - pages })
+        let (parts, pages) = archive.finish(addresses.len() + 1);
+        Ok(Html { text: document(&parts), pages, left_out: addresses.len() + 1 - pages })
     }
+}
+
+fn document(parts: &[String]) -> String {
+    let [style, script] = [STYLE, SCRIPT].map(compact);
+    let hash = |text: &str| format!("'sha256-{}'", STANDARD.encode(Sha256::digest(text)));
+    let context = json!({
+        "version": env!("CARGO_PKG_VERSION"),
+        "style": style, "style_hash": hash(&style),
+        "script": script, "script_hash": hash(&script),
+        "parts": parts,
+    });
+    Environment::new().render_str(TEMPLATE, Serde(context)).expect("the template is built in")
+}
+
+/// Drops indentation and one-line comments, which would take a small report's room for pages.
+fn compact(code: &str) -> String {
+    let is_comment =
+        |line: &str| line.starts_with("//") || line.starts_with("/*") && line.ends_with("*/");
+    let lines = code.lines().map(str::trim).filter(|line| !line.is_empty() && !is_comment(line));
+    Vec::from_iter(lines).join("\n")
 }

@@ -8,6 +8,7 @@ use roundpen_store::{Call, Run};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
+use super::incidents;
 use super::standings::{StoredGame, outcome};
 use crate::address::address;
 use crate::calls::exchange;
@@ -73,9 +74,42 @@ impl MatchView {
                 None => format!("Move {}, which player {who} failed to make", index + 1),
             };
             let deliberation = deliberations.get(seat).and_then(|it| it.get(turn));
-            Turn { title, blocks: deliberation.map(|it| self.deliberation(it)).unwrap_or_default() }
+            let blocks = deliberation.map(|it| self.deliberation(it)).unwrap_or_default();
+            let mut replies = deliberation.map(|it| self.replies(it)).unwrap_or_default();
+            let mark = self.mark(index as u64 + 1);
+            if mark.is_some() {
+                replies.insert(0, Block::quote("Why", &played.reason));
+            }
+            Turn { title, mark, replies, blocks }
         });
         turns.collect()
+    }
+
+    fn mark(&self, number: u64) -> Option<&'static str> {
+        let mark = match self.record.played.ending {
+            MatchEnd::IllegalAction => "illegal",
+            MatchEnd::Void => "the game failed",
+            _ => "failed",
+        };
+        (incidents::last_move(&self.record) == Some(number)).then_some(mark)
+    }
+
+    fn calls_of(&self, deliberation: &Deliberation) -> Vec<&Call> {
+        deliberation.calls.iter().filter_map(|key| self.calls.get(key)).collect()
+    }
+
+    /// The last one comes first, since it led to the move.
+    fn replies(&self, deliberation: &Deliberation) -> Vec<Block> {
+        let calls = self.calls_of(deliberation);
+        let replies = calls.iter().enumerate().rev().map(|(index, call)| {
+            let label = match calls.len() {
+                1 => "The model's reply".into(),
+                all => format!("The model's reply {} of {all}", index + 1),
+            };
+            let text = &call.reply.text;
+            Block::quote(label, if text.trim().is_empty() { "(nothing)" } else { text })
+        });
+        replies.collect()
     }
 
     fn deliberation(&self, deliberation: &Deliberation) -> Vec<Block> {
@@ -84,7 +118,7 @@ impl MatchView {
             ("Fallback", deliberation.fell_back.then_some("its harness moved for it").into()),
             ("Harness faults", deliberation.faults.join("\n").into()),
         ])];
-        let calls = (1..).zip(deliberation.calls.iter().filter_map(|key| self.calls.get(key)));
+        let calls = (1..).zip(self.calls_of(deliberation));
         blocks
             .extend(calls.map(|(nth, call)| exchange(&format!("Call {nth}"), call, PROMPT_BYTES)));
         blocks.retain(|block| !block.is_empty());
@@ -110,20 +144,22 @@ impl ToPage for MatchView {
             MatchEnd::Void => (Tone::Bad, ": the game failed".into()),
         };
         page.conclude(tone, format!("{}{how}.", outcome(&self.record)));
+        let name = |player: usize| self.players.get(player).map_or("", String::as_str);
+        let names = lineup.iter().map(|&it| format!("{} is {}", letter(it), name(it)));
+        page.explanation = Vec::from_iter(names).join(", ");
         let seats = lineup.iter().enumerate().map(|(seat, &player)| {
             let turns = counted(played.turns[seat], "turn");
             let earned = played.rewards.as_ref().map(|it| format!(", reward {}", reward(it[seat])));
-            let name = self.players.get(player).map_or("", String::as_str);
-            let text = format!("{}, {name}: {turns}{}", letter(player), earned.unwrap_or_default());
+            let text = format!("{}: {turns}{}", letter(player), earned.unwrap_or_default());
             (format!("Seat {seat}"), Cell::from(text))
         });
         let reason =
             (!played.reason.is_empty()).then(|| ("Reason".into(), played.reason.as_str().into()));
         let opening = Some(played.opening.join(" ")).filter(|moves| !moves.is_empty());
         let opening = opening.map(|moves| ("Random opening".into(), moves.into()));
-        page.add(Block::Facts { facts: seats.chain(opening).chain(reason).collect() });
-        let replay = Block::Replay { transcript: self.frames.clone(), turns: self.turns() };
-        page.add(Block::section("Moves", [replay]));
+        page.add(Block::Replay { transcript: self.frames.clone(), turns: self.turns() });
+        let facts = Block::Facts { facts: seats.chain(opening).chain(reason).collect() };
+        page.add(Block::section("The match", [facts]));
         page
     }
 }

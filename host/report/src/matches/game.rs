@@ -1,12 +1,12 @@
 //! The matches on one game.
 
-use roundpen_arena::MatchEnd;
 use roundpen_play::{GameResult, MatchRecord, Standing};
 use roundpen_store::Run;
+use roundpen_synth::gist;
 use serde::Serialize;
 
-use super::round_robin;
 use super::standings::{StoredGame, measure, outcome, players, rate_cell, reward_cell, verdict};
+use super::{incidents, round_robin};
 use crate::about::About;
 use crate::address::address;
 use crate::error::Result;
@@ -72,6 +72,7 @@ pub(crate) fn results(result: &GameResult) -> Page {
         Some(why) => page.conclude(Tone::Open, format!("Not finished: {why}. {}", verdict(result))),
         None => page.conclude(Tone::Plain, verdict(result)),
     }
+    incidents::qualify_verdict(&mut page, std::slice::from_ref(result));
     let standings = || result.players.iter().enumerate().map(|(index, it)| (letter(index), it));
     let mut figures: Vec<_> = standings().filter_map(figure).collect();
     let (capped, void) = (count(result.capped), count(result.void));
@@ -140,8 +141,11 @@ pub(crate) fn match_table(game: &str, records: &[MatchRecord]) -> Block {
         let (number, played) = (record.number, &record.played);
         let seats: Vec<_> = record.lineup.iter().map(|&it| letter(it)).collect();
         let offender = played.offender.map(|seat| format!(" by {}", seats[seat as usize]));
-        let ending = Cell::from(played.ending.to_string() + &offender.unwrap_or_default());
-        let went_well = matches!(played.ending, MatchEnd::Finished | MatchEnd::Capped);
+        let ending = played.ending.to_string() + &offender.unwrap_or_default();
+        let ending = match incidents::last_move(record) {
+            Some(_) => incidents::link(game, record, ending).tone(Tone::Bad),
+            None => ending.into(),
+        };
         [
             ("Match", Cell::index(number, address(game, "match", number))),
             ("Seed", Cell::plain(played.seed)),
@@ -149,8 +153,8 @@ pub(crate) fn match_table(game: &str, records: &[MatchRecord]) -> Block {
             ("Result", outcome(record).into()),
             ("Rewards", played.rewards.as_ref().map(|it| format!("{it:?}")).into()),
             ("Moves", Cell::count(played.turns.iter().sum::<u64>())),
-            ("End", if went_well { ending } else { ending.tone(Tone::Bad) }),
-            ("Reason", (&played.reason).into()),
+            ("End", ending),
+            ("Reason", gist(&played.reason).into()),
         ]
     }))
 }

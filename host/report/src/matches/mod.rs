@@ -2,6 +2,7 @@
 
 mod episode;
 pub(crate) mod game;
+mod incidents;
 mod round_robin;
 mod standings;
 pub(crate) mod tournament;
@@ -16,12 +17,13 @@ use standings::StoredGame;
 use tournament::TournamentView;
 
 use crate::about::About;
-use crate::address::{address, numbered, within};
+use crate::address::{Aliases, address, numbered, within};
 use crate::error::Result;
 use crate::view::{Contents, View};
 
 /// A report lists this many of a game's first matches, and its incidents besides.
 const MATCHES_LISTED: usize = 2000;
+const NOUNS: [&str; 3] = ["match", "episode", ""];
 
 pub(crate) struct Matches(Vec<StoredGame>);
 
@@ -71,16 +73,24 @@ impl Contents for Matches {
 
     fn view(&self, run: &Run, address: &str) -> Result<Option<View>> {
         let found = self.0.iter().find_map(|game| {
-            let name = &game.result.game;
-            let short = if game.address.is_empty() { &folder_of(name) } else { &game.address };
-            Some((game, within(address, &[name, short], self.0.len() == 1)?))
+            let names = [game.result.game.as_str(), &game.short_name()];
+            Some((game, within(address, &names, self.0.len() == 1)?))
         });
         Ok(match found {
             Some((game, "")) => Some(View::new(GameView::read(run, game, None)?)),
-            Some((game, rest)) if let Some(number) = numbered(rest, &["match", "episode", ""]) => {
+            Some((game, rest)) if let Some(number) = numbered(rest, &NOUNS) => {
                 MatchView::read(run, game, number)?.map(View::new)
             }
             _ => None,
         })
+    }
+
+    fn aliases(&self) -> Aliases {
+        let mut aliases = Aliases::default();
+        for game in &self.0 {
+            aliases.add_game(&game.address, &[&game.result.game, &game.short_name()]);
+            aliases.add_noun(&game.address, "match", &NOUNS[1..]);
+        }
+        aliases
     }
 }

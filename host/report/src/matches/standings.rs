@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 use roundpen_arena::{Estimate, MatchEnd};
-use roundpen_play::{GameResult, MatchRecord, Standing};
+use roundpen_play::{GameResult, MatchRecord, Standing, folder_of};
 
 use super::round_robin;
 use crate::page::{Block, Cell};
@@ -16,6 +16,12 @@ pub(super) struct StoredGame {
     pub result: GameResult,
     /// The numbers of the matches that the report lists.
     pub listed: BTreeSet<u32>,
+}
+
+impl StoredGame {
+    pub fn short_name(&self) -> String {
+        if self.address.is_empty() { folder_of(&self.result.game) } else { self.address.clone() }
+    }
 }
 
 /// Says which letter stands for which player.

@@ -2,13 +2,15 @@
 
 use roundpen_arena::paper_figures;
 use roundpen_play::{GameResult, Overall};
+use roundpen_synth::gist;
 use serde::Serialize;
 
+use super::incidents;
 use super::standings::{measure, players, rate_cell, reward_cell};
 use crate::about::About;
 use crate::page::{Block, Cell, Figure, Page, Tone};
 use crate::view::ToPage;
-use crate::words::{CORRECTED, counted, letter, percent, reward};
+use crate::words::{CORRECTED, count, counted, letter, percent, reward};
 
 const CAVEAT: &str = "These are means over the paper's 16 two-player and 16 one-player games, and \
     its win rates are of its first two players against each other. Your models may differ from its.";
@@ -34,6 +36,7 @@ impl ToPage for TournamentView {
             0 => page.conclude(Tone::Plain, verdict),
             open => page.conclude(Tone::Open, format!("Not finished: {open} of these. {verdict}")),
         }
+        incidents::qualify_verdict(&mut page, games);
         let mut figures = Vec::new();
         for (index, average) in overall.players.iter().enumerate() {
             let figure = |what: &str, mean, spell: fn(f64) -> String, games: usize| {
@@ -47,6 +50,7 @@ impl ToPage for TournamentView {
         figures.extend(Figure::of_usage(run.iter().map(|it| it.usage)));
         page.add(Block::figures(figures));
         page.add(games.first().map(players));
+        page.add(Block::section("Matches that ended early", [self.incident_table()]));
         page.add(Block::section("Win rates, with 95% intervals", [self.table(|it| it > 1)]));
         page.add(Block::section("Mean rewards, with 95% intervals", [self.table(|it| it == 1)]));
         let waiting = Vec::from_iter(games.iter().filter(|it| it.seats == 0).map(|it| &*it.game));
@@ -88,6 +92,20 @@ impl TournamentView {
             1 => format!("Player A has results for {games}."),
             _ => format!("Of {games}, {}.", counts.collect::<Vec<_>>().join(", ")),
         }
+    }
+
+    fn incident_table(&self) -> Block {
+        Block::table(self.games.iter().zip(&self.addresses).filter_map(|(result, address)| {
+            let (first, failed) = (result.incidents.first()?, incidents::number(result));
+            let share = |_| format!("{} of {}", count(failed), count(result.matches));
+            Some([
+                ("Game", Cell::from(address).link(address)),
+                ("Matches", Cell::number(failed as f64, share).tone(Tone::Bad)),
+                ("Causes", incidents::causes(std::slice::from_ref(result)).into()),
+                ("First", incidents::link(address, first, format!("match {}", first.number))),
+                ("Its reason", gist(&first.played.reason).into()),
+            ])
+        }))
     }
 
     /// The games whose number of seats `has_seats` accepts.

@@ -32,6 +32,12 @@ pub enum Block {
         syntax: Syntax,
         text: String,
     },
+    /// A whole file, which the browser can copy and save byte for byte.
+    Source {
+        title: String,
+        file: String,
+        text: String,
+    },
     Chart(Chart),
     Tree {
         branches: Vec<Branch>,
@@ -59,7 +65,6 @@ pub enum Syntax {
     Prose,
     /// What a player saw. When it is cut short, its end is kept, which has the latest board.
     Observation,
-    Code,
     Diff,
 }
 
@@ -69,11 +74,20 @@ pub struct Figure {
     pub label: String,
     pub value: String,
     pub note: String,
+    /// Where a search's figure comes from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seeds: Option<&'static str>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Turn {
     pub title: String,
+    /// What went wrong at this move, such as `illegal`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mark: Option<&'static str>,
+    /// What the browser shows beside the board. Text leaves it out, since `blocks` has it folded.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub replies: Vec<Block>,
     pub blocks: Vec<Block>,
 }
 
@@ -83,7 +97,11 @@ impl Figure {
         value: impl Into<String>,
         note: impl Into<String>,
     ) -> Self {
-        Self { label: label.into(), value: value.into(), note: note.into() }
+        Self { label: label.into(), value: value.into(), note: note.into(), seeds: None }
+    }
+
+    pub fn on(self, seeds: &'static str) -> Self {
+        Self { seeds: Some(seeds), ..self }
     }
 
     /// A mean, with its interval at the start of the note.
@@ -165,8 +183,8 @@ impl Block {
         Self::quoted(Syntax::Observation, "What the player saw".into(), text)
     }
 
-    pub fn code(text: &str) -> Self {
-        Self::quoted(Syntax::Code, String::new(), text)
+    pub fn source(title: impl Into<String>, file: &str, text: &str) -> Self {
+        Self::Source { title: title.into(), file: file.into(), text: text.into() }
     }
 
     pub fn diff(text: &str) -> Self {
@@ -180,7 +198,9 @@ impl Block {
     pub fn is_empty(&self) -> bool {
         match self {
             Self::Section { blocks, .. } => blocks.is_empty(),
-            Self::Note { text } | Self::Quote { text, .. } => text.is_empty(),
+            Self::Note { text } | Self::Quote { text, .. } | Self::Source { text, .. } => {
+                text.is_empty()
+            }
             Self::Figures { figures } => figures.is_empty(),
             Self::Facts { facts } => facts.is_empty(),
             Self::Table { rows, .. } => rows.is_empty(),

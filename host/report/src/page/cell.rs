@@ -13,6 +13,9 @@ pub struct Cell {
     /// The address that it leads to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub link: Option<String>,
+    /// The move of that page's replay at which it opens, counted from 1.
+    #[serde(rename = "move", skip_serializing_if = "Option::is_none")]
+    pub at_move: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tone: Option<Tone>,
     /// A mean between the ends of its interval, on a scale from 0 to 1.

@@ -17,6 +17,8 @@ pub struct Page {
     pub(crate) title: String,
     pub(crate) subtitle: String,
     pub(crate) verdict: Cell,
+    /// What the verdict means, or what it leaves out.
+    pub(crate) explanation: String,
     /// The page between this one and the overview.
     pub(crate) under: Option<Cell>,
     pub(crate) previous: Option<String>,

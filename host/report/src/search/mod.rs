@@ -1,6 +1,7 @@
 //! Runs of `roundpen synth`.
 
 mod game;
+pub(crate) mod headline;
 mod node;
 mod pictures;
 pub(crate) mod port;
@@ -10,7 +11,7 @@ mod tree;
 
 use game::SearchView;
 use node::{IterationView, NodeView};
-use roundpen_arena::Mode;
+use roundpen_arena::{Language, Mode};
 use roundpen_store::Run;
 use serde::Deserialize;
 use serde_json::Value;
@@ -18,7 +19,7 @@ use sweep::{SweepRow, SweepView};
 use tree::StoredTree;
 
 use crate::about::About;
-use crate::address::{address, numbered, within};
+use crate::address::{Aliases, address, numbered, start_of, within};
 use crate::error::Result;
 use crate::view::{Contents, View};
 
@@ -31,8 +32,10 @@ impl Searches {
     pub fn read(run: &Run, settings: &Value) -> Result<Self> {
         let games: Vec<_> = settings["--game"].as_object().into_iter().flatten().collect();
         let mode = Mode::deserialize(&settings["--mode"]).unwrap_or_default();
+        let language = Language::deserialize(&settings["--language"]).unwrap_or_default();
         let trees = games.iter().map(|(scope, game)| {
-            StoredTree::read(run, scope, game["source"].as_str().unwrap_or(scope), games.len() == 1)
+            let source = game["source"].as_str().unwrap_or(scope);
+            StoredTree::read(run, scope, source, language, games.len() == 1)
         });
         Ok(Self { mode, trees: trees.collect::<Result<_>>()? })
     }
@@ -87,5 +90,21 @@ impl Contents for Searches {
             Some((tree, within(address, &[&tree.scope, &tree.game], self.trees.len() == 1)?))
         });
         found.map_or(Ok(None), |(tree, rest)| self.in_tree(run, tree, rest))
+    }
+
+    fn aliases(&self) -> Aliases {
+        let mut aliases = Aliases::default();
+        for StoredTree { address: game, scope, game: name, iterations, best, .. } in &self.trees {
+            aliases.add_game(game, &[scope, name]);
+            aliases.add_noun(game, "node", &[""]);
+            let best = best.map(|node| (start_of(game) + "best", node));
+            let made = iterations
+                .values()
+                .filter_map(|it| Some((address(game, "iteration", it.number), it.node?)));
+            for (alias, node) in made.chain(best) {
+                aliases.add(alias, address(game, "node", node));
+            }
+        }
+        aliases
     }
 }

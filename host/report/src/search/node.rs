@@ -2,22 +2,25 @@
 
 use std::time::Duration;
 
-use roundpen_arena::Report;
+use roundpen_arena::{Mode, Report};
 use roundpen_store::{Call, Run};
-use roundpen_synth::{Evaluation, Node, Notes};
+use roundpen_synth::{BaselineResult, Conclusion, Evaluation, LastAttempt, Node, Notes, Origin};
 use serde::Serialize;
 
-use super::tree::{StoredTree, TreeIteration, TreeNode, node_link};
+use super::headline;
+use super::tree::{StoredTree, TreeIteration, TreeNode, attempt_cell, node_link};
 use crate::address::address;
 use crate::calls::{exchange, later_turns, turns};
 use crate::error::Result;
 use crate::evaluation;
 use crate::page::{Block, Cell, Figure, Page, Tone};
 use crate::view::ToPage;
-use crate::words::{challenge, difference, held, origin_in_words, score};
+use crate::words::{FRESH_SEEDS, OWN_SEEDS, UNSEEN_SEEDS};
+use crate::words::{challenge, difference, origin_in_words, score};
 
 /// A diff that takes longer than this is finished coarsely: it is longer, but still correct.
 const DIFF_TIME: Duration = Duration::from_millis(200);
+const FLAWLESS: &str = "In the search it made no illegal move or error.";
 
 #[derive(Serialize)]
 #[serde(tag = "view", rename = "node")]
@@ -33,12 +36,20 @@ pub(super) struct NodeView {
     parent_score: Option<f64>,
     children: Vec<u32>,
     code: String,
+    #[serde(skip)]
+    file: String,
     /// A unified diff from the parent's code to this node's.
     diff: Option<String>,
     evaluation: Evaluation,
     /// The best node's last test, on seeds that the search never saw.
     test: Option<Report>,
     held: Option<bool>,
+    #[serde(skip)]
+    conclusion: Option<Conclusion>,
+    #[serde(skip)]
+    baselines: Vec<BaselineResult>,
+    #[serde(skip)]
+    last_attempt: Option<LastAttempt>,
     #[serde(flatten)]
     calls: Calls,
 }
@@ -72,21 +83,46 @@ impl NodeView {
         let calls = parent.as_ref().map(|_| Calls::read(run, tree, node.iteration)).transpose()?;
         let children = tree.nodes.iter().filter(|it| it.parent == Some(number));
         let end = tree.conclusion.as_ref().filter(|it| it.best == number);
+        let is_best = tree.best == Some(number);
         Ok(Self {
             game: tree.game.clone(),
             game_address: tree.address.clone(),
             node,
             test: if end.is_some() { tree.test(run)? } else { None },
             held: end.map(|it| it.held),
-            is_best: tree.best == Some(number),
+            conclusion: end.cloned(),
+            baselines: if end.is_some() { tree.baselines(run)? } else { Vec::new() },
+            last_attempt: if is_best { tree.last_attempt(run)? } else { None },
+            is_best,
             is_last: number as usize + 1 == tree.nodes.len(),
             parent_score: parent.as_ref().map(|it| it.score),
             children: children.map(|it| it.number).collect(),
             diff: parent.map(|parent| diff(&parent.code, &code)),
             code,
+            file: tree.file.clone(),
             evaluation: run.require(&tree.scope, number)?,
             calls: calls.unwrap_or_default(),
         })
+    }
+
+    fn conclude(&self, page: &mut Page) {
+        let (flaw, mode) = (self.evaluation.complaint(), self.evaluation.report.mode);
+        let (tone, in_the_search) = match &flaw {
+            _ if self.node.origin == Origin::Stub => (Tone::Bad, "The stub has no code yet."),
+            Some(flaw) => (Tone::Bad, flaw.as_str()),
+            // Only its reward tells whether a policy is any good.
+            None if mode == Mode::Policy => (Tone::Plain, FLAWLESS),
+            None => (Tone::Good, FLAWLESS),
+        };
+        if let Some((end, test)) = self.conclusion.as_ref().zip(self.test.as_ref()) {
+            let result = headline::result(end, test, &self.baselines);
+            let verdict = format!("The best node. {result} {in_the_search}");
+            page.conclude(headline::tone(end, test), verdict);
+            page.explanation = headline::meaning(mode).into();
+        } else {
+            let best = if self.is_best { "The best node so far. " } else { "" };
+            page.conclude(tone, format!("{best}{in_the_search}"));
+        }
     }
 }
 
@@ -98,40 +134,34 @@ impl ToPage for NodeView {
         page.place_under(game);
         page.previous = node.number.checked_sub(1).map(|it| address(game, "node", it));
         page.next = (!self.is_last).then(|| address(game, "node", node.number + 1));
-        let best = match self.held {
-            Some(it) => format!("The best node, which {} on unseen seeds. ", held(it)),
-            None if self.is_best => "The best node so far. ".into(),
-            None => String::new(),
-        };
-        let flaw = evaluation.complaint();
-        let tone = Tone::of(flaw.is_none() && self.held != Some(false));
-        let flaw = flaw.as_deref().unwrap_or("In the search it made no illegal move or error.");
-        page.conclude(tone, format!("{best}{flaw}"));
+        self.conclude(&mut page);
         let note = self.parent_score.map(|it| format!("its parent has {}", score(it)));
         let own =
             Figure::new("Score", score(node.score), note.unwrap_or("it has no parent".into()));
-        page.add(Block::figures([own].into_iter().chain(evaluation::figures(&evaluation.report))));
+        let others = evaluation::figures_on(&evaluation.report, OWN_SEEDS);
+        page.add(Block::figures([own.on(OWN_SEEDS)].into_iter().chain(others)));
+        let gain = evaluation.from_parent.map(|it| format!("{} on {OWN_SEEDS}", difference(it)));
         page.add(Block::facts([
             ("Parent", Cell::list(node.parent.map(|it| node_link(game, it)))),
-            ("Gain on its parent", evaluation.from_parent.map(difference).into()),
+            ("Gain on its parent", gain.into()),
             ("Verdict", node.challenge.as_ref().and_then(challenge).into()),
             ("Children", Cell::list(self.children.iter().map(|&it| node_link(game, it)))),
+            ("Last attempt", self.last_attempt.as_ref().map(|it| attempt_cell(game, it)).into()),
         ]));
-        let unseen = evaluation.unseen.iter().map(|it| Block::figures(evaluation::figures(it)));
-        page.add(Block::section("On further seeds, which no other node gets", unseen));
+        page.add(Block::source("Source", &self.file, &self.code));
+        let fresh = evaluation.unseen.iter();
+        let fresh = fresh.map(|it| Block::figures(evaluation::figures_on(it, FRESH_SEEDS)));
+        page.add(Block::section("On fresh seeds, which no other node gets", fresh));
         if let Some(test) = &self.test {
-            let figures = Block::figures(evaluation::figures(test));
+            let figures = Block::figures(evaluation::figures_on(test, UNSEEN_SEEDS));
             page.add(Block::section("On unseen seeds", [figures]));
             page.add(evaluation::failures("Failures on unseen seeds", &test.failures));
         }
         page.add(self.calls.critique());
         page.add(Block::section("Diff from its parent", self.diff.as_deref().map(Block::diff)));
         page.add(evaluation::failures("Failing steps", evaluation.failures()));
-        page.add(match node.parent {
-            Some(_) => Block::folded("Source", [Block::code(&self.code)]),
-            None => Block::section("Source", [Block::code(&self.code)]),
-        });
-        page.add(Block::folded("Episodes", [evaluation::episodes(&evaluation.report)]));
+        let episodes = evaluation::episodes(&evaluation.report);
+        page.add(Block::folded(format!("Episodes on {OWN_SEEDS}"), [episodes]));
         page.add(evaluation.tour.as_ref().map(evaluation::sample_episode));
         self.calls.add_to(&mut page);
         page

@@ -8,14 +8,15 @@ use roundpen_synth::{Conclusion, Synthesis};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
+use super::headline;
 use super::scores::Scores;
-use super::tree::StoredTree;
+use super::tree::{StoredTree, node_link};
 use crate::about::About;
 use crate::error::Result;
 use crate::evaluation::error_cell;
 use crate::page::{Block, Cell, Figure, Page, Tone};
 use crate::view::ToPage;
-use crate::words::{CORRECTED, count, counted, held, reward, score, word};
+use crate::words::{CORRECTED, UNSEEN_SEEDS, count, counted, held, reward, score, word};
 
 const PAPER: &str = "The paper (Lou et al. 2026) used Gemini-2.5-Flash.";
 
@@ -37,6 +38,12 @@ pub(crate) struct SweepRow {
     #[serde(skip)]
     address: String,
     conclusion: Option<Conclusion>,
+    shortfall: Option<String>,
+    #[serde(skip)]
+    tone: Option<Tone>,
+    /// None in the command's own summary, which has no links.
+    #[serde(skip)]
+    best: Option<u32>,
     iterations: u32,
     /// On the search's own seeds.
     best_score: Option<f64>,
@@ -82,13 +89,16 @@ impl ToPage for SweepView {
         let all = self.games.len();
         let mut page = Page::new(format!("{all} games"), format!("search for a {mode} for each"));
         let verdict = format!("{held} of {all} harnesses held on unseen seeds.");
+        let is_success = self.games.iter().all(|it| it.tone == Some(Tone::Good));
+        page.explanation = headline::meaning(mode).into();
         match all - finished {
-            0 => page.conclude(Tone::of(held == all), verdict),
+            0 if held == all && !is_success => page.conclude(Tone::Plain, verdict),
+            0 => page.conclude(Tone::of(is_success), verdict),
             open => page
                 .conclude(Tone::Open, format!("Not finished, with {open} to go. So far {verdict}")),
         }
         let note = format!("of {} finished", counted(finished, "search"));
-        let mut figures = vec![Figure::new("Held", count(held), note)];
+        let mut figures = vec![Figure::new("Held", count(held), note).on(UNSEEN_SEEDS)];
         figures.extend(self.means.as_ref().map(|means| {
             let (label, spell, which): (_, fn(f64) -> String, _) = match mode {
                 Mode::Policy => ("Mean reward", reward, ""),
@@ -96,7 +106,8 @@ impl ToPage for SweepView {
             };
             let (paper, games) = (spell(means.paper), counted(means.games, "game"));
             let note = format!("the paper has {paper}, over the same {games}{which}");
-            Figure::of_estimate(label, means.here, spell, &note)
+            let seeds = (mode == Mode::Policy).then_some(UNSEEN_SEEDS);
+            Figure { seeds, ..Figure::of_estimate(label, means.here, spell, &note) }
         }));
         figures.extend(Figure::of_usage(self.games.iter().map(|it| it.usage)));
         page.add(Block::figures(figures));
@@ -105,7 +116,13 @@ impl ToPage for SweepView {
         blocks.extend(self.games.iter().any(|it| it.paper.is_some()).then(|| Block::note(PAPER)));
         let any_corrected = self.games.iter().any(|it| !it.corrections.is_empty());
         blocks.extend(any_corrected.then(|| Block::note(CORRECTED)));
-        page.add(Block::section("Games", blocks));
+        page.add(Block::section(format!("Games, on {UNSEEN_SEEDS}"), blocks));
+        let shortfalls = Block::table(self.games.iter().filter_map(|it| {
+            let name = Cell::from(&it.address).link(&it.address);
+            Some([("Game", name), ("Why", it.shortfall.as_ref()?.into())])
+        }));
+        // The command has printed each game's reason already.
+        page.add(self.run.as_ref().map(|_| Block::section("Fell short", [shortfalls])));
         page.add(self.run.as_ref().map(About::block));
         page
     }
@@ -121,6 +138,8 @@ impl SweepRow {
         let best = tree.best.filter(|_| !tree.awaits_scores);
         Ok(Self {
             address: tree.address.clone(),
+            shortfall: tree.shortfall(run, test.as_ref())?,
+            best,
             iterations: tree.iterations_over(),
             best_score: best.map(|it| tree.nodes[it as usize].score),
             ..Self::new(&tree.game, tree.conclusion.as_ref(), test.as_ref(), usage)
@@ -132,6 +151,9 @@ impl SweepRow {
             game: game.into(),
             address: folder_of(game),
             conclusion: end.cloned(),
+            shortfall: None,
+            tone: end.zip(test).map(|(end, test)| headline::tone(end, test)),
+            best: None,
             iterations: end.map_or(0, |it| it.iterations),
             best_score: None,
             scores: test.map(Scores::of).unwrap_or_default(),
@@ -158,8 +180,8 @@ impl SweepRow {
 
     fn cells(&self, mode: Mode) -> Vec<(&'static str, Cell)> {
         let mark = if self.corrections.is_empty() { "" } else { " *" };
-        let (tone, result) = match &self.conclusion {
-            Some(it) => (Tone::of(it.held), held(it.held)),
+        let (tone, result) = match self.conclusion.as_ref().zip(self.tone) {
+            Some((end, tone)) => (tone, held(end.held)),
             None if self.best_score.is_some() || self.iterations > 0 => (Tone::Open, "unfinished"),
             None => (Tone::Plain, "not begun"),
         };
@@ -175,7 +197,8 @@ impl SweepRow {
             ("List errors", error_cell(self.list)),
             ("Iterations", Cell::count(self.iterations)),
             ("Paper's iterations", paper_iterations.map(Cell::count).into()),
-            ("Search score", self.best_score.map(|it| Cell::number(it, score)).into()),
+            ("Best", self.best.map(|it| node_link(&self.address, it)).into()),
+            ("Score on own seeds", self.best_score.map(|it| Cell::number(it, score)).into()),
             ("Tokens", Cell::count(self.usage.tokens())),
             ("Stop", self.conclusion.as_ref().map(|it| word(&it.stop)).into()),
         ]);

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use roundpen_arena::Report;
+use roundpen_arena::{Language, Report};
 use roundpen_play::folder_of;
 use roundpen_store::{Run, SeedKey};
 use roundpen_synth::{
-    BaselineResult, Challenge, Conclusion, FinalTest, Iteration, Node, Origin, Strength,
+    BaselineResult, Challenge, Conclusion, FinalTest, Iteration, LastAttempt, Node, Origin,
+    Strength,
 };
 use serde::Serialize;
 
@@ -19,6 +20,8 @@ pub(super) struct StoredTree {
     pub scope: String,
     /// Empty in a run of one game.
     pub address: String,
+    /// The name under which a node's source is saved.
+    pub file: String,
     pub nodes: Vec<TreeNode>,
     pub iterations: BTreeMap<u32, TreeIteration>,
     pub best: Option<u32>,
@@ -54,7 +57,13 @@ pub(super) struct TreeIteration {
 
 impl StoredTree {
     /// `source` is the game's name, or the hash of its file.
-    pub fn read(run: &Run, scope: &str, source: &str, is_only: bool) -> Result<Self> {
+    pub fn read(
+        run: &Run,
+        scope: &str,
+        source: &str,
+        language: Language,
+        is_only: bool,
+    ) -> Result<Self> {
         let mut iterations = BTreeMap::new();
         for (number, Iteration { parent, wasted }) in run.all(scope)? {
             iterations.insert(number, TreeIteration { number, parent, node: None, wasted });
@@ -103,6 +112,7 @@ impl StoredTree {
             game: if folder_of(source) == scope { source } else { scope }.into(),
             scope: scope.into(),
             address: if is_only { "" } else { scope }.into(),
+            file: format!("harness.{}", language.extension()),
             conclusion: run.get(scope, 0)?.filter(is_current),
             nodes,
             iterations,
@@ -123,6 +133,17 @@ impl StoredTree {
         Ok(strength.transpose()?.flatten().map(|Strength(it)| it).unwrap_or_default())
     }
 
+    /// Why the harness did not hold, once the search has ended.
+    pub fn shortfall(&self, run: &Run, test: Option<&Report>) -> Result<Option<String>> {
+        let Some((end, test)) = self.conclusion.as_ref().zip(test) else { return Ok(None) };
+        Ok(end.shortfall(run, &self.scope, test)?)
+    }
+
+    /// None unless the best node is the stub.
+    pub fn last_attempt(&self, run: &Run) -> Result<Option<LastAttempt>> {
+        Ok(self.best.map(|it| LastAttempt::read(run, &self.scope, it)).transpose()?.flatten())
+    }
+
     pub fn iterations_over(&self) -> u32 {
         self.iterations.values().filter(|it| it.is_over()).count() as u32
     }
@@ -132,6 +153,20 @@ impl TreeIteration {
     pub fn is_over(&self) -> bool {
         self.node.is_some() || self.wasted.is_some()
     }
+}
+
+/// Leads to the attempt, and says what was wrong with it.
+pub(super) fn attempt_cell(game: &str, attempt: &LastAttempt) -> Cell {
+    let LastAttempt { iteration, node, flaw } = attempt;
+    let link = match node {
+        Some(node) => node_link(game, *node),
+        None => Cell::from(format!("iteration {iteration}")).link(address(
+            game,
+            "iteration",
+            *iteration,
+        )),
+    };
+    Cell::list([link, flaw.into()])
 }
 
 pub(super) fn node_link(game: &str, number: u32) -> Cell {

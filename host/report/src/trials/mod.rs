@@ -8,9 +8,10 @@ use std::collections::BTreeMap;
 use overview::TrialsView;
 use roundpen_agent::{Batch, Summary, Trial};
 use roundpen_store::Run;
-use trial::{TrialView, address};
+use trial::{TrialView, address, reason};
 
 use crate::about::About;
+use crate::address::Aliases;
 use crate::error::Result;
 use crate::view::{Contents, View};
 
@@ -51,13 +52,20 @@ impl Contents for StoredTrials {
 
     fn overview(&self, _: &Run, about: &About) -> Result<Option<View>> {
         let summary = Summary::of(self.by_task("").into_keys(), &self.0);
-        Ok((!self.0.trials.is_empty())
-            .then(|| View::new(TrialsView { summary, run: about.clone() })))
+        let reasons = self.0.trials.iter().filter_map(|it| Some((it.key.clone(), reason(it)?)));
+        let view = TrialsView { summary, reasons: reasons.collect(), run: about.clone() };
+        Ok((!self.0.trials.is_empty()).then(|| View::new(view)))
     }
 
     fn view(&self, run: &Run, address: &str) -> Result<Option<View>> {
         let key = ["trial ", "episode "].iter().find_map(|noun| address.strip_prefix(noun));
         let trial = run.get(key.unwrap_or(address), 0)?;
         Ok(trial.map(|trial| View::new(TrialView { trial })))
+    }
+
+    fn aliases(&self) -> Aliases {
+        let mut aliases = Aliases::default();
+        aliases.add_noun("", "trial", &["episode", ""]);
+        aliases
     }
 }

@@ -1,6 +1,6 @@
 //! A run of `roundpen agent`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use roundpen_agent::{Summary, TaskSummary, TrialEnd, TrialSummary};
 use roundpen_arena::clip;
@@ -20,12 +20,14 @@ const QUOTED_BYTES: usize = 1000;
 pub(super) struct TrialsView {
     #[serde(flatten)]
     pub summary: Summary,
+    /// Why each failed trial failed, by its key.
+    pub reasons: BTreeMap<String, String>,
     pub run: About,
 }
 
 impl ToPage for TrialsView {
     fn page(&self) -> Page {
-        let Self { summary, run } = self;
+        let Self { summary, reasons, run } = self;
         let solver = match run.settings["--model"].as_str() {
             Some(model) => model,
             None if run.settings["--oracle"] == true => "the tasks' own solutions",
@@ -34,7 +36,8 @@ impl ToPage for TrialsView {
         let mut page = results(summary, run.usage, run.settings["--nop"] == true);
         page.subtitle = format!("the recorded trials by {solver}");
         let failed = summary.tasks.iter().flat_map(|it| &it.results).filter(|it| !it.passed);
-        page.add(Block::section("Failed trials", [Block::table(failed.map(trial))]));
+        let failed = Block::table(failed.map(|it| trial(it, reasons.get(&it.key))));
+        page.add(Block::section("Failed trials", [failed]));
         page.add(run.block());
         page
     }
@@ -98,7 +101,7 @@ fn task(task: &TaskSummary, is_nop: bool) -> [(&'static str, Cell); 6] {
     ]
 }
 
-fn trial(trial: &TrialSummary) -> [(&'static str, Cell); 6] {
+fn trial(trial: &TrialSummary, reason: Option<&String>) -> [(&'static str, Cell); 7] {
     [
         ("Trial", Cell::from(&trial.key).link(address(&trial.key))),
         ("Reward", Cell::number(trial.reward, reward)),
@@ -106,5 +109,6 @@ fn trial(trial: &TrialSummary) -> [(&'static str, Cell); 6] {
         ("Turns", Cell::count(trial.usage.calls)),
         ("Tokens", Cell::count(trial.usage.tokens())),
         ("Seconds", Cell::number(trial.seconds, |it| format!("{it:.1}"))),
+        ("Why", reason.into()),
     ]
 }

@@ -1,12 +1,18 @@
 //! One trial, with its trajectory.
 
 use roundpen_agent::{Speaker, Step, StepCall, Trajectory, Trial};
+use roundpen_arena::clip;
+use roundpen_synth::gist;
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::page::{Block, Cell, Figure, Page, Tone};
 use crate::view::ToPage;
 use crate::words::{count, reward};
+
+/// How pytest, unittest, Go, Cargo and TAP begin the line that names a failed test.
+const FAILURE_STARTS: [&str; 5] = ["FAIL", "ERROR", "--- FAIL", "thread '", "not ok"];
+const REASON_BYTES: usize = 300;
 
 pub(crate) fn address(key: &str) -> String {
     format!("trial {key}")
@@ -15,6 +21,28 @@ pub(crate) fn address(key: &str) -> String {
 /// A trial's result, as a link to it.
 pub(crate) fn mark(key: &str, passed: bool) -> Cell {
     Cell::from(if passed { "pass" } else { "fail" }).tone(Tone::of(passed)).link(address(key))
+}
+
+/// One line on why a trial failed. None if it passed.
+pub(crate) fn reason(trial: &Trial) -> Option<String> {
+    let reason = match (trial.fault(), &trial.error) {
+        _ if trial.passed => return None,
+        (Some(fault), _) => format!("The harness failed: {}", gist(&fault.message)),
+        (_, Some(why)) => format!("The tests left no reward: {}", gist(why)),
+        _ if trial.verifier_timed_out => "The tests ran out of time.".into(),
+        _ => match telling_line(&trial.verifier_output) {
+            Some(line) => format!("The tests printed: {line}"),
+            None => "The tests failed, and printed nothing.".into(),
+        },
+    };
+    Some(clip(&reason, REASON_BYTES).into())
+}
+
+/// The first line that names a failed test, or else the last.
+fn telling_line(printed: &str) -> Option<&str> {
+    let mut lines = printed.lines().map(str::trim).filter(|line| !line.is_empty());
+    let names_a_failure = |line: &&str| FAILURE_STARTS.iter().any(|it| line.starts_with(it));
+    lines.clone().find(names_a_failure).or(lines.next_back())
 }
 
 #[derive(Serialize)]
@@ -100,4 +128,17 @@ fn call(step: &Step, index: usize, call: &StepCall) -> Vec<Block> {
     let called = Block::quote(format!("Calls {}", call.function_name), &or_nothing(&arguments));
     let command = call.command().map(|it| Block::quote("The harness's command", &or_nothing(it)));
     [called].into_iter().chain(command).chain([result]).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::telling_line;
+
+    #[test]
+    fn a_failed_test_is_quoted_before_the_runners_count() {
+        let pytest = "collected 2\n\nFAILED test.py::test_sum - assert 3 == 4\n== 1 failed ==\n";
+        assert_eq!(telling_line(pytest), Some("FAILED test.py::test_sum - assert 3 == 4"));
+        assert_eq!(telling_line("building\n out.txt is missing \n\n"), Some("out.txt is missing"));
+        assert_eq!(telling_line(" \n"), None);
+    }
 }
