@@ -168,3 +168,38 @@ fn a_limit_that_cannot_be_honoured_is_refused_by_name() {
         Scratch::new().run(&line).assert_refused(words);
     }
 }
+
+#[test]
+fn a_loop_at_the_first_step_leaves_only_the_rollouts_that_also_loop_unplayed() {
+    let eval = |condition: &str, flags: &str| {
+        let source = format!(
+            "def policy(board):\n    while {condition}: pass\n    \
+             return next(f'[{{c}}]' for c in board.rpartition('Board:')[2] if c.isdigit())"
+        );
+        let flags = format!("--game tic-tac-toe --mode policy --fuel 300ms --steps 5 {flags}");
+        let mut report = Scratch::with("h.py", &source).eval(&format!("h.py {flags}"));
+        report["seconds"].take();
+        report["failures"]
+            .as_array_mut()
+            .unwrap()
+            .iter_mut()
+            .for_each(|it| _ = it["replay"].take());
+        report
+    };
+    let counts = |report: &serde_json::Value| {
+        (
+            report["unplayed_rollouts"].as_u64().unwrap(),
+            report["failures"].as_array().unwrap().len(),
+        )
+    };
+    let always = eval("True", "--threads 1");
+    assert_eq!(counts(&always), (9, 1));
+    assert_eq!(eval("True", "--threads 4"), always);
+    assert_eq!(counts(&eval("True", "--episodes 3")), (0, 3));
+
+    let once = "globals().setdefault('loops', __import__('random').random() < 0.5)";
+    let mut mixed = (0..8).map(|seed| (seed, eval(once, &format!("--seed {seed} --threads 1"))));
+    let (seed, mixed) = mixed.find(|(_, it)| counts(it).0 > 0).unwrap();
+    assert!(mixed["legal_steps"].as_u64().unwrap() > 0, "{mixed}");
+    assert_eq!(eval(once, &format!("--seed {seed} --threads 4")), mixed);
+}

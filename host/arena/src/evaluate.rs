@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use roundpen_sandbox::HostError;
 
+use crate::first_step::FirstStep;
 use crate::parallel::in_parallel;
 use crate::rollout::Rollout;
 use crate::shard::Content;
@@ -76,9 +77,8 @@ pub fn evaluate_shard(
     }
     let threads = threads(game, plan)?;
     let started = Instant::now();
-    let tallies = in_parallel(game, threads, rollouts.clone(), |index| {
-        Rollout::new(harness, game, plan, progress, index).run()
-    })?;
+    let first_step = FirstStep::new(harness, game, plan, &rollouts)?;
+    let tallies = in_parallel(game, threads, rollouts.clone(), |it| first_step.play(it, progress))?;
     let seconds = started.elapsed().as_secs_f64();
     let interpreters =
         Interpreters { harness: harness.0.program.interpreter.clone(), game: game.interpreter() };

@@ -27,6 +27,7 @@ mod estimate;
 mod evaluate;
 mod executor;
 mod fingerprint;
+mod first_step;
 mod game;
 mod game_facts;
 mod game_spec;

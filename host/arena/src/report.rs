@@ -23,6 +23,9 @@ pub struct Report {
     pub finished_episodes: u64,
     /// Episodes cut short by the step limit.
     pub capped_episodes: u64,
+    /// Rollouts that were skipped, since the harness seemed to loop at its first step.
+    #[serde(default)]
+    pub unplayed_rollouts: u64,
     /// Episodes that the opponent ended by an illegal action or a fault.
     #[serde(default)]
     pub forfeited_episodes: u64,

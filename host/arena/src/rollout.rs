@@ -1,5 +1,7 @@
 //! One environment: a table and its seats, playing episode after episode.
 
+use std::sync::OnceLock;
+
 use roundpen_sandbox::HostError;
 
 use crate::any_player::Lineup;
@@ -27,6 +29,8 @@ pub(crate) struct Rollout<'a> {
     /// By all seats, in all episodes.
     pub steps: u64,
     pub tally: Tally,
+    /// Set to false as soon as the first step is over, for the rollouts that wait to know.
+    pub first_step_ran_out: Option<&'a OnceLock<bool>>,
 }
 
 impl<'a> Rollout<'a> {
@@ -51,6 +55,7 @@ impl<'a> Rollout<'a> {
                 .then(|| Corpus::new(&game.description().rules)),
             steps: 0,
             tally: Tally::default(),
+            first_step_ran_out: None,
         }
     }
 

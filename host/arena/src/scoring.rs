@@ -220,7 +220,10 @@ impl<'r, 'a> ScoredEpisode<'r, 'a> {
             Some(Outcome::Illegal(rejection)) if !rejection.hidden => false,
             _ => return Ok(()),
         };
-        let Rollout { tally, corpus, .. } = &mut *self.rollout;
+        let Rollout { tally, corpus, first_step_ran_out, .. } = &mut *self.rollout;
+        if let Some(ran_out) = first_step_ran_out.take() {
+            let _ = ran_out.set(false);
+        }
         if let Some(accepted) = self.checker_accepted {
             tally.checker.count(accepted, legal);
         }

@@ -36,9 +36,21 @@ pub(crate) struct Tally {
     failures: Vec<Failure>,
     verdict_bytes: usize,
     pub details: Vec<Episode>,
+    unplayed_rollouts: u64,
 }
 
 impl Tally {
+    pub fn unplayed() -> Self {
+        Self { unplayed_rollouts: 1, ..Self::default() }
+    }
+
+    /// Whether the harness ran out of fuel before the game had been given any action.
+    pub fn ran_out_at_once(&self) -> bool {
+        let ran_out = (FailureKind::Fault(FaultKind::OutOfFuel), Blame::Harness);
+        self.legal_steps == 0
+            && self.failures.first().is_some_and(|it| (it.kind, it.blame) == ran_out)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.rewards.episodes == 0 && self.probed.probes == 0 && self.failures.is_empty()
     }
@@ -98,6 +110,7 @@ impl Tally {
         self.failures_between_steps += other.failures_between_steps;
         self.failures.extend(other.failures);
         self.details.extend(other.details);
+        self.unplayed_rollouts += other.unplayed_rollouts;
     }
 
     pub fn into_report(mut self, plan: &Plan, interpreters: Interpreters, seconds: f64) -> Report {
@@ -116,6 +129,7 @@ impl Tally {
             episodes: rewards.episodes,
             finished_episodes: rewards.finished,
             capped_episodes: rewards.capped,
+            unplayed_rollouts: self.unplayed_rollouts,
             forfeited_episodes: rewards.forfeited,
             first_forfeit: rewards.first_forfeit.clone().map(|(_, why)| why),
             scored_episodes: Some(rewards.scored()),

@@ -22,6 +22,10 @@ pub(crate) fn figures(report: &Report) -> Vec<Figure> {
         }
         figures.push(Figure::new("Episodes finished", count(report.finished_episodes), note));
     }
+    if report.unplayed_rollouts > 0 {
+        let why = "the first step ran out of fuel, and theirs did not return soon either";
+        figures.push(Figure::new("Rollouts unplayed", count(report.unplayed_rollouts), why));
+    }
     figures.extend(verdicts("Checker errors", report.checker));
     figures.extend(report.list.and_then(|list| verdicts("List errors", list)));
     figures

@@ -4,14 +4,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use axum::body::{Body, HttpBody};
+use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::rejection::PathRejection;
-use axum::extract::{Path, State};
-use axum::http::StatusCode;
+use axum::extract::{DefaultBodyLimit, Path, State};
 use axum::http::header::CONTENT_TYPE;
+use axum::http::{Request, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{delete, get, post};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
+use hyper::body::Incoming;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 use strum::VariantArray;
@@ -64,6 +65,7 @@ pub fn router(shared: Arc<Shared>, quick_lane: mpsc::Sender<OneShot>) -> Router 
     router
         .fallback(async || ApiError::NoRoute)
         .method_not_allowed_fallback(async || ApiError::WrongMethod)
+        .layer(DefaultBodyLimit::disable())
         .with_state(Arc::new(Api { shared, quick_lane }))
 }
 
@@ -79,17 +81,17 @@ async fn harness(State(api): Context) -> Response {
 async fn one_shot(
     State(api): Context,
     function: Function,
-    body: Body,
+    body: Bytes,
 ) -> Result<Response, ApiError> {
-    let (call, episode) = api.read_call(function, body).await?;
+    let (call, episode) = api.read_call(function, &body)?;
     let (reply, answer) = oneshot::channel();
     let one_shot = OneShot { call, episode: episode.unwrap_or_default(), reply };
     api.quick_lane.try_send(one_shot).map_err(|_| ApiError::QueueFull)?;
     api.answer(function, awaited(answer).await)
 }
 
-async fn open_session(State(api): Context, body: Body) -> Result<Response, ApiError> {
-    let episode = api.read(body).await?;
+async fn open_session(State(api): Context, body: Bytes) -> Result<Response, ApiError> {
+    let episode = parse(&body)?;
     let Shared { metrics, sessions, .. } = &*api.shared;
     let id = sessions.open(episode).await.inspect_err(|error| metrics.error(error))?;
     Ok((StatusCode::CREATED, json(&json!({ "id": id }))).into_response())
@@ -99,10 +101,10 @@ async fn in_session(
     State(api): Context,
     id: SessionId,
     function: Function,
-    body: Body,
+    body: Bytes,
 ) -> Result<Response, ApiError> {
     let Path(id) = id.map_err(|_| ApiError::NoSession)?;
-    let (call, None) = api.read_call(function, body).await? else {
+    let (call, None) = api.read_call(function, &body)? else {
         return Err(ApiError::BadRequest("a session gets `seed` and `seat` when it opens".into()));
     };
     api.answer(function, api.shared.sessions.call(&id, call).await)
@@ -114,39 +116,16 @@ async fn close_session(State(api): Context, id: SessionId) -> Result<StatusCode,
 }
 
 impl Api {
-    async fn read_call(
+    fn read_call(
         &self,
         function: Function,
-        body: Body,
+        body: &[u8],
     ) -> Result<(Call, Option<EpisodeSeed>), ApiError> {
-        let arguments: Arguments = self.read(body).await?;
+        let arguments: Arguments = parse(body)?;
         if !function.is_among(&self.shared.functions) {
             return Err(ApiError::NoFunction(function.name()));
         }
         arguments.of(function)
-    }
-
-    /// The body is JSON whatever its content type, which `curl -d` gets wrong.
-    async fn read<T: DeserializeOwned>(&self, body: Body) -> Result<T, ApiError> {
-        let limit = self.shared.settings.max_body;
-        if body.size_hint().lower() > limit as u64 {
-            return Err(ApiError::TooLarge { limit });
-        }
-        let bytes = match tokio::time::timeout(READ_TIME, Limited::new(body, limit).collect()).await
-        {
-            Ok(Ok(collected)) => collected.to_bytes(),
-            Ok(Err(it)) if it.is::<LengthLimitError>() => return Err(ApiError::TooLarge { limit }),
-            Ok(Err(error)) => return Err(ApiError::BadRequest(error.to_string())),
-            Err(_) => return Err(ApiError::SlowBody),
-        };
-        let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-        let text = if text.is_empty() { b"{}" } else { text };
-        // serde would take an array for the fields in their order.
-        if !text.trim_ascii_start().starts_with(b"{") {
-            return Err(ApiError::BadRequest("the body must be a JSON object".into()));
-        }
-        serde_json::from_slice(text)
-            .map_err(|error| ApiError::BadRequest(format!("the body's JSON does not fit: {error}")))
     }
 
     fn answer(
@@ -158,4 +137,30 @@ impl Api {
         self.shared.metrics.call(function);
         Ok(json(&answer))
     }
+}
+
+/// Reads the whole body, so that no route waits for a client.
+pub async fn receive(request: Request<Incoming>, limit: usize) -> Result<Request<Body>, ApiError> {
+    let (head, body) = request.into_parts();
+    if body.size_hint().lower() > limit as u64 {
+        return Err(ApiError::TooLarge { limit });
+    }
+    match tokio::time::timeout(READ_TIME, Limited::new(body, limit).collect()).await {
+        Ok(Ok(collected)) => Ok(Request::from_parts(head, collected.to_bytes().into())),
+        Ok(Err(it)) if it.is::<LengthLimitError>() => Err(ApiError::TooLarge { limit }),
+        Ok(Err(error)) => Err(ApiError::BadRequest(error.to_string())),
+        Err(_) => Err(ApiError::SlowBody),
+    }
+}
+
+/// The body is JSON whatever its content type, which `curl -d` gets wrong.
+fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, ApiError> {
+    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    let text = if text.is_empty() { b"{}" } else { text };
+    // serde would take an array for the fields in their order.
+    if !text.trim_ascii_start().starts_with(b"{") {
+        return Err(ApiError::BadRequest("the body must be a JSON object".into()));
+    }
+    serde_json::from_slice(text)
+        .map_err(|error| ApiError::BadRequest(format!("the body's JSON does not fit: {error}")))
 }

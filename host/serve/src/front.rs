@@ -15,19 +15,20 @@ use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::TcpStream;
 use tokio::runtime::Runtime;
-use tokio::sync::{OwnedSemaphorePermit, mpsc, watch};
+use tokio::sync::{mpsc, watch};
 use tower_service::Service;
 
 use crate::api::{self, READ_TIME, Shared};
 use crate::auth;
 use crate::lanes::{Finished, Lane};
+use crate::slots::Slot;
 
 /// How long calls are made before the connections get their turn.
 const TURN: Duration = Duration::from_millis(1);
 
 pub struct Connection {
     pub stream: std::net::TcpStream,
-    pub permit: OwnedSemaphorePermit,
+    pub slot: Slot,
 }
 
 /// Returns when no connection is left and no more can come.
@@ -80,13 +81,17 @@ async fn serve_connection(
     shared: Arc<Shared>,
     mut stopping: watch::Receiver<bool>,
 ) {
-    let Connection { stream, permit: _permit } = connection;
+    let Connection { stream, slot } = connection;
     let Ok(stream) = TcpStream::from_std(stream) else { return };
-    let (shared, router) = (&*shared, &router);
+    let (shared, router, slot) = (&*shared, &router, &slot);
     let service = service_fn(move |request| async move {
         let started = Instant::now();
-        let response = match auth::admit(shared.settings.token.as_ref(), &request) {
-            Ok(()) => router.clone().call(request).await?,
+        let received = async {
+            auth::admit(shared.settings.token.as_ref(), &request)?;
+            api::receive(request, shared.settings.max_body).await
+        };
+        let response = match received.await {
+            Ok(request) => slot.hold(router.clone().call(request)).await?,
             Err(error) => error.into_response(),
         };
         shared.metrics.request(response.status(), started.elapsed());
@@ -99,6 +104,7 @@ async fn serve_connection(
     tokio::select! {
         biased;
         _ = serving.as_mut() => return,
+        () = slot.evicted() => return,
         _ = stopping.wait_for(|stopping| *stopping) => {}
     }
     serving.as_mut().graceful_shutdown();

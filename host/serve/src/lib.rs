@@ -15,6 +15,7 @@ mod response;
 mod server;
 mod sessions;
 mod settings;
+mod slots;
 mod threads;
 
 pub use auth::Token;

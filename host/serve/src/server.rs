@@ -5,17 +5,16 @@ use std::time::Duration;
 
 use roundpen_arena::{Error, Executor, HostError, Mode, Player, Source};
 use tokio::runtime::Runtime;
-use tokio::sync::{Semaphore, mpsc, watch};
+use tokio::sync::{mpsc, watch};
 
 use crate::api::Shared;
 use crate::front::{self, Connection};
 use crate::lanes::Lane;
 use crate::metrics::Metrics;
 use crate::sessions::Sessions;
+use crate::slots::Slots;
 use crate::{Settings, threads};
 
-/// Further clients wait in the system's backlog.
-const MAX_CONNECTIONS: usize = 4096;
 /// The pause after a failed accept, as when the process has no file descriptor left.
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(20);
 
@@ -106,16 +105,15 @@ async fn accept(
 ) -> io::Result<()> {
     listener.set_nonblocking(true)?;
     let listener = tokio::net::TcpListener::from_std(listener)?;
-    let permits = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+    let slots = Slots::new(fronts.len());
     for front in fronts.iter().cycle() {
-        let permit = permits.clone().acquire_owned().await.expect("it is never closed");
         let accepted = listener.accept().await.and_then(|(stream, _)| {
             stream.set_nodelay(true)?;
             stream.into_std()
         });
         match accepted {
             Ok(stream) => front
-                .send(Connection { stream, permit })
+                .send(Connection { stream, slot: slots.take().await })
                 .map_err(|_| io::Error::other("a thread has ended"))?,
             Err(_) => tokio::time::sleep(PAUSE_AFTER_ERROR).await,
         }

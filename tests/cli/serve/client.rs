@@ -84,8 +84,11 @@ impl Served {
     }
 
     pub fn in_folder(scratch: Scratch, arguments: &str) -> Self {
-        let mut command =
-            scratch.shell(&format!("exec roundpen serve {arguments} --port 0 --json"));
+        Self::started_by(scratch, &format!("exec roundpen serve {arguments}"))
+    }
+
+    pub fn started_by(scratch: Scratch, line: &str) -> Self {
+        let mut command = scratch.shell(&format!("{line} --port 0 --json"));
         let mut child =
             command.env_remove("ROUNDPEN_TOKEN").stdout(Stdio::piped()).spawn().unwrap();
         let line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();

@@ -3,13 +3,14 @@
 use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::process::Command;
+use std::time::Duration;
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, kill_process, setrlimit};
 use serde_json::json;
 
 use super::RUST;
 use super::client::{Answer, HARNESSES, Served, eventually};
-use crate::support::Ran;
+use crate::support::{Ran, Scratch};
 
 const LOOP: &str = r#"{"board": "loop"}"#;
 const ENDLESS: &str = "--fuel 1000s --timeout 1000s";
@@ -108,5 +109,31 @@ fn a_shutdown_answers_what_has_arrived_and_outlasts_no_loop() {
             assert!(Answer::read(stream).action().starts_with("a 1 "));
         }
         assert_eq!(served.child.wait().unwrap().code(), Some(0));
+    }
+}
+
+#[test]
+fn stalled_connections_give_way_to_new_ones_and_a_call_under_way_does_not() {
+    let files = getrlimit(Resource::Nofile);
+    let current = files.current.max(Some(2048));
+    setrlimit(Resource::Nofile, Rlimit { current, ..files }).unwrap();
+    let line = format!("ulimit -n 1024 && exec roundpen serve h.rs --threads 2 {ENDLESS}");
+    let served = Served::started_by(Scratch::with(RUST.0, RUST.1), &line);
+    let mut under_way = served.begin_with("POST /v1/policy", "Host: localhost", LOOP);
+    let head = "POST /v1/policy HTTP/1.1\r\nHost: localhost\r\n";
+    for sent in ["", head, &format!("{head}Content-Length: 9\r\n\r\n{{")] {
+        let stall = |_| {
+            let mut stream = TcpStream::connect(&served.address).unwrap();
+            stream.write_all(sent.as_bytes()).unwrap();
+            stream
+        };
+        let mut stalled: Vec<_> = (0..1100).map(stall).collect();
+        assert_eq!(served.send("GET /health", "").status, 200);
+        assert!(served.post("/v1/policy", json!({ "board": "a" })).action().starts_with("a 1 "));
+        // Had the answers come only after the timeout of 30 s, these would be closed.
+        for open in [&mut stalled[800], &mut under_way] {
+            open.set_read_timeout(Some(Duration::from_millis(50))).unwrap();
+            assert_eq!(open.read(&mut [0]).unwrap_err().kind(), std::io::ErrorKind::WouldBlock);
+        }
     }
 }
