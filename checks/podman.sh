@@ -4,7 +4,14 @@
 . checks/base-image.sh
 needs podman podman
 needs runc runc
+needs iproute2 ip
 [ -z "$sudo" ] || { echo "this Podman needs root" >&2 && exit 2; }
+
+# offline COMMAND... runs in a network namespace of its own, so that no build or container reaches
+# anything, and Podman's bridges end with the command.
+offline() {
+  unshare --net sh -ec 'ip link set lo up; exec "$@"' - "$@"
+}
 
 # Podman allows only a short path here.
 state=/run/roundpen-$(echo "$work" | cksum | cut -d' ' -f1)
@@ -13,8 +20,7 @@ export CONTAINERS_CONF=$work/containers.conf
 export CONTAINERS_STORAGE_CONF=$work/storage.conf
 export CONTAINERS_REGISTRIES_CONF=$work/registries.conf
 
-# These work where Podman's defaults do not, as inside a small virtual machine. Builds get the
-# host's network, since with any other setting Podman adds a bridge to the host. Tasks run with none.
+# These work where Podman's defaults do not, as inside a small virtual machine.
 cat >"$CONTAINERS_CONF" <<CONF
 [containers]
 default_ulimits = ["nofile=4096:4096", "nproc=4096:4096"]
