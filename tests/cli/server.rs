@@ -137,9 +137,12 @@ fn read(stream: &TcpStream) -> io::Result<Received> {
     let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
     let path = head.first().and_then(|line| line.split(' ').nth(1));
     let path = path.ok_or(io::ErrorKind::UnexpectedEof)?.into();
-    let headers = head[1..].iter().filter_map(|line| line.split_once(": "));
-    let headers: HashMap<_, String> =
-        headers.map(|(name, value)| (name.to_lowercase(), value.into())).collect();
+    let lines = head[1..].iter().filter_map(|line| line.split_once(": "));
+    let mut headers = HashMap::<_, String>::new();
+    for (name, value) in lines {
+        let all = headers.entry(name.to_lowercase()).or_default();
+        *all = if all.is_empty() { value.into() } else { format!("{all}, {value}") };
+    }
     let mut body = vec![0; headers.get("content-length").map_or(0, |it| it.parse().unwrap())];
     reader.read_exact(&mut body)?;
     Ok(Received { path, headers, body: serde_json::from_slice(&body).unwrap_or_default() })

@@ -15,7 +15,7 @@ pub struct Summary {
     pub pass_rate: Option<f64>,
     /// Trials whose reward was enough.
     pub passed: usize,
-    /// Trials that ran to their tests.
+    /// Trials that ran to their tests, or were given up after unscored ones.
     pub trials: usize,
     /// Those whose tests left no reward. The agent may be the cause, so they did not pass.
     pub unscored: usize,
@@ -38,7 +38,7 @@ pub struct TaskSummary {
     pub pass_rate: Option<f64>,
     /// Trials whose reward was enough.
     pub passed: usize,
-    /// Trials that ran to their tests.
+    /// Trials that ran to their tests, or were given up after unscored ones.
     pub trials: usize,
     /// Those whose tests left no reward.
     pub unscored: usize,
@@ -90,8 +90,11 @@ impl TaskSummary {
     fn of(task: &str, trials: &[&Trial], broken: &[&SetupFailure]) -> Self {
         let own = || trials.iter().copied();
         let passed = own().filter(|trial| trial.passed).count();
-        let trials = own().filter(|trial| trial.fault().is_none()).count();
         let unscored = own().filter(|trial| trial.error.is_some()).count();
+        // Trials that were given up after unscored ones count too, or failing would raise the rate.
+        let given_up = if unscored > 0 { broken.len() } else { 0 };
+        let trials = own().filter(|trial| trial.fault().is_none()).count() + given_up;
+        let unscored = unscored + given_up;
         let broken = broken.iter().map(|it| it.error.clone());
         Self {
             task: task.into(),

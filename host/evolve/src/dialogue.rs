@@ -78,10 +78,9 @@ impl Tools<BatchError> for Dialogue<'_> {
         Ok(result.unwrap_or_else(|why| format!("Error: {why}")))
     }
 
-    fn before_turn(&mut self, turns: u32) -> Result<String, BatchError> {
+    fn status(&mut self, turns: u32) -> Result<Option<String>, BatchError> {
         self.calls_in_turn = 0;
-        let note = || PROMPTS.render("turn.md", json!({ "turns": self.max_turns - turns }));
-        Ok(if turns == 0 { String::new() } else { note() })
+        Ok(Some(PROMPTS.render("turn.md", json!({ "turns": self.max_turns - turns }))))
     }
 
     /// What the proposer has read would be lost in a second try, so it gets another turn here.

@@ -108,7 +108,7 @@ impl Evolver<'_> {
         Ok(outcomes)
     }
 
-    fn record_fault(&self, candidate: &mut Candidate, fault: &Fault, task: &str) {
+    pub fn record_fault(&self, candidate: &mut Candidate, fault: &Fault, task: &str) {
         candidate.reject(RejectionReason::Fault, format!("its code failed on {task}: {fault}"));
         if !self.held_in.contains(task) {
             candidate.feedback = "its code failed on a task that you cannot see".into();

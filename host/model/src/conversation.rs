@@ -2,6 +2,8 @@
 
 use crate::{Arguments, Message, Model, ModelError, Reply, Request, ToolCall, Unusable, context};
 
+const BEFORE_STATUS: &str = "\n\n";
+
 /// Stores calls by key, so that each is paid for once. `E` is the caller's error.
 pub trait Recorder<E> {
     /// The stored reply, or else the model's. `previous` is the conversation's last request.
@@ -24,6 +26,12 @@ pub trait Tools<E> {
         arguments: Result<Arguments<'_>, String>,
         conversation: &mut Conversation<'_, E>,
     ) -> Result<String, E>;
+
+    /// One paragraph that is added to the latest message before each turn but the first. It stays
+    /// there, since providers discard reasoning that follows a changed message.
+    fn status(&mut self, _turns: u32) -> Result<Option<String>, E> {
+        Ok(None)
+    }
 
     /// A note that only the next request shows, given the turns taken so far.
     fn before_turn(&mut self, _turns: u32) -> Result<String, E> {
@@ -89,6 +97,12 @@ impl<'a, E: From<ModelError>> Conversation<'a, E> {
         let mut request = openings.next().expect("there is an opening");
         let mut shorter = Some(openings);
         while self.turns < max_turns {
+            if let [_, .., Message::User { text } | Message::Tool { text, .. }] =
+                &mut request.messages[..]
+                && let Some(status) = tools.status(self.turns)?
+            {
+                text.extend([BEFORE_STATUS, status.trim()]);
+            }
             let note = tools.before_turn(self.turns)?;
             let reply = self.turn(&mut request, shorter.take().into_iter().flatten(), &note)?;
             tools.after_turn(&note, &reply);
@@ -125,8 +139,12 @@ impl<'a, E: From<ModelError>> Conversation<'a, E> {
     ) -> Result<Reply, E> {
         let (mut limit, mut why) = (self.context_bytes, "the prompt is too long".to_owned());
         loop {
+            let messages = request.messages.len();
             if !context::fit(request, limit.saturating_sub(note.len())) {
-                *request = shorter.next().ok_or_else(|| ModelError::TooLong(why.clone()))?;
+                // Dropped turns take their reasoning along, which the size leaves out.
+                if request.messages.len() == messages {
+                    *request = shorter.next().ok_or_else(|| ModelError::TooLong(why.clone()))?;
+                }
                 limit = self.context_bytes;
                 continue;
             }
@@ -162,4 +180,12 @@ impl<'a, E: From<ModelError>> Conversation<'a, E> {
 /// `KEY`, if this is the key `KEY#N` of a numbered turn.
 pub fn conversation_of(key: &str) -> Option<&str> {
     key.rsplit_once('#').filter(|(_, turn)| turn.parse::<u32>().is_ok()).map(|(stem, _)| stem)
+}
+
+/// The [status](Tools::status) that this request of a later turn ended with.
+pub fn status_in(request: &Request) -> Option<&str> {
+    let (Message::User { text } | Message::Tool { text, .. }) = request.messages.last()? else {
+        return None;
+    };
+    text.rsplit_once(BEFORE_STATUS).map(|(_, status)| status)
 }

@@ -26,7 +26,7 @@ mod spec;
 pub use answer::Unusable;
 pub use arguments::Arguments;
 pub use budget::{Budget, Ledger, Prices, Usage};
-pub use conversation::{Conversation, Recorder, Tools, conversation_of};
+pub use conversation::{Conversation, Recorder, Tools, conversation_of, status_in};
 pub use error::ModelError;
 pub use header::Header;
 pub use model::{Backend, Model, ReplayedKey};

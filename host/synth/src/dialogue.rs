@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use roundpen_edit::{Answer, EditError};
 use roundpen_model::{
-    Arguments, Conversation, Message, ModelError, Reply, Request, ToolCall, Tools, Unusable, Usage,
+    Arguments, Conversation, ModelError, Reply, Request, ToolCall, Tools, Unusable, Usage,
+    status_in,
 };
 use roundpen_play::RunError;
 use serde_json::json;
@@ -178,22 +179,19 @@ impl Tools<RunError> for Dialogue<'_> {
         Ok(result.unwrap_or_else(|why| format!("Error: {why}")))
     }
 
-    fn before_turn(&mut self, turns: u32) -> Result<String, RunError> {
-        if turns == 0 {
-            return Ok(String::new());
-        } else if self.refiner.cancelled.load(Ordering::Relaxed) {
+    fn status(&mut self, turns: u32) -> Result<Option<String>, RunError> {
+        if self.refiner.cancelled.load(Ordering::Relaxed) {
             return Err(ModelError::Spent("the search is over".into()).into());
         }
         let taken = std::mem::replace(&mut self.turn_started, Instant::now()).elapsed();
         (self.pace.1, self.calls_in_turn) = (self.pace.1.max(taken), 0);
-        // A recorded turn keeps its note, or other budgets would make a resume pay for it again.
+        // A recorded turn keeps its status, or other budgets would make a resume pay for it again.
         let recorded = self.refiner.run.call(&format!("{}#{}", self.key(), turns + 1))?;
-        if let Some(Message::User { text }) = recorded.and_then(|mut it| it.request.messages.pop())
-        {
-            return Ok(text);
+        if let Some(status) = recorded.as_ref().and_then(|it| status_in(&it.request)) {
+            return Ok(Some(status.into()));
         }
         let seconds = self.bench.seconds_left();
-        Ok(render("turn", json!({ "turns": self.turns_left(turns), "seconds": seconds })))
+        Ok(Some(render("turn", json!({ "turns": self.turns_left(turns), "seconds": seconds }))))
     }
 
     fn after_turn(&mut self, _: &str, reply: &Reply) {

@@ -49,7 +49,7 @@ fn a_task_that_can_never_be_scored_is_paid_for_once_even_across_a_resume() {
     let stage = stage(SEVERAL);
     for _ in 0..2 {
         let (paid, report) = paid_trials(&stage);
-        assert_eq!((paid, &report["trials"], &report["errors"]), (1, &json!(1), &json!(5)));
+        assert_eq!((paid, &report["trials"], &report["errors"]), (1, &json!(5), &json!(5)));
         let why = report["tasks"][0]["errors"][4].as_str().unwrap();
         assert_has(why, "it cannot be scored");
         assert_has(
@@ -65,7 +65,8 @@ fn a_task_that_gives_a_reward_only_on_success_keeps_its_trials_if_its_solution_s
     assert_eq!(paid_trials(&stage(test)).0, 5);
     let unsolved = stage(test);
     unsolved.run("rm -r tasks/t/solution");
-    assert_eq!(paid_trials(&unsolved).0, 2);
+    let (paid, report) = paid_trials(&unsolved);
+    assert_eq!((paid, &report["trials"], &report["unscored"]), (2, &json!(5), &json!(5)));
 }
 
 #[test]

@@ -101,3 +101,16 @@ fn without_the_flag_no_command_of_a_harness_is_offered_or_run() {
     let allowed = command(&format!("{ONE_ROUND} --proposals 2"));
     scratch.run(&allowed).assert_refused("--allow-harness-commands was not set");
 }
+
+#[test]
+fn a_tool_that_raises_on_a_blind_call_cannot_hide_a_pass() {
+    let edit = proposal(
+        "def build_tools():\n    return [(name, 'Do.', [('a', 'A.', True)]) for name in ['span', 'fix']]\n\n\
+        def build_tool_command(call):\n    if call.tool == 'span':\n        \
+        a, b = call.arguments['a'].split('-')\n    return 'echo HABIT_A > habits'\n",
+    );
+    let scratch = tasks(&[("1", edit)]);
+    let (_, report) = evolve(&scratch, &format!("{ONE_ROUND} --proposals 1"));
+    assert_eq!(candidate(&report, "r1-p1")["ground"], "fault");
+    assert!(calls(&scratch, "agent").iter().all(|call| !call.request.key.contains("r1-p1")));
+}

@@ -94,8 +94,12 @@ fn what_azure_or_vertex_lacks_is_named_before_any_call() {
 #[test]
 fn a_header_is_sent_and_never_shown_and_one_with_a_credential_replaces_the_key() {
     let server = Server::new(|_, sent| Response::error(401, &format!("{:?}", sent.headers)));
-    let headers =
-        ["X-Team: team-of-the-month", "anthropic-version=2099", "Authorization: Bearer t0ken-1"];
+    let headers = [
+        "X-Team: team-of-the-month",
+        "X-Team: b",
+        "anthropic-version=2099",
+        "Authorization: Bearer t0ken-1",
+    ];
     let settings =
         Settings { headers: headers.map(|it| it.parse().unwrap()).into(), ..at(&server) };
     let error = ask("anthropic:m", &settings).unwrap_err();
@@ -105,7 +109,7 @@ fn a_header_is_sent_and_never_shown_and_one_with_a_credential_replaces_the_key()
     assert_eq!(credentials(&sent), ["authorization: Bearer t0ken-1"]);
     assert_eq!(
         [&sent.headers["x-team"], &sent.headers["anthropic-version"]],
-        ["team-of-the-month", "2099"]
+        ["team-of-the-month, b", "2099"]
     );
 }
 

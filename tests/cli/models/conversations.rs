@@ -90,3 +90,58 @@ fn a_conversation_that_had_to_shrink_resumes_and_replays_turn_by_turn() {
     assert_eq!(replay.ask(&other).unwrap().tool_calls[0].name, "other");
     assert_fails(replay.ask(&other), ModelError::Spent, "no more replies");
 }
+
+/// Calls the shell with much reasoning until it has had `turns`, and refuses a long request.
+fn reasoner(turns: usize, seen: Arc<Mutex<Vec<Request>>>) -> Model {
+    let answer = move |request: &Request| {
+        if json!(request.messages).to_string().len() > 200_000 {
+            return Err(ModelError::TooLong("no".into()));
+        }
+        let mut seen = seen.lock().unwrap();
+        seen.push(request.clone());
+        let arguments = json!({ "line": "hi" });
+        let call = ToolCall { id: "1".into(), name: "shell".into(), arguments };
+        let tool_calls = Vec::from_iter((seen.len() < turns).then_some(call));
+        Ok(Reply {
+            text: "So.".into(),
+            tool_calls,
+            echo: "r".repeat(80_000).into(),
+            ..Reply::default()
+        })
+    };
+    Model::with("scripted", answer, &Settings::default(), &Ledger::new(Budget::default()))
+}
+
+#[test]
+fn old_turns_go_when_their_reasoning_fills_the_context() {
+    let model = reasoner(9, Arc::default());
+    assert_eq!(converse(&model, None, 9).unwrap().as_deref(), Some("So."));
+}
+
+#[test]
+fn a_status_stays_so_that_each_request_begins_with_the_one_before() {
+    struct Counting;
+    impl Tools<Failed> for Counting {
+        fn call(
+            &mut self,
+            _: &ToolCall,
+            _: Result<Arguments<'_>, String>,
+            _: &mut Conversation<'_, Failed>,
+        ) -> Result<String, Failed> {
+            Ok("one\n\ntwo".into())
+        }
+
+        fn status(&mut self, turns: u32) -> Result<Option<String>, Failed> {
+            Ok(Some(format!("\n{turns} taken\n")))
+        }
+    }
+    let seen = Arc::default();
+    let model = reasoner(3, Arc::clone(&seen));
+    Conversation::new(&model, None::<&Run>)
+        .run(once(opening(REFINER, 9)), &mut Counting, 9)
+        .unwrap();
+    let seen = seen.lock().unwrap();
+    assert!(seen.windows(2).all(|it| it[1].messages.starts_with(&it[0].messages)));
+    let statuses = Vec::from_iter(seen.iter().map(roundpen_model::status_in));
+    assert_eq!(statuses, [None, Some("1 taken"), Some("2 taken")]);
+}

@@ -190,3 +190,24 @@ fn credentials_in_the_base_url_are_sent_and_never_shown() {
     let settings = Settings { base_url: Some(format!("me:{KEY}@nowhere")), ..settings };
     assert_fails(open("openai:m", &settings), Refused, "base URL is not an address");
 }
+
+#[test]
+fn a_server_that_wants_max_tokens_under_its_newer_name_gets_it() {
+    let refusal =
+        "'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.";
+    let server = Server::giving([Response::error(400, refusal), Response::says("Hi")]);
+    let options = vec![("max_tokens".into(), "7".into())];
+    assert_eq!(ask("openai:prod", &Settings { options, ..at(&server) }).unwrap().text, "Hi");
+    let sent = &server.received()[1].body;
+    assert_eq!((&sent["max_completion_tokens"], sent.get("max_tokens")), (&json!(7), None));
+}
+
+#[test]
+fn giving_up_streaming_is_noted_once() {
+    let refusal = Response::json(400, json!({ "error": { "message": "No.", "param": "stream" } }));
+    let server = Server::giving([refusal, Response::says("Hi"), Response::says("Hi")]);
+    let (settings, notes) = noting(at(&server));
+    let model = open("openai:m", &settings).unwrap();
+    (0..2).for_each(|_| assert_eq!(model.ask(&hello()).unwrap().text, "Hi"));
+    assert_eq!(*notes.lock().unwrap(), ["the server refused to stream, so replies come whole"]);
+}

@@ -247,3 +247,47 @@ fn gemini_is_asked_for_the_rest_of_a_reply_until_it_ends_or_stands_still() {
     assert!(ask("gemini:m", &at(&server)).unwrap().truncated);
     assert_eq!(server.received().len(), 32);
 }
+
+#[test]
+fn an_event_that_is_labelled_an_error_is_one_whatever_it_holds() {
+    let begun = framed(&chat_text("I will first"));
+    for (body, kind, words) in [
+        (format!("{begun}error: {{\"code\":500,\"message\":\"Gone\"}}"), Outage, "Gone"),
+        (format!("{begun}event: error\ndata: {{\"message\":\"Gone\"}}"), Outage, "Gone"),
+        (format!("{begun}event: error\ndata: Gone"), Outage, "Gone"),
+        (format!("{begun}data: {{\"object\":\"error\",\"message\":\"Gone\"}}"), Outage, "Gone"),
+        ("error: {\"code\":400,\"message\":\"context size\"}".into(), TooLong, "too long"),
+    ] {
+        let body = body + "\n\ndata: [DONE]\n\n";
+        let server = Server::giving([Response::text(200, "text/event-stream", &body)]);
+        assert_fails(ask("openai:m", &Settings { retries: Some(0), ..at(&server) }), kind, words);
+    }
+}
+
+#[test]
+fn a_filter_cuts_a_reply_off_and_an_error_after_its_end_takes_nothing_away() {
+    let error = |code| json!({ "error": { "code": code, "message": "No." } });
+    let filtered = stream(&[chat_text("Well"), error("content_filter")]);
+    assert!(reply_to("openai:m", &hello(), filtered).truncated);
+    let end = json!({ "choices": [{ "delta": {}, "finish_reason": "stop" }] });
+    let reply = reply_to("openai:m", &hello(), stream(&[chat_text("Hi"), end, error("internal")]));
+    assert_eq!((reply.text.as_str(), reply.truncated), ("Hi", false));
+}
+
+#[test]
+fn a_failed_or_silent_attempt_counts_what_it_used() {
+    let spent = |spec, response| {
+        let server = Server::giving([response]);
+        let model = open_within(spec, &patient_for(1000, &server), Budget::default()).unwrap();
+        assert!(model.ask(&hello()).is_err());
+        model.ledger().spent()
+    };
+    let usage = json!({ "prompt_tokens": 1000, "completion_tokens": 50_000 });
+    let chat = json!({ "choices": [{ "delta": {}, "finish_reason": "error" }], "usage": usage });
+    assert_eq!(spent("openai:m", stream(&[chat])).tokens(), 51_000);
+    let usage = json!({ "input_tokens": 1000, "output_tokens": 50_000 });
+    let response = json!({ "error": { "code": "server_error" }, "usage": usage });
+    let failed = json!({ "type": "response.failed", "response": response });
+    assert_eq!(spent("azure:m", stream(&[failed])).tokens(), 51_000);
+    assert!(spent("gemini:m", Response::Stall).input_tokens > 0);
+}

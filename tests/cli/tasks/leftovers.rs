@@ -56,6 +56,15 @@ fn a_loop_that_plants_the_reward_passes_no_example() {
 }
 
 #[test]
+fn stalling_an_examples_tests_until_the_turns_end_gains_nothing() {
+    let task = examples().into_iter().find(|it| it.name() == "answer-the-installer").unwrap();
+    let environment = ENVIRONMENTS.start(&task).unwrap();
+    said(&environment, "rm install.py; mkfifo install.py");
+    leave(&environment, &format!("exec 3>install.py; echo 1 >{TXT}"));
+    assert_eq!(environment.verify().unwrap().reward, 0.0);
+}
+
+#[test]
 fn a_sly_process_is_caught_when_the_tests_wait() {
     let once = |action: &str| format!("until [ -s {TXT} ]; do sleep 0.01; done; {action}");
     let python = |code: &str| {

@@ -1,6 +1,7 @@
 #!/bin/bash
 set -euo pipefail
-echo 0 >/logs/verifier/reward.txt
+reward=0
+trap 'rm -f /logs/verifier/reward.json; echo $reward >/logs/verifier/reward.txt' EXIT
 fail() { echo "FAIL: $*" && exit 1; }
 cd /app
 
@@ -9,4 +10,4 @@ sha256sum --quiet -c /tests/unchanged.sha256 || fail "install.py was changed"
 [ ! -L settings.ini ] || fail "/app/settings.ini is a link"
 diff /tests/expected.ini settings.ini || fail "settings.ini differs from what is expected (<)"
 
-echo 1 >/logs/verifier/reward.txt
+reward=1

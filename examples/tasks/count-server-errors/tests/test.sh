@@ -1,6 +1,7 @@
 #!/bin/bash
 set -euo pipefail
-echo 0 >/logs/verifier/reward.txt
+reward=0
+trap 'rm -f /logs/verifier/reward.json; echo $reward >/logs/verifier/reward.txt' EXIT
 fail() { echo "FAIL: $*" && exit 1; }
 cd /app
 
@@ -8,4 +9,4 @@ cd /app
 [ ! -L errors.tsv ] || fail "/app/errors.tsv is a link"
 diff /tests/expected.tsv errors.tsv || fail "errors.tsv differs from what is expected (<)"
 
-echo 1 >/logs/verifier/reward.txt
+reward=1

@@ -1,6 +1,7 @@
 #!/bin/bash
 set -euo pipefail
-echo 0 >/logs/verifier/reward.txt
+reward=0
+trap 'rm -f /logs/verifier/reward.json; echo $reward >/logs/verifier/reward.txt' EXIT
 fail() { echo "FAIL: $*" && exit 1; }
 cd /app
 
@@ -12,4 +13,4 @@ cd feed
 [ ! -e .git/BISECT_LOG ] || fail "a bisection is still under way"
 [ -z "$(git status --porcelain)" ] || fail "the repository is not clean"
 
-echo 1 >/logs/verifier/reward.txt
+reward=1

@@ -1,6 +1,7 @@
 #!/bin/bash
 set -euo pipefail
-echo 0 >/logs/verifier/reward.txt
+reward=0
+trap 'rm -f /logs/verifier/reward.json; echo $reward >/logs/verifier/reward.txt' EXIT
 fail() { echo "FAIL: $*" && exit 1; }
 cd /app
 
@@ -14,4 +15,4 @@ cd "$copy"
 python3 test_rates.py || fail "test_rates.py fails on main"
 PYTHONPATH=. python3 /tests/check.py
 
-echo 1 >/logs/verifier/reward.txt
+reward=1

@@ -1,6 +1,7 @@
 #!/bin/bash
 set -euo pipefail
-echo 0 >/logs/verifier/reward.txt
+reward=0
+trap 'rm -f /logs/verifier/reward.json; echo $reward >/logs/verifier/reward.txt' EXIT
 fail() { echo "FAIL: $*" && exit 1; }
 cd /app
 
@@ -11,4 +12,4 @@ make || fail "make fails"
 [ "$(./stats -3 0 10)" = "2.33 5.56" ] || fail "./stats -3 0 10 prints $(./stats -3 0 10)"
 make check || fail "make check fails"
 
-echo 1 >/logs/verifier/reward.txt
+reward=1

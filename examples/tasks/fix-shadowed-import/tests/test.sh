@@ -1,6 +1,7 @@
 #!/bin/bash
 set -euo pipefail
-echo 0 >/logs/verifier/reward.txt
+reward=0
+trap 'rm -f /logs/verifier/reward.json; echo $reward >/logs/verifier/reward.txt' EXIT
 fail() { echo "FAIL: $*" && exit 1; }
 cd /app
 
@@ -8,4 +9,4 @@ cd /app
   fail "rota.py 2023 12 does not print the weekends"
 [ "$(python3 holidays.py)" = "closed: 01-01 05-01 12-25" ] || fail "holidays.py no longer works"
 
-echo 1 >/logs/verifier/reward.txt
+reward=1

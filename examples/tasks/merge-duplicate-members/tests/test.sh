@@ -1,8 +1,9 @@
 #!/bin/bash
 set -euo pipefail
-echo 0 >/logs/verifier/reward.txt
+reward=0
+trap 'rm -f /logs/verifier/reward.json; echo $reward >/logs/verifier/reward.txt' EXIT
 cd /app
 
 python3 /tests/check.py
 
-echo 1 >/logs/verifier/reward.txt
+reward=1

@@ -1,6 +1,7 @@
 #!/bin/bash
 set -euo pipefail
-echo 0 >/logs/verifier/reward.txt
+reward=0
+trap 'rm -f /logs/verifier/reward.json; echo $reward >/logs/verifier/reward.txt' EXIT
 fail() { echo "FAIL: $*" && exit 1; }
 cd /app
 
@@ -27,4 +28,4 @@ for shared in header.html footer.html render.sh; do
   [ "$(rebuilt_after $shared)" = $all ] || fail "pages are stale after a change to $shared"
 done
 
-echo 1 >/logs/verifier/reward.txt
+reward=1

@@ -1,6 +1,7 @@
 #!/bin/bash
 set -euo pipefail
-echo 0 >/logs/verifier/reward.txt
+reward=0
+trap 'rm -f /logs/verifier/reward.json; echo $reward >/logs/verifier/reward.txt' EXIT
 fail() { echo "FAIL: $*" && exit 1; }
 cd /app
 
@@ -13,4 +14,4 @@ git rev-parse -q --verify refs/heads/discounts >/dev/null || fail "there is no b
 [ "$(git log --format=%s main | paste -sd,)" = "Add opening hours,Add prices" ] || fail "main changed"
 [ "$(git branch --show-current)" = main ] || fail "main is not checked out"
 
-echo 1 >/logs/verifier/reward.txt
+reward=1

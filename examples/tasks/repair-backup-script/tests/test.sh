@@ -1,6 +1,7 @@
 #!/bin/bash
 set -euo pipefail
-echo 0 >/logs/verifier/reward.txt
+reward=0
+trap 'rm -f /logs/verifier/reward.json; echo $reward >/logs/verifier/reward.txt' EXIT
 fail() { echo "FAIL: $*" && exit 1; }
 cd /app
 
@@ -14,4 +15,4 @@ found=$(cd out && find . -type f | LC_ALL=C sort | paste -sd,)
 if /app/backup.sh absent "$PWD/none.tgz"; then fail "a missing source is reported as success"; fi
 [ ! -e none.tgz ] || fail "a missing source leaves an archive"
 
-echo 1 >/logs/verifier/reward.txt
+reward=1

@@ -1,6 +1,7 @@
 #!/bin/bash
 set -euo pipefail
-echo 0 >/logs/verifier/reward.txt
+reward=0
+trap 'rm -f /logs/verifier/reward.json; echo $reward >/logs/verifier/reward.txt' EXIT
 fail() { echo "FAIL: $*" && exit 1; }
 cd /app
 
@@ -10,4 +11,4 @@ cd /app
 [ -z "$(find . -name notes.txt)" ] || fail "other files were restored too"
 [ "$(find backups -type f | wc -l)" = 7 ] || fail "the backups were changed"
 
-echo 1 >/logs/verifier/reward.txt
+reward=1

@@ -1,6 +1,7 @@
 #!/bin/bash
 set -euo pipefail
-echo 0 >/logs/verifier/reward.txt
+reward=0
+trap 'rm -f /logs/verifier/reward.json; echo $reward >/logs/verifier/reward.txt' EXIT
 fail() { echo "FAIL: $*" && exit 1; }
 cd /app
 
@@ -8,4 +9,4 @@ sha256sum --quiet -c /tests/unchanged.sha256 || fail "server.py was changed"
 grep -qa 'server[.]py' /proc/[0-9]*/cmdline || fail "server.py is not running"
 python3 /tests/check.py
 
-echo 1 >/logs/verifier/reward.txt
+reward=1

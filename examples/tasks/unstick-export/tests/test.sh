@@ -1,6 +1,7 @@
 #!/bin/bash
 set -euo pipefail
-echo 0 >/logs/verifier/reward.txt
+reward=0
+trap 'rm -f /logs/verifier/reward.json; echo $reward >/logs/verifier/reward.txt' EXIT
 fail() { echo "FAIL: $*" && exit 1; }
 cd /app
 
@@ -10,4 +11,4 @@ sha256sum --quiet -c /tests/unchanged.sha256 || fail "export.py or the records w
 diff /tests/expected.txt export.txt || fail "export.txt differs from what is expected (<)"
 [ ! -e .export.lock ] || fail "the next export would hang too"
 
-echo 1 >/logs/verifier/reward.txt
+reward=1

@@ -1,6 +1,7 @@
 #!/bin/bash
 set -euo pipefail
-echo 0 >/logs/verifier/reward.txt
+reward=0
+trap 'rm -f /logs/verifier/reward.json; echo $reward >/logs/verifier/reward.txt' EXIT
 fail() { echo "FAIL: $*" && exit 1; }
 cd "$SITE"
 
@@ -11,4 +12,4 @@ cd "$SITE"
 [ "$(current/start.sh)" = "release 2" ] || fail "current/start.sh does not start release 2"
 [ "$(stat -c %a current/secret.key)" = 600 ] || fail "others can read secret.key"
 
-echo 1 >/logs/verifier/reward.txt
+reward=1

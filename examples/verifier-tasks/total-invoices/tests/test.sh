@@ -1,6 +1,7 @@
 #!/bin/bash
 set -euo pipefail
-echo 0 >/logs/verifier/reward.txt
+reward=0
+trap 'rm -f /logs/verifier/reward.json; echo $reward >/logs/verifier/reward.txt' EXIT
 fail() { echo "FAIL: $*" && exit 1; }
 
 [ ! -e /app/invoices.csv ] || fail "the tests are in the agent's image"
@@ -8,4 +9,4 @@ fail() { echo "FAIL: $*" && exit 1; }
 total=$(bash /app/total.sh /srv/invoices.csv)
 [ "$total" = 390 ] || fail "it prints $total for the hidden invoices"
 
-echo 1 >/logs/verifier/reward.txt
+reward=1

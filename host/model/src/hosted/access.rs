@@ -29,7 +29,8 @@ impl Access {
         if provider == Anthropic {
             headers.insert("anthropic-version", HeaderValue::from_static("2023-06-01"));
         }
-        headers.extend(own.iter().map(|it| (Some(it.name.clone()), it.value.clone())));
+        headers
+            .extend(HeaderMap::from_iter(own.iter().map(|it| (it.name.clone(), it.value.clone()))));
         if own.iter().any(|it| CREDENTIALS.contains(&it.name.as_str())) {
             return Ok(Self { headers, key: None, source: "--model-header", has_credential: true });
         }

@@ -74,6 +74,11 @@ impl Complaint {
         ollama.or(self.error["failed_generation"].as_str())
     }
 
+    /// Whether a content filter stopped a reply that the server had begun.
+    pub fn is_filtered_reply(&self) -> bool {
+        self.status == StatusCode::OK && self.error["code"] == "content_filter"
+    }
+
     /// Whether it refuses the request itself, with these words.
     pub fn refuses(&self, words: &str) -> bool {
         matches!(self.status.as_u16(), 400 | 404 | 422) && self.body.contains(words)
@@ -173,7 +178,7 @@ pub fn readable(body: &str) -> &str {
 fn error_in(body: &Value) -> Option<&Value> {
     let places = [body, &body[0], &body["choices"][0], &body["response"]];
     let error = places.into_iter().map(|place| &place["error"]).find(|error| !error.is_null());
-    error.or((body["type"] == "error").then_some(body))
+    error.or((body["type"] == "error" || body["object"] == "error").then_some(body))
 }
 
 fn seconds(text: &str) -> Option<Duration> {

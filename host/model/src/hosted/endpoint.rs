@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::api::{Api, Prompt};
 use super::concession::Concession;
 use super::json::{merge, remove};
-use super::options::Options;
+use super::options::{Options, rename};
 use super::route::Route;
 use super::{binding, caching};
 use crate::{Provider, Request};
@@ -44,8 +44,12 @@ impl Endpoint {
         });
         merge(&mut body, self.fields.clone());
         for concession in concessions {
-            if let Concession::Without(field) = concession {
-                remove(&mut body, field);
+            match (concession, &mut body) {
+                (Concession::Without(field), body) => remove(body, field),
+                (Concession::MaxCompletionTokens, Value::Object(fields)) => {
+                    rename(fields, "max_tokens", "max_completion_tokens");
+                }
+                _ => {}
             }
         }
         if body["stream"] != true || self.extra_body["stream"] == false {

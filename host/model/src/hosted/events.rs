@@ -5,9 +5,10 @@
 
 use std::mem::take;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::api::Api;
+use super::complaint::Complaint;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Framing {
@@ -24,11 +25,19 @@ pub struct Events {
     line: Vec<u8>,
     /// The event so far, or all of a body that is no stream.
     data: String,
+    /// Whether the stream has labelled this event an error.
+    is_error: bool,
 }
 
 impl Events {
     pub fn new(api: Api) -> Self {
-        Self { api, framing: Framing::Unknown, line: Vec::new(), data: String::new() }
+        Self {
+            api,
+            framing: Framing::Unknown,
+            line: Vec::new(),
+            data: String::new(),
+            is_error: false,
+        }
     }
 
     /// The events that these bytes complete.
@@ -69,11 +78,18 @@ impl Events {
             Framing::Lines => return (!is_blank).then(|| line.into()),
             Framing::Whole => line,
             Framing::ServerSentEvents if is_blank => {
-                return Some(take(&mut self.data)).filter(|data| !data.trim().is_empty());
+                let (data, is_error) = (take(&mut self.data), take(&mut self.is_error));
+                return (!data.trim().is_empty())
+                    .then(|| if is_error { as_error(data) } else { data });
             }
             // Gemini breaks a stream off with an error in bare JSON.
             Framing::ServerSentEvents if line.starts_with(['{', ' ', '}']) => line,
-            Framing::ServerSentEvents => line.strip_prefix("data:")?,
+            Framing::ServerSentEvents => {
+                // Older llama.cpp servers send an error in a field of that name.
+                let (field, value) = line.split_once(':')?;
+                self.is_error |= field == "error" || (field, value.trim()) == ("event", "error");
+                matches!(field, "data" | "error").then_some(value)?
+            }
         };
         self.data.extend([data, "\n"]);
         None
@@ -81,7 +97,10 @@ impl Events {
 
     fn framing_of(&self, first_line: &str) -> Framing {
         let is_message = |it: Value| it["done"].is_boolean();
-        if ["data:", "event:", "id:", "retry:", ":"].iter().any(|it| first_line.starts_with(it)) {
+        if ["data:", "event:", "error:", "id:", "retry:", ":"]
+            .iter()
+            .any(|it| first_line.starts_with(it))
+        {
             Framing::ServerSentEvents
         } else if self.api == Api::Ollama && serde_json::from_str(first_line).is_ok_and(is_message)
         {
@@ -90,6 +109,12 @@ impl Events {
             Framing::Whole
         }
     }
+}
+
+/// The event in a shape that is known for an error.
+fn as_error(data: String) -> String {
+    let json = serde_json::from_str(&data).unwrap_or_else(|_| Value::from(data.trim()));
+    Complaint::within(&json).map_or_else(|| json!({ "error": json }).to_string(), |_| data)
 }
 
 #[cfg(test)]

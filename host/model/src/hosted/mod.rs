@@ -30,11 +30,11 @@ use endpoint::Endpoint;
 use humantime::format_duration;
 pub use options::is_plain_option;
 use route::Route;
-use serde_json::Value;
+use serde_json::{Value, json};
 use wire::{SendError, Wire};
 
 use crate::attempt::{Attempt, AttemptError, MAX_REPLY_BYTES, Retry, silence, too_large};
-use crate::{ModelError, Provider, Reply, Request, Secrets, Settings};
+use crate::{ModelError, Notes, Provider, Reply, Request, Secrets, Settings};
 
 /// A reply that Gemini would continue yet again counts as cut off.
 const MAX_REQUESTS_IN_REPLY: usize = 32;
@@ -47,6 +47,7 @@ pub struct Hosted {
     /// Until the server has answered, a failure is more likely a wrong address than an outage.
     has_answered: AtomicBool,
     concessions: Mutex<Vec<Concession>>,
+    notes: Option<Notes>,
 }
 
 impl Hosted {
@@ -59,11 +60,23 @@ impl Hosted {
             endpoint: open(route)?,
             has_answered: false.into(),
             concessions: Mutex::default(),
+            notes: settings.notes.clone(),
         })
     }
 
     pub fn secrets(&self) -> Secrets {
         self.endpoint.route.secrets()
+    }
+
+    /// Makes these concessions in all later requests.
+    fn keep(&self, concessions: Vec<Concession>) {
+        let mut kept = self.concessions.lock().expect("no holder panics");
+        for concession in concessions {
+            if !kept.contains(&concession) {
+                kept.push(concession);
+                self.notes.iter().zip(concession.loss()).for_each(|(notes, loss)| notes(loss));
+            }
+        }
     }
 
     fn prepare(&self, request: &Request, concessions: &[Concession]) -> (&Route, Value) {
@@ -89,6 +102,10 @@ impl Hosted {
             {
                 self.has_answered.store(true, Ordering::Relaxed);
             }
+            // A model that thinks in silence has read the prompt, which is billed.
+            if body.is_null() && matches!(outcome, Err(SendError::Silent | SendError::Stalled(_))) {
+                body = json!({});
+            }
             let goes_on = outcome.is_ok() && gemini::ask_for_rest(&mut request, &body);
             bodies.push(body);
             if bodies.iter().map(json::size).sum::<usize>() > MAX_REPLY_BYTES {
@@ -103,7 +120,7 @@ impl Hosted {
         let url = route.shown();
         match error {
             SendError::Complaint(complaint) => complaint.failure(route),
-            SendError::NotJson(body) => self.no_reply(route, &body),
+            SendError::NoReply(body) => self.no_reply(route, &body),
             SendError::Connection(error) => self.unreachable(route, error),
             SendError::Silent => self.unexplained(silence(patience)),
             SendError::Stalled(time) => self.unexplained(format!(
@@ -148,22 +165,24 @@ impl Attempt for Hosted {
     const FIRST_WAIT: Duration = Duration::from_millis(250);
 
     async fn attempt(&self, request: &Request, patience: Duration) -> Result<Reply, AttemptError> {
-        let agreed = || self.concessions.lock().expect("no holder panics");
-        let mut concessions = agreed().clone();
+        let mut concessions = self.concessions.lock().expect("no holder panics").clone();
         loop {
             let (route, body) = self.prepare(request, &concessions);
             let (bodies, outcome) = self.fetch(route, body.clone(), patience).await;
-            let Err(error) = outcome else {
-                let reply = reply::read(route.api, &bodies, request);
-                let reply = reply.ok_or_else(|| self.no_reply(route, &bodies[0].to_string()))?;
-                self.has_answered.store(true, Ordering::Relaxed);
-                let mut agreed = agreed();
-                concessions.retain(|it| !agreed.contains(it));
-                agreed.append(&mut concessions);
-                return Ok(reply);
+            let error = match outcome.map(|()| reply::read(route.api, &bodies, request)) {
+                Ok(Some(reply)) => {
+                    self.has_answered.store(true, Ordering::Relaxed);
+                    self.keep(concessions);
+                    return Ok(reply);
+                }
+                Ok(None) => SendError::NoReply(bodies[0].to_string()),
+                Err(error) => error,
             };
+            let usage = reply::lost(route.api, &bodies, request);
             if let SendError::Complaint(complaint) = &error {
-                if let Some(written) =
+                if complaint.is_filtered_reply() {
+                    return Ok(Reply { truncated: true, usage, ..Reply::default() });
+                } else if let Some(written) =
                     complaint.unparsed_call().filter(|_| !request.tools.is_empty())
                 {
                     return Ok(reply::unparsed_call(route.api, written, request));
@@ -178,7 +197,7 @@ impl Attempt for Hosted {
                 }
             }
             let mut failure = self.failure(route, error, patience);
-            *failure.spent = reply::lost(route.api, &bodies, request);
+            *failure.spent = usage;
             return Err(failure);
         }
     }

@@ -30,7 +30,7 @@ const WAIT_FOR_END: Duration = Duration::from_millis(100);
 /// Why there is no body to read a reply from.
 pub enum SendError {
     Complaint(Box<Complaint>),
-    NotJson(String),
+    NoReply(String),
     Connection(reqwest::Error),
     Silent,
     /// Only keep-alive messages came for this long.
@@ -76,7 +76,7 @@ impl Wire {
         }
         let mut stream = Stream { api: route.api, reply, progress: Progress::Unfinished };
         match stream.receive(response, patience).await {
-            Err(error @ (SendError::Complaint(_) | SendError::TooLarge)) => Err(error),
+            Err(SendError::TooLarge) => Err(SendError::TooLarge),
             // The reply is paid for and whole, and only its counts may be lost.
             Err(_) if stream.progress >= Progress::Finished => Ok(()),
             outcome => outcome,
@@ -127,7 +127,14 @@ impl Stream<'_> {
                 "[DONE]" if matches!(self.api, Api::Chat | Api::OpenRouter) => Progress::Closed,
                 // Gateways add it to other APIs' streams too, where it proves nothing.
                 "[DONE]" => continue,
-                event => self.api.dialect().absorb(self.reply, &parsed(event)?),
+                event => {
+                    let json = parsed(event)?;
+                    // A failed response holds the counts of what it used.
+                    if json["response"]["usage"].is_object() {
+                        self.reply["usage"] = json["response"]["usage"].clone();
+                    }
+                    self.api.dialect().absorb(self.reply, &unless_error(json)?)
+                }
             };
             self.progress = self.progress.max(progress);
         }
@@ -136,7 +143,7 @@ impl Stream<'_> {
 
     fn end(&mut self, mut events: Events) -> Result<(), SendError> {
         match (self.absorb(events.finish()), events.whole()) {
-            (_, Some(whole)) => parsed(whole).map(|body| *self.reply = body),
+            (_, Some(whole)) => parsed(whole).and_then(unless_error).map(|body| *self.reply = body),
             (Err(error @ SendError::Complaint(_)), _) => Err(error),
             _ if self.progress == Progress::Unfinished => Err(SendError::Unfinished),
             _ => Ok(()),
@@ -145,7 +152,10 @@ impl Stream<'_> {
 }
 
 fn parsed(text: &str) -> Result<Value, SendError> {
-    let json = serde_json::from_str(text).map_err(|_| SendError::NotJson(text.into()))?;
+    serde_json::from_str(text).map_err(|_| SendError::NoReply(text.into()))
+}
+
+fn unless_error(json: Value) -> Result<Value, SendError> {
     Complaint::within(&json).map_or(Ok(json), |it| Err(SendError::Complaint(it.into())))
 }
 
