@@ -135,7 +135,9 @@ fn agent_harnesses_are_built_with_their_hooks() {
         let source = scratch.run(&format!("roundpen inspect {file} --json")).report();
         assert!(source["hooks"]["build_system_prompt"].is_string(), "{source}");
         let found = built_and_inspected(&scratch, file);
-        assert_eq!(found["exports"], exports(&["hooks", "commands"]));
+        let mut names = found["exports"].as_array().unwrap().clone();
+        names.sort_by_key(Value::to_string);
+        assert_eq!(Value::from(names), exports(&["commands", "hooks"]));
         for key in ["world", "functions", "hooks"] {
             assert_eq!(found[key], source[key]);
         }

@@ -102,9 +102,9 @@ fn deep_recursion_leaves_nothing_to_the_next_call_or_episode() {
 #[test]
 fn a_harness_that_is_stopped_deep_down_is_told_its_line() {
     let spin = "@functools.cache\ndef deep(n):\n    while not n: pass\n    return deep(n - 1)";
-    assert_fails(
-        &python_step(&recursing(spin, 20_000), "--fuel 1e8"),
-        "out-of-fuel",
-        "while not n",
-    );
+    // The heap grows every 500 levels, so some of these stop with it nearly full.
+    for depth in (20_000..20_500).step_by(50) {
+        let report = python_step(&recursing(spin, depth), "--fuel 1e8");
+        assert_fails(&report, "out-of-fuel", "while not n");
+    }
 }

@@ -26,6 +26,8 @@ _AVAILABLE = (
 _REPORTED: type[BaseException] = Err
 
 _sources: dict[str, str] = {}
+# A stopped instance cannot grow its memory, so `current_stack` frees this to work in.
+_reserve = [bytes(512 << 10)]
 
 
 def remember_source(name: str, text: str) -> None:
@@ -101,6 +103,7 @@ def current_stack() -> str:
 
     Any call to WASI would end it, and `traceback` looks for source files.
     """
+    _reserve.clear()
     sys.setrecursionlimit(1 << 30)
     entries: list[str] = []
     frame = sys._getframe().f_back

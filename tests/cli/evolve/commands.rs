@@ -40,7 +40,7 @@ fn a_proposer_reads_a_trace_adds_a_start_up_command_or_a_tool_and_is_promoted() 
             scratch.run(&format!("roundpen evolve {shared} {flags}")).report()
         };
         let report = evolve("--model 'cmd:sh data/evolve/investigates.sh' --out run");
-        assert_trail(&report, &[("r1-p1", "promoted", "held on fresh trials (held-in +2")]);
+        assert_trail(&report, &[("r1-p1", "promoted", "validation: held-in +2")]);
         let promoted = candidate(&report, "r1-p1");
         assert_eq!(promoted["surfaces"], json!([surface]));
         assert_has(promoted["diff"].as_str().unwrap(), " note\"");

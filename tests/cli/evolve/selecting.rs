@@ -49,6 +49,6 @@ fn an_edit_is_promoted_on_the_examples_with_separate_verifiers() {
     // Left alone, tidy-contacts has a reward of 0.25.
     let report = evolve("--pass-at 0.25").report();
     assert_trail(&report, &[("r1-p1", "promoted", "")]);
-    assert_eq!(report["rounds"][0]["held_in"]["passed"], 1);
+    assert_eq!(report["rounds"][0]["held_in"]["passes"], 1);
     evolve("").assert_refused("--pass-at was 0.25");
 }

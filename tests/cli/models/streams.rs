@@ -252,7 +252,7 @@ fn gemini_is_asked_for_the_rest_of_a_reply_until_it_ends_or_stands_still() {
 fn an_event_that_is_labelled_an_error_is_one_whatever_it_holds() {
     let begun = framed(&chat_text("I will first"));
     for (body, kind, words) in [
-        (format!("{begun}error: {{\"code\":500,\"message\":\"Gone\"}}"), Outage, "Gone"),
+        (format!("{begun}error: {{\"code\":500,\"message\":\"Gone\"}}"), Outage as Kind, "Gone"),
         (format!("{begun}event: error\ndata: {{\"message\":\"Gone\"}}"), Outage, "Gone"),
         (format!("{begun}event: error\ndata: Gone"), Outage, "Gone"),
         (format!("{begun}data: {{\"object\":\"error\",\"message\":\"Gone\"}}"), Outage, "Gone"),

@@ -123,7 +123,8 @@ proptest! {
         let mut config = Config::parse("").unwrap();
         let compose = Compose::parse(String::new(), text.clone());
         if compose.and_then(|it| it.apply(&mut config, false)).is_ok() {
-            prop_assert!(!["db", "host", "privileged"].iter().any(|word| text.contains(word)));
+            // Further in, `db:` is a key with no value, which asks for nothing.
+            prop_assert!(!["\n  db:", "host", "privileged"].iter().any(|word| text.contains(word)));
             prop_assert_eq!(config.network, !text.contains("none"));
         }
     }
