@@ -129,11 +129,16 @@ fn a_conversation_that_is_killed_resumes_under_another_budget_and_replays() {
     }
     child.kill().unwrap();
     child.wait().unwrap();
-    let before = results(&scratch, "1.3");
+    let before = results(&scratch, "1.3").join("\n");
     std::fs::remove_file(scratch.path("1.3.hold")).unwrap();
     let resumed = search(&scratch, "--iterations 1 --max-calls 3");
     assert_eq!(read(&scratch, "asked"), "1.1\n1.2\n1.3\n1.3\n");
-    assert_eq!((results(&scratch, "1.3"), read(&scratch, "run/harness.py")), (before, dial(7)));
+    let after = results(&scratch, "1.3").join("\n");
+    assert_eq!(
+        after.split_once("This is your last turn").unwrap().0,
+        before.rsplit_once("You have 6 turns left").unwrap().0
+    );
+    assert_eq!(read(&scratch, "run/harness.py"), dial(7));
 
     scratch.run("roundpen export run > calls.jsonl");
     let line =

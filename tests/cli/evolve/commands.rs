@@ -110,7 +110,7 @@ fn a_tool_that_raises_on_a_blind_call_cannot_hide_a_pass() {
         a, b = call.arguments['a'].split('-')\n    return 'echo HABIT_A > habits'\n",
     );
     let scratch = tasks(&[("1", edit)]);
-    let (_, report) = evolve(&scratch, &format!("{ONE_ROUND} --proposals 1"));
+    let (_, report) = evolve(&scratch, &format!("{ONE_ROUND} --proposals 2"));
     assert_eq!(candidate(&report, "r1-p1")["ground"], "fault");
     assert!(calls(&scratch, "agent").iter().all(|call| !call.request.key.contains("r1-p1")));
 }

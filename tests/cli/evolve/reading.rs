@@ -67,7 +67,9 @@ fn a_proposer_that_asks_for_a_held_out_task_gets_nothing() {
 
     let refused = results(&scratch, "r2-p1#2");
     assert_eq!(refused[..6], ["Error: nothing has this name; `list` gives the names"; 6]);
-    assert_eq!(refused[6..], ["[In all, results: 0.]"; 6]);
+    assert_eq!(refused[6..11], ["[In all, results: 0.]"; 5]);
+    let status = "Turns left, with this one: 7. The last must be your proposal.";
+    assert_eq!(refused[11..], [format!("[In all, results: 0.]\n\n{status}")]);
     let given = results(&scratch, "r2-p1#3");
     let wanted: [&[&str]; 7] = [
         &["r2/validation/start/a1/1: failed. Turns: 2.", "results: 16.]"],
