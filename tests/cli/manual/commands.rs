@@ -1,6 +1,6 @@
 //! The `roundpen` commands within shell text.
 
-const FROM_A_CHECKOUT: &str = "cargo run --release -- ";
+const FROM_A_CHECKOUT: &str = "cargo run -- ";
 
 /// The words of each, from `roundpen` to the end of the command.
 pub fn roundpen_lines(script: &str) -> Vec<Vec<String>> {
@@ -30,7 +30,7 @@ pub fn assert_parses(words: &[String]) {
 fn commands_are_found_in_pipes_substitutions_and_continued_lines() {
     let script = "# roundpen no\nA=1 roundpen a 'b c' \\\n  d > e  # f\n\
                   cat g | roundpen h &\neval \"$(roundpen i)\"\npip install roundpen j\n\
-                  cargo run --release -- k";
+                  cargo run -- k";
     let found = Vec::from_iter(roundpen_lines(script).iter().map(|words| words[1..].join(",")));
     assert_eq!(found, ["a,b c,d", "h", "i", "k"]);
 }

@@ -17,7 +17,13 @@ pub struct Page {
 
 pub fn all() -> Vec<Page> {
     let docs = std::fs::read_dir(repository("docs")).unwrap().map(|found| found.unwrap().path());
-    let others = ["README.md", "CHANGELOG.md", "examples/runs/README.md", "wit/README.md"];
+    let others = [
+        "README.md",
+        "CHANGELOG.md",
+        "checks/README.md",
+        "examples/runs/README.md",
+        "wit/README.md",
+    ];
     let paths = others.map(repository).into_iter().chain(docs);
     paths.filter(|path| path.extension().is_some_and(|it| it == "md")).map(Page::read).collect()
 }

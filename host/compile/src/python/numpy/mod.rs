@@ -1,6 +1,8 @@
 //! Ports numpy's own WebAssembly wheel, which is built for Emscripten, to our interpreter.
 //!
 //! This handles the pinned wheel only. Each edit checks what it replaces, so another fails loudly.
+//! When the pin moves, find the offsets and short functions of `edits.rs` again, and run
+//! `checks/numpy`.
 
 mod edits;
 mod extension;
