@@ -9,8 +9,6 @@ services:
     stop_grace_period: 0s
     environment:
       - SITE=${SITE_FOLDER:-/srv/site}
-    volumes:
-      - ${HOST_VERIFIER_LOGS_PATH}:${ENV_VERIFIER_LOGS_PATH}
     deploy:
       resources:
         limits:
