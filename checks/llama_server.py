@@ -18,7 +18,7 @@ INSTRUCTION = 'Call the tool ls with {"path": "/app"}.'
 
 def converse(model: str, url: str, tool_choice: object) -> None:
     flags = ["--model", model, "--base-url", url, "--max-turns", str(TURNS)]
-    # The model is too small to choose a tool, but the server can make it call one.
+    # The model is too small to choose a tool. The template shows it calls, and this demands one.
     extra_body = json.dumps({"tool_choice": tool_choice})
     for option in ("temperature=0", "max_tokens=200", f"extra_body={extra_body}"):
         flags += ["--model-option", option]
@@ -26,13 +26,16 @@ def converse(model: str, url: str, tool_choice: object) -> None:
         turns = replies(run_trial(Path(folder), INSTRUCTION, flags, {"ANTHROPIC_API_KEY": "none"}))
     assert len(turns) == TURNS, turns
     for turn in turns:
+        assert "tool_calls" in turn, turn
         calls, results = turn["tool_calls"], turn["observation"]["results"]
         assert calls and all("unparsed" not in it["arguments"] for it in calls), turn
         assert [it["source_call_id"] for it in results] == [it["tool_call_id"] for it in calls]
     counts = [turn["metrics"] for turn in turns]
     for before, after in itertools.pairwise(counts):
         # The server saw a longer conversation, whose start it had cached.
-        assert 0.8 * before["prompt_tokens"] < after["cached_tokens"] < after["prompt_tokens"], counts
+        assert 0.8 * before["prompt_tokens"] < after["cached_tokens"] < after["prompt_tokens"], (
+            counts
+        )
     called = [call["function_name"] for turn in turns for call in turn["tool_calls"]]
     tokens = ", ".join(f"{it['cached_tokens']} of {it['prompt_tokens']}" for it in counts)
     print(f"ok: {model} at {url} called {', '.join(called)}; cached {tokens} tokens", flush=True)
@@ -51,7 +54,7 @@ def main(work: Path) -> None:
         port = free.getsockname()[1]
     url, template = f"http://127.0.0.1:{port}", Path(__file__).with_suffix(".jinja")
     command: list[str | Path] = [work / "env/bin/llama-server", "--model", work / "model.gguf"]
-    command += ["--host", "127.0.0.1", "--port", str(port), "--parallel", "1", "--threads", "1"]
+    command += ["--host", "127.0.0.1", "--port", str(port), "--parallel", "1", "--threads", "2"]
     command += ["--offline", "--jinja", "--chat-template-file", template]
     log = work / "server.log"
     with log.open("w") as output, subprocess.Popen(command, stderr=output) as server:

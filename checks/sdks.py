@@ -55,7 +55,10 @@ class Provider(BaseHTTPRequestHandler):
             sent = sent[1:]
         elif api == "gemini":
             sent = sent[:1]
-            sent[0]["candidates"][0] |= {"finishReason": "CONTINUATION", "continuationToken": "bW9y"}
+            sent[0]["candidates"][0] |= {
+                "finishReason": "CONTINUATION",
+                "continuationToken": "bW9y",
+            }
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
@@ -205,7 +208,9 @@ def main(url: str) -> None:
     client = openai.AzureOpenAI(api_key=KEY, azure_endpoint=url, api_version=dated)
     key = {"AZURE_OPENAI_API_KEY": KEY}
     compare(f"azure:{gpt}", f"{url}/openai?api-version={dated}", key, client, responses)
-    compare(f"azure:{gpt}", f"{url}/openai/deployments/{gpt}?api-version={dated}", key, client, chat)
+    compare(
+        f"azure:{gpt}", f"{url}/openai/deployments/{gpt}?api-version={dated}", key, client, chat
+    )
     client = openai.OpenAI(api_key=TOKEN, base_url=f"{url}/openai/v1")
     compare(f"azure:{gpt}", url, {"AZURE_OPENAI_AD_TOKEN": TOKEN}, client, responses)
 
@@ -218,7 +223,9 @@ def main(url: str) -> None:
     compare(f"vertex:{claude}", url, token, client, messages)
 
     here = {"base_url": url}
-    client = genai.Client(vertexai=False, api_key=KEY, http_options=here)
+    client = genai.Client(
+        vertexai=False, api_key=KEY, http_options=here | {"api_version": "v1beta"}
+    )
     compare(f"gemini:{flash}", url, {"GEMINI_API_KEY": KEY}, client, gemini)
     client = genai.Client(vertexai=True, api_key=KEY, http_options=here)
     compare(f"vertex:{flash}", url, {"GOOGLE_API_KEY": KEY}, client, gemini)

@@ -208,7 +208,9 @@ def the_command_in_a_refusal_runs_steps_services_and_mcp_servers(folder: Path) -
     (task / "instruction.md").unlink()
     compose = task / "environment/docker-compose.yaml"
     image = "docker.io/library/debian:bookworm-slim"
-    other = f"{{image: {image}, command: sleep infinity, network_mode: none, stop_grace_period: 0s}}"
+    other = (
+        f"{{image: {image}, command: sleep infinity, network_mode: none, stop_grace_period: 0s}}"
+    )
     compose.write_text(f"{compose.read_text()}  other: {other}\n")
 
     model = scripted(folder, [execute("touch /tmp/done")])

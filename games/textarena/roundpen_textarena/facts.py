@@ -47,8 +47,16 @@ REWARD_RANGES = {"Set": (0.0, 20.0), "UltimateTexasHoldem": (-1.0, 1.0)}
 
 # Large attributes that no step changes, which copies of a game therefore share.
 CONSTANT_ATTRIBUTES: dict[str, tuple[str, ...]] = {
+    "Codenames": ("word_list",),
     "Crosswords": ("word_data",),
+    "DontSayIt": ("word_list",),
+    "Hangman": ("word_list",),
     "Set": ("all_sets", "deck"),
+    "SpellingBee": ("dictionary",),
     "Taboo": ("data",),
     "TruthAndDeception": ("facts_data",),
+    "WordChains": ("dictionary", "word_list"),
+    "WordLadder": ("universal_word_list", "word_list"),
+    "WordSearch": ("word_list",),
+    "Wordle": ("dictionary", "word_list"),
 }

@@ -27,6 +27,7 @@ impl Access {
         let mut headers = HeaderMap::new();
         headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
         if provider == Anthropic {
+            // Version 2026-10-21 refuses `temperature`, `top_p` and `top_k`, which users may set.
             headers.insert("anthropic-version", HeaderValue::from_static("2023-06-01"));
         }
         headers

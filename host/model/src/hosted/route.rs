@@ -49,6 +49,7 @@ impl Route {
         let version = match (provider, api) {
             _ if versioned || base.contains("/projects/") => "",
             (_, Api::Anthropic) => "/v1",
+            // Names such as `gemini-flash-latest` do not exist in `v1`.
             (Gemini, _) => "/v1beta",
             (Vertex, _) => "/v1beta1",
             (Azure, _) if base.is_empty() => "/openai/v1",

@@ -31,7 +31,9 @@ _FIELDS: dict[str, Any] = dict.fromkeys(_NAMES, (Any, None))
 class Agent(BaseAgent):  # type: ignore[misc]
     """Takes `TerminalOptions` as Harbor's agent kwargs, with `server` for `base_url`."""
 
-    capabilities = AgentCapabilities(atif=True, reasoning_effort=True, skills=True, mcp_servers=True)
+    capabilities = AgentCapabilities(
+        atif=True, reasoning_effort=True, skills=True, mcp_servers=True
+    )
     options_model = create_model("Options", __base__=AgentOptions, **_FIELDS)
 
     def __init__(self, logs_dir: Path, model_name: str | None = None, **kwargs: Any) -> None:
@@ -74,7 +76,15 @@ class Agent(BaseAgent):  # type: ignore[misc]
             self._record(json.loads(text), context)
 
         def solve() -> None:
-            _native.solve(self._request, self._model, key, instruction, shell.execute, record, self._briefing())
+            _native.solve(
+                self._request,
+                self._model,
+                key,
+                instruction,
+                shell.execute,
+                record,
+                self._briefing(),
+            )
 
         # The loop's own pool would hold back trials beyond its size, while their time runs.
         thread = ThreadPoolExecutor(1)
@@ -95,13 +105,13 @@ class Agent(BaseAgent):  # type: ignore[misc]
             {
                 "name": it.name,
                 "transport": it.transport,
-                "address": shlex.join([it.command, *it.args]) if it.transport == "stdio" else it.url,
+                "address": shlex.join([it.command, *it.args])
+                if it.transport == "stdio"
+                else it.url,
             }
             for it in self.mcp_servers
         ]
-        return json.dumps(
-            {"skills_dir": self.skills_dir, "mcp_servers": servers}
-        )
+        return json.dumps({"skills_dir": self.skills_dir, "mcp_servers": servers})
 
     def _record(self, done: dict[str, Any], context: AgentContext) -> None:
         usage = done["usage"]
