@@ -71,7 +71,7 @@ class Provider(BaseHTTPRequestHandler):
 
 
 def plain(value: Any) -> Any:
-    """Without nulls, with arguments parsed, and in the one of Google's two spellings that we use."""
+    """Without nulls, with arguments parsed, and in our choice of Google's two spellings."""
     if isinstance(value, list):
         return [plain(it) for it in value]
     if not isinstance(value, dict):
@@ -99,7 +99,9 @@ def assert_typed(ours: list[Json], kind: Any) -> None:
 def responses(client: Any, ours: list[Json]) -> Counts:
     kinds = openai.types.responses
     assert_typed(ours, kinds.response_create_params.ResponseCreateParamsStreaming)
-    TypeAdapter(list[kinds.ResponseStreamEvent]).validate_python(events("responses"))
+    TypeAdapter(list[openai.types.responses.ResponseStreamEvent]).validate_python(
+        events("responses")
+    )
     *_, last = client.responses.create(**ours[0])
     output, usage = [it.to_dict() for it in last.response.output], last.response.usage
     assert_same(ours[1]["input"][1 : 1 + len(output)], output)

@@ -193,7 +193,7 @@ def a_provider_gets_harbors_flags_and_the_exported_key(folder: Path) -> None:
 def a_tasks_skills_are_offered(folder: Path) -> None:
     calls = [execute("cat /opt/skills/*/SKILL.md"), execute((SKILLED / SOLUTION).read_text())]
     trial = Trial(folder, SKILLED, calls)
-    assert (trial.rewards["reward"], trial.error) == (1, None), trial.result
+    assert trial.error is None and trial.rewards and trial.rewards["reward"] == 1, trial.result
     listed = "- house-style (`/opt/skills/house-style/SKILL.md`): How lists"
     assert listed in trial.atif.steps[1].message and "lower case" in trial.outputs[0], trial.atif
 
