@@ -7,6 +7,7 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -106,6 +107,15 @@ class Bench:
                 f"Default probes against none, {harness.name} on {game}", with_probes, without
             )
 
+    def loops(self) -> Iterator[Row]:
+        with tempfile.TemporaryDirectory() as folder:
+            harness = Path(folder, "loops.py")
+            harness.write_text("def policy(board):\n    while True:\n        pass\n")
+            command = [*self.roundpen(harness, "tic-tac-toe", probes=True), "--mode=policy"]
+            default, one = (partial(duration, it, 1) for it in (command, [*command, "--envs=1"]))
+            both = self.side_by_side(default, one)
+        yield times("A harness that loops at once, a default eval against one rollout", *both)
+
     def threads(self) -> Iterator[Row]:
         for work, harness, game, steps in (
             ("Python on TextArena Othello", "othello.py", "textarena:Othello-v0-train", 1000),
@@ -183,9 +193,10 @@ def rate(command: list[str]) -> float:
     return float(report["steps"] / report["seconds"])
 
 
-def duration(command: list[str]) -> float:
+def duration(command: list[str], status: int = 0) -> float:
     started = time.perf_counter()
-    subprocess.check_output(command)
+    if subprocess.run(command, stdout=subprocess.PIPE).returncode != status:
+        raise SystemExit(f"{command} did not end with status {status}")
     return time.perf_counter() - started
 
 
@@ -203,6 +214,7 @@ def main() -> None:
         "start",
         "source",
         "probes",
+        "loops",
         "search",
     ]
     parser = argparse.ArgumentParser(prog="bench/run")

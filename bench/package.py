@@ -10,6 +10,7 @@ import eryx
 import gymnasium
 import pydantic_monty
 
+import heavy_work
 import roundpen
 from compare import EMPTY_BOARD, EXAMPLES, Bench, Row, native, rate, size
 from native import textarena
@@ -100,7 +101,7 @@ def cart_pole() -> Row:
 
 def main() -> None:
     print("| Work | Roundpen | Peer | Ratio |\n|---|--:|--:|--:|")
-    for row in (*calls(), *native_games(), cart_pole()):
+    for row in (*calls(), *native_games(), cart_pole(), *heavy_work.rows(BENCH)):
         print(f"| {row.work} | {row.ours} | {row.theirs} | {row.ratio:.2f} |")
 
 

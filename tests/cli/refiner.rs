@@ -141,8 +141,8 @@ fn a_conversation_that_is_killed_resumes_under_another_budget_and_replays() {
     assert_eq!(read(&scratch, "run/harness.py"), dial(7));
 
     scratch.run("roundpen export run > calls.jsonl");
-    let line =
-        format!("{SEARCH} --model replay:calls.jsonl --out again --iterations 1 --threads 1");
+    let flags = "--out again --iterations 1 --max-calls 3 --threads 1";
+    let line = format!("{SEARCH} --model replay:calls.jsonl {flags}");
     assert_eq!(scratch.run(&line).report()["test"]["mean_reward"], resumed["test"]["mean_reward"]);
     let last = |out| Run::read(&scratch.path(out)).unwrap().calls().unwrap().pop().unwrap();
     assert_eq!(last("again").request.messages[..2], last("run").request.messages[..2]);

@@ -86,7 +86,7 @@ fn run(page: &Page, fixture: &Scratch, models: &Server) -> Option<String> {
     let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port().to_string();
     let script = script.replace("--port 8000", "--port $PORT").replace(":8000", ":$PORT");
     let scratch = Scratch::with("page.sh", [include_str!("preamble.sh"), &script].concat());
-    for (_, text) in page.blocks.iter().filter(|(language, _)| language != "sh") {
+    for (_, text) in page.blocks.iter().filter(|it| ["python", "rust"].contains(&&*it.0)) {
         let first = text.lines().next().unwrap_or_default().trim_start_matches(['#', '/', ' ']);
         if !first.contains(' ') && (first.ends_with(".py") || first.ends_with(".rs")) {
             scratch.write(first, text);
@@ -113,9 +113,13 @@ fn run(page: &Page, fixture: &Scratch, models: &Server) -> Option<String> {
 fn answer(request: &Received) -> Response {
     let prompt = request.body.to_string();
     let game = if prompt.to_lowercase().contains("othello") { "othello" } else { "tic_tac_toe" };
-    let text = match prompt.contains("def propose_action") {
-        true => fenced(&file(&format!("examples/harnesses/{game}.py"))),
-        false => "Done.".into(),
+    let harness = file(&format!("examples/harnesses/{game}.py"));
+    let text = if prompt.contains("def propose_action") {
+        fenced(&harness)
+    } else if prompt.contains("def policy") {
+        fenced(&format!("{harness}\n\ndef policy(board):\n    return propose_action(board)\n"))
+    } else {
+        "Done.".into()
     };
     if !request.path.contains("GenerateContent") {
         return Response::says(&text);
