@@ -30,5 +30,5 @@ def test_the_keywords_are_the_commands_flags(
     text = subprocess.check_output(["roundpen", command, "--help"], text=True)
     lines = [line.split() for line in text.splitlines() if line.startswith("      --")]
     names = [words[0][2:].partition("[")[0] for words in lines]
-    flags = {name.replace("-", "_").replace("_option", "_options") for name in names}
+    flags = {name.replace("-", "_") + "s" * name.endswith(("option", "header")) for name in names}
     assert flags - others - {"game", "json"} == set(keywords.__annotations__)
