@@ -38,15 +38,9 @@ class Race:
     @classmethod
     def set_up(cls, build: Path) -> Race:
         folder = (build / "prebuilt").resolve()
-        cargo = ["cargo", "build", "--quiet", "--release", "--locked", f"--target={TARGET}"]
-        cargo += ["--manifest-path=guest-sdk/rust/prebuilt/Cargo.toml", f"--target-dir={folder}"]
-        subprocess.run(cargo, check=True, env=os.environ | {"CARGO_ENCODED_RUSTFLAGS": FEATURES})
+        libraries = build_libraries(folder, TARGET, FEATURES)
         sysroot = subprocess.check_output(["rustc", "--print", "sysroot"], text=True).strip()
-        libraries = folder / TARGET / "release/deps"
-        rustc = [f"{sysroot}/bin/rustc", *FLAGS, f"-L{libraries}", f"-L{folder}/release/deps"]
-        for name, crate in EXTERNS.items():
-            newest = max(libraries.glob(f"lib{crate}-*.rlib"), key=os.path.getmtime)
-            rustc.append(f"--extern={name}={newest}")
+        rustc = [f"{sysroot}/bin/rustc", *FLAGS, *libraries]
         return cls((build / "roundpen").resolve(), rustc)
 
     def ours(self, harness: Path, game: str) -> float:
@@ -56,6 +50,19 @@ class Race:
 
     def bare(self, harness: Path) -> float:
         return timed([*self.rustc, "harness.rs"], made_new(harness) + EXPORTS)
+
+
+def build_libraries(folder: Path, target: str, rustflags: str = "") -> list[str]:
+    """Builds the libraries that a harness gets, and returns rustc's flags for them."""
+    cargo = ["cargo", "build", "--quiet", "--release", "--locked", f"--target={target}"]
+    cargo += ["--manifest-path=guest-sdk/rust/prebuilt/Cargo.toml", f"--target-dir={folder}"]
+    subprocess.run(cargo, check=True, env=os.environ | {"CARGO_ENCODED_RUSTFLAGS": rustflags})
+    libraries = folder / target / "release/deps"
+    flags = [f"-L{libraries}", f"-L{folder}/release/deps"]
+    for name, crate in EXTERNS.items():
+        newest = max(libraries.glob(f"lib{crate}-*.rlib"), key=os.path.getmtime)
+        flags.append(f"--extern={name}={newest}")
+    return flags
 
 
 def made_new(harness: Path) -> str:

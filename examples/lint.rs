@@ -6,8 +6,8 @@ pub mod nim;
 #[path = "policies/cart_pole.rs"]
 pub mod cart_pole;
 
-#[path = "../bench/searching_othello.rs"]
-pub mod searching_othello;
+#[path = "../bench/timed_policy.rs"]
+pub mod timed_policy;
 
 pub mod harnesses {
     pub mod chess;

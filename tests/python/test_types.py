@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -30,5 +31,6 @@ def test_the_keywords_are_the_commands_flags(
     text = subprocess.check_output(["roundpen", command, "--help"], text=True)
     lines = [line.split() for line in text.splitlines() if line.startswith("      --")]
     names = [words[0][2:].partition("[")[0] for words in lines]
-    flags = {name.replace("-", "_") + "s" * name.endswith(("option", "header")) for name in names}
+    plurals = (re.sub(r"-(option|header)$", r"-\1s", name) for name in names)
+    flags = {name.replace("-", "_") for name in plurals}
     assert flags - others - {"game", "json"} == set(keywords.__annotations__)
