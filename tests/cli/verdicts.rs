@@ -45,7 +45,12 @@ fn wrong_checkers_are_not_solved_and_the_refiner_hears_why() {
         let ran = model.synth(&format!("--game {game} --iterations 6 --json"));
         let result = ran.report();
         assert_eq!((ran.status, &result["stop"]), (1, &json!("iterations")), "{name}: {result}");
-        assert_has(result["shortfall"].as_str().unwrap(), &["false-"]);
+        // On the last test's random seeds, the harness may itself play the move that it misjudges.
+        let shortfall = result["shortfall"].as_str().unwrap();
+        assert!(
+            ["false-", "illegal-action"].iter().any(|it| shortfall.starts_with(it)),
+            "{result}"
+        );
         assert_has(&model.refiner_prompts().concat(), &["The test action", "had this `board`"]);
     }
 }
