@@ -131,6 +131,22 @@ fn mcts_is_clairvoyant_where_the_game_has_dice_or_secrets() {
 }
 
 #[test]
+fn a_secret_that_random_play_seldom_hits_makes_mcts_clairvoyant() {
+    let game = "import random
+from roundpen_guest import Ending, Game
+class Boxes(Game):
+    name, rules, players = 'boxes', 'Open a box.', 1
+    def reset(self, seed): self.secret = str(random.randrange(300))
+    def observe(self, player): return 'seek'
+    def legal_actions(self): return [str(n) for n in range(300)]
+    def step(self, action): return Ending([float(action == self.secret)], 'done')
+";
+    let scratch = Scratch::with("boxes.py", game);
+    let result = play(&scratch, "--game boxes.py --player mcts:5 --matches 1");
+    assert_eq!(result["players"][0]["clairvoyant"], true, "{result}");
+}
+
+#[test]
 fn a_search_that_sees_a_hidden_move_is_labelled_wherever_it_plays() {
     let scratch = Scratch::with("pennies.py", PENNIES);
     let flags = "--game pennies.py --player mcts:9 random --matches 4 --out run";

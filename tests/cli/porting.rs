@@ -108,6 +108,42 @@ fn a_resume_with_another_original_compares_the_ports_again() {
 }
 
 #[test]
+fn a_flawed_original_excuses_neither_many_more_failures_nor_new_ones_on_fresh_seeds() {
+    let game = "from roundpen_guest import Ending, Game, IllegalAction
+class Echo(Game):
+    name, rules, players = 'echo', 'Say a or b.', 1
+    def reset(self, seed): self.seed = seed
+    def observe(self, player): return str(self.seed)
+    def legal_actions(self): return ['a', 'b']
+    def step(self, action):
+        if action not in ('a', 'b'): raise IllegalAction('no')
+        return Ending([1.0], 'done')
+";
+    let original = r#"pub fn propose_action(board: &str) -> String { if board.ends_with("99") { "z" } else { "a" }.into() }
+pub fn is_legal_action(_: &str, action: &str) -> bool { action == "a" || action == "b" }"#;
+    for (action, shortfall) in [
+        ("'z' if board.endswith('99') else 'a'", None),
+        ("'z' if int(board) % 4 == 3 else 'a'", Some("illegal-action")),
+        (
+            "1 / 0 if len(board) > 5 else 'z' if board.endswith('99') else 'a'",
+            Some("ZeroDivisionError"),
+        ),
+    ] {
+        let port = format!(
+            "def propose_action(board): return {action}
+def is_legal_action(board, action): return action in ('a', 'b')\n"
+        );
+        let model = Scripted::new(&[fenced(&port)]);
+        model.scratch.write("echo.py", game);
+        model.scratch.write("old.rs", original);
+        let flags = "--game echo.py --from old.rs --language python --steps 100 --confirm 0.1s";
+        let port = model.synth(&format!("{flags} --iterations 1 --json")).report()["port"].take();
+        assert_eq!(port["accepted"], shortfall.is_none(), "{action}: {port}");
+        assert_has(&port["shortfall"].to_string(), shortfall.as_slice());
+    }
+}
+
+#[test]
 fn the_twin_of_a_flawed_filter_has_its_flaw_and_does_not_hold() {
     // Cell 0 is left out of the list, and played when no other is free.
     let flawed = ORIGINAL

@@ -193,6 +193,20 @@ fn tool_calls_that_loop_flood_or_ask_for_secrets_get_short_answers() {
 }
 
 #[test]
+fn the_tools_play_no_seed_of_the_last_test_even_in_a_game_that_shows_its_seed() {
+    let game = DIAL.replace("self.luck = 0, 0,", "self.luck = 0, seed,").replace("/ 40", "* 0");
+    let seeds = python("print(*(it.boards[0].split()[-1][:-1] for it in runs['a']))");
+    let scratch =
+        scripted(&game, &[("1.1", play("a", &dial(7)) + &seeds), ("1.2", fenced(&dial(7)))]);
+    let result = search(&scratch, "--iterations 1");
+    let shown = &results(&scratch, "1.2")[1];
+    let played = Vec::from_iter(shown.split_whitespace().map_while(|it| it.parse::<u64>().ok()));
+    let tested = result["test"]["episode_details"].as_array().unwrap();
+    let first_tested = tested.iter().map(|it| it["seed"].as_u64().unwrap()).min().unwrap();
+    assert!(played.len() == 6 && played.iter().all(|it| *it < first_tested), "{shown}");
+}
+
+#[test]
 fn the_last_call_of_a_budget_is_told_to_answer_and_the_best_draft_stands_if_it_does_not() {
     let replies = [("1.1", play("a", &dial(6))), ("1.2", play("b", &dial(2)))];
     let scratch = scripted(DIAL, &replies);

@@ -132,6 +132,18 @@ fn policies_that_beat_each_other_in_a_circle_do_not_take_turns_as_the_best() {
 }
 
 #[test]
+fn a_circle_is_seen_through_where_the_old_champion_wins_only_seven_games_in_ten() {
+    const UPSET: &str = "if sorted(self.said) == [3, 5] and self.seed % 10 < 3: lead = -lead";
+    let game = format!("WINS = lambda a, b: a > b if min(a, b) < 3 else (a - b) % 3 == 1\n{DUEL}")
+        .replace("self.said = []", "self.said, self.seed = [], seed")
+        .replace("return 'go'", "return str(self.seed)")
+        .replace("        return Ending", &format!("        {UPSET}\n        return Ending"));
+    let model = searching("duel.py", &game, &["'3'", "'4'", "'5'"]);
+    model.synth("--game duel.py --mode policy --iterations 3 --episodes 44 --openings never");
+    assert_eq!(verdicts(&model, "duel"), [Verdict::First, Verdict::Better, Verdict::LosesTo(1)]);
+}
+
+#[test]
 fn a_champion_that_crashes_neither_helps_nor_harms_a_later_candidate() {
     // The first policy fails if it is shown a 9, which `random` never plays.
     let game = format!("WINS = lambda a, b: a % 9 > b % 9\n{DUEL}");

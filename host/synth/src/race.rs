@@ -21,6 +21,8 @@ const START_SIGNIFICANCE: f64 = 0.005;
 const UNPROMISING: f64 = 0.3;
 /// How many times a race's fuel the two sides may burn on fresh seeds, while it is undecided.
 const FRESH_FUEL: u64 = 4;
+/// A flaw that is expected this many times shows 19 times in 20.
+const FLAWS_EXPECTED: usize = 3;
 
 /// One policy's episodes on a sequence of seeds.
 pub(crate) trait Runner {
@@ -70,6 +72,16 @@ impl Race {
         Ok(())
     }
 
+    /// Plays fresh seeds for a candidate that earned the highest reward in all of its own.
+    /// `own` is as in [`Self::challenge`].
+    pub fn confirm(
+        &self,
+        own: [&[SeedResult]; 2],
+        fresh: &mut impl Runner,
+    ) -> Result<(), HostError> {
+        self.long_enough(own, |it| it.reward != Some(self.range[1])).run(fresh, &[])
+    }
+
     /// Whether a candidate replaces the best. `own` has the results of both on the search's own
     /// seeds, and `fresh` has both on seeds that nobody has played, each with the candidate first.
     ///
@@ -95,7 +107,8 @@ impl Race {
         } else if !mends && own.is_some_and(|it| it.mean <= 0.0) {
             return decided(Verdict::NoBetter, None);
         }
-        let found = self.compare(fresh)?;
+        let race = if mends { self.long_enough([candidate, best], |it| it.failed) } else { *self };
+        let found = race.compare(fresh)?;
         let is_flawless = || !has_failed(&fresh[0].results());
         let verdict = match found {
             Some(it) if it.chance() <= SIGNIFICANCE => Verdict::Better,
@@ -127,6 +140,19 @@ impl Race {
 
     pub fn difference(&self, first: &[SeedResult], second: &[SeedResult]) -> Option<Difference> {
         Difference::between(first, second, self.range, self.group)
+    }
+
+    /// This race, with a first batch in which a candidate would show a flaw as common as the best's.
+    fn long_enough(
+        &self,
+        [candidate, best]: [&[SeedResult]; 2],
+        is_flawed: impl Fn(&SeedResult) -> bool,
+    ) -> Self {
+        let between_flaws = best.len() / best.iter().filter(|it| is_flawed(it)).count().max(1);
+        // The candidate's own episodes are what the fuel pays for.
+        let wanted = (FLAWS_EXPECTED * between_flaws.min(candidate.len())) as u64;
+        let fewest = wanted.next_multiple_of(self.fewest).min(self.most).max(self.fewest);
+        Self { fewest, ..*self }
     }
 
     fn compare<R: Runner>(&self, sides: &mut [R; 2]) -> Result<Option<Difference>, HostError> {

@@ -12,6 +12,9 @@ use crate::{BaselineResult, Challenge, Difference, SearchConfig, SeedResult, Ver
 /// A race's first batch, which is played whatever it costs. Each further batch doubles the total.
 const FEWEST_EPISODES: u64 = 20;
 const MOST_EPISODES: u64 = 1280;
+const MOST_AGAINST_A_CHAMPION: u64 = 320;
+/// The most that chance may explain of a loss to a champion that keeps a policy from being the best.
+const LOSS_TO_A_CHAMPION: f64 = 0.1;
 /// The default fuel of a race. A league's opponents think too, and a win says less than a reward.
 const FUEL: u64 = 10 * FUEL_PER_SECOND;
 const FUEL_IN_A_LEAGUE: u64 = 60 * FUEL_PER_SECOND;
@@ -94,7 +97,7 @@ impl<'a> Selection<'a> {
         if score == 1.0 && !repeats && !self.league.is_open() {
             let plan = Plan { seed: self.seeds.confirmation(number), ..plan.clone() };
             let mut confirmation = PolicyRunner::new(harness, self.game, plan, &lineup);
-            race.run(&mut confirmation, &[])?;
+            race.confirm([&results, best_results], &mut confirmation)?;
             unseen = Some(confirmation.report(|_| true));
         }
         let is_flawless = !repeats && [&report].into_iter().chain(&unseen).all(is_clean);
@@ -173,7 +176,7 @@ impl<'a> Selection<'a> {
         }
         let [mut fresh, rivals_fresh] = fresh;
         if decision.verdict.replaces_the_best() && decision.verdict != Verdict::First {
-            let champion = champion_that_beats(&mut fresh, lineup)?;
+            let champion = champion_that_beats(&mut fresh, lineup, race.fuel)?;
             // A side that is not flawless may have failed outside these episodes.
             let flaw = |own: &[SeedResult], fresh: &PolicyRunner<'_>, is_flawless: bool| {
                 let known = (!is_flawless && !race.range[0].is_finite()).then_some(Flaw::Failure);
@@ -239,24 +242,29 @@ impl<'a> Selection<'a> {
     }
 }
 
-/// A champion to which a policy clearly loses. Without this check, policies that beat each other
-/// in a circle could take turns as the best.
+/// A champion to which a policy loses. Without this check, policies that beat each other in a
+/// circle could take turns as the best.
 fn champion_that_beats(
     policy: &mut PolicyRunner<'_>,
     lineup: &Lineup,
+    fuel: u64,
 ) -> Result<Option<u32>, HostError> {
+    let limit = policy.effort().saturating_add(fuel);
     for (index, opponent) in lineup.opponents.iter().enumerate() {
         let Role::Champion(number) = opponent.role else { continue };
-        let lead = |policy: &PolicyRunner<'_>| {
-            Difference::of(&Vec::from_iter(
-                policy.episodes_against(index).iter().filter_map(margin),
-            ))
-        };
-        if lead(policy).is_some_and(|it| it.mean < 0.0) {
-            policy.play_against(index, FEWEST_EPISODES.next_multiple_of(lineup.seats))?;
-            if lead(policy).is_some_and(|it| it.is_clear_loss()) {
-                return Ok(Some(number));
+        let (mut episodes, mut lead) = (FEWEST_EPISODES.next_multiple_of(lineup.seats), None);
+        while episodes <= MOST_AGAINST_A_CHAMPION {
+            policy.play_against(index, episodes)?;
+            let margins = policy.episodes_against(index).iter().filter_map(margin);
+            lead = Difference::of(&Vec::from_iter(margins));
+            let is_decided = |it: Difference| it.mean >= it.error || it.is_clear_loss();
+            if lead.is_none_or(is_decided) || policy.effort() >= limit {
+                break;
             }
+            episodes *= 2;
+        }
+        if lead.is_some_and(|it| it.chance() > 1.0 - LOSS_TO_A_CHAMPION) {
+            return Ok(Some(number));
         }
     }
     Ok(None)

@@ -3,6 +3,8 @@
 //! Games declare no such thing, so trial episodes look for its two signs: the same actions lead
 //! elsewhere under another seed, or two actions look alike to the next other player and lead apart later.
 
+use std::collections::BTreeSet;
+
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use roundpen_sandbox::{Error, HostError};
@@ -17,6 +19,8 @@ const OTHER_SEEDS: u64 = 2;
 /// At each of an episode's first steps, a few other actions are held against the played one.
 const BRANCHED_STEPS: usize = 12;
 const BRANCHES: usize = 3;
+/// As many as `mcts:1000` can try in one state.
+const ACTIONS_TRIED: usize = 1000;
 
 /// A game that fails in a trial has not been shown to be free of secrets.
 pub(super) fn has_secrets(game: &Game, actions: &ActionSource) -> Result<bool, HostError> {
@@ -51,12 +55,36 @@ impl Trial<'_> {
                 return Ok(true);
             }
         }
+        if seed == 0 && self.hides_an_outcome(&played)? {
+            return Ok(true);
+        }
         for (handover, branch) in self.branches(seed, &played, &views)? {
             let others = self.views(seed, &branch)?;
             if others.get(handover) == views.get(handover)
                 && others[handover..] != views[handover..]
             {
                 return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Tries every listed action in a few states, since random play seldom hits a secret that
+    /// only one of them reveals.
+    fn hides_an_outcome(&mut self, played: &[String]) -> Result<bool, Error> {
+        let last = played.len().saturating_sub(1);
+        for step in BTreeSet::from([0, last / 2, last]) {
+            self.views(0, &played[..step])?;
+            let listed = self.env.table.legal_actions()?.unwrap_or_default();
+            let mut outcomes = |seed| -> Result<Vec<Outcome>, Error> {
+                self.views(seed, &played[..step])?;
+                listed.iter().take(ACTIONS_TRIED).map(|it| self.env.attempt(it)).collect()
+            };
+            let first = outcomes(0)?;
+            for other in 1..=OTHER_SEEDS {
+                if outcomes(other * TRIAL_EPISODES)? != first {
+                    return Ok(true);
+                }
             }
         }
         Ok(false)

@@ -4,17 +4,22 @@
 //! what either was asked.
 
 use std::collections::HashSet;
+use std::iter::zip;
 
 use roundpen_arena::{
-    Blame, Failure, Fault, Game, Harness, HostError, Plan, Question, Series, Turn, answer,
+    Blame, Failure, Fault, Game, Harness, HostError, Plan, Question, Report, Series, Turn, answer,
     same_action,
 };
 
-use super::{Candidate, Original, PortCheck};
+use statrs::distribution::{Binomial, DiscreteCDF};
+
+use super::{Candidate, Original, PortCheck, is_wrong_verdict};
 use crate::evidence::gist;
 use crate::excerpt::quoted;
 
 const ACTIONS_NAMED: usize = 3;
+/// The most that chance may explain of a port's surplus of failures, if that is to count.
+const SIGNIFICANCE: f64 = 0.01;
 
 /// An evaluation that keeps what its probes asked. `--probes 0` would leave nothing to compare.
 pub fn probed(harness: &Harness, game: &Game, plan: &Plan, seed: u64) -> Result<Series, HostError> {
@@ -42,15 +47,20 @@ impl Original<'_> {
         let own = [failed.collect(), asked_in(&self.own[0])].concat();
         self.compare_answers(port, plan, &own, check)?;
         // The model is shown differences on the search's own seeds, and could learn those by heart.
-        for (harness, plan) in [(port, budgeted), (&self.harness, plan)] {
+        let mut reports =
+            [vec![evaluation.report.clone()], vec![self.own[0].clone().into_report(plan)]];
+        for ((harness, plan), reports) in
+            zip([(port, budgeted), (&self.harness, plan)], &mut reports)
+        {
             if check.differing == 0 {
-                let fresh = asked_in(&probed(harness, self.game, plan, fresh_seed)?);
-                self.compare_answers(port, plan, &fresh, check)?;
+                let fresh = probed(harness, self.game, plan, fresh_seed)?;
+                self.compare_answers(port, plan, &asked_in(&fresh), check)?;
+                reports.push(fresh.into_report(plan));
             }
         }
         Ok(match (check.differing, check.compared) {
             (_, 0) => Some("the original gave no verdict to compare the port's with".into()),
-            (0, _) => None,
+            (0, _) => commoner_failure(&reports).map(fails_more_often),
             (some, all) => {
                 Some(format!("the port differs from the original in {some} of {all} answers"))
             }
@@ -108,6 +118,32 @@ impl Original<'_> {
         let again = answer(&self.harness, self.game, plan, &[again])?.remove(0).list;
         Ok(matches!(again, Some(Ok(again)) if how_lists_differ(list, &again).is_none()))
     }
+}
+
+/// A crash or an illegal action of a kind that the port has clearly more often for its steps, or
+/// that the original never has. The port's reports come first.
+fn commoner_failure(reports: &[Vec<Report>; 2]) -> Option<&Failure> {
+    let [port, original] = reports.each_ref().map(|reports| {
+        let failures = reports.iter().flat_map(|it| &it.failures);
+        Vec::from_iter(failures.filter(|it| it.blame == Blame::Harness && !is_wrong_verdict(it)))
+    });
+    let steps =
+        reports.each_ref().map(|it| it.iter().map(|it| it.steps).sum::<u64>().max(1) as f64);
+    port.iter().copied().find(|failure| {
+        let [own, others] = [&port, &original]
+            .map(|all| all.iter().filter(|it| it.kind == failure.kind).count() as u64);
+        // At equal rates, each failure falls to the port with the chance of its share of the steps.
+        let split = Binomial::new(steps[0] / (steps[0] + steps[1]), own + others);
+        others == 0 || split.is_ok_and(|it| it.sf(own - 1) <= SIGNIFICANCE)
+    })
+}
+
+fn fails_more_often(failure: &Failure) -> String {
+    format!(
+        "the port fails more often than the original: {}: {}",
+        failure.kind,
+        gist(&failure.message)
+    )
 }
 
 fn question_of(failure: &Failure) -> Option<Question> {

@@ -15,6 +15,7 @@ const RACE: Race =
 
 type Random = Xoshiro256PlusPlus;
 /// The rewards of a candidate and of the best under one seed, given the candidate's true gain.
+/// NaN stands for a failure.
 type Rewards = fn(&mut Random, f64) -> [f64; 2];
 
 fn noisy(rng: &mut Random, gain: f64) -> [f64; 2] {
@@ -48,7 +49,9 @@ impl Runner for Simulated {
     fn play_to(&mut self, episodes: u64) -> Result<(), HostError> {
         for seed in self.results.len() as u64..episodes {
             let reward = Some((self.rewards)(&mut self.rng, self.gain)[self.side]);
-            self.results.push(SeedResult { seed, opponent: None, reward, failed: false });
+            let (reward, failed) =
+                (reward.filter(|it| !it.is_nan()), reward.is_some_and(f64::is_nan));
+            self.results.push(SeedResult { seed, opponent: None, reward, failed });
         }
         Ok(())
     }
@@ -128,6 +131,35 @@ fn a_second_comparison_from_the_games_own_start_keeps_luck_within_one_time_in_tw
         let share = (0..CANDIDATES).filter(replaces).count() as f64 / CANDIDATES as f64;
         println!("with a second comparison, fuel for {fuel} episodes, no gain: {share}");
         assert!(0.0 < share && share <= 0.05, "fuel for {fuel}: {share}");
+    }
+}
+
+#[test]
+fn a_candidate_with_the_flaw_of_the_best_seldom_passes_for_flawless() {
+    fn slips(rng: &mut Random, reward: f64) -> [f64; 2] {
+        [(); 2].map(|()| if rng.random_bool(0.05) { reward } else { 1.0 })
+    }
+    let race = Race { range: [0.0, 1.0], ..RACE };
+    for (name, slip) in [("a full score", 0.0), ("a mended failure", f64::NAN)] {
+        let is_flawless = |it: &Simulated| it.results.iter().all(|it| it.reward == Some(1.0));
+        let replaces = |&number: &u64| {
+            let [mut own, mut fresh] = [0, 1].map(|it| pair(slips, slip, 2 * number + it));
+            own.iter_mut().for_each(|it| race.run(it, &[]).unwrap());
+            let results = [&own[0].results[..], &own[1].results[..]];
+            let mends = is_flawless(&own[0]) && !is_flawless(&own[1]);
+            if slip.is_nan() {
+                return race
+                    .challenge(results, &mut fresh, mends)
+                    .unwrap()
+                    .verdict
+                    .replaces_the_best();
+            }
+            race.confirm(results, &mut fresh[0]).unwrap();
+            is_flawless(&own[0]) && is_flawless(&fresh[0])
+        };
+        let share = (0..CANDIDATES).filter(replaces).count() as f64 / CANDIDATES as f64;
+        println!("{name}, fuel for 0 episodes, no gain: {share}");
+        assert!(0.0 < share && share <= 0.05, "{name}: {share}");
     }
 }
 
