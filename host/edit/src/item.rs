@@ -153,7 +153,9 @@ impl Item {
         }
         // Rust's `{ ... }` does not parse, but any other error may hide a body.
         let is_sound = !tree.root_node().has_error() || self.tokens.concat().ends_with("{...}");
-        self.is_placeholder = body == Some(true) && is_sound;
+        // A Rust function that returns nothing may well be meant to do nothing.
+        let is_emptied = text.trim_end().ends_with("{}") && !text.contains("->");
+        self.is_placeholder = body == Some(true) && is_sound && !is_emptied;
     }
 
     fn read_name(
