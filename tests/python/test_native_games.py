@@ -7,8 +7,10 @@ import numpy
 import pytest
 import textarena
 from samples import GOOD, HARNESSES, scripted_model, timeless
+from textarena.envs.utils.word_lists import EnglishDictionary
 
 import roundpen
+from roundpen_textarena.cloning import clone
 
 LARGEST = """
 def propose_action(board):
@@ -161,6 +163,14 @@ def test_a_game_whose_copy_loses_its_state_is_probed_by_replay() -> None:
     right, wrong = report("board.split()"), report("['[0]', '[1]', '[2]', '[3]']")
     assert (right.score, right.failures, right.inconclusive) == (1, [], None)
     assert {failure.kind for failure in wrong.failures} == {"false-accept"}
+
+
+def test_copies_of_a_word_game_share_its_dictionary() -> None:
+    # Its constructor would download NLTK's words.
+    words = object.__new__(EnglishDictionary)
+    game = textarena.make("TicTacToe-v0")
+    game.dictionary = words
+    assert clone(game).dictionary is words
 
 
 def test_a_native_game_leaves_the_callers_randomness_alone() -> None:

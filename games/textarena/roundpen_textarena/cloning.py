@@ -142,6 +142,8 @@ _copiers: dict[type, Copier] = {
 }
 
 _SPECIAL_COPYING = ("__deepcopy__", "__getstate__", "__reduce__", "__reduce_ex__", "__new__")
+# The word games' dictionary, which is large and never changes.
+_DICTIONARY = "textarena.envs.utils.word_lists", "EnglishDictionary"
 
 
 def _is_plain(kind: type) -> bool:
@@ -154,10 +156,11 @@ def _is_plain(kind: type) -> bool:
 
 def _choose_copier(kind: type) -> Copier:
     copier: Copier
-    if issubclass(kind, Immutable | Enum | type | ModuleType):
+    name = kind.__module__, kind.__name__
+    if issubclass(kind, Immutable | Enum | type | ModuleType) or name == _DICTIONARY:
         _shared.add(kind)
         copier = _same
-    elif (kind.__module__, kind.__name__) == ("chess", "Board"):
+    elif name == ("chess", "Board"):
         copier = _chess_board
     # The `__deepcopy__` of TextArena's wrappers fails for those that take arguments.
     elif _is_plain(kind) or issubclass(kind, Wrapper):

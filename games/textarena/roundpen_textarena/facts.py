@@ -52,11 +52,10 @@ CONSTANT_ATTRIBUTES: dict[str, tuple[str, ...]] = {
     "DontSayIt": ("word_list",),
     "Hangman": ("word_list",),
     "Set": ("all_sets", "deck"),
-    "SpellingBee": ("dictionary",),
     "Taboo": ("data",),
     "TruthAndDeception": ("facts_data",),
-    "WordChains": ("dictionary", "word_list"),
+    "WordChains": ("word_list",),
     "WordLadder": ("universal_word_list", "word_list"),
     "WordSearch": ("word_list",),
-    "Wordle": ("dictionary", "word_list"),
+    "Wordle": ("word_list",),
 }
