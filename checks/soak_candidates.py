@@ -9,6 +9,13 @@ from pathlib import Path
 CLEAN = "clean"
 MISBEHAVING = Path("tests/data/misbehaving")
 GOOD = ["tests/data/checkers/right.py", "examples/harnesses/tic_tac_toe.py"]
+GOOD_NUMPY = "examples/harnesses/tic_tac_toe_numpy.py"
+# What a numpy harness does for its action, and the verdict.
+BAD_NUMPY = {
+    "numpy.ones(1 << 26)": "out-of-memory",
+    "numpy.ones(3) + numpy.ones(4)": "exception",
+    "numpy.linalg.matrix_power(numpy.eye(900), 99)": "out-of-fuel",
+}
 GOOD_RUST = "examples/harnesses/tic_tac_toe.rs"
 # The share of each kind of file. A new Rust source costs as much as fifty in Python.
 SHARES = {".py": 0.96, ".wasm": 0.03, ".rs": 0.01}
@@ -43,6 +50,12 @@ def sources() -> list[Sample]:
     def read(path: Path, verdicts: str, weight: float) -> Sample:
         return Sample(path.name, path.read_bytes(), frozenset(verdicts.split("|")), weight)
 
+    def bad_numpy(action: str, verdict: str) -> Sample:
+        source = (
+            f"{Path(GOOD_NUMPY).read_text()}\nimport numpy\npropose_action = lambda _: {action}\n"
+        )
+        return Sample(f"numpy_{verdict}.py", source.encode(), frozenset([verdict]))
+
     with (MISBEHAVING / "expected.tsv").open() as table:
         rows = list(csv.DictReader(table, delimiter="\t"))
     return [
@@ -50,7 +63,8 @@ def sources() -> list[Sample]:
             read(MISBEHAVING / r["file"], r["kind"], 0.2 if r["file"] in COSTLY else 1)
             for r in rows
         ),
-        *(read(Path(path), CLEAN, 4) for path in [*GOOD, GOOD_RUST]),
+        *(read(Path(path), CLEAN, 4) for path in [*GOOD, GOOD_NUMPY, GOOD_RUST]),
+        *(bad_numpy(action, verdict) for action, verdict in BAD_NUMPY.items()),
     ]
 
 
