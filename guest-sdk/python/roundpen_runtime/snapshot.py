@@ -10,6 +10,7 @@ import random
 import re
 import sys
 import warnings
+from types import CodeType
 
 from roundpen_runtime import sizes
 
@@ -27,6 +28,7 @@ _LEFT_OUT = {
     "turtledemo",
     "venv",
 }
+_LARGER_THAN_A_GAP = 2 << 20
 _FILLING: list[object] = []
 
 
@@ -78,6 +80,7 @@ def seal() -> None:
             module.__path__ = []
     # Collecting would write to every loaded object's page, and so copy it.
     gc.collect()
+    _immortalize()
     _fill_holes()
     gc.freeze()
     leave_room(2 << 20)
@@ -90,11 +93,19 @@ def leave_room(size: int) -> None:
         io.BufferedReader(io.BytesIO(), size)
 
 
+def _immortalize() -> None:
+    """Using an object writes its count of references, and so its page, unless it is immortal."""
+    immortalize, is_immortal = vars(sys).pop("roundpen_immortalize"), vars(sys)["_is_immortal"]
+    pending = gc.get_objects()
+    while pending:
+        if not is_immortal(it := pending.pop()):
+            immortalize(it)
+            pending += [it.co_consts] if type(it) is CodeType else gc.get_referents(it)
+
+
 def _fill_holes() -> None:
     """New objects would be strewn over the heap's gaps, and each page touched must be reset."""
-    _FILLING.append(object())
-    in_a_row = 0
-    # The smallest gaps are handed out first, so a long run of neighbours means that none is left.
-    while in_a_row < 4096:
-        _FILLING.append(object())
-        in_a_row = in_a_row + 1 if 0 < id(_FILLING[-1]) - id(_FILLING[-2]) <= 32 else 0
+    # No gap is this large, so it lies at the heap's end.
+    end = id(bytes(_LARGER_THAN_A_GAP))
+    while id(filler := object()) < end:
+        _FILLING.append(filler)

@@ -4,7 +4,7 @@
 ;; CPython imports `zipimport` before it opens any file, and goes on if that fails. So a built-in
 ;; module of that name runs the script, and then fails.
 (module
-  (@dylink.0 (mem-info (memory 512 2) (table 4 0)) (needed "libc.so" "libpython3.14.so"))
+  (@dylink.0 (mem-info (memory 512 2) (table 5 0)) (needed "libc.so" "libpython3.14.so"))
   (import "env" "memory" (memory 0))
   (import "env" "__indirect_function_table" (table 0 funcref))
   (import "env" "__memory_base" (global $data i32))
@@ -16,11 +16,13 @@
   (import "env" "PyCMethod_New" (func $new_builtin (param i32 i32 i32 i32) (result i32)))
   (import "env" "PyObject_Call" (func $call_object (param i32 i32 i32) (result i32)))
   (import "env" "Py_GetConstant" (func $constant (param i32) (result i32)))
+  (import "env" "_Py_SetImmortalUntracked" (func $set_immortal (param i32)))
 
-  (elem (global.get $table) func $start $as_builtin $swap $forward)
-  ;; The texts begin at 0, 15, 17, 27, 47 and 61. Three `PyMethodDef`s follow from 448.
+  (elem (global.get $table) func $start $as_builtin $swap $forward $immortalize)
+  ;; The texts begin at 0, 15, 17, 27, 47, 61 and 82. Four `PyMethodDef`s follow from 448.
   (data (global.get $data)
     "PYTHONHASHSEED\00" "0\00" "zipimport\00" "roundpen_as_builtin\00" "roundpen_swap\00"
+    "roundpen_immortalize\00"
     "import posix, sys\n"
     "name = 'roundpen_prelude'\n"
     "sys.modules[name] = type(sys)(name)\n"
@@ -39,7 +41,8 @@
     ;; The flags are METH_O and METH_FASTCALL.
     (drop (call $set_in_sys (call $at (i32.const 27)) (call $builtin (i32.const 1) (i32.const 0x08) (i32.const 0))))
     (drop (call $set_in_sys (call $at (i32.const 47)) (call $builtin (i32.const 2) (i32.const 0x80) (i32.const 0))))
-    (drop (call $run (call $at (i32.const 61)) (i32.const 0)))
+    (drop (call $set_in_sys (call $at (i32.const 61)) (call $builtin (i32.const 4) (i32.const 0x08) (i32.const 0))))
+    (drop (call $run (call $at (i32.const 82)) (i32.const 0)))
     (i32.const 0))
 
   ;; A built-in function that runs the function in this slot of the table.
@@ -57,6 +60,10 @@
 
   (func $forward (param $callable i32) (param $positional i32) (param $keywords i32) (result i32)
     (call $call_object (local.get $callable) (local.get $positional) (local.get $keywords)))
+
+  (func $immortalize (param $self i32) (param $object i32) (result i32)
+    (call $set_immortal (local.get $object))
+    (call $constant (i32.const 0)))
 
   ;; A built-in function has its definition at 8, its `self` at 12 and its `vectorcall` at 24.
   (func $swap (param $self i32) (param $arguments i32) (param $count i32) (result i32)
