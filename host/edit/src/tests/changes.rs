@@ -10,14 +10,6 @@ fn updated(old: &str, changes: &str, language: Language) -> String {
 }
 
 #[test]
-fn a_rust_function_can_be_emptied_but_an_elided_one_stays() {
-    let old = "fn log() {\n    println!(\"a\");\n}\n\nconst N: u8 = 1;\n";
-    let with = |body| updated(old, &format!("fn log() {body}\nconst N: u8 = 2;\n"), Rust);
-    assert!(!with("{}").contains("println"));
-    assert!(with("{ /* as before */ }").contains("println"));
-}
-
-#[test]
 fn a_python_function_is_replaced_with_its_decorator_and_gets_its_helpers() {
     let old = "import re\n\n@cache\ndef f(\n    x,\n):\n# margin\n    return '''\ndef g():\n'''\n\n\
         def g():\n    pass";

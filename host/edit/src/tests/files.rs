@@ -253,3 +253,14 @@ fn more_levels_of_indentation_than_the_scanner_can_store_are_not_parsed() {
         assert!(Grammar::of(Python).parse(&code).is_none(), "{before:?}");
     }
 }
+
+#[test]
+fn a_rust_function_can_be_emptied_but_an_elided_one_stays() {
+    let old = "const N: u8 = 1;\n\nfn log() {\n    println!();\n}\n\n\
+        pub fn propose_action(_: &str) -> String {\n    log();\n    N.to_string()\n}\n";
+    let keeps_body = |body| {
+        let reply = format!("```rust\nconst N: u8 = 2;\nfn log() {body}\n```");
+        apply(&reply, target(old, Rust)).unwrap().contains("println")
+    };
+    assert_eq!(["{}", "{ /* as before */ }"].map(keeps_body), [false, true]);
+}
