@@ -156,11 +156,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--roundpen", type=Path, required=True)
     parser.add_argument("--cache", type=Path, required=True, help="set up here, and then copied")
-    parser.add_argument("--count", type=int, default=10_000, help="candidates, at least 200")
+    parser.add_argument("--count", type=int, default=10_000, help="candidates, at least 1000")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
-    if args.count < 200:
-        parser.error("fewer than 200 candidates show no floor")
+    if args.count < 1000:
+        parser.error("fewer than 1000 candidates show no floor")
     roundpen, cache = str(args.roundpen.resolve()), args.cache.resolve()
     os.environ["ROUNDPEN_CACHE"] = str(cache)
     subprocess.run([roundpen, "setup"], check=True, stdout=subprocess.DEVNULL)
@@ -174,7 +174,7 @@ def main() -> None:
         samples = sources()
         samples += components(samples, roundpen, folder)
         problems = list(soak(roundpen, draw(samples, args.count, args.seed), folder))
-        problems += soak_tools(roundpen, max(args.count // CANDIDATES_TO_ITERATIONS, 15), folder)
+        problems += soak_tools(roundpen, args.count // CANDIDATES_TO_ITERATIONS, folder)
     if problems:
         sys.exit("\n".join([f"FAILED, {len(problems)} in all:", *problems[:20]]))
     print("Every verdict was right, and nothing leaked.")
