@@ -19,7 +19,7 @@ from compare import Bench, Row, times
 from rust_source import build_libraries
 
 RUST = Path("bench/searching_othello.rs")
-PYTHON = Path("examples/policies/connect_four.py")
+PYTHON = Path("examples/policies/searching_connect_four.py")
 TWIN = Path("examples/policies/model-written/connect_four_twin.rs")
 MATCHES = 4
 

@@ -88,7 +88,7 @@ def check_policy(browser: Browser, file: Path) -> None:
 
 def check_size(browser: Browser, roundpen: Path, folder: Path) -> None:
     """A report that cannot hold every page still fills its room, with the best node first."""
-    make_large_run(roundpen, folder, "medium", 8, NOISY_MODEL)
+    make_large_run(roundpen, folder, "medium", 24, NOISY_MODEL)
     written = json.loads(run(roundpen, folder, "report medium --max-size 80KiB --json"))
     assert written["left_out"] and 64 << 10 < written["bytes"] <= 80 << 10, written
     with watched(browser, folder / written["file"]) as page:

@@ -48,9 +48,9 @@ RAMBLES = f"""cat >/dev/null; echo 'I weigh {MARKUP}'; seq 80; echo '<move>[4]</
 # Each reply is new, fails its probes, and is as long as a real harness for chess.
 LARGE_MODEL = """cat data/checkers/accepts_everything.py; echo "# $ROUNDPEN_CALL_KEY"
 shuf examples/harnesses/chess.py | sed 's/^/# /'"""
-# Each reply has 6 KB that cannot be compressed.
+# Each reply has 2 KB that cannot be compressed.
 NOISY_MODEL = """cat data/checkers/accepts_everything.py
-head -c 6000 /dev/urandom | base64 | sed 's/^/# /'"""
+head -c 2000 /dev/urandom | base64 | sed 's/^/# /'"""
 
 
 def run(roundpen: Path, folder: Path, arguments: str) -> str:
