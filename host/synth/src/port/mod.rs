@@ -120,7 +120,7 @@ impl<'a> Original<'a> {
         let own = Vec::from_iter(report.failures.iter().filter(|it| it.blame == Blame::Harness));
         let mostly_fails = match plan.mode {
             Mode::Policy => {
-                2 * own.iter().filter(|it| !is_wrong_verdict(it)).count() as u64 > report.episodes
+                2 * own.iter().filter(|it| is_failed_play(it)).count() as u64 > report.episodes
             }
             Mode::Verifier | Mode::Filter => report.legal_steps == 0,
         };
@@ -138,14 +138,14 @@ impl<'a> Original<'a> {
         let own = self.own.iter().flat_map(|it| it.clone().into_report(plan).failures);
         let shared = Vec::from_iter(own.filter(|it| it.blame == Blame::Harness).map(|it| it.kind));
         let mut failures = evaluation.failures().chain(&evaluation.report.failures);
-        failures.find(|it| {
-            it.blame == Blame::Harness && !is_wrong_verdict(it) && !shared.contains(&it.kind)
-        })
+        failures.find(|it| is_failed_play(it) && !shared.contains(&it.kind))
     }
 }
 
-fn is_wrong_verdict(failure: &Failure) -> bool {
-    matches!(failure.kind, FailureKind::FalseAccept | FailureKind::FalseReject)
+/// A failure of the harness's, other than a wrong verdict.
+fn is_failed_play(failure: &Failure) -> bool {
+    failure.blame == Blame::Harness
+        && !matches!(failure.kind, FailureKind::FalseAccept | FailureKind::FalseReject)
 }
 
 fn fails(failure: &Failure) -> String {

@@ -6,11 +6,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use roundpen_arena::{
-    Blame, Description, End, Episode, Harness, HostError, Openings, Plan, Policy, Series,
+    Description, End, Episode, Harness, HostError, Openings, Plan, Policy, Series,
 };
 
 use super::speed::turns_of;
-use super::{Candidate, Original, PairedRewards, PortCheck, fails, is_wrong_verdict};
+use super::{Candidate, Original, PairedRewards, PortCheck, fails, is_failed_play};
 use crate::excerpt::quoted;
 use crate::league::{League, Lineup};
 use crate::race::Runner;
@@ -193,7 +193,7 @@ impl Original<'_> {
             let pairs = pairs(original.opponents().map(|it| it.1), port);
             if let Some([_, failed]) = pairs.iter().find(|[_, it]| it.ending == End::Failed) {
                 let mut failures = port.report(|_| true).failures;
-                failures.retain(|it| it.blame == Blame::Harness && !is_wrong_verdict(it));
+                failures.retain(is_failed_play);
                 let failure = failures.iter().find(|it| it.seed == failed.seed);
                 return Ok(Err(failure.map_or("the port fails on fresh seeds".into(), fails)));
             }

@@ -13,7 +13,7 @@ use roundpen_arena::{
 
 use statrs::distribution::{Binomial, DiscreteCDF};
 
-use super::{Candidate, Original, PortCheck, is_wrong_verdict};
+use super::{Candidate, Original, PortCheck, is_failed_play};
 use crate::evidence::gist;
 use crate::excerpt::quoted;
 
@@ -36,26 +36,25 @@ impl Original<'_> {
         plan: &Plan,
         check: &mut PortCheck,
     ) -> Result<Option<String>, HostError> {
-        let asked_in = |series: &Series| {
-            let failures = series.clone().into_report(plan).failures;
-            Vec::from_iter(
-                failures.iter().filter_map(question_of).chain(series.questions().to_vec()),
-            )
+        let asked_in = |series: &Series, report: &Report| {
+            let failed = report.failures.iter().filter_map(question_of);
+            Vec::from_iter(failed.chain(series.questions().to_vec()))
         };
+        let originals = self.own[0].clone().into_report(plan);
         let failed =
             evaluation.failures().chain(&evaluation.report.failures).filter_map(question_of);
-        let own = [failed.collect(), asked_in(&self.own[0])].concat();
+        let own = [failed.collect(), asked_in(&self.own[0], &originals)].concat();
         self.compare_answers(port, plan, &own, check)?;
         // The model is shown differences on the search's own seeds, and could learn those by heart.
-        let mut reports =
-            [vec![evaluation.report.clone()], vec![self.own[0].clone().into_report(plan)]];
+        let mut reports = [vec![evaluation.report.clone()], vec![originals]];
         for ((harness, plan), reports) in
             zip([(port, budgeted), (&self.harness, plan)], &mut reports)
         {
             if check.differing == 0 {
                 let fresh = probed(harness, self.game, plan, fresh_seed)?;
-                self.compare_answers(port, plan, &asked_in(&fresh), check)?;
-                reports.push(fresh.into_report(plan));
+                let report = fresh.clone().into_report(plan);
+                self.compare_answers(port, plan, &asked_in(&fresh, &report), check)?;
+                reports.push(report);
             }
         }
         Ok(match (check.differing, check.compared) {
@@ -125,7 +124,7 @@ impl Original<'_> {
 fn commoner_failure(reports: &[Vec<Report>; 2]) -> Option<&Failure> {
     let [port, original] = reports.each_ref().map(|reports| {
         let failures = reports.iter().flat_map(|it| &it.failures);
-        Vec::from_iter(failures.filter(|it| it.blame == Blame::Harness && !is_wrong_verdict(it)))
+        Vec::from_iter(failures.filter(|it| is_failed_play(it)))
     });
     let steps =
         reports.each_ref().map(|it| it.iter().map(|it| it.steps).sum::<u64>().max(1) as f64);
